@@ -1,0 +1,9 @@
+// The whole C++ API. It needs neither nvcc nor CUDA's headers.
+#pragma once
+
+#include <forcelink/error.hpp>
+#include <forcelink/job.hpp>
+#include <forcelink/options.hpp>
+#include <forcelink/plugins.hpp>
+#include <forcelink/simulation.hpp>
+#include <forcelink/system.hpp>

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace forcelink {
+
+enum class Precision {
+  mixed,  ///< pair laws and velocities in single precision, positions in 64 bits, totals in double
+  full,   ///< double throughout; `double` on the command line
+};
+
+/// How a GPU kernel reaches a force. The CPU has one way only.
+enum class Dispatch {
+  fused,  ///< resolved when the kernel is linked, and inlined
+  table,  ///< called through the device's table of function pointers
+};
+
+/// Where and how a simulation runs.
+struct Options {
+  std::string device;  ///< "cpu", "gpu" or "gpu:N"; empty for a GPU if there is one
+  Precision precision = Precision::mixed;
+  std::optional<Dispatch> dispatch;  ///< by default `fused`, or `table` if a plugin's toolkit rules that out
+  int threads = 0;                   ///< CPU threads; 0 for OpenMP's default
+  std::vector<std::filesystem::path> plugin_folders;  ///< the shipped plugins are always found
+  /// Is told which device was chosen, and each warning. The library itself prints nothing.
+  std::function<void(const std::string&)> on_message;
+};
+
+}  // namespace forcelink

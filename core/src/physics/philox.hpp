@@ -1,0 +1,43 @@
+// Philox4x32-10, from Salmon, Moraes, Dror and Shaw, "Parallel random numbers: as easy as 1, 2, 3" (SC11).
+#pragma once
+
+#include "physics/portable.hpp"
+
+namespace forcelink {
+
+struct RandomBits {
+  uint32_t a, b, c, d;
+};
+
+/// 128 random bits for each key and counter.
+FORCELINK_SHARED RandomBits philox(uint64_t key, RandomBits counter) {
+  auto key0 = static_cast<uint32_t>(key);
+  auto key1 = static_cast<uint32_t>(key >> 32);
+  for (int round = 0; round < 10; ++round) {
+    const uint64_t first = uint64_t{0xD2511F53} * counter.a;
+    const uint64_t second = uint64_t{0xCD9E8D57} * counter.c;
+    counter = {static_cast<uint32_t>(second >> 32) ^ counter.b ^ key0, static_cast<uint32_t>(second),
+               static_cast<uint32_t>(first >> 32) ^ counter.d ^ key1, static_cast<uint32_t>(first)};
+    key0 += 0x9E3779B9;
+    key1 += 0xBB67AE85;
+  }
+  return counter;
+}
+
+enum class Purpose : uint32_t { initial_velocities, pair_noise };
+
+/// The key of an independent stream. `index` tells streams of one purpose apart.
+FORCELINK_SHARED uint64_t stream_key(uint64_t seed, Purpose purpose, uint32_t index = 0) {
+  const RandomBits bits = philox(seed, {static_cast<uint32_t>(purpose), index, 0, 0});
+  return uint64_t{bits.a} << 32 | bits.b;
+}
+
+/// Uniform, with mean 0 and variance 1, and the same whichever particle of the pair asks.
+template <class Real> FORCELINK_SHARED Real pair_noise(uint64_t key, uint64_t step, uint32_t i, uint32_t j) {
+  const RandomBits bits =
+      philox(key, {static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32), i < j ? i : j, i < j ? j : i});
+  constexpr double sqrt_3 = 1.7320508075688772;
+  return static_cast<Real>(static_cast<int32_t>(bits.a | 1)) * static_cast<Real>(sqrt_3 * 0x1p-31);
+}
+
+}  // namespace forcelink

@@ -1,0 +1,161 @@
+/* The C interface between forcelink and a plugin. Authors use <forcelink/plugin.hpp> instead.
+ *
+ * A plugin exports one function, forcelink_plugin_entry, and imports nothing from forcelink or from CUDA. All
+ * that it returns is its own and lasts until it is unloaded. Any thread may call any function here at any time,
+ * and none throws.
+ *
+ * Within a version the interface grows by appending: members to structs, whose size comes first, and values to
+ * enums. The engine refuses a force whose kind or needs it does not know, and loads the rest. */
+#ifndef FORCELINK_ABI_H
+#define FORCELINK_ABI_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
+#ifdef __CUDACC_RTC__
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long long int64_t;
+typedef unsigned long long uint64_t;
+#else
+#include <stdint.h>
+#endif
+
+#define FORCELINK_ABI_VERSION 1
+
+/* A law is a force together with values for its parameters: `law_size` bytes that forcelink_force.prepare fills
+ * on the host and that the engine copies to wherever the force runs.
+ *
+ * A law turns numbered inputs into numbered outputs, all of the force's precision. An input that is marked with
+ * a name is there only if the force lists that name in its `needs`. */
+
+enum forcelink_kind {
+  FORCELINK_KIND_PAIR = 1, /* along the line between two particles, equal and opposite */
+  FORCELINK_KIND_FIELD = 2 /* on one particle; always in double precision, since positions can be far from 0 */
+};
+
+enum forcelink_pair_input {
+  FORCELINK_PAIR_R_SQUARED = 0,
+  FORCELINK_PAIR_SEPARATION = 1, /* "relative_velocity": x, y, z of particle i, less those of j */
+  FORCELINK_PAIR_VELOCITY = 4,   /* "relative_velocity": likewise */
+  FORCELINK_PAIR_CHARGE_I = 7,   /* "charge" */
+  FORCELINK_PAIR_CHARGE_J = 8,   /* "charge" */
+  FORCELINK_PAIR_NOISE = 9,      /* "noise": mean 0, variance 1, the same from either side */
+  FORCELINK_PAIR_INPUTS = 10
+};
+
+enum forcelink_pair_output {
+  FORCELINK_PAIR_ENERGY = 0,
+  FORCELINK_PAIR_FORCE_OVER_R = 1, /* positive repels */
+  FORCELINK_PAIR_OUTPUTS = 2
+};
+
+enum forcelink_field_input {
+  FORCELINK_FIELD_POSITION = 0, /* x, y, z, inside the box */
+  FORCELINK_FIELD_VELOCITY = 3, /* "velocity": x, y, z */
+  FORCELINK_FIELD_MASS = 6,     /* "mass" */
+  FORCELINK_FIELD_CHARGE = 7,   /* "charge" */
+  FORCELINK_FIELD_TIME = 8,     /* "time" */
+  FORCELINK_FIELD_INPUTS = 9
+};
+
+enum forcelink_field_output {
+  FORCELINK_FIELD_ENERGY = 0,
+  FORCELINK_FIELD_FORCE = 1, /* x, y, z */
+  FORCELINK_FIELD_OUTPUTS = 4
+};
+
+/* On a GPU, a law is called for one pair or particle. The distance and the result of a pair travel by value,
+ * so that they stay in registers when the call is not inlined; its inputs[0] is not set. */
+
+typedef struct forcelink_pair_result_f32 {
+  float energy, force_over_r;
+} forcelink_pair_result_f32;
+
+typedef struct forcelink_pair_result_f64 {
+  double energy, force_over_r;
+} forcelink_pair_result_f64;
+
+typedef forcelink_pair_result_f32 forcelink_device_pair_f32(const void* law, float r_squared, const float* inputs);
+typedef forcelink_pair_result_f64 forcelink_device_pair_f64(const void* law, double r_squared, const double* inputs);
+typedef void forcelink_device_field_f64(const void* law, const double* inputs, double* outputs);
+
+/* On the CPU, a law is called for a batch, with one array for each input and output. */
+
+#define FORCELINK_BATCH_MULTIPLE 16
+
+typedef struct forcelink_batch {
+  uint32_t size;
+  uint32_t count;            /* a multiple of FORCELINK_BATCH_MULTIPLE; the padding holds valid inputs */
+  const void* laws;          /* an array of laws */
+  const int32_t* law_index;  /* which law each element uses, or null if all use the first */
+  const void* const* inputs; /* no array overlaps an output */
+  void* const* outputs;      /* the energy's array is null when it is not wanted */
+} forcelink_batch;
+
+typedef void forcelink_batch_function(const forcelink_batch* batch);
+
+enum forcelink_instruction_set {
+  FORCELINK_CPU_BASELINE = 0,
+  FORCELINK_CPU_AVX2 = 1,   /* with FMA */
+  FORCELINK_CPU_AVX512 = 2, /* F, DQ, BW and VL */
+  FORCELINK_CPU_INSTRUCTION_SETS = 3
+};
+
+typedef struct forcelink_parameter {
+  uint32_t size;
+  uint32_t required;
+  const char* name;
+  double default_value;
+} forcelink_parameter;
+
+/* What forcelink_force.prepare is given. */
+typedef struct forcelink_setup {
+  uint32_t size;
+  uint32_t message_capacity;
+  char* message;        /* where to say why the values are refused */
+  const double* values; /* one for each parameter */
+  double cutoff;        /* 0 for a field */
+  double dt;            /* 0 if there is no integrator */
+} forcelink_setup;
+
+enum forcelink_flag {
+  FORCELINK_HAS_ENERGY = 1,  /* without it, the energy is 0 */
+  FORCELINK_USES_FLOAT = 2 /* the author wrote `float`, so the result is single precision in any case */
+};
+
+/* A fatbin of relocatable device code, as LTO-IR and as PTX. Its symbols are unique to the plugin. */
+typedef struct forcelink_image {
+  uint32_t size;
+  uint32_t toolkit_version; /* 1000 * major + 10 * minor */
+  const void* bytes;
+  uint64_t byte_count;
+} forcelink_image;
+
+/* One force at one precision. A pair force is listed twice under its name. */
+typedef struct forcelink_force {
+  uint32_t size;
+  uint32_t kind;
+  uint32_t precision; /* 32 or 64 */
+  uint32_t flags;
+  const char* name;
+  const char* const* needs;                     /* ends with null */
+  const forcelink_parameter* const* parameters; /* ends with null */
+  uint32_t law_size;
+  uint32_t law_alignment;
+  int32_t (*prepare)(const forcelink_setup* setup, void* law); /* 0 if the values are good */
+  forcelink_batch_function* const* cpu; /* by instruction set; ends with null, after the baseline at least */
+  const forcelink_image* image;         /* null if the plugin was built without nvcc */
+  const char* device_function;          /* its extern "C" name in the image */
+  const char* device_pointer;           /* the name of a __device__ variable that points to that function */
+} forcelink_force;
+
+typedef struct forcelink_plugin {
+  uint32_t abi_version;
+  uint32_t size;
+  const forcelink_force* const* forces; /* ends with null */
+} forcelink_plugin;
+
+#define FORCELINK_ENTRY_NAME "forcelink_plugin_entry"
+typedef const forcelink_plugin* forcelink_entry_function(void);
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif
