@@ -1,0 +1,134 @@
+#include "io/lammps_atoms.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+
+#include "model/names.hpp"
+
+namespace forcelink {
+
+/// A row is: id, [molecule], type, [charge], x, y, z, and then perhaps three image flags.
+struct AtomStyle {
+  std::string_view name;
+  bool has_molecule;
+  bool has_charge;
+
+  [[nodiscard]] std::size_t type_column() const { return has_molecule ? 2 : 1; }
+  [[nodiscard]] std::size_t x_column() const { return type_column() + (has_charge ? 2 : 1); }
+  [[nodiscard]] std::size_t columns() const { return x_column() + 3; }
+  [[nodiscard]] std::string column_names() const {
+    return fmt::format("id {}type {}x y z", has_molecule ? "molecule " : "", has_charge ? "charge " : "");
+  }
+};
+
+namespace {
+
+constexpr std::size_t image_columns = 3;
+constexpr std::string_view supported_styles = R"(the supported styles are "atomic" and "charge")";
+
+constexpr auto styles = std::to_array<AtomStyle>({
+    {"atomic", false, false},
+    {"charge", false, true},
+    {"molecular", true, false},
+    {"full", true, true},
+});
+
+/// Known by name so that none is taken for a plain comment, and its columns for those of another style.
+constexpr auto other_styles = std::to_array<std::string_view>(
+    {"amoeba",    "apip",   "body", "bpm",  "dielectric", "dipole", "dpd",       "edpd", "electron",
+     "ellipsoid", "hybrid", "line", "mdpd", "meso",       "oxdna",  "peri",      "rheo", "smd",
+     "sph",       "sphere", "spin", "tdpd", "template",   "tri",    "wavepacket"});
+
+/// The style that the heading's comment names, or null.
+const AtomStyle* hinted_style(const LineReader& reader) {
+  const std::string_view hint = reader.first_comment_word();
+  std::string_view name = hint.substr(0, hint.find('/'));  // as in "atomic/kk"
+  if (std::ranges::count(other_styles, name) > 0) {
+    reader.fail(fmt::format("atom style {} is not supported; {}", quote(hint), supported_styles));
+  }
+  if (name == "bond" || name == "angle") name = "molecular";
+  const auto* const style = std::ranges::find(styles, name, &AtomStyle::name);
+  return style == styles.end() ? nullptr : style;
+}
+
+}  // namespace
+
+AtomsSection::AtomsSection(const LineReader& reader, const LammpsTypes& types)
+    : reader_(reader), types_(types), heading_line_(reader.line_number()) {
+  if (const AtomStyle* const style = hinted_style(reader)) {
+    require_supported(*style);
+    readings_.push_back({style, {}});
+  }
+}
+
+void AtomsSection::read_row() {
+  if (columns_ == 0) take_columns_from_first_row();
+  reader_.expect_fields(columns_, column_names_);
+  if (readings_.size() > 1) drop_styles_that_do_not_fit();
+  for (Reading& reading : readings_) reading.rows.push_back(parse_row(*reading.style));
+}
+
+std::vector<AtomRow> AtomsSection::take_rows() {
+  const AtomStyle& style = *readings_.front().style;
+  if (readings_.size() > 1) {
+    const AtomStyle& other = *readings_.back().style;
+    reader_.fail_at(heading_line_,
+                    fmt::format("the atom style is ambiguous: the rows read as {0} ({1}) and as {2} ({3}); "
+                                "name the style in the heading, as in \"Atoms # {0}\"",
+                                style.name, style.column_names(), other.name, other.column_names()));
+  }
+  require_supported(style);
+  return std::move(readings_.front().rows);
+}
+
+void AtomsSection::take_columns_from_first_row() {
+  const std::size_t found = reader_.fields().size();
+  if (readings_.empty()) {
+    for (const AtomStyle& style : styles) {
+      if (found == style.columns() || found == style.columns() + image_columns)
+        readings_.push_back({&style, {}});
+    }
+  }
+  if (readings_.empty())
+    reader_.fail(fmt::format("no atom style has {} columns; {}", found, supported_styles));
+
+  const AtomStyle& style = *readings_.front().style;
+  const bool has_images = found == style.columns() + image_columns;
+  columns_ = has_images ? found : style.columns();
+  column_names_ = readings_.size() > 1 ? "as in the first row"
+                                       : fmt::format("style {}: {}{}", style.name, style.column_names(),
+                                                     has_images ? " and 3 image flags" : "");
+}
+
+void AtomsSection::drop_styles_that_do_not_fit() {
+  const auto fields = reader_.fields();
+  const auto does_not_fit = [&](const Reading& reading) {
+    const AtomStyle& style = *reading.style;
+    return !types_.find(fields[style.type_column()]) || (style.has_molecule && !to_integer(fields[1]));
+  };
+  // If none fits, parsing the row says what is wrong with it.
+  if (!std::ranges::all_of(readings_, does_not_fit)) std::erase_if(readings_, does_not_fit);
+}
+
+void AtomsSection::require_supported(const AtomStyle& style) const {
+  if (!style.has_molecule) return;
+  reader_.fail_at(heading_line_, fmt::format("an atom style with molecules ({}) is not supported; {}",
+                                             style.column_names(), supported_styles));
+}
+
+AtomRow AtomsSection::parse_row(const AtomStyle& style) const {
+  AtomRow row{.id = reader_.integer(0, "the atom id"), .line_number = reader_.line_number()};
+  if (row.id < 1) reader_.fail(fmt::format("the atom id must be 1 or more, not {}", row.id));
+  row.type = types_.read(reader_, style.type_column());
+  if (style.has_charge) row.charge = reader_.number(style.type_column() + 1, "the charge");
+  const std::size_t x = style.x_column();
+  row.position = {reader_.number(x, "x"), reader_.number(x + 1, "y"), reader_.number(x + 2, "z")};
+  for (std::size_t column = style.columns(); column < columns_; ++column) {
+    static_cast<void>(reader_.integer(column, "an image flag"));
+  }
+  return row;
+}
+
+}  // namespace forcelink

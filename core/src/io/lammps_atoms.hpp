@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <forcelink/system.hpp>
+
+#include "io/lammps_types.hpp"
+#include "io/line_reader.hpp"
+
+namespace forcelink {
+
+struct AtomRow {
+  std::int64_t id = 0;
+  std::uint64_t line_number = 0;
+  std::uint32_t type = 0;
+  double charge = 0;
+  Vector position{};
+};
+
+struct AtomStyle;
+
+/// Reads the rows of a LAMMPS `Atoms` section, whose columns depend on the atom style.
+///
+/// A file need not name its style. Then the rows are read in every style that has their number of columns,
+/// and a style drops out at the first row that makes no sense in it.
+class AtomsSection {
+ public:
+  /// `reader` is on the section's heading. Both arguments must outlive the object.
+  AtomsSection(const LineReader& reader, const LammpsTypes& types);
+
+  /// Reads the row that the reader is on.
+  void read_row();
+
+  /// The rows in the file's order. Fails if they read in two ways. There must have been a row.
+  [[nodiscard]] std::vector<AtomRow> take_rows();
+
+ private:
+  struct Reading {
+    const AtomStyle* style;
+    std::vector<AtomRow> rows;
+  };
+
+  void take_columns_from_first_row();
+  void drop_styles_that_do_not_fit();
+  void require_supported(const AtomStyle& style) const;
+  [[nodiscard]] AtomRow parse_row(const AtomStyle& style) const;
+
+  const LineReader& reader_;
+  const LammpsTypes& types_;
+  std::uint64_t heading_line_;
+  std::vector<Reading> readings_;
+  std::size_t columns_ = 0;
+  std::string column_names_;
+};
+
+}  // namespace forcelink

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forcelink {
+
+/// The value of `text`, if all of it is a decimal integer that fits.
+std::optional<std::int64_t> to_integer(std::string_view text);
+
+/// Walks a text file as lines of fields, which spaces or tabs separate. `#` starts a comment.
+///
+/// The views that it hands out last until it moves to another line. Its errors are InputErrors of the form
+/// "file:line: cause".
+class LineReader {
+ public:
+  static constexpr std::size_t max_line_bytes = 1 << 20;
+
+  explicit LineReader(const std::filesystem::path& file);
+
+  /// Moves to the next line, blank or not. False at the end of the file.
+  bool next_line();
+
+  /// Moves to the next line that has a field. False at the end of the file.
+  bool next_row();
+
+  [[nodiscard]] bool at_end() const { return at_end_; }
+  [[nodiscard]] std::uint64_t line_number() const { return line_number_; }
+  [[nodiscard]] std::span<const std::string_view> fields() const { return fields_; }
+
+  /// The fields from `first` on, with one space between them.
+  [[nodiscard]] std::string words(std::size_t first = 0) const;
+
+  /// The first word after `#`; empty if there is none.
+  [[nodiscard]] std::string_view first_comment_word() const;
+
+  /// Fails unless the line has `count` fields. `columns` names them for the message.
+  void expect_fields(std::size_t count, std::string_view columns) const;
+
+  /// A field as a finite number. `what` names it for the message.
+  [[nodiscard]] double number(std::size_t field, std::string_view what) const;
+  [[nodiscard]] std::int64_t integer(std::size_t field, std::string_view what) const;
+
+  [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
+  [[noreturn]] void fail_at(std::uint64_t line_number, std::string_view cause) const;
+
+ private:
+  void split(std::string_view line);
+
+  std::string file_name_;
+  std::ifstream stream_;
+  std::vector<char> buffer_;
+  std::vector<std::string_view> fields_;
+  std::string_view comment_;
+  std::uint64_t line_number_ = 0;
+  bool at_end_ = false;
+};
+
+}  // namespace forcelink
