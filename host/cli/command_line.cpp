@@ -1,0 +1,148 @@
+#include "command_line.hpp"
+
+#include <charconv>
+#include <cmath>
+#include <string>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include <forcelink/error.hpp>
+
+#include "commands.hpp"
+
+namespace forcelink::cli {
+namespace {
+
+constexpr int max_threads = 4096;
+
+/// Where the parser leaves what it read, for whichever subcommand is given.
+struct Arguments {
+  std::string file;
+  std::string output_folder;
+  std::optional<std::uint64_t> steps;
+  bool json = false;
+  Options options;
+};
+
+/// Takes 1e6, as a config does. CLI11's own conversion reads 010 as 8, and in some versions -1 as 2^64 - 1.
+std::uint64_t parse_steps(const std::string& text) {
+  double steps = 0;
+  const char* const end = text.data() + text.size();
+  const std::from_chars_result result = std::from_chars(text.data(), end, steps);
+  if (result.ec != std::errc{} || result.ptr != end || steps < 0 || steps >= 0x1p53 ||
+      steps != std::floor(steps)) {
+    throw CLI::ValidationError("--steps",
+                               fmt::format("expected a whole number from 0 to 2^53 - 1, found {:?}", text));
+  }
+  return static_cast<std::uint64_t>(steps);
+}
+
+void add_plugins_flag(CLI::App& command, Options& options) {
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--plugins",
+          [&](const std::vector<std::string>& folders) {
+            options.plugin_folders.assign(folders.begin(), folders.end());
+          },
+          "Also load the plugins in this folder; may be repeated")
+      ->type_name("DIR")
+      ->allow_extra_args(false);
+}
+
+void add_simulation_arguments(CLI::App& command, Arguments& arguments) {
+  Options& options = arguments.options;
+  command.add_option("CONFIG", arguments.file, "The JSON config")->type_name("")->required();
+  command.add_option("--device", options.device, "Default: a GPU if there is one")
+      ->type_name("cpu|gpu|gpu:N");
+  command
+      .add_option_function<std::string>(
+          "--precision",
+          [&](const std::string& name) {
+            options.precision = name == "mixed" ? Precision::mixed : Precision::full;
+          },
+          "Default: mixed")
+      ->type_name("mixed|double")
+      ->check(CLI::IsMember({"mixed", "double"}).description(""));
+  command
+      .add_option_function<std::string>(
+          "--dispatch",
+          [&](const std::string& name) {
+            options.dispatch = name == "fused" ? Dispatch::fused : Dispatch::table;
+          },
+          "How a GPU kernel reaches a force. Default: fused")
+      ->type_name("fused|table")
+      ->check(CLI::IsMember({"fused", "table"}).description(""));
+  add_plugins_flag(command, options);
+  command.add_option("--threads", options.threads, "CPU threads. Default: OMP_NUM_THREADS, or all cores")
+      ->type_name("N")
+      ->check(CLI::Range(1, max_threads).description(""));
+}
+
+CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
+                      std::string_view example) {
+  return *app.add_subcommand(name, purpose)
+              ->footer(fmt::format("Example:\n  forcelink {} {}", name, example));
+}
+
+void add_run(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "run", "Run a simulation and write its output",
+                                  "melt.json --steps 10000 --device gpu");
+  command
+      .add_option_function<std::string>(
+          "--steps", [&](const std::string& text) { arguments.steps = parse_steps(text); },
+          "The total number of steps, in place of the config's")
+      ->type_name("N");
+  add_simulation_arguments(command, arguments);
+  command.callback([&] { run(arguments.file, arguments.options, arguments.steps); });
+}
+
+void add_eval(CLI::App& app, Arguments& arguments) {
+  CLI::App& command =
+      add_command(app, "eval", "Print the energy, virial and forces of the initial state as JSON",
+                  "melt.json --precision double > forces.json");
+  add_simulation_arguments(command, arguments);
+  command.callback([&] { eval(arguments.file, arguments.options); });
+}
+
+void add_build(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "build", "Compile a force into a plugin", "well.cu -o plugins");
+  command.add_option("FILE", arguments.file, "The plugin's source, FILE.cu")->type_name("")->required();
+  command.add_option("-o,--output", arguments.output_folder, "The folder for FILE.so; it is made if need be")
+      ->type_name("DIR")
+      ->required();
+  command.callback([&] { build(arguments.file, arguments.output_folder); });
+}
+
+void add_list(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "list", "Show the forces found, and each library that failed to load",
+                                  "--plugins plugins");
+  command.add_flag("--json", arguments.json, "Print JSON");
+  add_plugins_flag(command, arguments.options);
+  command.callback([&] { list(arguments.options.plugin_folders, arguments.json); });
+}
+
+}  // namespace
+
+void execute(int argc, const char* const* argv) {
+  Arguments arguments;
+  CLI::App app("Particle simulations with your own forces, on the GPU and the CPU", "forcelink");
+  app.set_version_flag("--version", "forcelink " FORCELINK_VERSION);
+  app.require_subcommand(0, 1);
+  add_run(app, arguments);
+  add_eval(app, arguments);
+  add_build(app, arguments);
+  add_list(app, arguments);
+  app.footer("Example:\n  forcelink run melt.json\n\nEach subcommand has its own --help.");
+  try {
+    app.parse(argc, argv);
+    // Checked here because CLI11's own check comes first and hides a misspelt subcommand's name.
+    if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand (run, eval, build or list)");
+  } catch (const CLI::Success& help_or_version) {
+    app.exit(help_or_version);
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}\nRun with --help for the usage.", error.what()));
+  }
+}
+
+}  // namespace forcelink::cli

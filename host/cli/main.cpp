@@ -1,0 +1,36 @@
+// Turns what the command throws into a message and an exit status.
+#include <cerrno>
+#include <exception>
+#include <iostream>
+#include <new>
+#include <string_view>
+#include <system_error>
+
+#include <forcelink/error.hpp>
+
+#include "command_line.hpp"
+
+namespace {
+
+enum Status : int { done = 0, failed = 1, bad_input = 2 };
+
+Status report(Status status, std::string_view message) {
+  std::cerr << "forcelink: " << message << '\n';
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    forcelink::cli::execute(argc, argv);
+    if (!std::cout.flush()) throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
+    return done;
+  } catch (const forcelink::InputError& error) {
+    return report(bad_input, error.what());
+  } catch (const std::bad_alloc&) {
+    return report(failed, "out of memory; use fewer particles or a shorter cutoff");
+  } catch (const std::exception& error) {
+    return report(failed, error.what());
+  }
+}
