@@ -1,0 +1,47 @@
+# Each part is a target of its own, so that it sees only the libraries that it should.
+function(forcelink_add_part name)
+  add_library(forcelink_${name} OBJECT ${ARGN})
+  target_include_directories(forcelink_${name} PUBLIC include src)
+  target_link_libraries(forcelink_${name} PUBLIC forcelink_sdk PRIVATE forcelink_warnings fmt::fmt-header-only)
+endfunction()
+
+foreach(part IN ITEMS cpu io model plugins simulation)
+  file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
+  forcelink_add_part(core_${part} ${sources})
+endforeach()
+
+target_link_libraries(forcelink_core_io PRIVATE nlohmann_json::nlohmann_json)
+
+target_link_libraries(forcelink_core_plugins PRIVATE Boost::headers forcelink_builder ${CMAKE_DL_LIBS})
+target_compile_definitions(forcelink_core_plugins PRIVATE
+  BOOST_DLL_USE_STD_FS FORCELINK_LIBRARY_SUFFIX="${CMAKE_SHARED_MODULE_SUFFIX}")
+
+# These let loops be vectorised and change no result. NaNs are still seen.
+target_link_libraries(forcelink_core_cpu PRIVATE OpenMP::OpenMP_CXX)
+target_compile_options(forcelink_core_cpu PRIVATE -fno-math-errno -fno-trapping-math)
+
+if(FORCELINK_HAS_CUDA)
+  forcelink_add_part(core_cuda
+    src/cuda/cuda_backend.cpp src/cuda/device_linker.cpp src/cuda/kernel_source.cpp src/cuda/neighbor_list.cu
+    src/cuda/resources.cpp src/cuda/runtime_compiler.cpp)
+  # CMake 3.25 has no target for nvJitLink, and its target for NVRTC needs the driver.
+  find_library(FORCELINK_NVRTC nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+  find_library(FORCELINK_NVJITLINK nvJitLink HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
+  target_link_libraries(forcelink_core_cuda PRIVATE CUDA::cudart_static ${FORCELINK_NVRTC} ${FORCELINK_NVJITLINK})
+  target_compile_options(forcelink_core_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-prec-sqrt=false>")
+  file(GLOB headers CONFIGURE_DEPENDS src/physics/* src/cuda/kernels/*)
+  forcelink_embed_text(forcelink_core_cuda kernel_headers
+    ROOT "${CMAKE_CURRENT_SOURCE_DIR}/src" FILES ${headers}
+    ROOT "${PROJECT_SOURCE_DIR}/plugin_sdk/include" FILES "${PROJECT_SOURCE_DIR}/plugin_sdk/include/forcelink/abi.h")
+else()
+  forcelink_add_part(core_cuda src/cuda/without_cuda.cpp)
+endif()
+
+add_library(forcelink SHARED)
+add_library(forcelink::forcelink ALIAS forcelink)
+target_include_directories(forcelink PUBLIC include)
+target_compile_features(forcelink PUBLIC cxx_std_20)
+target_link_libraries(forcelink PRIVATE
+  forcelink_core_cpu forcelink_core_cuda forcelink_core_io forcelink_core_model forcelink_core_plugins
+  forcelink_core_simulation)
+target_link_options(forcelink PRIVATE LINKER:--exclude-libs,ALL)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <memory>
+
+#include "cpu/instruction_set.hpp"
+#include "model/backend.hpp"
+
+namespace forcelink::cpu {
+
+/// OpenMP's choice.
+int default_thread_count();
+
+std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision, int threads,
+                                      InstructionSet instruction_set);
+
+}  // namespace forcelink::cpu

@@ -1,0 +1,48 @@
+#include "cpu/instruction_set.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+#include "model/names.hpp"
+
+namespace forcelink {
+namespace {
+
+constexpr std::array<std::string_view, FORCELINK_CPU_INSTRUCTION_SETS> names = {"baseline", "avx2", "avx512"};
+
+InstructionSet widest_supported() {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+    const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                        __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+    return avx512 ? FORCELINK_CPU_AVX512 : FORCELINK_CPU_AVX2;
+  }
+#endif
+  return FORCELINK_CPU_BASELINE;
+}
+
+}  // namespace
+
+InstructionSet choose_instruction_set() {
+  const char* wanted = std::getenv("FORCELINK_INSTRUCTION_SET");
+  if (wanted == nullptr || *wanted == '\0') return widest_supported();
+  const auto* const found = std::ranges::find(names, wanted);
+  if (found == names.end()) {
+    throw InputError(fmt::format("FORCELINK_INSTRUCTION_SET is {}; it can be baseline, avx2 or avx512", quote(wanted)));
+  }
+  return std::min(static_cast<InstructionSet>(found - names.begin()), widest_supported());
+}
+
+std::string_view name_of(InstructionSet set) { return names.at(set); }
+
+forcelink_batch_function* batch_function(const forcelink_force& code, InstructionSet set) {
+  int chosen = FORCELINK_CPU_BASELINE;
+  while (chosen < set && code.cpu[chosen + 1] != nullptr) ++chosen;
+  return code.cpu[chosen];
+}
+
+}  // namespace forcelink

@@ -1,0 +1,48 @@
+// Runs a piece of code compiled for the widest vectors that this processor has.
+#pragma once
+
+#include <string_view>
+
+#include <forcelink/abi.h>
+
+/// Goes before a loop whose turns are independent. Unrolling it first would keep it from being vectorised.
+#ifdef __clang__
+#define FORCELINK_VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define FORCELINK_VECTOR_LOOP _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
+#endif
+
+namespace forcelink {
+
+using InstructionSet = forcelink_instruction_set;
+
+/// The widest that the processor has, or a narrower one that $FORCELINK_INSTRUCTION_SET names.
+InstructionSet choose_instruction_set();
+
+std::string_view name_of(InstructionSet set);
+
+/// The plugin's widest function that is no wider than `set`.
+forcelink_batch_function* batch_function(const forcelink_force& code, InstructionSet set);
+
+// `work` is inlined into each of these, with all that it calls. No function with wider instructions is left
+// over for the linker to pick for other callers.
+template <class Work> __attribute__((flatten)) void run_baseline(const Work& work) { work(); }
+
+#ifdef __x86_64__
+template <class Work> __attribute__((flatten, target("avx2,fma,bmi2"))) void run_avx2(const Work& work) { work(); }
+
+template <class Work>
+__attribute__((flatten, target("avx2,fma,bmi2,avx512f,avx512dq,avx512bw,avx512vl"))) void run_avx512(const Work& work) {
+  work();
+}
+#endif
+
+template <class Work> void run_with([[maybe_unused]] InstructionSet set, const Work& work) {
+#ifdef __x86_64__
+  if (set == FORCELINK_CPU_AVX512) return run_avx512(work);
+  if (set == FORCELINK_CPU_AVX2) return run_avx2(work);
+#endif
+  run_baseline(work);
+}
+
+}  // namespace forcelink

@@ -1,0 +1,116 @@
+#include "cpu/neighbor_list.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace forcelink::cpu {
+namespace {
+
+constexpr std::array<std::uint32_t, lanes> lane_bits = [] {
+  std::array<std::uint32_t, lanes> bits{};
+  for (int lane = 0; lane < lanes; ++lane) bits[lane] = 1U << lane;
+  return bits;
+}();
+
+}  // namespace
+
+NeighborList::NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count, const ThreadTeam& team)
+    : geometry_(geometry),
+      particle_count_(particle_count),
+      class_count_(class_count),
+      team_(team),
+      x_(particle_count + lanes),
+      y_(x_),
+      z_(x_),
+      classes_(x_),
+      bins_(particle_count),
+      bin_starts_(geometry.grid.bin_count() + 1),
+      binned_ranks_(particle_count),
+      blocks_(block_count(particle_count)),
+      found_(team.threads) {}
+
+template <class Real> void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to) {
+  const auto for_each_particle = [&](const auto& work) {
+    team_.for_each(blocks_.size(), [&](std::size_t block, int /*thread*/) {
+      for (std::size_t i = block * lanes; i < std::min((block + 1) * lanes, particle_count_); ++i) work(std::uint32_t(i));
+    });
+  };
+  for_each_particle([&](std::uint32_t i) { bins_[i] = geometry_.grid.bin_of(from.frame.anchor(i)); });
+
+  // A counting sort, which fills each bin from its end and so leaves the bin's start behind.
+  std::ranges::fill(bin_starts_, 0);
+  for (const std::uint32_t bin : bins_) ++bin_starts_[bin];
+  std::partial_sum(bin_starts_.begin(), bin_starts_.end(), bin_starts_.begin());
+  for (std::uint32_t i = 0; i < particle_count_; ++i) binned_ranks_[--bin_starts_[bins_[i]]] = from.labels.ranks[i];
+
+  for_each_particle([&](std::uint32_t i) {
+    const std::uint32_t place = place_in_order(binned_ranks_.data(), &bin_starts_[bins_[i]], from.labels.ranks[i]);
+    to.copy(place, from, i);
+    const Anchor at = from.frame.anchor(i);
+    x_[place] = at.x;
+    y_[place] = at.y;
+    z_[place] = at.z;
+    classes_[place] = at.particle_class;
+  });
+}
+
+/// Appends the neighbours of i to the first `count` elements of `found`, and returns the new count.
+template <bool tilted, bool one_range>
+std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32_t>& found, std::size_t count) const {
+  const Grid grid = geometry_.grid;
+  const Anchor at = anchor(i);
+  const float* ranges_squared = one_range ? nullptr : &geometry_.ranges_squared[std::size_t{at.particle_class} * class_count_];
+  grid.for_each_run(at, bin_starts_.data(), [&](std::uint32_t begin, std::uint32_t end) {
+    if (found.size() < count + (end - begin) + lanes) found.resize(2 * (count + (end - begin) + lanes));
+    std::uint32_t* out = found.data() + count;
+    for (std::size_t first = begin; first < end; first += lanes) {
+      std::uint32_t near = 0;
+      FORCELINK_VECTOR_LOOP
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        const Anchor other = anchor(first + lane);
+        const float limit = one_range ? 1 : ranges_squared[static_cast<int>(other.particle_class)];
+        near |= grid.distance_squared<tilted>(at, other) < limit ? lane_bits[lane] : 0;
+      }
+      for (near = candidates_only(near, std::uint32_t(first), end, i); near != 0; near &= near - 1) {
+        *out++ = std::uint32_t(first) + __builtin_ctz(near);
+      }
+    }
+    count = out - found.data();
+  });
+  return count;
+}
+
+template <bool tilted, bool one_range> void NeighborList::list_blocks() {
+  team_.for_each(blocks_.size(), [&](std::size_t block, int thread) {
+    const auto particle = [&](int lane) { return std::uint32_t(std::min(block * lanes + lane, particle_count_ - 1)); };
+    std::vector<std::uint32_t>& found = found_[thread];
+    std::array<std::size_t, lanes + 1> starts{};
+    std::size_t longest = 0;
+    for (int lane = 0; lane < lanes; ++lane) {
+      starts[lane + 1] = list_particle<tilted, one_range>(particle(lane), found, starts[lane]);
+      longest = std::max(longest, starts[lane + 1] - starts[lane]);
+    }
+    std::vector<std::uint32_t>& rows = blocks_[block];
+    rows.resize(longest * lanes);
+    for (int lane = 0; lane < lanes; ++lane) {
+      std::size_t row = 0;
+      for (std::size_t k = starts[lane]; k < starts[lane + 1]; ++k) rows[row++ * lanes + lane] = found[k];
+      while (row < longest) rows[row++ * lanes + lane] = particle(lane);
+    }
+  });
+}
+
+template <class Real> void NeighborList::rebuild(const Particles<Real>& from, const Particles<Real>& to) {
+  sort(from, to);
+  const bool one_range = geometry_.ranges_squared.empty();
+  if (is_tilted(geometry_.box)) {
+    one_range ? list_blocks<true, true>() : list_blocks<true, false>();
+  } else {
+    one_range ? list_blocks<false, true>() : list_blocks<false, false>();
+  }
+}
+
+template void NeighborList::rebuild(const Particles<float>&, const Particles<float>&);
+template void NeighborList::rebuild(const Particles<double>&, const Particles<double>&);
+
+}  // namespace forcelink::cpu

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "cpu/batch.hpp"
+#include "cpu/thread_team.hpp"
+#include "model/particle_arrays.hpp"
+
+namespace forcelink::cpu {
+
+inline std::size_t block_count(std::size_t particle_count) { return (particle_count + lanes - 1) / lanes; }
+
+/// Every neighbour of every particle, so each pair is there twice and no thread adds to another's force.
+class NeighborList {
+ public:
+  NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count, const ThreadTeam& team);
+
+  /// Copies `from` into `to` in order of bin and then of id, and lists the neighbours of `to`.
+  template <class Real> void rebuild(const Particles<Real>& from, const Particles<Real>& to);
+
+  /// Row k holds the k-th neighbour of each particle of a block. A particle pads its column with its own index.
+  [[nodiscard]] std::span<const std::uint32_t> rows(std::size_t block) const { return blocks_[block]; }
+
+  [[nodiscard]] Anchor anchor(std::size_t i) const { return {x_[i], y_[i], z_[i], classes_[i]}; }
+
+ private:
+  template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to);
+  template <bool tilted, bool one_range> void list_blocks();
+  template <bool tilted, bool one_range> std::size_t list_particle(std::uint32_t i, std::vector<std::uint32_t>& found, std::size_t count) const;
+
+  const Geometry& geometry_;
+  std::size_t particle_count_;
+  std::uint32_t class_count_;
+  ThreadTeam team_;
+  std::vector<std::uint32_t> x_, y_, z_, classes_;  ///< of the anchors, with a vector's worth to spare
+  std::vector<std::uint32_t> bins_, bin_starts_, binned_ranks_;
+  std::vector<std::vector<std::uint32_t>> blocks_;
+  std::vector<std::vector<std::uint32_t>> found_;  ///< for each thread
+};
+
+}  // namespace forcelink::cpu

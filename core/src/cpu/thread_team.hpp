@@ -1,0 +1,34 @@
+#pragma once
+
+#include <omp.h>
+
+#include <cstddef>
+#include <exception>
+
+#include "cpu/instruction_set.hpp"
+
+namespace forcelink {
+
+/// The threads of a CPU run. No result depends on their number: each piece of work writes only what is its own.
+struct ThreadTeam {
+  int threads;
+  InstructionSet instruction_set;
+
+  /// Calls work(index, thread) for each index below `count`, compiled for the instruction set.
+  template <class Work> void for_each(std::size_t count, const Work& work) const {
+    constexpr std::size_t chunk = 8;
+    std::exception_ptr error;
+#pragma omp parallel for num_threads(threads) schedule(guided, chunk) if (count > chunk)
+    for (std::size_t index = 0; index < count; ++index) {
+      try {
+        run_with(instruction_set, [&] { work(index, omp_get_thread_num()); });
+      } catch (...) {
+#pragma omp critical(forcelink_error)
+        error = std::current_exception();
+      }
+    }
+    if (error) std::rethrow_exception(error);
+  }
+};
+
+}  // namespace forcelink

@@ -1,0 +1,64 @@
+// What the host hands to the kernels.
+#pragma once
+
+#include "physics/tally.hpp"
+
+namespace forcelink::cuda {
+
+inline constexpr int block_size = 128;
+inline constexpr int warp_size = 32;
+inline constexpr int dispatch_slots = 32;
+inline constexpr int argument_law_bytes = 512;
+
+constexpr uint32_t block_count(uint32_t threads) { return (threads + block_size - 1) / block_size; }
+
+/// Four neighbours of one particle, which pads its last group with its own index.
+struct alignas(16) NeighborGroup {
+  uint32_t indices[4];
+};
+
+/// Each warp of particles has a stretch of rows in one pool. A row holds a group for each of them.
+struct ListView {
+  NeighborGroup* pool;
+  uint32_t* first_rows;    ///< by warp
+  uint32_t* group_counts;  ///< by particle
+  Anchor* anchors;
+};
+
+/// How kernels tell the host, and the kernels queued behind them, that they cannot go on. The host queues many
+/// steps without waiting, and those that come too late do nothing.
+struct Control {
+  static constexpr uint32_t unset = ~0U;
+
+  uint32_t halt_at;       ///< the first of the queued steps that must not run
+  uint32_t culprit;       ///< the lowest rank whose force failed
+  uint64_t rows_needed;   ///< by the last build of the list; if they did not fit, halt_at is 0
+};
+
+template <class Real> struct alignas(16) PassArguments {
+  Particles<Real> particles;
+  ListView list;
+  Control* control;
+  uint32_t particle_count;
+  Instant now;
+  Metric<Real> metric;
+
+  // For a step:
+  Frame<Real> next;
+  uint32_t place_in_queue;
+
+  // For a measurement:
+  Tally* block_tallies;
+  Reading* readings;
+};
+
+template <class Real> struct Arguments : PassArguments<Real> {
+  // By term, the pair terms first:
+  const void* dispatch[dispatch_slots];
+  Real longest_cutoff_squared[dispatch_slots];
+  const unsigned char* tables;
+  /// A fused law reads its parameters from here as operands, with no load and no register.
+  alignas(16) unsigned char laws[argument_law_bytes];
+};
+
+}  // namespace forcelink::cuda

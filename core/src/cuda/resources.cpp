@@ -1,0 +1,56 @@
+#include "cuda/resources.hpp"
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+namespace forcelink::cuda {
+
+void check(cudaError_t result, const char* call) {
+  if (result == cudaSuccess) return;
+  cudaGetLastError();  // so that a later check does not take it for its own
+  throw Error(fmt::format("{} failed: {} ({})", call, cudaGetErrorString(result), cudaGetErrorName(result)));
+}
+
+void* allocate_on_device(std::size_t bytes) {
+  void* memory = nullptr;
+  const cudaError_t result = bytes == 0 ? cudaSuccess : cudaMalloc(&memory, bytes);
+  if (result == cudaErrorMemoryAllocation) {
+    cudaGetLastError();
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    throw Error(fmt::format("the GPU is out of memory: {} MiB more are needed, and {} of its {} MiB are free", bytes >> 20, free >> 20, total >> 20));
+  }
+  check(result, "cudaMalloc");
+  return memory;
+}
+
+Stream::Stream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
+  stream_.reset(stream);
+}
+
+Module::Module(std::span<const char> cubin) {
+  cudaLibrary_t library = nullptr;
+  check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0), "cudaLibraryLoadData");
+  library_.reset(library);
+}
+
+cudaKernel_t Module::kernel(const char* name) const {
+  cudaKernel_t kernel = nullptr;
+  check(cudaLibraryGetKernel(&kernel, library_.get(), name), "cudaLibraryGetKernel");
+  return kernel;
+}
+
+const void* Module::read_pointer(const char* name) const {
+  void* address = nullptr;
+  std::size_t size = 0;
+  check(cudaLibraryGetGlobal(&address, &size, library_.get(), name), "cudaLibraryGetGlobal");
+  const void* pointer = nullptr;
+  if (size != sizeof pointer) throw Error(fmt::format("the device variable {} is not a pointer", name));
+  check(cudaMemcpy(&pointer, address, size, cudaMemcpyDeviceToHost), "cudaMemcpy");
+  return pointer;
+}
+
+}  // namespace forcelink::cuda

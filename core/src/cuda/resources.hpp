@@ -1,0 +1,96 @@
+// One small owner for each CUDA resource.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <utility>
+
+namespace forcelink::cuda {
+
+/// Throws an Error that names the failed call.
+void check(cudaError_t result, const char* call);
+
+/// Makes a device current, and puts the caller's back.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int device) {
+    check(cudaGetDevice(&previous_), "cudaGetDevice");
+    check(cudaSetDevice(device), "cudaSetDevice");
+  }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope() { cudaSetDevice(previous_); }
+
+ private:
+  int previous_ = 0;
+};
+
+template <auto release> struct Release {
+  void operator()(auto* resource) const { release(resource); }
+};
+
+/// Throws an Error that says how much was asked for and how much is free.
+void* allocate_on_device(std::size_t bytes);
+
+/// Uninitialised memory on the device that is current when it is made.
+template <class T> class DeviceArray {
+ public:
+  explicit DeviceArray(std::size_t count = 0) : data_(static_cast<T*>(allocate_on_device(count * sizeof(T)))), count_(count) {}
+
+  [[nodiscard]] T* data() const { return data_.get(); }
+  [[nodiscard]] std::size_t size() const { return count_; }
+
+ private:
+  std::unique_ptr<T, Release<cudaFree>> data_;
+  std::size_t count_;
+};
+
+class Stream {
+ public:
+  Stream();
+
+  operator cudaStream_t() const { return stream_.get(); }
+
+  void wait() const { check(cudaStreamSynchronize(*this), "cudaStreamSynchronize"); }
+
+  /// `from` may be changed as soon as this returns.
+  template <class T> void upload(const DeviceArray<T>& to, const T* from) const {
+    copy(to.data(), from, to.size() * sizeof(T), cudaMemcpyHostToDevice);
+  }
+
+  /// Waits for the copy, and so for all that came before it.
+  template <class T> void download(T* to, const DeviceArray<T>& from) const {
+    copy(to, from.data(), from.size() * sizeof(T), cudaMemcpyDeviceToHost);
+    wait();
+  }
+
+  template <class T> void fill_bytes(const DeviceArray<T>& array, int byte) const {
+    if (array.size() > 0) check(cudaMemsetAsync(array.data(), byte, array.size() * sizeof(T), *this), "cudaMemsetAsync");
+  }
+
+ private:
+  void copy(void* to, const void* from, std::size_t bytes, cudaMemcpyKind kind) const {
+    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, kind, *this), "cudaMemcpyAsync");
+  }
+
+  std::unique_ptr<CUstream_st, Release<cudaStreamDestroy>> stream_;
+};
+
+/// Linked device code, loaded.
+class Module {
+ public:
+  explicit Module(std::span<const char> cubin);
+
+  [[nodiscard]] cudaKernel_t kernel(const char* name) const;
+
+  /// The value, on the current device, of a __device__ variable that is a pointer.
+  [[nodiscard]] const void* read_pointer(const char* name) const;
+
+ private:
+  std::unique_ptr<CUlib_st, Release<cudaLibraryUnload>> library_;
+};
+
+}  // namespace forcelink::cuda

@@ -1,0 +1,59 @@
+// Interactions, arranged so that one pass over the neighbours serves them all.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "model/interaction.hpp"
+
+namespace forcelink {
+
+inline constexpr std::size_t max_classes = 1024;
+inline constexpr std::size_t max_terms = 32;
+
+/// One force, with a table of the interactions that use it and do not overlap. The table has a cell for each
+/// ordered pair of classes (for a field, each class), or one cell if a single interaction covers everything.
+struct Term {
+  static constexpr std::int32_t none = -1;
+
+  std::shared_ptr<const Force> force;
+  const forcelink_force* code = nullptr;  ///< at the run's precision
+
+  // By cell:
+  std::vector<std::int32_t> interactions;  ///< which one acts there, or `none`
+  std::vector<double> cutoffs;             ///< 0 where none acts
+  std::vector<std::uint8_t> shifted;
+  std::vector<std::uint64_t> noise_keys;
+  std::vector<std::byte> laws;  ///< where none acts, a copy of the law in `some_cell`
+
+  std::size_t some_cell = 0;  ///< a cell where an interaction acts
+  bool has_shift = false;     ///< in any cell
+
+  [[nodiscard]] bool is_uniform() const { return interactions.size() == 1; }
+  [[nodiscard]] double longest_cutoff() const;
+  [[nodiscard]] bool has_one_cutoff() const;
+
+  template <class Real> [[nodiscard]] std::vector<Real> cutoffs_squared() const {
+    std::vector<Real> squares;
+    for (const double cutoff : cutoffs) squares.push_back(static_cast<Real>(cutoff * cutoff));
+    return squares;
+  }
+};
+
+struct ForcePlan {
+  /// A class is all the particles that are in the same ones of the sets that interactions name.
+  std::vector<std::uint32_t> classes;  ///< of each particle, in order of id
+  std::uint32_t class_count = 1;
+  std::vector<Term> pairs, fields;
+
+  /// For each ordered pair of classes, the longest cutoff between them, or 0.
+  [[nodiscard]] std::vector<double> cutoffs() const;
+};
+
+/// Throws an InputError if the interactions pass a limit.
+ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t particle_count, Precision precision,
+                      double dt, std::uint64_t seed);
+
+}  // namespace forcelink

@@ -1,0 +1,46 @@
+// Gives a law the inputs that it declared. `in[slot]` is where the ABI's input of that number goes.
+#pragma once
+
+#include "physics/philox.hpp"
+#include "physics/verlet.hpp"
+
+namespace forcelink {
+
+/// A set of the optional inputs of the ABI.
+using Needs = uint32_t;
+enum Need : Needs { need_charge = 1, need_velocity = 2, need_noise = 4, need_mass = 8, need_time = 16 };
+
+template <class Inputs, class Real> FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
+  in[slot] = v.x;
+  in[slot + 1] = v.y;
+  in[slot + 2] = v.z;
+}
+
+template <class Inputs, class Real>
+FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i, uint32_t j,
+                                      const Triple<Real>& separation, uint64_t noise_key, uint64_t step) {
+  if (needs & need_velocity) {
+    set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
+    const Motion<Real> other = particles.frame.motions[j];
+    set_vector(in, FORCELINK_PAIR_VELOCITY, particles.frame.motions[i].velocity - other.velocity);
+  }
+  if (needs & need_charge) {
+    in[FORCELINK_PAIR_CHARGE_I] = particles.labels.charges[i];
+    in[FORCELINK_PAIR_CHARGE_J] = particles.labels.charges[j];
+  }
+  if (needs & need_noise) {
+    in[FORCELINK_PAIR_NOISE] = pair_noise<Real>(noise_key, step, particles.labels.ranks[i], particles.labels.ranks[j]);
+  }
+}
+
+template <class Inputs, class Real>
+FORCELINK_SHARED void set_field_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
+                                       const Placement& place, double time) {
+  set_vector(in, FORCELINK_FIELD_POSITION, place(particles.frame.position(i)));
+  if (needs & need_velocity) set_vector(in, FORCELINK_FIELD_VELOCITY, particles.frame.motions[i].velocity);
+  if (needs & need_mass) in[FORCELINK_FIELD_MASS] = particles.frame.motions[i].mass;
+  if (needs & need_charge) in[FORCELINK_FIELD_CHARGE] = particles.labels.charges[i];
+  if (needs & need_time) in[FORCELINK_FIELD_TIME] = time;
+}
+
+}  // namespace forcelink

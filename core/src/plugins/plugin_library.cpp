@@ -1,0 +1,61 @@
+#include "plugins/plugin_library.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/dll/library_info.hpp>
+#include <boost/dll/runtime_symbol_info.hpp>
+#include <boost/dll/shared_library.hpp>
+#include <forcelink/error.hpp>
+
+namespace forcelink {
+namespace {
+
+/// Reads the file as data first. The loader would die of SIGBUS on a truncated library, and would run the
+/// initialisers of an unrelated one.
+void require_entry(const std::filesystem::path& file) {
+  if (!std::filesystem::is_regular_file(file)) throw InputError("it is not a file, or is a link to nothing");
+  std::vector<std::string> symbols;
+  try {
+    symbols = boost::dll::library_info(file).symbols();
+  } catch (const std::ios_base::failure&) {
+    throw InputError("it cannot be read as a shared library: it is truncated, or is not one");
+  } catch (const std::exception& error) {
+    throw InputError(fmt::format("it is not a shared library for this system ({})", error.what()));
+  }
+  if (std::ranges::find(symbols, FORCELINK_ENTRY_NAME) == symbols.end()) {
+    throw InputError("it is not a forcelink plugin: it does not export " FORCELINK_ENTRY_NAME);
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const forcelink_plugin> open_plugin(const std::filesystem::path& file) {
+  require_entry(file);
+  const auto library = std::make_shared<boost::dll::shared_library>();
+  const forcelink_plugin* plugin = nullptr;
+  try {
+    library->load(std::filesystem::absolute(file), boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
+    plugin = library->get<forcelink_entry_function>(FORCELINK_ENTRY_NAME)();
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("the system could not load it ({})", error.what()));
+  }
+  if (plugin == nullptr) throw InputError(FORCELINK_ENTRY_NAME " returned null");
+  if (plugin->abi_version != FORCELINK_ABI_VERSION) {
+    throw InputError(fmt::format("it was built for plugin ABI version {}, and this forcelink has version {}: rebuild it",
+                                 plugin->abi_version, FORCELINK_ABI_VERSION));
+  }
+  if (plugin->size < sizeof *plugin || plugin->forces == nullptr) throw InputError("its description is incomplete");
+  return {library, plugin};
+}
+
+bool is_library_name(const std::filesystem::path& file) {
+  return boost::algorithm::iequals(file.extension().string(), boost::dll::shared_library::suffix().string());
+}
+
+std::filesystem::path shipped_plugin_folder() {
+  return std::filesystem::weakly_canonical(boost::dll::this_line_location()).parent_path() / "forcelink" / "plugins";
+}
+
+}  // namespace forcelink

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include <forcelink/abi.h>
+
+namespace forcelink {
+
+/// Opens one plugin. The library stays loaded for as long as a copy of the result lives.
+/// Throws an InputError that gives the cause, without the file's name.
+std::shared_ptr<const forcelink_plugin> open_plugin(const std::filesystem::path& file);
+
+/// Whether the name ends as a shared library's does on this system.
+bool is_library_name(const std::filesystem::path& file);
+
+/// The folder of shipped plugins, found from where libforcelink is.
+std::filesystem::path shipped_plugin_folder();
+
+}  // namespace forcelink

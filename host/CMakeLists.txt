@@ -1,0 +1,7 @@
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(forcelink_cli ${sources})
+set_target_properties(forcelink_cli PROPERTIES OUTPUT_NAME forcelink)
+target_compile_definitions(forcelink_cli PRIVATE FORCELINK_VERSION="${PROJECT_VERSION}")
+target_link_libraries(forcelink_cli PRIVATE
+  forcelink forcelink_warnings CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+add_dependencies(forcelink_cli forcelink_plugins)

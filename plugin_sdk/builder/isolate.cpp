@@ -1,0 +1,99 @@
+#include "builder/isolate.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <regex>
+#include <sstream>
+#include <system_error>
+
+#include <fmt/format.h>
+
+namespace forcelink::builder {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr std::string_view enter = "namespace forcelink_scope { namespace FORCELINK_PREFIX {\n";
+constexpr std::string_view leave = "} }\n";
+constexpr std::size_t longest_include_line = 4096;
+
+/// A #line directive. The path is a string literal there, whatever characters it has.
+std::string line_directive(std::size_t line, const fs::path& file) {
+  std::string literal;
+  for (const char c : file.string()) {
+    const auto byte = static_cast<unsigned char>(c);
+    literal += c == '"' || c == '\\' || byte < ' ' ? fmt::format("\\{:03o}", byte) : std::string(1, c);
+  }
+  return fmt::format("#line {} \"{}\"\n", line, literal);
+}
+
+/// Each #include is redirected to a file of ours, and stays on its line. So conditions, comments, include
+/// guards and line numbers keep their meaning.
+class Isolator {
+ public:
+  explicit Isolator(IsolatedSource& result) : result_(result) {}
+
+  /// The name of the copy of an author's file.
+  std::string copy(const fs::path& file) {
+    const fs::path original = fs::weakly_canonical(file);
+    const auto known = std::ranges::find(result_.originals, original);
+    std::string name = fmt::format("own_{}.h", known - result_.originals.begin());
+    if (known != result_.originals.end()) return name;
+    result_.originals.push_back(original);
+
+    std::string text = read_text(file);
+    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);  // allowed at the very start only, which #line takes
+    std::istringstream lines(text);
+    std::string rewritten = line_directive(1, file);
+    std::size_t number = 0;
+    for (std::string line; std::getline(lines, line);) rewritten += redirect(line, file, ++number) + '\n';
+    result_.files[name] = rewritten;
+    return name;
+  }
+
+ private:
+  std::string redirect(const std::string& line, const fs::path& file, std::size_t number) {
+    static const std::regex include(R"re(^\s*#\s*include\s*(<[^>]+>|"([^"]+)"))re");
+    std::smatch match;
+    if (line.size() > longest_include_line || !std::regex_search(line, match, include)) return line;
+    const fs::path beside = file.parent_path() / match.str(2);
+    std::string name;
+    if (match[2].matched && fs::is_regular_file(beside)) {
+      name = copy(beside);
+    } else {
+      name = fmt::format("global_{}.h", globals_++);
+      result_.files[name] = fmt::format("{}{}#include {}\n{}", leave, line_directive(number, file), match.str(1), enter);
+    }
+    return fmt::format("#include \"{}\"{}", name, match.suffix().str());
+  }
+
+  IsolatedSource& result_;
+  std::size_t globals_ = 0;
+};
+
+}  // namespace
+
+IsolatedSource isolate(const fs::path& source) {
+  IsolatedSource result;
+  const std::string first = Isolator(result).copy(source);
+  // The using-directive lets the author go on writing ::helper.
+  result.files[isolated_main_file] = fmt::format(
+      "#include <forcelink/plugin.hpp>\n{0}{1}using namespace forcelink_scope::FORCELINK_PREFIX;\n"
+      "{0}#include \"{2}\"\n{1}",
+      enter, leave, first);
+
+  std::string everything = result.originals.front().string();
+  for (const auto& [name, text] : result.files) everything += text;
+  result.identity = fmt::format("{:016x}", std::hash<std::string>()(everything));
+  return result;
+}
+
+std::string read_text(const fs::path& file) {
+  const std::ifstream in(file, std::ios::binary);
+  if (!in) throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
+  std::ostringstream text;
+  text << in.rdbuf();
+  return text.str();
+}
+
+}  // namespace forcelink::builder

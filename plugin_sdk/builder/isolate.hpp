@@ -1,0 +1,32 @@
+// Moves an author's code into a namespace of its own.
+//
+// Plugins are linked into one GPU module, and the linker merges types of the same name without a word: two
+// plugins that each had a `struct Force` would both run the first one's code.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace forcelink::builder {
+
+struct IsolatedSource {
+  /// The text of each file, by name. They are to be compiled with FORCELINK_PREFIX naming the namespace.
+  std::map<std::string, std::string> files;
+  /// The author's files that they were made from.
+  std::vector<std::filesystem::path> originals;
+  /// A digest of the author's paths and text.
+  std::string identity;
+};
+
+/// The file of an IsolatedSource to compile.
+inline constexpr const char* isolated_main_file = "plugin.cu";
+
+/// Headers that `source` includes in quotes from its own folders move with it. All others stay global.
+/// Compilers' messages still give the author's files and lines.
+IsolatedSource isolate(const std::filesystem::path& source);
+
+std::string read_text(const std::filesystem::path& file);
+
+}  // namespace forcelink::builder

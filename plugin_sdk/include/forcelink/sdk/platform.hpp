@@ -1,0 +1,64 @@
+// Lets one plugin source serve nvcc, NVRTC and the host compiler, at either precision.
+#pragma once
+
+#include <forcelink/abi.h>
+
+// The plugin builder sets these for each compilation. The defaults are for editors.
+#ifndef FORCELINK_PRECISION
+#define FORCELINK_PRECISION 32
+#endif
+#ifndef FORCELINK_PREFIX
+#define FORCELINK_PREFIX forcelink_unbuilt
+#endif
+
+#if defined(__CUDACC_RTC__)
+#define M_PI 3.14159265358979323846
+#else
+#include <math.h>  // NOLINT(modernize-deprecated-headers): the C++ overloads must be global too, as in CUDA
+#endif
+
+#ifndef __CUDACC__
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
+#define __host__
+#define __device__
+#define __constant__
+#define __forceinline__ inline
+#define __noinline__
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
+#endif
+
+#define FORCELINK_FUNCTION __host__ __device__ __forceinline__
+
+#define FORCELINK_PASTE(a, b) FORCELINK_PASTE_EXPANDED(a, b)
+#define FORCELINK_PASTE_EXPANDED(a, b) a##b
+
+// Inline code is merged by name when plugins are linked together. So each revision of these headers, at each
+// precision, has a namespace of its own.
+#define FORCELINK_SDK FORCELINK_PASTE(sdk1_f, FORCELINK_PRECISION)
+
+namespace forcelink {
+inline namespace FORCELINK_SDK {
+
+/// The precision of pair laws: float in a `mixed` run, double in a `double` run.
+#if FORCELINK_PRECISION == 32
+using real = float;  // NOLINT(readability-identifier-naming)
+#else
+using real = double;
+#endif
+
+namespace sdk {
+
+// NVRTC has no <type_traits>.
+template <class A, class B> inline constexpr bool same = false;
+template <class A> inline constexpr bool same<A, A> = true;
+
+template <class T>
+concept Floating = same<T, float> || same<T, double>;
+template <class T>
+concept Integer = requires(T n) { n << 1; };
+template <class T>
+concept Plain = Floating<T> || Integer<T>;
+
+}  // namespace sdk
+}  // namespace FORCELINK_SDK
+}  // namespace forcelink

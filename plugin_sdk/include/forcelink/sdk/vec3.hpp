@@ -1,0 +1,31 @@
+// A vector of plain or dual numbers.
+#pragma once
+
+#include <forcelink/sdk/platform.hpp>
+
+namespace forcelink {
+inline namespace FORCELINK_SDK {
+
+template <class T> struct Vec3 {
+  T x{}, y{}, z{};
+
+  template <class U> FORCELINK_FUNCTION operator Vec3<U>() const { return {U(x), U(y), U(z)}; }
+  FORCELINK_FUNCTION Vec3 operator-() const { return {-x, -y, -z}; }
+};
+
+#ifndef __CUDACC_RTC__
+template <class T> Vec3(T, T, T) -> Vec3<T>;
+#endif
+
+template <class A, class B> FORCELINK_FUNCTION auto operator+(Vec3<A> a, Vec3<B> b) {
+  return Vec3<decltype(a.x + b.x)>{a.x + b.x, a.y + b.y, a.z + b.z};
+}
+template <class A, class B> FORCELINK_FUNCTION auto operator-(Vec3<A> a, Vec3<B> b) { return a + -b; }
+template <class A, class B> FORCELINK_FUNCTION auto operator*(Vec3<A> a, B b) {
+  return Vec3<decltype(a.x * b)>{a.x * b, a.y * b, a.z * b};
+}
+template <class A, class B> FORCELINK_FUNCTION auto operator*(A a, Vec3<B> b) { return b * a; }
+template <class A, class B> FORCELINK_FUNCTION auto operator/(Vec3<A> a, B b) { return a * (A(1) / b); }
+
+}  // namespace FORCELINK_SDK
+}  // namespace forcelink
