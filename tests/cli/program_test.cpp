@@ -17,6 +17,7 @@ namespace forcelink {
 namespace {
 
 using ::testing::AllOf;
+using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
@@ -178,7 +179,9 @@ FORCELINK_PAIR_POTENTIAL(ramp, Ramp, slope);
 
 TEST_F(Program, ACompilerErrorExitsWithTwoAndGivesTheLine) {
   folder.write("broken.cu", "\nthis is not C++;\n");
-  expect_failure("build broken.cu -o made", 2, "broken.cu:2");
+  const Outcome outcome = call("build broken.cu -o made");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, ContainsRegex("broken.cu[:(]2"));  // nvcc puts the line in brackets
 }
 
 }  // namespace

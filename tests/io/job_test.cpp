@@ -141,10 +141,9 @@ TEST_F(ConfigFile, ADuplicateKeyGetsItsPlace) {
 }
 
 TEST_F(ConfigFile, AWrongTypeOrRangeGetsItsPlaceAndCause) {
-  for (const std::string steps : {"-1", "2.5", "null"}) {
-    expect_refused(from_file + R"("steps": )" + steps + ',',
-                   "steps: expected a whole number of 0 or more, found " + steps);
-  }
+  expect_refused(from_file + R"("steps": -1,)", "steps: expected a whole number of 0 or more, found -1");
+  expect_refused(from_file + R"("steps": 2.5,)", "steps: expected a whole number of 0 or more, found 2.5");
+  expect_refused(from_file + R"("steps": null,)", "steps: expected a whole number of 0 or more, found null");
   expect_refused(from_file + R"("steps": 1e30,)", "steps: expected a whole number of at most");
   expect_refused(from_file + log_to("log.csv", 0), "output.log.every: expected a whole number of 1 or more");
   expect_refused(from_file + log_to("", 1), "output.log.file: expected a path");
