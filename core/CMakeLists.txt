@@ -2,7 +2,7 @@
 function(forcelink_add_part name)
   add_library(forcelink_${name} OBJECT ${ARGN})
   target_include_directories(forcelink_${name} PUBLIC include src)
-  target_link_libraries(forcelink_${name} PUBLIC forcelink_sdk PRIVATE forcelink_warnings fmt::fmt-header-only)
+  target_link_libraries(forcelink_${name} PUBLIC forcelink_sdk PRIVATE forcelink_warnings fmt::fmt)
 endfunction()
 
 foreach(part IN ITEMS cpu io model plugins simulation)
@@ -37,11 +37,13 @@ else()
   forcelink_add_part(core_cuda src/cuda/without_cuda.cpp)
 endif()
 
+set(parts cpu cuda io model plugins simulation)
+list(TRANSFORM parts PREPEND forcelink_core_)
+set(FORCELINK_CORE_PARTS ${parts} PARENT_SCOPE)
+
 add_library(forcelink SHARED)
 add_library(forcelink::forcelink ALIAS forcelink)
 target_include_directories(forcelink PUBLIC include)
 target_compile_features(forcelink PUBLIC cxx_std_20)
-target_link_libraries(forcelink PRIVATE
-  forcelink_core_cpu forcelink_core_cuda forcelink_core_io forcelink_core_model forcelink_core_plugins
-  forcelink_core_simulation)
+target_link_libraries(forcelink PRIVATE ${parts})
 target_link_options(forcelink PRIVATE LINKER:--exclude-libs,ALL)

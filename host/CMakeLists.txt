@@ -3,5 +3,6 @@ add_executable(forcelink_cli ${sources})
 set_target_properties(forcelink_cli PROPERTIES OUTPUT_NAME forcelink)
 target_compile_definitions(forcelink_cli PRIVATE FORCELINK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(forcelink_cli PRIVATE
-  forcelink forcelink_warnings CLI11::CLI11 fmt::fmt-header-only nlohmann_json::nlohmann_json)
+  forcelink forcelink_warnings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+target_compile_options(forcelink_cli PRIVATE -O1)  # all the work is in the library
 add_dependencies(forcelink_cli forcelink_plugins)

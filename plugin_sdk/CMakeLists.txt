@@ -8,7 +8,7 @@ target_include_directories(forcelink_sdk INTERFACE include)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*)
 add_library(forcelink_builder STATIC builder/isolate.cpp builder/plugin_builder.cpp builder/process.cpp)
 target_include_directories(forcelink_builder PUBLIC .)
-target_link_libraries(forcelink_builder PRIVATE forcelink_sdk forcelink_warnings fmt::fmt-header-only Threads::Threads)
+target_link_libraries(forcelink_builder PRIVATE forcelink_sdk forcelink_warnings fmt::fmt Threads::Threads)
 forcelink_embed_text(forcelink_builder sdk_headers ROOT "${CMAKE_CURRENT_SOURCE_DIR}/include" FILES ${headers})
 
 add_executable(forcelink_build_plugin builder/main.cpp)

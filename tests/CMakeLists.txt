@@ -1,0 +1,53 @@
+enable_language(C)
+find_package(GTest REQUIRED CONFIG)
+include(GoogleTest)
+
+# Plugins for the tests, and faulty ones.
+set(plugin_folder "${CMAKE_CURRENT_BINARY_DIR}/plugins")
+add_custom_target(test_plugins)
+file(GLOB sources CONFIGURE_DEPENDS plugins/*.cu)
+foreach(source IN LISTS sources ITEMS "${PROJECT_SOURCE_DIR}/host/examples/first_force/well.cu")
+  cmake_path(GET source STEM name)
+  forcelink_add_plugin(test_plugin_${name} "${source}" OUTPUT_DIRECTORY "${plugin_folder}/good")
+  add_dependencies(test_plugins test_plugin_${name})
+endforeach()
+
+function(add_handmade_plugin name folder)
+  add_library(${name} MODULE plugins/handmade.c)
+  target_link_libraries(${name} PRIVATE forcelink_sdk)
+  target_compile_definitions(${name} PRIVATE ${ARGN})
+  set_target_properties(${name} PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY "${plugin_folder}/${folder}")
+  add_dependencies(test_plugins ${name})
+endfunction()
+add_handmade_plugin(handmade good)
+add_handmade_plugin(newer_abi faulty ABI_VERSION=2)
+add_handmade_plugin(unknown_need faulty NEED="flavour")
+add_handmade_plugin(unrelated faulty ENTRY=something_else)
+
+function(add_suite name)
+  add_executable(${name} ${ARGN})
+  target_include_directories(${name} PRIVATE .)
+  target_link_libraries(${name} PRIVATE forcelink_warnings GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)
+  target_compile_options(${name} PRIVATE -O1)  # tests take longer to compile than to run
+  target_compile_definitions(${name} PRIVATE
+    FORCELINK_TEST_PLUGINS="${plugin_folder}" FORCELINK_PROGRAM="$<TARGET_FILE:forcelink_cli>"
+    FORCELINK_EXAMPLES="${PROJECT_SOURCE_DIR}/host/examples")
+  add_dependencies(${name} test_plugins forcelink_cli)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+endfunction()
+
+# These see the public API alone.
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp engine/*.cpp io/*.cpp loader/*.cpp sdk/*.cpp)
+add_suite(forcelink_tests ${sources})
+target_link_libraries(forcelink_tests PRIVATE forcelink)
+
+file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
+if(NOT FORCELINK_HAS_CUDA)
+  list(FILTER sources EXCLUDE REGEX "linker_test")
+endif()
+add_suite(forcelink_internal_tests ${sources})
+target_link_libraries(forcelink_internal_tests PRIVATE ${FORCELINK_CORE_PARTS})
+# The core looks for the shipped plugins beside itself, and here it is part of the program.
+set_target_properties(forcelink_internal_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
+
+add_subdirectory(benchmarks)

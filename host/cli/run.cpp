@@ -34,7 +34,7 @@ void run(const std::filesystem::path& config, Options options, std::optional<std
     if (progress.step < progress.total_steps) line.show(progress);
   });
   line.erase();
-  std::cerr << summary(latest, job.simulation().state().positions.size()) << '\n';
+  std::cerr << summary(latest, job.simulation().particle_count()) << '\n';
 }
 
 }  // namespace forcelink::cli

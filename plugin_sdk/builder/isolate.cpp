@@ -42,7 +42,8 @@ class Isolator {
     result_.originals.push_back(original);
 
     std::string text = read_text(file);
-    if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);  // allowed at the very start only, which #line takes
+    if (text.starts_with("\xEF\xBB\xBF"))
+      text.erase(0, 3);  // allowed at the very start only, which #line takes
     std::istringstream lines(text);
     std::string rewritten = line_directive(1, file);
     std::size_t number = 0;
@@ -62,7 +63,8 @@ class Isolator {
       name = copy(beside);
     } else {
       name = fmt::format("global_{}.h", globals_++);
-      result_.files[name] = fmt::format("{}{}#include {}\n{}", leave, line_directive(number, file), match.str(1), enter);
+      result_.files[name] =
+          fmt::format("{}{}#include {}\n{}", leave, line_directive(number, file), match.str(1), enter);
     }
     return fmt::format("#include \"{}\"{}", name, match.suffix().str());
   }

@@ -20,8 +20,9 @@ struct Outcome {
   std::vector<std::filesystem::path> sources;
 };
 
-/// Replaces `library` in one step, so a run that has it loaded is not disturbed. If that fails, `library` stays
-/// as it was and a std::runtime_error holds the compiler's messages.
-Outcome build(const std::filesystem::path& source, const std::filesystem::path& library, const Compilers& compilers);
+/// Replaces `library` in one step, so a run that has it loaded is not disturbed. If that fails, `library`
+/// stays as it was and a std::runtime_error holds the compiler's messages.
+Outcome build(const std::filesystem::path& source, const std::filesystem::path& library,
+              const Compilers& compilers);
 
 }  // namespace forcelink::builder

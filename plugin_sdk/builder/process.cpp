@@ -29,7 +29,8 @@ bool run_program(const std::vector<std::string>& command, const std::filesystem:
 
   int status = 0;
   while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) throw std::system_error(errno, std::generic_category(), "cannot wait for " + command[0]);
+    if (errno != EINTR)
+      throw std::system_error(errno, std::generic_category(), "cannot wait for " + command[0]);
   }
   return WIFEXITED(status) && WEXITSTATUS(status) == 0;
 }

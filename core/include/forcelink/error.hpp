@@ -23,7 +23,8 @@ class FORCELINK_API InputError : public Error {
 /// An InputError that one argument caused. The argument is named as in a config file: "cutoff", "params".
 class FORCELINK_API ArgumentError : public InputError {
  public:
-  ArgumentError(const std::string& argument, const std::string& problem) : InputError(argument + ": " + problem) {}
+  ArgumentError(const std::string& argument, const std::string& problem)
+      : InputError(argument + ": " + problem) {}
 };
 
 /// A force turned non-finite or threw a particle out of range. The simulation stays at the step that failed.

@@ -29,8 +29,8 @@ class FORCELINK_API Job {
 
   [[nodiscard]] Simulation& simulation();
 
-  /// Runs until the total is `steps`, or the config's "steps", and writes the config's output. `on_progress` is
-  /// called a few times a second and after the last step. Returns the observables at the last step.
+  /// Runs until the total is `steps`, or the config's "steps", and writes the config's output. `on_progress`
+  /// is called a few times a second and after the last step. Returns the observables at the last step.
   Observables run(std::optional<std::uint64_t> steps = {},
                   const std::function<void(const Progress&)>& on_progress = {});
 

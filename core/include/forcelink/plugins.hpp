@@ -45,6 +45,7 @@ struct BuiltPlugin {
 
 /// Compiles `source` into a plugin of the same name in `folder`, which is made if need be. The compilers are
 /// $CXX (or c++) and $CUDACXX (or nvcc). If they fail, the InputError holds their messages.
-FORCELINK_API BuiltPlugin build_plugin(const std::filesystem::path& source, const std::filesystem::path& folder);
+FORCELINK_API BuiltPlugin build_plugin(const std::filesystem::path& source,
+                                       const std::filesystem::path& folder);
 
 }  // namespace forcelink

@@ -69,8 +69,8 @@ class FORCELINK_API Simulation {
   void add_set(const std::string& name, const Selection& selection);
 
   /// Adds a pair force on every pair that has one particle in each set. Interactions add up.
-  void add_interaction(const std::string& set1, const std::string& set2, const std::string& force, double cutoff,
-                       const Parameters& params = {}, Shift shift = Shift::no);
+  void add_interaction(const std::string& set1, const std::string& set2, const std::string& force,
+                       double cutoff, const Parameters& params = {}, Shift shift = Shift::no);
 
   /// Adds a field, which acts on each particle of a set.
   void add_field(const std::string& set, const std::string& force, const Parameters& params = {});
@@ -84,6 +84,8 @@ class FORCELINK_API Simulation {
   void set_skin(double skin);
 
   void simulate(std::uint64_t steps);
+
+  [[nodiscard]] std::size_t particle_count() const;
 
   /// The number of steps made so far.
   [[nodiscard]] std::uint64_t step() const;

@@ -26,13 +26,15 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
   Element operator[](int index) { return {*this, index}; }
 
   /// Unless the term is uniform, `cells` says which of its laws each element uses.
-  void evaluate(const Term& term, InstructionSet set, int count, const std::int32_t* cells, bool with_energy) {
+  void evaluate(const Term& term, InstructionSet set, int count, const std::int32_t* cells,
+                bool with_energy) {
     std::array<const void*, input_count> in{};
     std::array<void*, output_count> out{};
     for (int slot = 0; slot < input_count; ++slot) in[slot] = inputs[slot].data();
     for (int slot = with_energy ? 0 : 1; slot < output_count; ++slot) out[slot] = outputs[slot].data();
-    const forcelink_batch batch{sizeof batch, static_cast<std::uint32_t>(count), term.laws.data(),
-                                term.is_uniform() ? nullptr : cells, in.data(), out.data()};
+    const forcelink_batch batch{sizeof batch,     static_cast<std::uint32_t>(count),
+                                term.laws.data(), term.is_uniform() ? nullptr : cells,
+                                in.data(),        out.data()};
     batch_function(*term.code, set)(&batch);
   }
 
@@ -40,7 +42,8 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
   alignas(64) std::array<Column, output_count> outputs;
 };
 
-template <class Real, int capacity> using PairBatch = Batch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity>;
+template <class Real, int capacity>
+using PairBatch = Batch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity>;
 using FieldBatch = Batch<double, FORCELINK_FIELD_INPUTS, FORCELINK_FIELD_OUTPUTS, lanes>;
 
 }  // namespace forcelink

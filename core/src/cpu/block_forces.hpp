@@ -1,4 +1,5 @@
-// The forces on one block of particles. Each lane of a vector adds up one particle's, in the order of its list.
+// The forces on one block of particles. Each lane of a vector adds up one particle's, in the order of its
+// list.
 #pragma once
 
 #include <algorithm>
@@ -28,7 +29,8 @@ template <class Real> struct Pass {
 template <class Real> class BlockForces {
  public:
   /// `rows` are the block's neighbours. Energy and virial are tallied only when `measuring`.
-  template <bool tilted, bool measuring> void compute(const Pass<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows) {
+  template <bool tilted, bool measuring>
+  void compute(const Pass<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows) {
     for (int lane = 0; lane < lanes; ++lane) {
       // Lanes past the last particle repeat it.
       particle_[lane] = std::uint32_t(std::min<std::size_t>(block * lanes + lane, pass.particle_count - 1));
@@ -51,7 +53,9 @@ template <class Real> class BlockForces {
     for (const Term& term : pass.plan.fields) add_field<measuring>(pass, term);
   }
 
-  [[nodiscard]] Triple<Real> force(int lane) const { return {force_x_[lane], force_y_[lane], force_z_[lane]}; }
+  [[nodiscard]] Triple<Real> force(int lane) const {
+    return {force_x_[lane], force_y_[lane], force_z_[lane]};
+  }
   [[nodiscard]] Tally& tally(int lane) { return tallies_[lane]; }
 
  private:
@@ -80,7 +84,8 @@ template <class Real> class BlockForces {
     const Metric<Real> metric = pass.metric;
     const auto class_count = static_cast<std::int32_t>(pass.plan.class_count);
     for_each_pair([&](int k, int lane) {
-      const Triple<Real> r = metric.template separation<tilted>({own_x_[lane], own_y_[lane], own_z_[lane], 0}, others_[k]);
+      const Triple<Real> r =
+          metric.template separation<tilted>({own_x_[lane], own_y_[lane], own_z_[lane], 0}, others_[k]);
       x_[k] = r.x;
       y_[k] = r.y;
       z_[k] = r.z;
@@ -90,7 +95,8 @@ template <class Real> class BlockForces {
   }
 
   /// A pair past the cutoff is evaluated at the cutoff and then ignored, which costs less than taking it out.
-  template <bool measuring> void add_pair_term(const Pass<Real>& pass, const Term& term, const Real* cutoffs_squared) {
+  template <bool measuring>
+  void add_pair_term(const Pass<Real>& pass, const Term& term, const Real* cutoffs_squared) {
     Column& r_squared = pairs_.inputs[FORCELINK_PAIR_R_SQUARED];
     const Real some_cutoff_squared = cutoffs_squared[term.some_cell];
     if (term.is_uniform()) {
@@ -143,7 +149,8 @@ template <class Real> class BlockForces {
 
   template <bool measuring> void add_field(const Pass<Real>& pass, const Term& term) {
     for (int lane = 0; lane < lanes; ++lane) {
-      set_field_inputs(fields_[lane], term.force->needs(), pass.particles, particle_[lane], pass.metric.place, pass.now.time);
+      set_field_inputs(fields_[lane], term.force->needs(), pass.particles, particle_[lane], pass.metric.place,
+                       pass.now.time);
     }
     fields_.evaluate(term, pass.instruction_set, lanes, own_class_.data(), measuring);
     for (int lane = 0; lane < lanes; ++lane) {
@@ -151,7 +158,8 @@ template <class Real> class BlockForces {
       force_x_[lane] += Real(fields_.outputs[FORCELINK_FIELD_FORCE][lane]);
       force_y_[lane] += Real(fields_.outputs[FORCELINK_FIELD_FORCE + 1][lane]);
       force_z_[lane] += Real(fields_.outputs[FORCELINK_FIELD_FORCE + 2][lane]);
-      if constexpr (measuring) tallies_[lane].sums[Tally::potential] += fields_.outputs[FORCELINK_FIELD_ENERGY][lane];
+      if constexpr (measuring)
+        tallies_[lane].sums[Tally::potential] += fields_.outputs[FORCELINK_FIELD_ENERGY][lane];
     }
   }
 

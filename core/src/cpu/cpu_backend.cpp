@@ -51,7 +51,8 @@ template <class Real> class CpuBackend final : public Backend {
     std::atomic<bool> stale = false;
     LowestRank failed;
     for_each_particle<false>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
-      const Move move = verlet_step(from, to, i, from.sites[i], forces.force(lane), list_.anchor(i), pass.metric, pass.now);
+      const Move move =
+          verlet_step(from, to, i, from.sites[i], forces.force(lane), list_.anchor(i), pass.metric, pass.now);
       if (move == Move::past_leeway) stale.store(true, std::memory_order_relaxed);
       if (move == Move::out_of_range) failed.report(current_.ranks[i]);
     });
@@ -66,7 +67,8 @@ template <class Real> class CpuBackend final : public Backend {
     LowestRank failed;
     for_each_particle<true>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
       Tally& tally = forces.tally(lane);
-      if (!tally.add_particle(pass.particles, i, forces.force(lane), pass.metric, now, readings.empty() ? nullptr : readings.data())) {
+      if (!tally.add_particle(pass.particles, i, forces.force(lane), pass.metric, now,
+                              readings.empty() ? nullptr : readings.data())) {
         failed.report(current_.ranks[i]);
       }
       by_block[i / lanes] += tally;
@@ -78,7 +80,8 @@ template <class Real> class CpuBackend final : public Backend {
 
  private:
   Pass<Real> make_pass(const Instant& now) {
-    return {plan_, cutoffs_squared_, current_.view(), count_, geometry_.metric<Real>(), now, team_.instruction_set};
+    return {plan_, cutoffs_squared_,     current_.view(), count_, geometry_.metric<Real>(),
+            now,   team_.instruction_set};
   }
 
   /// Computes the forces, and calls use(i, forces, lane) for each particle i.
@@ -110,8 +113,8 @@ template <class Real> class CpuBackend final : public Backend {
 
 int default_thread_count() { return omp_get_max_threads(); }
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision, int threads,
-                                      InstructionSet instruction_set) {
+std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
+                                      int threads, InstructionSet instruction_set) {
   const ThreadTeam team{threads, instruction_set};
   if (precision == Precision::mixed) return std::make_unique<CpuBackend<float>>(plan, geometry, team);
   return std::make_unique<CpuBackend<double>>(plan, geometry, team);

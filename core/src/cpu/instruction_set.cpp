@@ -32,7 +32,8 @@ InstructionSet choose_instruction_set() {
   if (wanted == nullptr || *wanted == '\0') return widest_supported();
   const auto* const found = std::ranges::find(names, wanted);
   if (found == names.end()) {
-    throw InputError(fmt::format("FORCELINK_INSTRUCTION_SET is {}; it can be baseline, avx2 or avx512", quote(wanted)));
+    throw InputError(
+        fmt::format("FORCELINK_INSTRUCTION_SET is {}; it can be baseline, avx2 or avx512", quote(wanted)));
   }
   return std::min(static_cast<InstructionSet>(found - names.begin()), widest_supported());
 }

@@ -29,10 +29,13 @@ forcelink_batch_function* batch_function(const forcelink_force& code, Instructio
 template <class Work> __attribute__((flatten)) void run_baseline(const Work& work) { work(); }
 
 #ifdef __x86_64__
-template <class Work> __attribute__((flatten, target("avx2,fma,bmi2"))) void run_avx2(const Work& work) { work(); }
+template <class Work> __attribute__((flatten, target("avx2,fma,bmi2"))) void run_avx2(const Work& work) {
+  work();
+}
 
 template <class Work>
-__attribute__((flatten, target("avx2,fma,bmi2,avx512f,avx512dq,avx512bw,avx512vl"))) void run_avx512(const Work& work) {
+__attribute__((flatten, target("avx2,fma,bmi2,avx512f,avx512dq,avx512bw,avx512vl"))) void run_avx512(
+    const Work& work) {
   work();
 }
 #endif

@@ -14,7 +14,8 @@ constexpr std::array<std::uint32_t, lanes> lane_bits = [] {
 
 }  // namespace
 
-NeighborList::NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count, const ThreadTeam& team)
+NeighborList::NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count,
+                           const ThreadTeam& team)
     : geometry_(geometry),
       particle_count_(particle_count),
       class_count_(class_count),
@@ -32,7 +33,8 @@ NeighborList::NeighborList(const Geometry& geometry, std::size_t particle_count,
 template <class Real> void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to) {
   const auto for_each_particle = [&](const auto& work) {
     team_.for_each(blocks_.size(), [&](std::size_t block, int /*thread*/) {
-      for (std::size_t i = block * lanes; i < std::min((block + 1) * lanes, particle_count_); ++i) work(std::uint32_t(i));
+      for (std::size_t i = block * lanes; i < std::min((block + 1) * lanes, particle_count_); ++i)
+        work(std::uint32_t(i));
     });
   };
   for_each_particle([&](std::uint32_t i) { bins_[i] = geometry_.grid.bin_of(from.frame.anchor(i)); });
@@ -41,10 +43,12 @@ template <class Real> void NeighborList::sort(const Particles<Real>& from, const
   std::ranges::fill(bin_starts_, 0);
   for (const std::uint32_t bin : bins_) ++bin_starts_[bin];
   std::partial_sum(bin_starts_.begin(), bin_starts_.end(), bin_starts_.begin());
-  for (std::uint32_t i = 0; i < particle_count_; ++i) binned_ranks_[--bin_starts_[bins_[i]]] = from.labels.ranks[i];
+  for (std::uint32_t i = 0; i < particle_count_; ++i)
+    binned_ranks_[--bin_starts_[bins_[i]]] = from.labels.ranks[i];
 
   for_each_particle([&](std::uint32_t i) {
-    const std::uint32_t place = place_in_order(binned_ranks_.data(), &bin_starts_[bins_[i]], from.labels.ranks[i]);
+    const std::uint32_t place =
+        place_in_order(binned_ranks_.data(), &bin_starts_[bins_[i]], from.labels.ranks[i]);
     to.copy(place, from, i);
     const Anchor at = from.frame.anchor(i);
     x_[place] = at.x;
@@ -56,10 +60,12 @@ template <class Real> void NeighborList::sort(const Particles<Real>& from, const
 
 /// Appends the neighbours of i to the first `count` elements of `found`, and returns the new count.
 template <bool tilted, bool one_range>
-std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32_t>& found, std::size_t count) const {
+std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32_t>& found,
+                                        std::size_t count) const {
   const Grid grid = geometry_.grid;
   const Anchor at = anchor(i);
-  const float* ranges_squared = one_range ? nullptr : &geometry_.ranges_squared[std::size_t{at.particle_class} * class_count_];
+  const float* ranges_squared =
+      one_range ? nullptr : &geometry_.ranges_squared[std::size_t{at.particle_class} * class_count_];
   grid.for_each_run(at, bin_starts_.data(), [&](std::uint32_t begin, std::uint32_t end) {
     if (found.size() < count + (end - begin) + lanes) found.resize(2 * (count + (end - begin) + lanes));
     std::uint32_t* out = found.data() + count;
@@ -82,7 +88,9 @@ std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32
 
 template <bool tilted, bool one_range> void NeighborList::list_blocks() {
   team_.for_each(blocks_.size(), [&](std::size_t block, int thread) {
-    const auto particle = [&](int lane) { return std::uint32_t(std::min(block * lanes + lane, particle_count_ - 1)); };
+    const auto particle = [&](int lane) {
+      return std::uint32_t(std::min(block * lanes + lane, particle_count_ - 1));
+    };
     std::vector<std::uint32_t>& found = found_[thread];
     std::array<std::size_t, lanes + 1> starts{};
     std::size_t longest = 0;

@@ -15,12 +15,14 @@ inline std::size_t block_count(std::size_t particle_count) { return (particle_co
 /// Every neighbour of every particle, so each pair is there twice and no thread adds to another's force.
 class NeighborList {
  public:
-  NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count, const ThreadTeam& team);
+  NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count,
+               const ThreadTeam& team);
 
   /// Copies `from` into `to` in order of bin and then of id, and lists the neighbours of `to`.
   template <class Real> void rebuild(const Particles<Real>& from, const Particles<Real>& to);
 
-  /// Row k holds the k-th neighbour of each particle of a block. A particle pads its column with its own index.
+  /// Row k holds the k-th neighbour of each particle of a block. A particle pads its column with its own
+  /// index.
   [[nodiscard]] std::span<const std::uint32_t> rows(std::size_t block) const { return blocks_[block]; }
 
   [[nodiscard]] Anchor anchor(std::size_t i) const { return {x_[i], y_[i], z_[i], classes_[i]}; }
@@ -28,7 +30,8 @@ class NeighborList {
  private:
   template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to);
   template <bool tilted, bool one_range> void list_blocks();
-  template <bool tilted, bool one_range> std::size_t list_particle(std::uint32_t i, std::vector<std::uint32_t>& found, std::size_t count) const;
+  template <bool tilted, bool one_range>
+  std::size_t list_particle(std::uint32_t i, std::vector<std::uint32_t>& found, std::size_t count) const;
 
   const Geometry& geometry_;
   std::size_t particle_count_;

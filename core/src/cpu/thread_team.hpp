@@ -9,7 +9,8 @@
 
 namespace forcelink {
 
-/// The threads of a CPU run. No result depends on their number: each piece of work writes only what is its own.
+/// The threads of a CPU run. No result depends on their number: each piece of work writes only what is its
+/// own.
 struct ThreadTeam {
   int threads;
   InstructionSet instruction_set;

@@ -104,11 +104,18 @@ template <class Real> class CudaBackend final : public Backend {
   }
 
  private:
-  static Culprit culprit_of(const Control& control) { return control.culprit == Control::unset ? Culprit() : control.culprit; }
+  static Culprit culprit_of(const Control& control) {
+    return control.culprit == Control::unset ? Culprit() : control.culprit;
+  }
 
   PassArguments<Real> make_pass() {
-    return {.particles = current_.view(), .list = list_.view(), .control = control_.data(), .particle_count = count_,
-            .metric = metric_, .next = next_.view().frame, .block_tallies = block_tallies_.data()};
+    return {.particles = current_.view(),
+            .list = list_.view(),
+            .control = control_.data(),
+            .particle_count = count_,
+            .metric = metric_,
+            .next = next_.view().frame,
+            .block_tallies = block_tallies_.data()};
   }
 
   void clear_control() {
@@ -152,7 +159,8 @@ template <class Real> class CudaBackend final : public Backend {
 
 Inventory find_gpus() {
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return {{}, "no NVIDIA driver is installed"};
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return {{}, "no NVIDIA driver is installed"};
   int count = 0;
   if (const cudaError_t result = cudaGetDeviceCount(&count); result != cudaSuccess) {
     cudaGetLastError();
@@ -167,10 +175,12 @@ Inventory find_gpus() {
   return inventory;
 }
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision, Dispatch dispatch, int device) {
+std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
+                                      Dispatch dispatch, int device) {
   const DeviceScope scope(device);
   const KernelSource source(plan, is_tilted(geometry.box), precision, dispatch);
-  if (precision == Precision::mixed) return std::make_unique<CudaBackend<float>>(plan, geometry, source, device);
+  if (precision == Precision::mixed)
+    return std::make_unique<CudaBackend<float>>(plan, geometry, source, device);
   return std::make_unique<CudaBackend<double>>(plan, geometry, source, device);
 }
 

@@ -21,6 +21,7 @@ Inventory find_gpus();
 /// Of nvJitLink: 1000 * major + 10 * minor.
 std::uint32_t linker_version();
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision, Dispatch dispatch, int device);
+std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
+                                      Dispatch dispatch, int device);
 
 }  // namespace forcelink::cuda

@@ -17,7 +17,8 @@ namespace {
 class Link {
  public:
   explicit Link(const std::vector<std::string>& options) {
-    const nvJitLinkResult result = nvJitLinkCreate(&handle_.link, static_cast<std::uint32_t>(options.size()), c_strings(options).data());
+    const nvJitLinkResult result =
+        nvJitLinkCreate(&handle_.link, static_cast<std::uint32_t>(options.size()), c_strings(options).data());
     check(result, "nvJitLinkCreate");
   }
 
@@ -31,9 +32,12 @@ class Link {
     check(nvJitLinkComplete(handle_.link), "nvJitLinkComplete");
     const bool cubin = output == LinkOutput::cubin;
     std::size_t size = 0;
-    check((cubin ? nvJitLinkGetLinkedCubinSize : nvJitLinkGetLinkedPtxSize)(handle_.link, &size), "reading the size of the result");
+    check((cubin ? nvJitLinkGetLinkedCubinSize : nvJitLinkGetLinkedPtxSize)(handle_.link, &size),
+          "reading the size of the result");
     std::vector<char> bytes(size);
-    check(cubin ? nvJitLinkGetLinkedCubin(handle_.link, bytes.data()) : nvJitLinkGetLinkedPtx(handle_.link, bytes.data()), "reading the result");
+    check(cubin ? nvJitLinkGetLinkedCubin(handle_.link, bytes.data())
+                : nvJitLinkGetLinkedPtx(handle_.link, bytes.data()),
+          "reading the result");
     return bytes;
   }
 
@@ -49,12 +53,13 @@ class Link {
     if (result == NVJITLINK_SUCCESS) return;
     std::size_t size = 0;
     std::string log;
-    if (handle_.link != nullptr && nvJitLinkGetErrorLogSize(handle_.link, &size) == NVJITLINK_SUCCESS && size > 0) {
+    if (handle_.link != nullptr && nvJitLinkGetErrorLogSize(handle_.link, &size) == NVJITLINK_SUCCESS &&
+        size > 0) {
       log.resize(size);
       nvJitLinkGetErrorLog(handle_.link, log.data());
     }
-    throw InputError(fmt::format("cannot link {} for the GPU: {} failed with code {}\n{}", join_names(inputs_), call,
-                                 static_cast<int>(result), log.c_str()));
+    throw InputError(fmt::format("cannot link {} for the GPU: {} failed with code {}\n{}",
+                                 join_names(inputs_), call, static_cast<int>(result), log.c_str()));
   }
 
   Handle handle_;
@@ -68,7 +73,8 @@ std::vector<std::string> link_options(const KernelSource& source, int architectu
   options.insert(options.end(), {"-lto", "-ftz=1", "-prec-div=0", "-prec-sqrt=0"});
   if (output == LinkOutput::ptx) options.emplace_back("-ptx");
   // A plugin's other forces are dropped, with their share of the 64 KB of constant memory.
-  for (const Term* term : source.terms) options.push_back(fmt::format("-variables-used={}", term->code->device_pointer));
+  for (const Term* term : source.terms)
+    options.push_back(fmt::format("-variables-used={}", term->code->device_pointer));
   return options;
 }
 
@@ -87,11 +93,13 @@ std::vector<char> link_kernels(const KernelSource& source, int architecture, Lin
   static std::mutex mutex;  // nvJitLink promises no thread safety
   const std::scoped_lock lock(mutex);
   Link link(link_options(source, architecture, output));
-  link.add(source.dispatch == Dispatch::fused ? NVJITLINK_INPUT_LTOIR : NVJITLINK_INPUT_PTX, kernels.data(), kernels.size(), "the kernels");
+  link.add(source.dispatch == Dispatch::fused ? NVJITLINK_INPUT_LTOIR : NVJITLINK_INPUT_PTX, kernels.data(),
+           kernels.size(), "the kernels");
   std::set<const forcelink_image*> added;
   for (const Term* term : source.terms) {
     const forcelink_image* image = term->code->image;
-    if (added.insert(image).second) link.add(NVJITLINK_INPUT_FATBIN, image->bytes, image->byte_count, term->force->info().file.string());
+    if (added.insert(image).second)
+      link.add(NVJITLINK_INPUT_FATBIN, image->bytes, image->byte_count, term->force->info().file.string());
   }
   return link.complete(output);
 }

@@ -1,4 +1,5 @@
-// Turns a simulation's kernels and its plugins' images into machine code. None of this needs a GPU or a driver.
+// Turns a simulation's kernels and its plugins' images into machine code. None of this needs a GPU or a
+// driver.
 //
 // A device function pointer is good only inside the module that it was linked into: called from another, it
 // traps, or silently reads the wrong constants. So the kernels and all their forces make one module.
@@ -15,7 +16,9 @@ enum class LinkOutput {
   ptx,  ///< of fused kernels only: what the optimiser made of them, to be read
 };
 
-/// `architecture` is 90 for compute capability 9.0. A failure is an InputError with the plugins' files and the log.
-std::vector<char> link_kernels(const KernelSource& source, int architecture, LinkOutput output = LinkOutput::cubin);
+/// `architecture` is 90 for compute capability 9.0. A failure is an InputError with the plugins' files and
+/// the log.
+std::vector<char> link_kernels(const KernelSource& source, int architecture,
+                               LinkOutput output = LinkOutput::cubin);
 
 }  // namespace forcelink::cuda

@@ -35,7 +35,8 @@ template <class Real> class ForceKernels {
   void launch(cudaKernel_t kernel, const PassArguments<Real>& pass) {
     static_cast<PassArguments<Real>&>(arguments_) = pass;
     void* parameters[] = {&arguments_};
-    check(cudaLaunchKernel(kernel, {block_count(pass.particle_count)}, {block_size}, parameters, 0, stream_), "cudaLaunchKernel");
+    check(cudaLaunchKernel(kernel, {block_count(pass.particle_count)}, {block_size}, parameters, 0, stream_),
+          "cudaLaunchKernel");
   }
 
   Module module_;

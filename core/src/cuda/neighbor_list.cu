@@ -10,15 +10,19 @@ namespace forcelink::cuda {
 namespace {
 
 /// With null space, only finds how much it needs.
-std::size_t sum_up(const DeviceArray<std::uint32_t>& values, const DeviceArray<std::byte>& space, cudaStream_t stream) {
+std::size_t sum_up(const DeviceArray<std::uint32_t>& values, const DeviceArray<std::byte>& space,
+                   cudaStream_t stream) {
   std::size_t size = space.size();
-  check(cub::DeviceScan::InclusiveSum(space.data(), size, values.data(), static_cast<int>(values.size()), stream), "cub::DeviceScan");
+  check(cub::DeviceScan::InclusiveSum(space.data(), size, values.data(), static_cast<int>(values.size()),
+                                      stream),
+        "cub::DeviceScan");
   return size;
 }
 
 }  // namespace
 
-NeighborList::NeighborList(const Geometry& geometry, std::uint32_t particle_count, std::uint32_t class_count, const Stream& stream)
+NeighborList::NeighborList(const Geometry& geometry, std::uint32_t particle_count, std::uint32_t class_count,
+                           const Stream& stream)
     : geometry_(geometry),
       count_(geometry.has_pairs ? particle_count : 0),
       class_count_(class_count),
@@ -38,12 +42,15 @@ NeighborList::NeighborList(const Geometry& geometry, std::uint32_t particle_coun
 template <class Real> void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to) {
   const std::uint32_t blocks = block_count(count_);
   stream_.fill_bytes(bin_starts_, 0);
-  count_bins<<<blocks, block_size, 0, stream_>>>(from.frame, count_, geometry_.grid, bins_.data(), bin_starts_.data());
+  count_bins<<<blocks, block_size, 0, stream_>>>(from.frame, count_, geometry_.grid, bins_.data(),
+                                                 bin_starts_.data());
   check(cudaGetLastError(), "launching count_bins");
   sum_up(bin_starts_, scan_space_, stream_);
-  fill_bins<<<blocks, block_size, 0, stream_>>>(from.labels.ranks, count_, bins_.data(), bin_starts_.data(), binned_ranks_.data());
+  fill_bins<<<blocks, block_size, 0, stream_>>>(from.labels.ranks, count_, bins_.data(), bin_starts_.data(),
+                                                binned_ranks_.data());
   check(cudaGetLastError(), "launching fill_bins");
-  move_particles<<<blocks, block_size, 0, stream_>>>(from, to, count_, bins_.data(), bin_starts_.data(), binned_ranks_.data(), anchors_.data());
+  move_particles<<<blocks, block_size, 0, stream_>>>(from, to, count_, bins_.data(), bin_starts_.data(),
+                                                     binned_ranks_.data(), anchors_.data());
   check(cudaGetLastError(), "launching move_particles");
 }
 
@@ -52,10 +59,12 @@ template void NeighborList::sort(const Particles<double>&, const Particles<doubl
 
 void NeighborList::build(Control* control) {
   const bool one_range = geometry_.ranges_squared.empty();
-  const auto kernel = is_tilted(geometry_.box) ? (one_range ? list_neighbors<true, true> : list_neighbors<true, false>)
-                                               : (one_range ? list_neighbors<false, true> : list_neighbors<false, false>);
-  kernel<<<block_count(count_), block_size, 0, stream_>>>(
-      {view(), pool_.size() / warp_size, control, count_, class_count_, geometry_.grid, bin_starts_.data(), ranges_squared_.data()});
+  const auto kernel = is_tilted(geometry_.box)
+                          ? (one_range ? list_neighbors<true, true> : list_neighbors<true, false>)
+                          : (one_range ? list_neighbors<false, true> : list_neighbors<false, false>);
+  kernel<<<block_count(count_), block_size, 0, stream_>>>({view(), pool_.size() / warp_size, control, count_,
+                                                           class_count_, geometry_.grid, bin_starts_.data(),
+                                                           ranges_squared_.data()});
   check(cudaGetLastError(), "launching list_neighbors");
 }
 

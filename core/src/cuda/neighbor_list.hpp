@@ -11,7 +11,8 @@ namespace forcelink::cuda {
 /// Every neighbour of every particle, on the current device. Nothing here waits for the GPU.
 class NeighborList {
  public:
-  NeighborList(const Geometry& geometry, std::uint32_t particle_count, std::uint32_t class_count, const Stream& stream);
+  NeighborList(const Geometry& geometry, std::uint32_t particle_count, std::uint32_t class_count,
+               const Stream& stream);
 
   /// Copies `from` into `to` in order of bin and then of id, and sets the anchors.
   template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to);
@@ -22,7 +23,9 @@ class NeighborList {
 
   void reserve(std::uint64_t rows);
 
-  [[nodiscard]] ListView view() const { return {pool_.data(), first_rows_.data(), group_counts_.data(), anchors_.data()}; }
+  [[nodiscard]] ListView view() const {
+    return {pool_.data(), first_rows_.data(), group_counts_.data(), anchors_.data()};
+  }
 
  private:
   const Geometry& geometry_;

@@ -19,7 +19,8 @@ void* allocate_on_device(std::size_t bytes) {
     std::size_t free = 0;
     std::size_t total = 0;
     check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
-    throw Error(fmt::format("the GPU is out of memory: {} MiB more are needed, and {} of its {} MiB are free", bytes >> 20, free >> 20, total >> 20));
+    throw Error(fmt::format("the GPU is out of memory: {} MiB more are needed, and {} of its {} MiB are free",
+                            bytes >> 20, free >> 20, total >> 20));
   }
   check(result, "cudaMalloc");
   return memory;
@@ -33,7 +34,8 @@ Stream::Stream() {
 
 Module::Module(std::span<const char> cubin) {
   cudaLibrary_t library = nullptr;
-  check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0), "cudaLibraryLoadData");
+  check(cudaLibraryLoadData(&library, cubin.data(), nullptr, nullptr, 0, nullptr, nullptr, 0),
+        "cudaLibraryLoadData");
   library_.reset(library);
 }
 

@@ -38,7 +38,8 @@ void* allocate_on_device(std::size_t bytes);
 /// Uninitialised memory on the device that is current when it is made.
 template <class T> class DeviceArray {
  public:
-  explicit DeviceArray(std::size_t count = 0) : data_(static_cast<T*>(allocate_on_device(count * sizeof(T)))), count_(count) {}
+  explicit DeviceArray(std::size_t count = 0)
+      : data_(static_cast<T*>(allocate_on_device(count * sizeof(T)))), count_(count) {}
 
   [[nodiscard]] T* data() const { return data_.get(); }
   [[nodiscard]] std::size_t size() const { return count_; }
@@ -68,7 +69,8 @@ class Stream {
   }
 
   template <class T> void fill_bytes(const DeviceArray<T>& array, int byte) const {
-    if (array.size() > 0) check(cudaMemsetAsync(array.data(), byte, array.size() * sizeof(T), *this), "cudaMemsetAsync");
+    if (array.size() > 0)
+      check(cudaMemsetAsync(array.data(), byte, array.size() * sizeof(T), *this), "cudaMemsetAsync");
   }
 
  private:

@@ -41,19 +41,24 @@ std::vector<char> compile_kernels(const std::string& text, int architecture, Dis
     headers.push_back(header);
   }
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, text.c_str(), "kernels.cu", static_cast<int>(names.size()), headers.data(), names.data()),
+  check(nvrtcCreateProgram(&program, text.c_str(), "kernels.cu", static_cast<int>(names.size()),
+                           headers.data(), names.data()),
         "nvrtcCreateProgram");
   const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram> owner(program);
 
   std::vector<std::string> options = arithmetic_options;
-  options.insert(options.end(), {"-std=c++20", "-rdc=true", "-default-device", fmt::format("-arch=compute_{}", architecture)});
+  options.insert(options.end(), {"-std=c++20", "-rdc=true", "-default-device",
+                                 fmt::format("-arch=compute_{}", architecture)});
   if (dispatch == Dispatch::fused) options.emplace_back("-dlto");
-  if (const nvrtcResult result = nvrtcCompileProgram(program, static_cast<int>(options.size()), c_strings(options).data());
+  if (const nvrtcResult result =
+          nvrtcCompileProgram(program, static_cast<int>(options.size()), c_strings(options).data());
       result != NVRTC_SUCCESS) {
-    throw Error(fmt::format("NVRTC could not compile the kernels for compute capability {}.{}: {}\n{}", architecture / 10, architecture % 10,
-                            nvrtcGetErrorString(result), fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).data()));
+    throw Error(fmt::format("NVRTC could not compile the kernels for compute capability {}.{}: {}\n{}",
+                            architecture / 10, architecture % 10, nvrtcGetErrorString(result),
+                            fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).data()));
   }
-  return dispatch == Dispatch::fused ? fetch(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR) : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+  return dispatch == Dispatch::fused ? fetch(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR)
+                                     : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
 }
 
 }  // namespace forcelink::cuda

@@ -12,8 +12,8 @@ Inventory find_gpus() { return {{}, cpu_only}; }
 
 std::uint32_t linker_version() { throw Error(cpu_only); }
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& /*plan*/, const Geometry& /*geometry*/, Precision /*precision*/,
-                                      Dispatch /*dispatch*/, int /*device*/) {
+std::unique_ptr<Backend> make_backend(const ForcePlan& /*plan*/, const Geometry& /*geometry*/,
+                                      Precision /*precision*/, Dispatch /*dispatch*/, int /*device*/) {
   throw Error(cpu_only);
 }
 

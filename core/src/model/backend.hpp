@@ -11,7 +11,8 @@
 
 namespace forcelink {
 
-/// Counts steps and tells the time. Time is a function of the step, so it does not depend on how a run is cut up.
+/// Counts steps and tells the time. Time is a function of the step, so it does not depend on how a run is cut
+/// up.
 struct Clock {
   std::uint64_t step = 0;
   double dt = 0;
@@ -62,7 +63,8 @@ class Backend {
 
   virtual void load(const System& system) = 0;
 
-  /// Sorts the particles and lists their neighbours. It is needed after load() and whenever the list is stale.
+  /// Sorts the particles and lists their neighbours. It is needed after load() and whenever the list is
+  /// stale.
   virtual void rebuild_neighbors() = 0;
 
   /// Makes up to `steps` steps. It may make fewer, and stops as soon as the list is stale or a force fails.

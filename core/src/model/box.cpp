@@ -39,7 +39,8 @@ double total_edge_length(const Box& box) {
 
 Vector wrapped(const Box& box, const Vector& position) {
   const Triple<double> f = in_edges(box, position);
-  return as_vector(as_triple(position) - edges(box).times({std::floor(f.x), std::floor(f.y), std::floor(f.z)}));
+  return as_vector(as_triple(position) -
+                   edges(box).times({std::floor(f.x), std::floor(f.y), std::floor(f.z)}));
 }
 
 Fraction to_fraction(const Box& box, const Vector& position) {

@@ -6,8 +6,8 @@
 
 namespace forcelink {
 
-/// The system with its defaults filled in and its positions wrapped. Throws an InputError if it holds nonsense,
-/// or numbers that this precision cannot hold.
+/// The system with its defaults filled in and its positions wrapped. Throws an InputError if it holds
+/// nonsense, or numbers that this precision cannot hold.
 System checked_system(System system, Precision precision);
 
 /// Whether `value` is zero or keeps all its digits at this precision.

@@ -31,7 +31,9 @@ std::vector<std::size_t> classify(const std::vector<Interaction>& interactions, 
         plan.classes[i] = part;
       }
       if (examples.size() > max_classes) {
-        throw InputError(fmt::format("the interactions' sets tell more than {} kinds of particle apart, which is the limit", max_classes));
+        throw InputError(fmt::format(
+            "the interactions' sets tell more than {} kinds of particle apart, which is the limit",
+            max_classes));
       }
     }
   }
@@ -52,31 +54,35 @@ std::vector<std::size_t> cells_of(const Interaction& interaction, const std::vec
   if (!interaction.force->is_pair()) return first;
   std::vector<std::size_t> cells;
   for (const std::size_t b : classes_in(*interaction.second)) {
-    for (const std::size_t a : first) cells.insert(cells.end(), {a * examples.size() + b, b * examples.size() + a});
+    for (const std::size_t a : first)
+      cells.insert(cells.end(), {a * examples.size() + b, b * examples.size() + a});
   }
   return cells;
 }
 
 /// The first term of this force that has these cells free, which may be a new one.
-Term& term_with_room(std::vector<Term>& terms, const Interaction& interaction, const std::vector<std::size_t>& cells,
-                     std::size_t cell_count) {
+Term& term_with_room(std::vector<Term>& terms, const Interaction& interaction,
+                     const std::vector<std::size_t>& cells, std::size_t cell_count) {
   for (Term& term : terms) {
     const auto is_free = [&](std::size_t cell) { return term.interactions[cell] == Term::none; };
     if (term.force == interaction.force && std::ranges::all_of(cells, is_free)) return term;
   }
-  return terms.emplace_back(Term{.force = interaction.force, .interactions = std::vector(cell_count, Term::none), .some_cell = cells[0]});
+  return terms.emplace_back(Term{.force = interaction.force,
+                                 .interactions = std::vector(cell_count, Term::none),
+                                 .some_cell = cells[0]});
 }
 
-void fill_tables(Term& term, const std::vector<Interaction>& interactions, const std::vector<std::vector<std::byte>>& laws,
-                 std::uint64_t seed) {
+void fill_tables(Term& term, const std::vector<Interaction>& interactions,
+                 const std::vector<std::vector<std::byte>>& laws, std::uint64_t seed) {
   const std::int32_t some = term.interactions[term.some_cell];
   if (std::ranges::all_of(term.interactions, [&](std::int32_t index) { return index == some; })) {
     term.interactions = {some};
     term.some_cell = 0;
   }
   if (term.interactions.size() * term.code->law_size > max_table_bytes) {
-    throw InputError(fmt::format("the parameters of {} for all pairs of sets take more than the limit of {} MB",
-                                 quote(term.force->name()), max_table_bytes >> 20));
+    throw InputError(
+        fmt::format("the parameters of {} for all pairs of sets take more than the limit of {} MB",
+                    quote(term.force->name()), max_table_bytes >> 20));
   }
   for (const std::int32_t index : term.interactions) {
     const std::int32_t source = index == Term::none ? some : index;
@@ -104,8 +110,8 @@ std::vector<double> ForcePlan::cutoffs() const {
   return longest;
 }
 
-ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t particle_count, Precision precision,
-                      double dt, std::uint64_t seed) {
+ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t particle_count,
+                      Precision precision, double dt, std::uint64_t seed) {
   ForcePlan plan{.classes = std::vector<std::uint32_t>(particle_count)};
   const std::vector<std::size_t> examples = classify(interactions, plan);
 
@@ -116,12 +122,15 @@ ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t 
     const std::vector<std::size_t> cells = cells_of(interaction, examples);
     if (cells.empty()) continue;
     const bool is_pair = interaction.force->is_pair();
-    Term& term = term_with_room(is_pair ? plan.pairs : plan.fields, interaction, cells, examples.size() * (is_pair ? examples.size() : 1));
+    Term& term = term_with_room(is_pair ? plan.pairs : plan.fields, interaction, cells,
+                                examples.size() * (is_pair ? examples.size() : 1));
     term.code = &interaction.force->code(precision);
     for (const std::size_t cell : cells) term.interactions[cell] = index;
     if (plan.pairs.size() + plan.fields.size() > max_terms) {
-      throw InputError(fmt::format("interactions[{}] is past the limit of {} forces at once; entries of one force count as one "
-                                   "where they act on different particles", index, max_terms));
+      throw InputError(fmt::format(
+          "interactions[{}] is past the limit of {} forces at once; entries of one force count as one "
+          "where they act on different particles",
+          index, max_terms));
     }
   }
   for (auto* terms : {&plan.pairs, &plan.fields}) {

@@ -53,7 +53,7 @@ struct ForcePlan {
 };
 
 /// Throws an InputError if the interactions pass a limit.
-ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t particle_count, Precision precision,
-                      double dt, std::uint64_t seed);
+ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t particle_count,
+                      Precision precision, double dt, std::uint64_t seed);
 
 }  // namespace forcelink

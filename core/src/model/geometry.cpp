@@ -17,27 +17,37 @@ constexpr double least_bin_budget = 4096;
 constexpr double most_bins = 2e9;
 
 /// Particles in a liquid move a share of their spacing between rebuilds, whatever the cutoff.
-double default_skin(double cutoff, double spacing) { return std::clamp(0.35 * spacing, 0.02 * cutoff, 0.3 * cutoff); }
+double default_skin(double cutoff, double spacing) {
+  return std::clamp(0.35 * spacing, 0.02 * cutoff, 0.3 * cutoff);
+}
 
 /// `matrix` with each column multiplied by its factor.
 template <class T> Triangular<T> scaled(const Triangular<double>& matrix, const Triple<double>& by) {
-  return {T(matrix.xx * by.x), T(matrix.yy * by.y), T(matrix.zz * by.z), T(matrix.xy * by.y), T(matrix.xz * by.z), T(matrix.yz * by.z)};
+  return {T(matrix.xx * by.x), T(matrix.yy * by.y), T(matrix.zz * by.z),
+          T(matrix.xy * by.y), T(matrix.xz * by.z), T(matrix.yz * by.z)};
 }
 
-template <class T> Triangular<T> scaled(const Triangular<double>& matrix, double by) { return scaled<T>(matrix, {by, by, by}); }
+template <class T> Triangular<T> scaled(const Triangular<double>& matrix, double by) {
+  return scaled<T>(matrix, {by, by, by});
+}
 
 Grid make_grid(const Box& box, double range, std::size_t particle_count) {
-  const double budget = std::clamp(most_bins_per_particle * static_cast<double>(particle_count), least_bin_budget, most_bins);
+  const double budget =
+      std::clamp(most_bins_per_particle * static_cast<double>(particle_count), least_bin_budget, most_bins);
   Vector ranges = widths(box);
   for (double& width : ranges) width /= range;
-  const auto bins = [&](std::size_t axis) { return std::max(1.0, std::floor(ranges[axis] * (axis == 0 ? bins_per_range : 1))); };
+  const auto bins = [&](std::size_t axis) {
+    return std::max(1.0, std::floor(ranges[axis] * (axis == 0 ? bins_per_range : 1)));
+  };
   std::array<int, 3> fold{};
   while (bins(0) * bins(1) * bins(2) > budget) {
     const auto longest = std::ranges::max_element(ranges) - ranges.begin();
     ranges[longest] /= 2;
     ++fold[longest];
   }
-  const auto pencil = [&](std::size_t axis) { return is_tilted(box) || bins(axis) < 3 ? 0 : float(ranges[axis] / bins(axis)); };
+  const auto pencil = [&](std::size_t axis) {
+    return is_tilted(box) || bins(axis) < 3 ? 0 : float(ranges[axis] / bins(axis));
+  };
   return {.bins = Triple<double>{bins(0), bins(1), bins(2)}.as<std::uint32_t>(),
           .fold = {fold[0], fold[1], fold[2]},
           .anchor_to_range = scaled<float>(edges(box), 0x1p-32 / range),
@@ -58,12 +68,14 @@ Geometry::Geometry(const Box& of_box, std::size_t particle_count, const std::vec
   has_pairs = cutoff > 0;
   if (!has_pairs) return;
   if (const double edge = total_edge_length(box) / 3; edge > max_cutoffs_per_edge * cutoff) {
-    throw InputError(fmt::format("the box is {:.3g} times the longest cutoff; the limit is {:g}", edge / cutoff, max_cutoffs_per_edge));
+    throw InputError(fmt::format("the box is {:.3g} times the longest cutoff; the limit is {:g}",
+                                 edge / cutoff, max_cutoffs_per_edge));
   }
 
   // A pair is listed by its nearest image alone, and only within half the box is that sure to be found.
   const double spacing = std::cbrt(box.volume() / static_cast<double>(particle_count));
-  const double skin = std::min(wanted_skin.value_or(default_skin(cutoff, spacing)), least_width(box) / 2 - cutoff);
+  const double skin =
+      std::min(wanted_skin.value_or(default_skin(cutoff, spacing)), least_width(box) / 2 - cutoff);
   // The most by which a distance between anchors, found in single precision, can be wrong.
   const Vector width = widths(box);
   const double skew = 1 + std::abs(box.xy) / width[1] + (std::abs(box.xz) + std::abs(box.yz)) / width[2];
@@ -76,11 +88,14 @@ Geometry::Geometry(const Box& of_box, std::size_t particle_count, const std::vec
   zoom = {zoom_for(width[0], range), zoom_for(width[1], range), zoom_for(width[2], range)};
   grid = make_grid(box, range, particle_count);
   if (std::ranges::min(cutoffs) == cutoff) return;
-  for (const double reach : cutoffs) ranges_squared.push_back(reach > 0 ? float(std::pow(range_for(reach) / range, 2)) : 0);
+  for (const double reach : cutoffs)
+    ranges_squared.push_back(reach > 0 ? float(std::pow(range_for(reach) / range, 2)) : 0);
 }
 
 template <class Real> Metric<Real> Geometry::metric() const {
-  const auto last_bit = [](int places) { return sizeof(Real) == 8 ? 0x1p-64 : std::ldexp(1.0, -32 - places); };
+  const auto last_bit = [](int places) {
+    return sizeof(Real) == 8 ? 0x1p-64 : std::ldexp(1.0, -32 - places);
+  };
   // With no leeway the scale is infinite, and every step calls for a new list.
   return {.place = {as_triple(box.origin), edges(box)},
           .site_to_space = scaled<Real>(edges(box), {last_bit(zoom.x), last_bit(zoom.y), last_bit(zoom.z)}),

@@ -15,13 +15,15 @@ namespace forcelink {
 inline constexpr double max_cutoffs_per_edge = 4e6;
 
 struct Geometry {
-  /// `cutoffs` has the longest cutoff for each pair of classes, or 0. None may pass half the box's least width.
-  Geometry(const Box& of_box, std::size_t particle_count, const std::vector<double>& cutoffs, std::optional<double> wanted_skin);
+  /// `cutoffs` has the longest cutoff for each pair of classes, or 0. None may pass half the box's least
+  /// width.
+  Geometry(const Box& of_box, std::size_t particle_count, const std::vector<double>& cutoffs,
+           std::optional<double> wanted_skin);
 
   template <class Real> [[nodiscard]] Metric<Real> metric() const;
 
   Box box;
-  bool has_pairs = false;  ///< if not, there is no grid and no neighbour list
+  bool has_pairs = false;   ///< if not, there is no grid and no neighbour list
   double longest_move = 0;  ///< a particle that goes this far in one step has blown up
   double leeway = 0;
   Triple<int> zoom{};

@@ -32,7 +32,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string quote(std::string_view name) {
-  return fmt::format("{:?}{}", name.substr(0, longest_name_shown), name.size() > longest_name_shown ? "..." : "");
+  return fmt::format("{:?}{}", name.substr(0, longest_name_shown),
+                     name.size() > longest_name_shown ? "..." : "");
 }
 
 std::string join_names(const std::vector<std::string>& names) {
@@ -42,7 +43,8 @@ std::string join_names(const std::vector<std::string>& names) {
 
 const std::string& nearest_name(std::string_view name, const std::vector<std::string>& valid) {
   name = name.substr(0, longest_name_shown);
-  return *std::ranges::min_element(valid, {}, [&](const std::string& other) { return edit_distance(name, other); });
+  return *std::ranges::min_element(valid, {},
+                                   [&](const std::string& other) { return edit_distance(name, other); });
 }
 
 }  // namespace forcelink

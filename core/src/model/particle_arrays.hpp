@@ -11,7 +11,12 @@ namespace forcelink {
 /// The arrays behind a Particles, in whatever kind of memory `Array` stands for.
 template <class Real, template <class> class Array> struct ParticleArrays {
   explicit ParticleArrays(std::size_t count, const Triple<int>& of_zoom)
-      : sites(count), other_bits(sizeof(Real) == 4 ? count : 0), motions(count), ranks(count), charges(count), zoom(of_zoom) {}
+      : sites(count),
+        other_bits(sizeof(Real) == 4 ? count : 0),
+        motions(count),
+        ranks(count),
+        charges(count),
+        zoom(of_zoom) {}
 
   [[nodiscard]] Particles<Real> view() {
     return {{sites.data(), other_bits.data(), motions.data(), zoom}, {ranks.data(), charges.data()}};
@@ -45,7 +50,8 @@ template <class T> using HostArray = std::vector<T>;
 template <class Real> using HostParticles = ParticleArrays<Real, HostArray>;
 
 /// The system as a back end stores it, in order of id.
-template <class Real> HostParticles<Real> pack(const System& system, const ForcePlan& plan, const Geometry& geometry) {
+template <class Real>
+HostParticles<Real> pack(const System& system, const ForcePlan& plan, const Geometry& geometry) {
   HostParticles<Real> packed(system.ids.size(), geometry.zoom);
   const Frame<Real> frame = packed.view().frame;
   for (std::uint32_t i = 0; i < system.ids.size(); ++i) {

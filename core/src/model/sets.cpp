@@ -19,7 +19,8 @@ std::vector<bool> select(const OfTypes& types, const System& system) {
   std::vector<bool> chosen(known.size());
   for (const std::string& name : types.names) {
     if (!is_type(name, system)) {
-      throw ArgumentError("types", fmt::format("there is no type {}; the types are {}", quote(name), join_names(known)));
+      throw ArgumentError(
+          "types", fmt::format("there is no type {}; the types are {}", quote(name), join_names(known)));
     }
     chosen[std::ranges::find(known, name) - known.begin()] = true;
   }
@@ -32,7 +33,8 @@ std::vector<bool> select(const WithIds& list, const System& system) {
   std::vector<bool> members(system.ids.size());
   for (const std::int64_t id : list.ids) {
     const auto found = std::ranges::lower_bound(system.ids, id);
-    if (found == system.ids.end() || *found != id) throw ArgumentError("ids", fmt::format("no particle has the id {}", id));
+    if (found == system.ids.end() || *found != id)
+      throw ArgumentError("ids", fmt::format("no particle has the id {}", id));
     members[found - system.ids.begin()] = true;
   }
   return members;
@@ -44,7 +46,8 @@ std::vector<bool> select(const InRegion& region, const System& system) {
     const double min = region.min[axis];
     const double max = region.max[axis];
     if (!(min < max)) {
-      throw ArgumentError("region", fmt::format("along {}, min ({}) must be below max ({})", "xyz"[axis], min, max));
+      throw ArgumentError("region",
+                          fmt::format("along {}, min ({}) must be below max ({})", "xyz"[axis], min, max));
     }
     for (std::size_t i = 0; i < members.size(); ++i) {
       if (system.positions[i][axis] < min || system.positions[i][axis] >= max) members[i] = false;
@@ -63,7 +66,8 @@ const ParticleSet& Sets::add(const std::string& name, const Selection& selection
   return *(sets_[name] = std::make_shared<ParticleSet>(ParticleSet{name, std::move(members)}));
 }
 
-std::shared_ptr<const ParticleSet> Sets::find(const std::string& name, const System& system, const std::string& argument) {
+std::shared_ptr<const ParticleSet> Sets::find(const std::string& name, const System& system,
+                                              const std::string& argument) {
   if (const auto found = sets_.find(name); found != sets_.end()) return found->second;
   if (name == "all" || is_type(name, system)) {
     const OfTypes types{name == "all" ? system.type_names : std::vector{name}};
@@ -74,8 +78,9 @@ std::shared_ptr<const ParticleSet> Sets::find(const std::string& name, const Sys
     if (known != "all" && !is_type(known, system)) names.push_back(known);
   }
   names.insert(names.end(), system.type_names.begin(), system.type_names.end());
-  throw ArgumentError(argument, fmt::format("there is no set or type {}; did you mean {}? The sets are {}", quote(name),
-                                            quote(nearest_name(name, names)), join_names(names)));
+  throw ArgumentError(argument,
+                      fmt::format("there is no set or type {}; did you mean {}? The sets are {}", quote(name),
+                                  quote(nearest_name(name, names)), join_names(names)));
 }
 
 }  // namespace forcelink

@@ -22,7 +22,8 @@ class Sets {
   const ParticleSet& add(const std::string& name, const Selection& selection, const System& system);
 
   /// Throws an ArgumentError for `argument` if there is no such set.
-  std::shared_ptr<const ParticleSet> find(const std::string& name, const System& system, const std::string& argument);
+  std::shared_ptr<const ParticleSet> find(const std::string& name, const System& system,
+                                          const std::string& argument);
 
  private:
   /// "all" and the types join when they are first asked for.

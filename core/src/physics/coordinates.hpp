@@ -1,12 +1,12 @@
 // How particles are stored.
 //
-// A position is three 64-bit fractions of the box's edges. Integer overflow is then the periodic boundary, and
-// a difference is the nearest image, exactly and equally well everywhere.
+// A position is three 64-bit fractions of the box's edges. Integer overflow is then the periodic boundary,
+// and a difference is the nearest image, exactly and equally well everywhere.
 //
 // In `mixed`, pair forces read only 32 of those bits for each axis: the Site. They are not the top bits but
-// those `zoom` places further down. Such a site repeats every 2^-zoom of the box, which is kept at a few times
-// the neighbour range, so the difference of two neighbours' sites is still their separation. Its resolution
-// thus follows the cutoff, however large the box.
+// those `zoom` places further down. Such a site repeats every 2^-zoom of the box, which is kept at a few
+// times the neighbour range, so the difference of two neighbours' sites is still their separation. Its
+// resolution thus follows the cutoff, however large the box.
 #pragma once
 
 #include "physics/portable.hpp"
@@ -39,7 +39,8 @@ template <class Real> struct alignas(16) Motion {
 /// From b to the nearest image of a, in units of their last bit.
 template <class Real> FORCELINK_SHARED Triple<Real> difference(const Site<Real>& a, const Site<Real>& b) {
   using Difference = typename Site<Real>::Difference;
-  return Triple<Difference>{Difference(a.x - b.x), Difference(a.y - b.y), Difference(a.z - b.z)}.template as<Real>();
+  return Triple<Difference>{Difference(a.x - b.x), Difference(a.y - b.y), Difference(a.z - b.z)}
+      .template as<Real>();
 }
 
 FORCELINK_SHARED Anchor anchor_of(const Fraction& position, uint32_t particle_class) {
@@ -57,7 +58,9 @@ template <class Real> struct Frame {
     if constexpr (sizeof(Real) == 8) {
       return {site.x, site.y, site.z};
     } else {
-      const auto join = [](uint64_t high, uint64_t low, int places) { return rotate_left(high << 32 | low, -places); };
+      const auto join = [](uint64_t high, uint64_t low, int places) {
+        return rotate_left(high << 32 | low, -places);
+      };
       const Triple<uint32_t> other = other_bits[i];
       return {join(site.x, other.x, zoom.x), join(site.y, other.y, zoom.y), join(site.z, other.z, zoom.z)};
     }
@@ -74,13 +77,16 @@ template <class Real> struct Frame {
     if constexpr (sizeof(Real) == 8) {
       sites[i] = {at.x, at.y, at.z, particle_class};
     } else {
-      const Fraction turned = {rotate_left(at.x, zoom.x), rotate_left(at.y, zoom.y), rotate_left(at.z, zoom.z)};
+      const Fraction turned = {rotate_left(at.x, zoom.x), rotate_left(at.y, zoom.y),
+                               rotate_left(at.z, zoom.z)};
       sites[i] = anchor_of(turned, particle_class);
       other_bits[i] = turned.as<uint32_t>();
     }
   }
 
-  static FORCELINK_SHARED uint64_t rotate_left(uint64_t bits, int places) { return bits << (places & 63) | bits >> (-places & 63); }
+  static FORCELINK_SHARED uint64_t rotate_left(uint64_t bits, int places) {
+    return bits << (places & 63) | bits >> (-places & 63);
+  }
 };
 
 /// The arrays that change only when particles are sorted.
@@ -118,7 +124,8 @@ template <class Real> struct Metric {
   Placement place;
   Triangular<Real> site_to_space;
   Triangular<Real> space_to_fraction;
-  Triangular<float> anchor_to_leeway;  ///< a leeway is how far a particle can go before the list may miss a pair
+  Triangular<float>
+      anchor_to_leeway;  ///< a leeway is how far a particle can go before the list may miss a pair
   Real inverse_longest_move;
 
   template <bool tilted>

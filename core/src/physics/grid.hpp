@@ -1,10 +1,10 @@
 // Where to look for a particle's neighbours.
 //
-// The box is cut into pencils along x, at least one range wide, and each pencil into short bins. Particles are
-// sorted by bin, so the candidates in each of the nine pencils around a particle are one run of indices.
+// The box is cut into pencils along x, at least one range wide, and each pencil into short bins. Particles
+// are sorted by bin, so the candidates in each of the nine pencils around a particle are one run of indices.
 //
-// A box with far more bins than particles is folded onto itself, 2^fold times along each axis. That keeps memory
-// in step with the particles. It adds false candidates, which the test of distance throws out.
+// A box with far more bins than particles is folded onto itself, 2^fold times along each axis. That keeps
+// memory in step with the particles. It adds false candidates, which the test of distance throws out.
 #pragma once
 
 #include "physics/coordinates.hpp"
@@ -28,18 +28,21 @@ struct Grid {
   }
 
   [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const Anchor& at) const {
-    const auto pencil = uint32_t(locate(at.z, fold.z, bins.z) >> 32) * bins.y + uint32_t(locate(at.y, fold.y, bins.y) >> 32);
+    const auto pencil =
+        uint32_t(locate(at.z, fold.z, bins.z) >> 32) * bins.y + uint32_t(locate(at.y, fold.y, bins.y) >> 32);
     return pencil * bins.x + uint32_t(locate(at.x, fold.x, bins.x) >> 32);
   }
 
-  template <bool tilted> [[nodiscard]] FORCELINK_SHARED float distance_squared(const Anchor& a, const Anchor& b) const {
+  template <bool tilted>
+  [[nodiscard]] FORCELINK_SHARED float distance_squared(const Anchor& a, const Anchor& b) const {
     const Triple<float> d = anchor_to_range.times<tilted>(difference(a, b));
     return dot(d, d);
   }
 
   /// Calls visit(begin, end) for runs of indices that hold every particle within the range of `at`, once.
   /// bin_starts has one element more than there are bins.
-  template <class Visit> FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, Visit&& visit) const {
+  template <class Visit>
+  FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, Visit&& visit) const {
     const Across y{locate(at.y, fold.y, bins.y), bins.y, pencil_y};
     const Across z{locate(at.z, fold.z, bins.z), bins.z, pencil_z};
     const int64_t x = at.x << fold.x;

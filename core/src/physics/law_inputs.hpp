@@ -10,15 +10,17 @@ namespace forcelink {
 using Needs = uint32_t;
 enum Need : Needs { need_charge = 1, need_velocity = 2, need_noise = 4, need_mass = 8, need_time = 16 };
 
-template <class Inputs, class Real> FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
+template <class Inputs, class Real>
+FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
   in[slot] = v.x;
   in[slot + 1] = v.y;
   in[slot + 2] = v.z;
 }
 
 template <class Inputs, class Real>
-FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i, uint32_t j,
-                                      const Triple<Real>& separation, uint64_t noise_key, uint64_t step) {
+FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
+                                      uint32_t j, const Triple<Real>& separation, uint64_t noise_key,
+                                      uint64_t step) {
   if (needs & need_velocity) {
     set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
     const Motion<Real> other = particles.frame.motions[j];
@@ -29,7 +31,8 @@ FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<
     in[FORCELINK_PAIR_CHARGE_J] = particles.labels.charges[j];
   }
   if (needs & need_noise) {
-    in[FORCELINK_PAIR_NOISE] = pair_noise<Real>(noise_key, step, particles.labels.ranks[i], particles.labels.ranks[j]);
+    in[FORCELINK_PAIR_NOISE] =
+        pair_noise<Real>(noise_key, step, particles.labels.ranks[i], particles.labels.ranks[j]);
   }
 }
 

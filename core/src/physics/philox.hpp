@@ -34,8 +34,8 @@ FORCELINK_SHARED uint64_t stream_key(uint64_t seed, Purpose purpose, uint32_t in
 
 /// Uniform, with mean 0 and variance 1, and the same whichever particle of the pair asks.
 template <class Real> FORCELINK_SHARED Real pair_noise(uint64_t key, uint64_t step, uint32_t i, uint32_t j) {
-  const RandomBits bits =
-      philox(key, {static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32), i < j ? i : j, i < j ? j : i});
+  const RandomBits bits = philox(
+      key, {static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32), i < j ? i : j, i < j ? j : i});
   constexpr double sqrt_3 = 1.7320508075688772;
   return static_cast<Real>(static_cast<int32_t>(bits.a | 1)) * static_cast<Real>(sqrt_3 * 0x1p-31);
 }

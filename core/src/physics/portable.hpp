@@ -17,10 +17,16 @@ template <class T> struct Triple {
   T x, y, z;
 
   FORCELINK_SHARED Triple& operator+=(const Triple& b) { return *this = *this + b; }
-  friend FORCELINK_SHARED Triple operator+(const Triple& a, const Triple& b) { return {a.x + b.x, a.y + b.y, a.z + b.z}; }
-  friend FORCELINK_SHARED Triple operator-(const Triple& a, const Triple& b) { return {a.x - b.x, a.y - b.y, a.z - b.z}; }
+  friend FORCELINK_SHARED Triple operator+(const Triple& a, const Triple& b) {
+    return {a.x + b.x, a.y + b.y, a.z + b.z};
+  }
+  friend FORCELINK_SHARED Triple operator-(const Triple& a, const Triple& b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+  }
   friend FORCELINK_SHARED Triple operator*(const Triple& a, T b) { return {a.x * b, a.y * b, a.z * b}; }
-  friend FORCELINK_SHARED T dot(const Triple& a, const Triple& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  friend FORCELINK_SHARED T dot(const Triple& a, const Triple& b) {
+    return a.x * b.x + a.y * b.y + a.z * b.z;
+  }
 
   template <class U> [[nodiscard]] FORCELINK_SHARED Triple<U> as() const {
     return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)};

@@ -15,7 +15,8 @@ struct Tally {
   double sums[slots];
 
   /// Each pair is met from both sides, and each side takes half.
-  template <class Real> FORCELINK_SHARED void add_pair(const Triple<Real>& separation, Real force_over_r, Real energy) {
+  template <class Real>
+  FORCELINK_SHARED void add_pair(const Triple<Real>& separation, Real force_over_r, Real energy) {
     const Triple<double> r = separation.template as<double>();
     const Triple<double> f = r * (0.5 * force_over_r);
     sums[potential] += 0.5 * energy;
@@ -35,11 +36,14 @@ struct Tally {
   FORCELINK_SHARED bool add_particle(const Particles<Real>& particles, uint32_t i, const Triple<Real>& force,
                                      const Metric<Real>& metric, const Instant& now, Reading* readings) {
     const Motion<Real> motion = particles.frame.motions[i];
-    const bool finite = is_finite(force.x) && is_finite(force.y) && is_finite(force.z) && is_finite(sums[potential]);
-    const Triple<double> velocity = (finite ? kicked(motion, force, now.lag) : motion.velocity).template as<double>();
+    const bool finite =
+        is_finite(force.x) && is_finite(force.y) && is_finite(force.z) && is_finite(sums[potential]);
+    const Triple<double> velocity =
+        (finite ? kicked(motion, force, now.lag) : motion.velocity).template as<double>();
     sums[kinetic] += 0.5 * motion.mass * dot(velocity, velocity);
     if (readings != nullptr) {
-      readings[particles.labels.ranks[i]] = {metric.place(particles.frame.position(i)), velocity, force.template as<double>()};
+      readings[particles.labels.ranks[i]] = {metric.place(particles.frame.position(i)), velocity,
+                                             force.template as<double>()};
     }
     return finite;
   }

@@ -29,27 +29,32 @@ Need find_need(std::uint32_t kind, std::string_view name) {
   for (const KnownNeed& known : known_needs) {
     if (known.kind == kind && known.name == name) return known.need;
   }
-  throw InputError(fmt::format("it needs the input {}, which this version of forcelink does not have", quote(name)));
+  throw InputError(
+      fmt::format("it needs the input {}, which this version of forcelink does not have", quote(name)));
 }
 
 /// Symbols go into generated source, so they must be plain identifiers.
 bool is_identifier(const char* symbol) {
   const std::string_view text = symbol != nullptr ? symbol : "";
   return !text.empty() &&
-         text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string_view::npos;
+         text.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") ==
+             std::string_view::npos;
 }
 
 void check_entry(const forcelink_force& entry) {
   if (entry.kind != FORCELINK_KIND_PAIR && entry.kind != FORCELINK_KIND_FIELD) {
-    throw InputError(fmt::format("it is of kind {}, which this version of forcelink does not have", entry.kind));
+    throw InputError(
+        fmt::format("it is of kind {}, which this version of forcelink does not have", entry.kind));
   }
   if (entry.prepare == nullptr || entry.law_size == 0 || elements(entry.cpu).empty()) {
     throw InputError("its description is incomplete");
   }
   if (entry.law_alignment > law_alignment) {
-    throw InputError(fmt::format("its struct is aligned to {} bytes; the limit is {}", entry.law_alignment, law_alignment));
+    throw InputError(fmt::format("its struct is aligned to {} bytes; the limit is {}", entry.law_alignment,
+                                 law_alignment));
   }
-  if (entry.image != nullptr && !(is_identifier(entry.device_function) && is_identifier(entry.device_pointer))) {
+  if (entry.image != nullptr &&
+      !(is_identifier(entry.device_function) && is_identifier(entry.device_pointer))) {
     throw InputError("its name may hold only ASCII letters, digits and underscores");
   }
 }
@@ -62,7 +67,8 @@ Force::Force(std::shared_ptr<const forcelink_plugin> plugin, std::filesystem::pa
   for (const forcelink_force* entry : entries) {
     check_entry(*entry);
     const forcelink_force*& slot = entry->precision == 32 ? mixed_ : full_;
-    if (slot != nullptr || entry->kind != entries[0]->kind) throw InputError("the plugin registers that name twice");
+    if (slot != nullptr || entry->kind != entries[0]->kind)
+      throw InputError("the plugin registers that name twice");
     slot = entry;
     for (const char* name : elements(entry->needs)) {
       const Need need = find_need(entry->kind, name);
@@ -70,12 +76,14 @@ Force::Force(std::shared_ptr<const forcelink_plugin> plugin, std::filesystem::pa
       needs_ |= need;
     }
   }
-  if (full_ == nullptr || (is_pair() && mixed_ == nullptr)) throw InputError("it is not there in both precisions");
+  if (full_ == nullptr || (is_pair() && mixed_ == nullptr))
+    throw InputError("it is not there in both precisions");
 
   info_.name = full_->name;
   info_.kind = is_pair() ? "pair" : "field";
   for (const forcelink_parameter* parameter : elements(full_->parameters)) {
-    info_.parameters.push_back({parameter->name, parameter->required ? std::nullopt : std::optional(parameter->default_value)});
+    info_.parameters.push_back(
+        {parameter->name, parameter->required ? std::nullopt : std::optional(parameter->default_value)});
   }
   info_.has_energy = (full_->flags & FORCELINK_HAS_ENERGY) != 0;
   info_.has_gpu_code = full_->image != nullptr && code(Precision::mixed).image != nullptr;
@@ -89,24 +97,29 @@ std::vector<double> Force::ordered_values(const Parameters& params, const forcel
 
   for (const auto& [key, value] : params) {
     if (std::ranges::find(names, key) == names.end()) {
-      const std::string hint = names.empty() ? "" : fmt::format("; did you mean {}?", quote(nearest_name(key, names)));
-      throw ArgumentError("params", fmt::format("{} has no parameter {} ({}){}", quote(name()), quote(key), takes, hint));
+      const std::string hint =
+          names.empty() ? "" : fmt::format("; did you mean {}?", quote(nearest_name(key, names)));
+      throw ArgumentError(
+          "params", fmt::format("{} has no parameter {} ({}){}", quote(name()), quote(key), takes, hint));
     }
-    if (!std::isfinite(value)) throw ArgumentError("params", fmt::format("{} is {}, which is not finite", key, value));
+    if (!std::isfinite(value))
+      throw ArgumentError("params", fmt::format("{} is {}, which is not finite", key, value));
   }
 
   std::vector<double> values;
   for (const forcelink_parameter* parameter : elements(code.parameters)) {
     const auto given = params.find(parameter->name);
     if (given == params.end() && parameter->required) {
-      throw ArgumentError("params", fmt::format("{} needs the parameter {} ({})", quote(name()), quote(parameter->name), takes));
+      throw ArgumentError("params", fmt::format("{} needs the parameter {} ({})", quote(name()),
+                                                quote(parameter->name), takes));
     }
     values.push_back(given != params.end() ? given->second : parameter->default_value);
   }
   return values;
 }
 
-std::vector<std::byte> Force::prepare(const Parameters& params, double cutoff, double dt, Precision precision) const {
+std::vector<std::byte> Force::prepare(const Parameters& params, double cutoff, double dt,
+                                      Precision precision) const {
   const forcelink_force& entry = code(precision);
   const std::vector<double> values = ordered_values(params, entry);
   std::array<char, 512> message{};

@@ -36,10 +36,12 @@ class Force {
   }
 
   /// The bytes of a law. Throws an ArgumentError for parameters that are unknown, missing or refused.
-  [[nodiscard]] std::vector<std::byte> prepare(const Parameters& params, double cutoff, double dt, Precision precision) const;
+  [[nodiscard]] std::vector<std::byte> prepare(const Parameters& params, double cutoff, double dt,
+                                               Precision precision) const;
 
  private:
-  [[nodiscard]] std::vector<double> ordered_values(const Parameters& params, const forcelink_force& code) const;
+  [[nodiscard]] std::vector<double> ordered_values(const Parameters& params,
+                                                   const forcelink_force& code) const;
 
   std::shared_ptr<const forcelink_plugin> plugin_;
   const forcelink_force* mixed_ = nullptr;

@@ -21,7 +21,8 @@ ForceRegistry::ForceRegistry(const std::vector<fs::path>& folders) {
 void ForceRegistry::load_folder(const fs::path& folder) {
   std::error_code error;
   const fs::directory_iterator entries(folder, error);
-  if (error) throw InputError(fmt::format("cannot read the plugin folder {}: {}", folder.string(), error.message()));
+  if (error)
+    throw InputError(fmt::format("cannot read the plugin folder {}: {}", folder.string(), error.message()));
   std::set<fs::path> files;
   for (const fs::directory_entry& entry : entries) {
     if (is_library_name(entry.path())) files.insert(entry.path());
@@ -39,7 +40,8 @@ void ForceRegistry::load_library(const fs::path& file) {
   const auto plugin = open_plugin(file);
   std::map<std::string, std::vector<const forcelink_force*>> by_name;
   for (const forcelink_force* entry : elements(plugin->forces)) {
-    if (entry->size < sizeof *entry || entry->name == nullptr) throw InputError("the description of a force is incomplete");
+    if (entry->size < sizeof *entry || entry->name == nullptr)
+      throw InputError("the description of a force is incomplete");
     by_name[entry->name].push_back(entry);
   }
   if (by_name.empty()) throw InputError("it registers no force");
@@ -59,13 +61,15 @@ std::shared_ptr<const Force> ForceRegistry::find(const std::string& name) const 
   std::vector<std::string> names;
   if (first != last) {
     for (auto match = first; match != last; ++match) names.push_back(match->second->info().file.string());
-    throw ArgumentError("force", fmt::format("{} is registered by more than one plugin: {}. Rename or remove all but one",
-                                             quote(name), join_names(names)));
+    throw ArgumentError(
+        "force", fmt::format("{} is registered by more than one plugin: {}. Rename or remove all but one",
+                             quote(name), join_names(names)));
   }
   for (const auto& [known, force] : forces_) names.push_back(known);
   std::string problem = "unknown force " + quote(name);
   if (!names.empty()) {
-    problem += fmt::format("; did you mean {}? The forces found are {}", quote(nearest_name(name, names)), join_names(names));
+    problem += fmt::format("; did you mean {}? The forces found are {}", quote(nearest_name(name, names)),
+                           join_names(names));
   }
   for (const LoadFailure& failure : failures_) {
     problem += fmt::format("\n  failed to load {}: {}", failure.file.string(), failure.cause);

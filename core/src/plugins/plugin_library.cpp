@@ -36,17 +36,20 @@ std::shared_ptr<const forcelink_plugin> open_plugin(const std::filesystem::path&
   const auto library = std::make_shared<boost::dll::shared_library>();
   const forcelink_plugin* plugin = nullptr;
   try {
-    library->load(std::filesystem::absolute(file), boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
+    library->load(std::filesystem::absolute(file),
+                  boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
     plugin = library->get<forcelink_entry_function>(FORCELINK_ENTRY_NAME)();
   } catch (const std::system_error& error) {
     throw InputError(fmt::format("the system could not load it ({})", error.what()));
   }
   if (plugin == nullptr) throw InputError(FORCELINK_ENTRY_NAME " returned null");
   if (plugin->abi_version != FORCELINK_ABI_VERSION) {
-    throw InputError(fmt::format("it was built for plugin ABI version {}, and this forcelink has version {}: rebuild it",
-                                 plugin->abi_version, FORCELINK_ABI_VERSION));
+    throw InputError(
+        fmt::format("it was built for plugin ABI version {}, and this forcelink has version {}: rebuild it",
+                    plugin->abi_version, FORCELINK_ABI_VERSION));
   }
-  if (plugin->size < sizeof *plugin || plugin->forces == nullptr) throw InputError("its description is incomplete");
+  if (plugin->size < sizeof *plugin || plugin->forces == nullptr)
+    throw InputError("its description is incomplete");
   return {library, plugin};
 }
 
@@ -55,7 +58,8 @@ bool is_library_name(const std::filesystem::path& file) {
 }
 
 std::filesystem::path shipped_plugin_folder() {
-  return std::filesystem::weakly_canonical(boost::dll::this_line_location()).parent_path() / "forcelink" / "plugins";
+  return std::filesystem::weakly_canonical(boost::dll::this_line_location()).parent_path() / "forcelink" /
+         "plugins";
 }
 
 }  // namespace forcelink

@@ -17,14 +17,18 @@ int gpu_index(std::string_view name) {
   constexpr std::string_view prefix = "gpu:";
   if (name == "gpu") return 0;
   int index = -1;
-  if (!name.starts_with(prefix) || std::from_chars(name.data() + prefix.size(), name.data() + name.size(), index).ptr != name.data() + name.size() ||
+  if (!name.starts_with(prefix) ||
+      std::from_chars(name.data() + prefix.size(), name.data() + name.size(), index).ptr !=
+          name.data() + name.size() ||
       index < 0) {
     throw ArgumentError("device", fmt::format("{} is not cpu, gpu or gpu:N", quote(name)));
   }
   return index;
 }
 
-std::string version_text(std::uint32_t version) { return fmt::format("{}.{}", version / 1000, version % 1000 / 10); }
+std::string version_text(std::uint32_t version) {
+  return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
+}
 
 }  // namespace
 
@@ -38,7 +42,8 @@ Device::Device(const Options& options)
     throw ArgumentError("threads", fmt::format("{} is not between 0 and {}", options.threads, max_threads));
   }
   const char* precision = precision_ == Precision::mixed ? "mixed" : "double";
-  description_ = fmt::format("cpu ({} thread{}, {}), {} precision", threads_, threads_ == 1 ? "" : "s", name_of(instruction_set_), precision);
+  description_ = fmt::format("cpu ({} thread{}, {}), {} precision", threads_, threads_ == 1 ? "" : "s",
+                             name_of(instruction_set_), precision);
   if (options.device == "cpu") return;
 
   const int index = options.device.empty() ? 0 : gpu_index(options.device);
@@ -49,7 +54,8 @@ Device::Device(const Options& options)
   }
   if (gpus.names.empty()) throw ArgumentError("device", "there is no GPU: " + gpus.why_none);
   if (index >= std::ssize(gpus.names)) {
-    throw ArgumentError("device", fmt::format("there is no gpu:{}; the last is gpu:{}", index, gpus.names.size() - 1));
+    throw ArgumentError("device",
+                        fmt::format("there is no gpu:{}; the last is gpu:{}", index, gpus.names.size() - 1));
   }
   gpu_ = index;
   description_ = fmt::format("gpu:{} ({}), {} precision, {} dispatch", index, gpus.names[index], precision,
@@ -60,15 +66,18 @@ std::optional<std::string> Device::admit(const Force& force) {
   if (!gpu_) return {};
   const std::string subject = fmt::format("{} ({})", quote(force.name()), force.info().file.string());
   if (!force.info().has_gpu_code) {
-    throw ArgumentError("force", subject + " has no GPU code: rebuild it with nvcc, or choose the device cpu");
+    throw ArgumentError("force",
+                        subject + " has no GPU code: rebuild it with nvcc, or choose the device cpu");
   }
   const std::uint32_t built = force.code(precision_).image->toolkit_version;
   const std::uint32_t linker = cuda::linker_version();
-  const std::string versions = fmt::format("{} was built with CUDA {}, and the linker is from CUDA {}", subject, version_text(built), version_text(linker));
+  const std::string versions = fmt::format("{} was built with CUDA {}, and the linker is from CUDA {}",
+                                           subject, version_text(built), version_text(linker));
   if (built > linker) throw ArgumentError("force", versions + ", which is older: rebuild the plugin");
   // LTO-IR can be read only within a major release. PTX can be read by all later ones.
   if (built / 1000 == linker / 1000 || dispatch_ == Dispatch::table) return {};
-  if (dispatch_was_asked_for_) throw ArgumentError("force", versions + ": rebuild the plugin, or choose table dispatch");
+  if (dispatch_was_asked_for_)
+    throw ArgumentError("force", versions + ": rebuild the plugin, or choose table dispatch");
   dispatch_ = Dispatch::table;
   return versions + ", so this run uses table dispatch, which is slower";
 }

@@ -19,12 +19,15 @@ struct Suspect {
   double distance = 0;           ///< for a pair
 
   [[nodiscard]] bool is_finite() const { return std::isfinite(force) && std::isfinite(energy); }
-  [[nodiscard]] double severity() const { return is_finite() ? std::abs(force) : std::numeric_limits<double>::infinity(); }
+  [[nodiscard]] double severity() const {
+    return is_finite() ? std::abs(force) : std::numeric_limits<double>::infinity();
+  }
 };
 
 template <class Real> class Inquiry {
  public:
-  Inquiry(HostParticles<Real>& arrays, std::uint32_t culprit, const Instant& now, const ForcePlan& plan, const Geometry& geometry)
+  Inquiry(HostParticles<Real>& arrays, std::uint32_t culprit, const Instant& now, const ForcePlan& plan,
+          const Geometry& geometry)
       : particles_(arrays.view()),
         i_(static_cast<std::uint32_t>(std::ranges::find(arrays.ranks, culprit) - arrays.ranks.begin())),
         now_(now),
@@ -59,7 +62,8 @@ template <class Real> class Inquiry {
   [[nodiscard]] Suspect pair(const Term& term, std::uint32_t j) const {
     const Site<double> a = whole_site(i_);
     const Site<double> b = whole_site(j);
-    const auto cell = static_cast<std::int32_t>(term.is_uniform() ? 0 : a.particle_class * plan_.class_count + b.particle_class);
+    const auto cell = static_cast<std::int32_t>(
+        term.is_uniform() ? 0 : a.particle_class * plan_.class_count + b.particle_class);
     const Triple<double> separation = metric_.separation<true>(a, b);
     const double distance = std::sqrt(dot(separation, separation));
     if (distance >= term.cutoffs[cell]) return {};
@@ -69,8 +73,10 @@ template <class Real> class Inquiry {
     cells.fill(cell);
     for (int lane = 0; lane < lanes; ++lane) {
       // The second lane finds the energy that a shift subtracts.
-      batch[lane][FORCELINK_PAIR_R_SQUARED] = static_cast<Real>(std::pow(lane == 1 ? term.cutoffs[cell] : distance, 2));
-      set_pair_inputs(batch[lane], term.force->needs(), particles_, i_, j, separation.as<Real>(), term.noise_keys[cell], now_.step);
+      batch[lane][FORCELINK_PAIR_R_SQUARED] =
+          static_cast<Real>(std::pow(lane == 1 ? term.cutoffs[cell] : distance, 2));
+      set_pair_inputs(batch[lane], term.force->needs(), particles_, i_, j, separation.as<Real>(),
+                      term.noise_keys[cell], now_.step);
     }
     batch.evaluate(term, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
     const auto& energy = batch.outputs[FORCELINK_PAIR_ENERGY];
@@ -79,15 +85,20 @@ template <class Real> class Inquiry {
   }
 
   [[nodiscard]] Suspect field(const Term& term) const {
-    const auto cell = static_cast<std::int32_t>(term.is_uniform() ? 0 : particles_.frame.sites[i_].particle_class);
+    const auto cell =
+        static_cast<std::int32_t>(term.is_uniform() ? 0 : particles_.frame.sites[i_].particle_class);
     if (term.interactions[cell] == Term::none) return {};
     FieldBatch batch{};
     std::array<std::int32_t, lanes> cells{};
     cells.fill(cell);
-    for (int lane = 0; lane < lanes; ++lane) set_field_inputs(batch[lane], term.force->needs(), particles_, i_, metric_.place, now_.time);
+    for (int lane = 0; lane < lanes; ++lane)
+      set_field_inputs(batch[lane], term.force->needs(), particles_, i_, metric_.place, now_.time);
     batch.evaluate(term, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
-    const auto component = [&](int axis) { return double(Real(batch.outputs[FORCELINK_FIELD_FORCE + axis][0])); };
-    return {term.interactions[cell], std::hypot(component(0), std::hypot(component(1), component(2))), batch.outputs[FORCELINK_FIELD_ENERGY][0]};
+    const auto component = [&](int axis) {
+      return double(Real(batch.outputs[FORCELINK_FIELD_FORCE + axis][0]));
+    };
+    return {term.interactions[cell], std::hypot(component(0), std::hypot(component(1), component(2))),
+            batch.outputs[FORCELINK_FIELD_ENERGY][0]};
   }
 
   Particles<Real> particles_;
@@ -100,26 +111,33 @@ template <class Real> class Inquiry {
 }  // namespace
 
 std::string diagnose(Backend& backend, std::uint32_t culprit, const Instant& now, const System& system,
-                     const std::vector<Interaction>& interactions, const ForcePlan& plan, const Geometry& geometry) {
+                     const std::vector<Interaction>& interactions, const ForcePlan& plan,
+                     const Geometry& geometry) {
   const auto explain = [&](auto&& arrays) {
     const Inquiry inquiry(arrays, culprit, now, plan, geometry);
     const Suspect suspect = inquiry.worst();
     const std::int64_t id = system.ids[culprit];
-    const std::string too_far = fmt::format("step {}: particle {} would move more than {:g} in one step", now.step, id, geometry.longest_move);
-    if (suspect.interaction == Term::none) return fmt::format("{}: its speed is {:.6g}, and dt is {:g}", too_far, inquiry.speed(), now.dt);
+    const std::string too_far = fmt::format("step {}: particle {} would move more than {:g} in one step",
+                                            now.step, id, geometry.longest_move);
+    if (suspect.interaction == Term::none)
+      return fmt::format("{}: its speed is {:.6g}, and dt is {:g}", too_far, inquiry.speed(), now.dt);
 
     const Interaction& interaction = interactions[suspect.interaction];
     const Triple<double> at = inquiry.position();
-    const std::string source = fmt::format(
-        "interactions[{}] ({}) for {}", suspect.interaction, interaction.description(),
-        interaction.force->is_pair()
-            ? fmt::format("particles {} and {} at distance {:.6g}", id, system.ids[suspect.other_rank], suspect.distance)
-            : fmt::format("particle {} at ({:.6g}, {:.6g}, {:.6g})", id, at.x, at.y, at.z));
+    const std::string source =
+        fmt::format("interactions[{}] ({}) for {}", suspect.interaction, interaction.description(),
+                    interaction.force->is_pair()
+                        ? fmt::format("particles {} and {} at distance {:.6g}", id,
+                                      system.ids[suspect.other_rank], suspect.distance)
+                        : fmt::format("particle {} at ({:.6g}, {:.6g}, {:.6g})", id, at.x, at.y, at.z));
     if (!suspect.is_finite()) {
-      return fmt::format("step {}: the {} is not finite in {}", now.step, std::isfinite(suspect.force) ? "energy" : "force", source);
+      return fmt::format("step {}: the {} is not finite in {}", now.step,
+                         std::isfinite(suspect.force) ? "energy" : "force", source);
     }
-    return fmt::format("{}, or its force is not finite. Its speed is {:.6g}, and the largest force on it, {:.6g}, is in {}. "
-                       "Is dt too large, or do particles overlap?", too_far, inquiry.speed(), std::abs(suspect.force), source);
+    return fmt::format(
+        "{}, or its force is not finite. Its speed is {:.6g}, and the largest force on it, {:.6g}, is in {}. "
+        "Is dt too large, or do particles overlap?",
+        too_far, inquiry.speed(), std::abs(suspect.force), source);
   };
   return std::visit(explain, backend.copy_to_host());
 }

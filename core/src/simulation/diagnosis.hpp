@@ -9,9 +9,10 @@ namespace forcelink {
 
 /// Says why the force on a particle failed: the step, the interaction, the ids and the distance.
 ///
-/// A kernel only notes which particle failed, so that looking out for trouble costs next to nothing. This then
-/// evaluates each force on that particle again, on the host.
+/// A kernel only notes which particle failed, so that looking out for trouble costs next to nothing. This
+/// then evaluates each force on that particle again, on the host.
 std::string diagnose(Backend& backend, std::uint32_t culprit, const Instant& now, const System& system,
-                     const std::vector<Interaction>& interactions, const ForcePlan& plan, const Geometry& geometry);
+                     const std::vector<Interaction>& interactions, const ForcePlan& plan,
+                     const Geometry& geometry);
 
 }  // namespace forcelink

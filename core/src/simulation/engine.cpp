@@ -8,7 +8,8 @@ namespace forcelink {
 
 Engine::Engine(Model& model, const Device& device)
     : model_(model),
-      plan_(plan_forces(model.interactions, model.system.ids.size(), model.precision, model.clock.dt, model.seed)),
+      plan_(plan_forces(model.interactions, model.system.ids.size(), model.precision, model.clock.dt,
+                        model.seed)),
       geometry_(model.system.box, model.system.ids.size(), plan_.cutoffs(), model.skin),
       backend_(device.make_backend(plan_, geometry_)) {
   load();
@@ -51,7 +52,8 @@ void Engine::refresh_neighbors() {
 
 void Engine::throw_if_failed(Culprit culprit) {
   if (!culprit) return;
-  throw SimulationError(diagnose(*backend_, *culprit, model_.clock.now(), model_.system, model_.interactions, plan_, geometry_));
+  throw SimulationError(diagnose(*backend_, *culprit, model_.clock.now(), model_.system, model_.interactions,
+                                 plan_, geometry_));
 }
 
 }  // namespace forcelink

@@ -14,14 +14,17 @@ namespace forcelink {
 namespace {
 
 void check_positive(const char* argument, double value) {
-  if (!(value > 0) || !std::isfinite(value)) throw ArgumentError(argument, fmt::format("{} is not a positive number", value));
+  if (!(value > 0) || !std::isfinite(value))
+    throw ArgumentError(argument, fmt::format("{} is not a positive number", value));
 }
 
 void check_cutoff(double cutoff, const Box& box, Precision precision) {
   check_positive("cutoff", cutoff);
   if (cutoff > least_width(box) / 2) {
-    throw ArgumentError("cutoff", fmt::format("{} is more than half the box's least width, {:.12g}, so a particle would "
-                                              "meet two images of another", cutoff, least_width(box)));
+    throw ArgumentError(
+        "cutoff", fmt::format("{} is more than half the box's least width, {:.12g}, so a particle would "
+                              "meet two images of another",
+                              cutoff, least_width(box)));
   }
   // A pair can be far closer than the cutoff, and its distance is squared.
   if (!fits(cutoff * cutoff, precision) || !fits(1e-6 * cutoff * cutoff, precision)) {
@@ -68,7 +71,8 @@ class Simulation::Impl {
 
   void replace(std::vector<Vector> System::*array, const char* name, const std::vector<Vector>& values) {
     if (values.size() != model.system.ids.size()) {
-      throw InputError(fmt::format("there are {} {} for {} particles", values.size(), name, model.system.ids.size()));
+      throw InputError(
+          fmt::format("there are {} {} for {} particles", values.size(), name, model.system.ids.size()));
     }
     System system = state();
     system.*array = values;
@@ -81,11 +85,15 @@ class Simulation::Impl {
     const Force& force = *interaction.force;
     static_cast<void>(force.prepare(interaction.params, interaction.cutoff, model.clock.dt, model.precision));
     if (const auto note = device_.admit(force)) warn(*note);
-    if (!force.info().has_energy) warn(quote(force.name()) + " gives only a force, and adds nothing to the energy");
-    if ((force.code(model.precision).flags & FORCELINK_USES_FLOAT) != 0 && model.precision == Precision::full) {
-      warn(quote(force.name()) + " is written with float and stays in single precision; forcelink::real would follow the run's");
+    if (!force.info().has_energy)
+      warn(quote(force.name()) + " gives only a force, and adds nothing to the energy");
+    if ((force.code(model.precision).flags & FORCELINK_USES_FLOAT) != 0 &&
+        model.precision == Precision::full) {
+      warn(quote(force.name()) +
+           " is written with float and stays in single precision; forcelink::real would follow the run's");
     }
-    if ((force.needs() & need_charge) != 0 && std::ranges::all_of(model.system.charges, [](double q) { return q == 0; })) {
+    if ((force.needs() & need_charge) != 0 &&
+        std::ranges::all_of(model.system.charges, [](double q) { return q == 0; })) {
       warn(quote(force.name()) + " reads charges, and all of them are 0");
     }
     drop_engine();
@@ -111,7 +119,8 @@ class Simulation::Impl {
   std::optional<Engine> engine_;
 };
 
-Simulation::Simulation(System system, Options options) : impl_(std::make_unique<Impl>(std::move(system), std::move(options))) {}
+Simulation::Simulation(System system, Options options)
+    : impl_(std::make_unique<Impl>(std::move(system), std::move(options))) {}
 Simulation::Simulation(Simulation&&) noexcept = default;
 Simulation& Simulation::operator=(Simulation&&) noexcept = default;
 Simulation::~Simulation() = default;
@@ -120,33 +129,41 @@ void Simulation::load_plugins(const std::filesystem::path& folder) { impl_->regi
 
 void Simulation::add_set(const std::string& name, const Selection& selection) {
   const bool needs_positions = std::holds_alternative<InRegion>(selection);
-  const ParticleSet& set = needs_positions ? impl_->sets.add(name, selection, state()) : impl_->sets.add(name, selection, impl_->model.system);
-  if (std::ranges::count(set.members, true) == 0) impl_->warn(fmt::format("the set {} is empty", quote(name)));
+  const ParticleSet& set = needs_positions ? impl_->sets.add(name, selection, state())
+                                           : impl_->sets.add(name, selection, impl_->model.system);
+  if (std::ranges::count(set.members, true) == 0)
+    impl_->warn(fmt::format("the set {} is empty", quote(name)));
 }
 
-void Simulation::add_interaction(const std::string& set1, const std::string& set2, const std::string& force, double cutoff,
-                                 const Parameters& params, Shift shift) {
+void Simulation::add_interaction(const std::string& set1, const std::string& set2, const std::string& force,
+                                 double cutoff, const Parameters& params, Shift shift) {
   const System& system = impl_->model.system;
   auto found = impl_->registry.find(force);
   if (!found->is_pair()) {
-    throw ArgumentError("force", quote(force) + " is a field: it acts \"on\" one set, and has no \"between\" or \"cutoff\"");
+    throw ArgumentError(
+        "force", quote(force) + " is a field: it acts \"on\" one set, and has no \"between\" or \"cutoff\"");
   }
   check_cutoff(cutoff, system.box, impl_->model.precision);
-  impl_->add({std::move(found), impl_->sets.find(set1, system, "between"), impl_->sets.find(set2, system, "between"), params, cutoff, shift});
+  impl_->add({std::move(found), impl_->sets.find(set1, system, "between"),
+              impl_->sets.find(set2, system, "between"), params, cutoff, shift});
 }
 
 void Simulation::add_field(const std::string& set, const std::string& force, const Parameters& params) {
   auto found = impl_->registry.find(force);
-  if (found->is_pair()) throw ArgumentError("force", quote(force) + " is a pair force: it needs \"between\" and \"cutoff\", not \"on\"");
+  if (found->is_pair())
+    throw ArgumentError("force",
+                        quote(force) + " is a pair force: it needs \"between\" and \"cutoff\", not \"on\"");
   const auto members = impl_->sets.find(set, impl_->model.system, "on");
   impl_->add({std::move(found), members, members, params});
 }
 
 void Simulation::set_integrator(const Nve& integrator) {
   check_positive("dt", integrator.dt);
-  if (!fits(integrator.dt / 2, impl_->model.precision)) throw ArgumentError("dt", fmt::format("{} {}", integrator.dt, beyond_precision));
+  if (!fits(integrator.dt / 2, impl_->model.precision))
+    throw ArgumentError("dt", fmt::format("{} {}", integrator.dt, beyond_precision));
   for (const Interaction& interaction : impl_->model.interactions) {
-    static_cast<void>(interaction.force->prepare(interaction.params, interaction.cutoff, integrator.dt, impl_->model.precision));
+    static_cast<void>(interaction.force->prepare(interaction.params, interaction.cutoff, integrator.dt,
+                                                 impl_->model.precision));
   }
   impl_->drop_engine();
   impl_->model.clock.dt = integrator.dt;
@@ -164,9 +181,12 @@ void Simulation::set_skin(double skin) {
 }
 
 void Simulation::simulate(std::uint64_t steps) {
-  if (impl_->model.clock.dt == 0) throw InputError("there is no integrator: call set_integrator() before simulate()");
+  if (impl_->model.clock.dt == 0)
+    throw InputError("there is no integrator: call set_integrator() before simulate()");
   impl_->engine().advance(steps);
 }
+
+std::size_t Simulation::particle_count() const { return impl_->model.system.ids.size(); }
 
 std::uint64_t Simulation::step() const { return impl_->model.clock.step; }
 
@@ -174,7 +194,7 @@ Observables Simulation::observe() {
   const Model& model = impl_->model;
   const Tally tally = impl_->engine().measure();
   const double kinetic = tally.sums[Tally::kinetic];
-  const double freedoms = 3 * static_cast<double>(model.system.ids.size()) - (impl_->engine().has_fields() ? 0 : 3);
+  const double freedoms = 3 * static_cast<double>(particle_count()) - (impl_->engine().has_fields() ? 0 : 3);
   Observables now{.step = step(),
                   .time = model.clock.now().time,
                   .temperature = freedoms > 0 ? 2 * kinetic / freedoms : 0,
@@ -187,7 +207,7 @@ Observables Simulation::observe() {
 }
 
 std::vector<Vector> Simulation::forces() {
-  std::vector<Reading> readings(impl_->model.system.ids.size());
+  std::vector<Reading> readings(particle_count());
   impl_->engine().measure(readings);
   std::vector<Vector> forces;
   forces.reserve(readings.size());
@@ -197,8 +217,12 @@ std::vector<Vector> Simulation::forces() {
 
 System Simulation::state() { return impl_->state(); }
 
-void Simulation::set_positions(const std::vector<Vector>& positions) { impl_->replace(&System::positions, "positions", positions); }
+void Simulation::set_positions(const std::vector<Vector>& positions) {
+  impl_->replace(&System::positions, "positions", positions);
+}
 
-void Simulation::set_velocities(const std::vector<Vector>& velocities) { impl_->replace(&System::velocities, "velocities", velocities); }
+void Simulation::set_velocities(const std::vector<Vector>& velocities) {
+  impl_->replace(&System::velocities, "velocities", velocities);
+}
 
 }  // namespace forcelink

@@ -1,11 +1,11 @@
 /* The C interface between forcelink and a plugin. Authors use <forcelink/plugin.hpp> instead.
  *
  * A plugin exports one function, forcelink_plugin_entry, and imports nothing from forcelink or from CUDA. All
- * that it returns is its own and lasts until it is unloaded. Any thread may call any function here at any time,
- * and none throws.
+ * that it returns is its own and lasts until it is unloaded. Any thread may call any function here at any
+ * time, and none throws.
  *
- * Within a version the interface grows by appending: members to structs, whose size comes first, and values to
- * enums. The engine refuses a force whose kind or needs it does not know, and loads the rest. */
+ * Within a version the interface grows by appending: members to structs, whose size comes first, and values
+ * to enums. The engine refuses a force whose kind or needs it does not know, and loads the rest. */
 #ifndef FORCELINK_ABI_H
 #define FORCELINK_ABI_H
 
@@ -21,15 +21,16 @@ typedef unsigned long long uint64_t;
 
 #define FORCELINK_ABI_VERSION 1
 
-/* A law is a force together with values for its parameters: `law_size` bytes that forcelink_force.prepare fills
- * on the host and that the engine copies to wherever the force runs.
+/* A law is a force together with values for its parameters: `law_size` bytes that forcelink_force.prepare
+ * fills on the host and that the engine copies to wherever the force runs.
  *
- * A law turns numbered inputs into numbered outputs, all of the force's precision. An input that is marked with
- * a name is there only if the force lists that name in its `needs`. */
+ * A law turns numbered inputs into numbered outputs, all of the force's precision. An input that is marked
+ * with a name is there only if the force lists that name in its `needs`. */
 
 enum forcelink_kind {
   FORCELINK_KIND_PAIR = 1, /* along the line between two particles, equal and opposite */
-  FORCELINK_KIND_FIELD = 2 /* on one particle; always in double precision, since positions can be far from 0 */
+  FORCELINK_KIND_FIELD =
+      2 /* on one particle; always in double precision, since positions can be far from 0 */
 };
 
 enum forcelink_pair_input {
@@ -74,8 +75,10 @@ typedef struct forcelink_pair_result_f64 {
   double energy, force_over_r;
 } forcelink_pair_result_f64;
 
-typedef forcelink_pair_result_f32 forcelink_device_pair_f32(const void* law, float r_squared, const float* inputs);
-typedef forcelink_pair_result_f64 forcelink_device_pair_f64(const void* law, double r_squared, const double* inputs);
+typedef forcelink_pair_result_f32 forcelink_device_pair_f32(const void* law, float r_squared,
+                                                            const float* inputs);
+typedef forcelink_pair_result_f64 forcelink_device_pair_f64(const void* law, double r_squared,
+                                                            const double* inputs);
 typedef void forcelink_device_field_f64(const void* law, const double* inputs, double* outputs);
 
 /* On the CPU, a law is called for a batch, with one array for each input and output. */
@@ -118,8 +121,8 @@ typedef struct forcelink_setup {
 } forcelink_setup;
 
 enum forcelink_flag {
-  FORCELINK_HAS_ENERGY = 1,  /* without it, the energy is 0 */
-  FORCELINK_USES_FLOAT = 2 /* the author wrote `float`, so the result is single precision in any case */
+  FORCELINK_HAS_ENERGY = 1, /* without it, the energy is 0 */
+  FORCELINK_USES_FLOAT = 2  /* the author wrote `float`, so the result is single precision in any case */
 };
 
 /* A fatbin of relocatable device code, as LTO-IR and as PTX. Its symbols are unique to the plugin. */

@@ -11,8 +11,9 @@
 /// members that a config can set. One with no initialiser is required.
 ///
 /// Law has `template <class T> T energy(T r) const`, or `real force(real r) const`, or both.
-#define FORCELINK_PAIR_POTENTIAL(name, Law, ...) \
-  FORCELINK_REGISTER_PAIR(#name, FORCELINK_SYMBOL(_function_##name), FORCELINK_SYMBOL(_pointer_##name), Law, __VA_ARGS__)
+#define FORCELINK_PAIR_POTENTIAL(name, Law, ...)                                                             \
+  FORCELINK_REGISTER_PAIR(#name, FORCELINK_SYMBOL(_function_##name), FORCELINK_SYMBOL(_pointer_##name), Law, \
+                          __VA_ARGS__)
 
 /// Registers a function from distance to force under its own name. A positive force repels.
 #define FORCELINK_PAIR_FORCE(function) \
@@ -21,8 +22,9 @@
 /// Registers the field `name`. Law has `template <class T> T energy(Vec3<T> position) const`, or
 /// `Vec3<real> force(Vec3<real> position) const`, or both. Fields always run in double precision.
 #if FORCELINK_PRECISION == 64
-#define FORCELINK_FIELD(name, Law, ...) \
-  FORCELINK_REGISTER_FIELD(#name, FORCELINK_SYMBOL(_function_##name), FORCELINK_SYMBOL(_pointer_##name), Law, __VA_ARGS__)
+#define FORCELINK_FIELD(name, Law, ...)                                                                  \
+  FORCELINK_REGISTER_FIELD(#name, FORCELINK_SYMBOL(_function_##name), FORCELINK_SYMBOL(_pointer_##name), \
+                           Law, __VA_ARGS__)
 #else
 #define FORCELINK_FIELD(name, Law, ...) static_assert(true)
 #endif

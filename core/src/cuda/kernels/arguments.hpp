@@ -25,14 +25,14 @@ struct ListView {
   Anchor* anchors;
 };
 
-/// How kernels tell the host, and the kernels queued behind them, that they cannot go on. The host queues many
-/// steps without waiting, and those that come too late do nothing.
+/// How kernels tell the host, and the kernels queued behind them, that they cannot go on. The host queues
+/// many steps without waiting, and those that come too late do nothing.
 struct Control {
   static constexpr uint32_t unset = ~0U;
 
-  uint32_t halt_at;       ///< the first of the queued steps that must not run
-  uint32_t culprit;       ///< the lowest rank whose force failed
-  uint64_t rows_needed;   ///< by the last build of the list; if they did not fit, halt_at is 0
+  uint32_t halt_at;      ///< the first of the queued steps that must not run
+  uint32_t culprit;      ///< the lowest rank whose force failed
+  uint64_t rows_needed;  ///< by the last build of the list; if they did not fit, halt_at is 0
 };
 
 template <class Real> struct alignas(16) PassArguments {

@@ -9,12 +9,14 @@
 
 namespace forcelink::cuda {
 
-template <class Term, class T, class Real> __device__ __forceinline__ T table_entry(const Arguments<Real>& args, uint32_t offset, uint32_t cell) {
+template <class Term, class T, class Real>
+__device__ __forceinline__ T table_entry(const Arguments<Real>& args, uint32_t offset, uint32_t cell) {
   return __ldg(reinterpret_cast<const T*>(args.tables + offset) + (Term::uniform ? 0 : cell));
 }
 
 /// Calls use(law).
-template <class Term, class Real, class Use> __device__ __forceinline__ void with_law(const Arguments<Real>& args, uint32_t cell, Use&& use) {
+template <class Term, class Real, class Use>
+__device__ __forceinline__ void with_law(const Arguments<Real>& args, uint32_t cell, Use&& use) {
   const unsigned char* in_table = args.tables + Term::laws + (Term::uniform ? 0 : cell * Term::law_size);
   if constexpr (Term::law_in_arguments) {
     use(args.laws + Term::laws);
@@ -34,7 +36,8 @@ template <class Program, bool measuring> class ForceSum {
   using Real = typename Program::Real;
 
  public:
-  __device__ __forceinline__ ForceSum(const Arguments<Real>& args, uint32_t i) : site(args.particles.frame.sites[i]), args_(args), i_(i) {
+  __device__ __forceinline__ ForceSum(const Arguments<Real>& args, uint32_t i)
+      : site(args.particles.frame.sites[i]), args_(args), i_(i) {
     if constexpr (Program::has_pairs) add_neighbors();
     Program::for_each_field([&](auto term) { add_field(term); });
   }
@@ -45,7 +48,8 @@ template <class Program, bool measuring> class ForceSum {
 
  private:
   static __device__ __forceinline__ NeighborGroup stream_in(const NeighborGroup* group) {
-    const uint4 four = __ldcs(reinterpret_cast<const uint4*>(group));  // read once: leave the cache to the sites
+    const uint4 four =
+        __ldcs(reinterpret_cast<const uint4*>(group));  // read once: leave the cache to the sites
     return {four.x, four.y, four.z, four.w};
   }
 
@@ -64,7 +68,8 @@ template <class Program, bool measuring> class ForceSum {
   __device__ __forceinline__ void add_neighbors() {
     uint32_t groups_left = args_.list.group_counts[i_];
     if (groups_left == 0) return;
-    const NeighborGroup* row = args_.list.pool + uint64_t{args_.list.first_rows[i_ / warp_size]} * warp_size + i_ % warp_size;
+    const NeighborGroup* row =
+        args_.list.pool + uint64_t{args_.list.first_rows[i_ / warp_size]} * warp_size + i_ % warp_size;
     NeighborGroup next = stream_in(row);
     do {
       const NeighborGroup group = next;
@@ -75,20 +80,25 @@ template <class Program, bool measuring> class ForceSum {
 #pragma unroll
       for (int k = 0; k < 4; ++k) {
         const Triple<Real> separation = args_.metric.template separation<Program::tilted>(site, others[k]);
-        const uint32_t cell = uint32_t(site.particle_class) * Program::class_count + uint32_t(others[k].particle_class);
+        const uint32_t cell =
+            uint32_t(site.particle_class) * Program::class_count + uint32_t(others[k].particle_class);
         Program::for_each_pair([&](auto term) { add_pair(term, group.indices[k], separation, cell); });
       }
     } while (groups_left > 0);
   }
 
-  template <class Term> __device__ __forceinline__ void add_pair(Term, uint32_t j, const Triple<Real>& separation, uint32_t cell) {
+  template <class Term>
+  __device__ __forceinline__ void add_pair(Term, uint32_t j, const Triple<Real>& separation, uint32_t cell) {
     const Real r_squared = dot(separation, separation);
-    const Real cutoff_squared = Term::one_cutoff ? args_.longest_cutoff_squared[Term::slot] : table_entry<Term, Real>(args_, Term::cutoffs_squared, cell);
+    const Real cutoff_squared = Term::one_cutoff
+                                    ? args_.longest_cutoff_squared[Term::slot]
+                                    : table_entry<Term, Real>(args_, Term::cutoffs_squared, cell);
     if (!(r_squared < cutoff_squared) || j == i_) return;
 
     Real declared[FORCELINK_PAIR_INPUTS];
     const Real* inputs = Term::needs != 0 ? declared : nullptr;
-    const uint64_t noise_key = Term::needs & need_noise ? table_entry<Term, uint64_t>(args_, Term::noise_keys, cell) : 0;
+    const uint64_t noise_key =
+        Term::needs & need_noise ? table_entry<Term, uint64_t>(args_, Term::noise_keys, cell) : 0;
     set_pair_inputs(declared, Term::needs, args_.particles, i_, j, separation, noise_key, args_.now.step);
     with_law<Term>(args_, cell, [&](const void* law) {
       const auto result = Term::function(args_)(law, r_squared, inputs);

@@ -11,14 +11,16 @@ template <class Program> __device__ __forceinline__ void step(const Arguments<ty
 
   const ForceSum<Program, false> sum(args, i);
   const Anchor anchor = Program::has_pairs ? args.list.anchors[i] : Anchor{};
-  const Move move = verlet_step(args.particles.frame, args.next, i, sum.site, sum.force, anchor, args.metric, args.now);
+  const Move move =
+      verlet_step(args.particles.frame, args.next, i, sum.site, sum.force, anchor, args.metric, args.now);
 
   // Every thread that writes here writes the same, and that halts no thread of this step.
   if (move != Move::fine) args.control->halt_at = args.place_in_queue + 1;
   if (move == Move::out_of_range) atomicMin(&args.control->culprit, args.particles.labels.ranks[i]);
 }
 
-template <class Program> __device__ __forceinline__ void measure(const Arguments<typename Program::Real>& args) {
+template <class Program>
+__device__ __forceinline__ void measure(const Arguments<typename Program::Real>& args) {
   if (args.control->halt_at == 0) return;
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   Tally tally{};
@@ -32,7 +34,8 @@ template <class Program> __device__ __forceinline__ void measure(const Arguments
 
   __shared__ Tally by_warp[block_size / warp_size];
   for (double& sum : tally.sums) {
-    for (int distance = warp_size / 2; distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
+    for (int distance = warp_size / 2; distance > 0; distance /= 2)
+      sum += __shfl_down_sync(~0U, sum, distance);
   }
   if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size] = tally;
   __syncthreads();

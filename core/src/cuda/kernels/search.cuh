@@ -1,7 +1,7 @@
 // Lists the neighbours of each particle.
 //
-// A thread first tests all its candidates and keeps only bit masks, with no branch on the outcome. The warp then
-// knows how many rows it needs, takes them from the pool, and unpacks the masks into whole rows in step.
+// A thread first tests all its candidates and keeps only bit masks, with no branch on the outcome. The warp
+// then knows how many rows it needs, takes them from the pool, and unpacks the masks into whole rows in step.
 #pragma once
 
 #include "cuda/kernels/arguments.hpp"
@@ -45,7 +45,8 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
         for (int k = 0; k < tests_at_once; ++k) {
           const uint4 other = __ldg(others + k);
           const float limit = one_range ? 1 : ranges_squared[other.w];
-          const float beyond = search.grid.distance_squared<tilted>(at, {other.x, other.y, other.z, 0}) - limit;
+          const float beyond =
+              search.grid.distance_squared<tilted>(at, {other.x, other.y, other.z, 0}) - limit;
           near = __funnelshift_l(__float_as_uint(beyond), near, 1);  // shifts the sign in
         }
       }
@@ -78,10 +79,12 @@ __global__ void __launch_bounds__(block_size) list_neighbors(const __grid_consta
 
   const uint32_t group_count = (neighbor_count + 3) / 4;
   uint32_t rows = group_count;
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) rows = max(rows, __shfl_xor_sync(~0U, rows, distance));
+  for (int distance = warp_size / 2; distance > 0; distance /= 2)
+    rows = max(rows, __shfl_xor_sync(~0U, rows, distance));
   // Where a warp's rows lie differs from run to run, and no result depends on it.
   unsigned long long first_row = 0;
-  if (lane == 0) first_row = atomicAdd(reinterpret_cast<unsigned long long*>(&search.control->rows_needed), rows);
+  if (lane == 0)
+    first_row = atomicAdd(reinterpret_cast<unsigned long long*>(&search.control->rows_needed), rows);
   first_row = __shfl_sync(~0U, first_row, 0);
   if (i >= search.particle_count) return;
   if (first_row + rows > search.pool_rows) {

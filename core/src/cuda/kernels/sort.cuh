@@ -6,7 +6,9 @@
 
 namespace forcelink::cuda {
 
-template <class Real> __global__ void count_bins(Frame<Real> frame, uint32_t count, Grid grid, uint32_t* bins, uint32_t* bin_sizes) {
+template <class Real>
+__global__ void count_bins(Frame<Real> frame, uint32_t count, Grid grid, uint32_t* bins,
+                           uint32_t* bin_sizes) {
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i >= count) return;
   bins[i] = grid.bin_of(frame.anchor(i));
@@ -14,7 +16,8 @@ template <class Real> __global__ void count_bins(Frame<Real> frame, uint32_t cou
 }
 
 /// Fills each bin from its end, and so leaves the bin's start behind.
-__global__ void fill_bins(const uint32_t* ranks, uint32_t count, const uint32_t* bins, uint32_t* bin_ends, uint32_t* binned_ranks) {
+__global__ void fill_bins(const uint32_t* ranks, uint32_t count, const uint32_t* bins, uint32_t* bin_ends,
+                          uint32_t* binned_ranks) {
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i < count) binned_ranks[atomicSub(bin_ends + bins[i], 1) - 1] = ranks[i];
 }

@@ -1,7 +1,7 @@
 // The loop that evaluates a law for a batch on the CPU, once for each instruction set.
 //
-// Only these functions are compiled for wider instruction sets, with the law inlined into them. All other code
-// in a plugin, such as its static initialisers, runs on any processor.
+// Only these functions are compiled for wider instruction sets, with the law inlined into them. All other
+// code in a plugin, such as its static initialisers, runs on any processor.
 #pragma once
 
 #include <forcelink/sdk/law.hpp>
@@ -59,19 +59,23 @@ template <class Kind> __attribute__((flatten)) void batch_baseline(const forceli
 }
 
 #ifdef __x86_64__
-template <class Kind> __attribute__((flatten, target("avx2,fma"))) void batch_avx2(const forcelink_batch* batch) noexcept {
+template <class Kind>
+__attribute__((flatten, target("avx2,fma"))) void batch_avx2(const forcelink_batch* batch) noexcept {
   run_batch<Kind>(*batch);
 }
 
 template <class Kind>
-__attribute__((flatten, target("avx2,fma,avx512f,avx512dq,avx512bw,avx512vl"))) void batch_avx512(const forcelink_batch* batch) noexcept {
+__attribute__((flatten, target("avx2,fma,avx512f,avx512dq,avx512bw,avx512vl"))) void batch_avx512(
+    const forcelink_batch* batch) noexcept {
   run_batch<Kind>(*batch);
 }
 
 template <class Kind>
-inline forcelink_batch_function* const batch_functions[] = {batch_baseline<Kind>, batch_avx2<Kind>, batch_avx512<Kind>, nullptr};
+inline forcelink_batch_function* const batch_functions[] = {batch_baseline<Kind>, batch_avx2<Kind>,
+                                                            batch_avx512<Kind>, nullptr};
 #else
-template <class Kind> inline forcelink_batch_function* const batch_functions[] = {batch_baseline<Kind>, nullptr};
+template <class Kind>
+inline forcelink_batch_function* const batch_functions[] = {batch_baseline<Kind>, nullptr};
 #endif
 
 }  // namespace sdk

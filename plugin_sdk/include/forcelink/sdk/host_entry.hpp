@@ -13,8 +13,10 @@ inline std::vector<const forcelink_force*>& forcelink_registered_forces() {
 }
 
 /// Weak, so that the first of a plugin's object files supplies it.
-extern "C" __attribute__((weak, visibility("default"))) const forcelink_plugin* forcelink_plugin_entry() {  // NOLINT(misc-definitions-in-headers)
-  static const forcelink_plugin plugin{FORCELINK_ABI_VERSION, sizeof plugin, forcelink_registered_forces().data()};
+extern "C" __attribute__((weak, visibility("default"))) const forcelink_plugin*
+forcelink_plugin_entry() {  // NOLINT(misc-definitions-in-headers)
+  static const forcelink_plugin plugin{FORCELINK_ABI_VERSION, sizeof plugin,
+                                       forcelink_registered_forces().data()};
   return &plugin;
 }
 
@@ -35,7 +37,8 @@ class Registration {
     bool uses_float = Kind::Energy::uses_float || Kind::Force::uses_float;
     with_parameters([&](const auto&... parameter) {
       parameters_ = {parameter.describe()...};
-      uses_float = (uses_float || ... || same<typename std::remove_reference_t<decltype(parameter)>::Type, float>);
+      uses_float =
+          (uses_float || ... || same<typename std::remove_reference_t<decltype(parameter)>::Type, float>);
     });
     for (const forcelink_parameter& parameter : parameters_) parameter_list_.push_back(&parameter);
     parameter_list_.push_back(nullptr);
@@ -49,14 +52,16 @@ class Registration {
         .size = sizeof force_,
         .kind = Kind::kind,
         .precision = FORCELINK_PRECISION,
-        .flags = (Kind::Energy::exists ? FORCELINK_HAS_ENERGY : 0U) | (uses_float ? FORCELINK_USES_FLOAT : 0U),
+        .flags =
+            (Kind::Energy::exists ? FORCELINK_HAS_ENERGY : 0U) | (uses_float ? FORCELINK_USES_FLOAT : 0U),
         .name = name,
         .needs = needs_.data(),
         .parameters = parameter_list_.data(),
         .law_size = sizeof(Law),
         .law_alignment = alignof(Law),
         .prepare = [](const forcelink_setup* setup, void* law) -> int32_t {
-          return WithParameters()([&](const auto&... parameter) { return prepare_law<Law>(*setup, law, parameter...); });
+          return WithParameters()(
+              [&](const auto&... parameter) { return prepare_law<Law>(*setup, law, parameter...); });
         },
         .cpu = batch_functions<Kind>,
         .image = device_image,
@@ -83,19 +88,23 @@ class Registration {
 
 // FORCELINK_PARAMETERS(Law, a, b) is a Parameter for a and one for b. Each rescan allows one more, up to 64.
 #define FORCELINK_PARAMETERS(Law, ...) __VA_OPT__(FORCELINK_RESCAN_64(FORCELINK_PARAMETER(Law, __VA_ARGS__)))
-#define FORCELINK_PARAMETER(Law, member, ...) \
-  ::forcelink::sdk::Parameter<Law, &Law::member>{#member} __VA_OPT__(, FORCELINK_NEXT_PARAMETER FORCELINK_PARENTHESES(Law, __VA_ARGS__))
+#define FORCELINK_PARAMETER(Law, member, ...)                         \
+  ::forcelink::sdk::Parameter<Law, &Law::member>{#member} __VA_OPT__( \
+      , FORCELINK_NEXT_PARAMETER FORCELINK_PARENTHESES(Law, __VA_ARGS__))
 #define FORCELINK_NEXT_PARAMETER() FORCELINK_PARAMETER
 #define FORCELINK_PARENTHESES ()
-#define FORCELINK_RESCAN_64(...) FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(__VA_ARGS__))))
-#define FORCELINK_RESCAN_16(...) FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(__VA_ARGS__))))
-#define FORCELINK_RESCAN_4(...) FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(__VA_ARGS__))))
+#define FORCELINK_RESCAN_64(...) \
+  FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(__VA_ARGS__))))
+#define FORCELINK_RESCAN_16(...) \
+  FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(__VA_ARGS__))))
+#define FORCELINK_RESCAN_4(...) \
+  FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(__VA_ARGS__))))
 #define FORCELINK_RESCAN(...) __VA_ARGS__
 #define FORCELINK_TEXT(symbol) #symbol
 
-#define FORCELINK_REGISTER(Kind, name, function, pointer, Law, ...)                                 \
-  static const ::forcelink::sdk::Registration function(                                             \
-      ::forcelink::sdk::Kind<Law>{}, name, FORCELINK_TEXT(function), FORCELINK_TEXT(pointer),       \
+#define FORCELINK_REGISTER(Kind, name, function, pointer, Law, ...)                           \
+  static const ::forcelink::sdk::Registration function(                                       \
+      ::forcelink::sdk::Kind<Law>{}, name, FORCELINK_TEXT(function), FORCELINK_TEXT(pointer), \
       [](auto&& forcelink_use) { return forcelink_use(FORCELINK_PARAMETERS(Law, __VA_ARGS__)); })
 
 #define FORCELINK_REGISTER_PAIR(...) FORCELINK_REGISTER(Pair, __VA_ARGS__)

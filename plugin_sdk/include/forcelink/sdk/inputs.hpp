@@ -55,9 +55,10 @@ namespace sdk {
 
 /// How an input is made from the numbers of the ABI, which `in[slot]` gives.
 template <class T> struct Input {
-  static_assert(!same<T, T>,
-                "after the distance, a pair law can take forcelink::Charges, RelativeVelocity and Noise; after the "
-                "position, a field can take forcelink::Velocity, Mass, Charge and Time");
+  static_assert(
+      !same<T, T>,
+      "after the distance, a pair law can take forcelink::Charges, RelativeVelocity and Noise; after the "
+      "position, a field can take forcelink::Velocity, Mass, Charge and Time");
 };
 template <class T> struct Input<const T&> : Input<T> {};
 
@@ -66,7 +67,9 @@ template <forcelink_kind of_kind, bool in_energy = true> struct InputOf {
   static constexpr bool allowed_in_energy = in_energy;
 };
 
-FORCELINK_FUNCTION Vec3<real> vector_at(const auto& in, int slot) { return {in[slot], in[slot + 1], in[slot + 2]}; }
+FORCELINK_FUNCTION Vec3<real> vector_at(const auto& in, int slot) {
+  return {in[slot], in[slot + 1], in[slot + 2]};
+}
 
 template <> struct Input<Charges> : InputOf<FORCELINK_KIND_PAIR> {
   static constexpr const char* need = "charge";
@@ -80,7 +83,8 @@ template <> struct Input<Charges> : InputOf<FORCELINK_KIND_PAIR> {
 template <> struct Input<RelativeVelocity> : InputOf<FORCELINK_KIND_PAIR, false> {
   static constexpr const char* need = "relative_velocity";
   static FORCELINK_FUNCTION RelativeVelocity read(const auto& in) {
-    const Vec3<real> along = vector_at(in, FORCELINK_PAIR_SEPARATION) * forcelink_scope::rsqrt(in[FORCELINK_PAIR_R_SQUARED]);
+    const Vec3<real> along =
+        vector_at(in, FORCELINK_PAIR_SEPARATION) * forcelink_scope::rsqrt(in[FORCELINK_PAIR_R_SQUARED]);
     const Vec3<real> velocity = vector_at(in, FORCELINK_PAIR_VELOCITY);
     const real radial = forcelink_scope::dot(velocity, along);
     return {radial, forcelink_scope::norm(velocity - along * radial)};
@@ -94,7 +98,9 @@ template <> struct Input<Noise> : InputOf<FORCELINK_KIND_PAIR, false> {
 
 template <> struct Input<Velocity> : InputOf<FORCELINK_KIND_FIELD, false> {
   static constexpr const char* need = "velocity";
-  static FORCELINK_FUNCTION Velocity read(const auto& in) { return {vector_at(in, FORCELINK_FIELD_VELOCITY)}; }
+  static FORCELINK_FUNCTION Velocity read(const auto& in) {
+    return {vector_at(in, FORCELINK_FIELD_VELOCITY)};
+  }
 };
 
 template <> struct Input<Mass> : InputOf<FORCELINK_KIND_FIELD> {

@@ -26,7 +26,8 @@ template <class Result, class First, class... Inputs> struct Signature {
   static void for_each_need([[maybe_unused]] auto&& visit) { (visit(Input<Inputs>::need), ...); }
 #endif
 
-  static __device__ __forceinline__ auto energy(const auto& law, auto first, [[maybe_unused]] const auto& in) {
+  static __device__ __forceinline__ auto energy(const auto& law, auto first,
+                                                [[maybe_unused]] const auto& in) {
     return law.energy(first, Input<Inputs>::read(in)...);
   }
   static __device__ __forceinline__ auto force(const auto& law, auto first, [[maybe_unused]] const auto& in) {
@@ -46,17 +47,18 @@ template <class Law> struct WithNames : Law, Names {};
 
 // A function that is there but cannot be called must not be taken for one that is absent.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define FORCELINK_FIND(name)                                                                       \
-  template <class Law, class T> __device__ auto find_##name() {                                    \
-    if constexpr (requires { sdk::signature_of(&Law::template name<T>); }) {                       \
-      return decltype(sdk::signature_of(&Law::template name<T>)){};                                \
-    } else if constexpr (requires { sdk::signature_of(&Law::name); }) {                            \
-      return decltype(sdk::signature_of(&Law::name)){};                                            \
-    } else {                                                                                       \
-      static_assert(requires { &WithNames<Law>::name; } || requires { sdk::data_member(&Law::name); }, \
-                    #name "() must be one public const function, with at most one template parameter"); \
-      return Absent{};                                                                             \
-    }                                                                                              \
+#define FORCELINK_FIND(name)                                                                  \
+  template <class Law, class T> __device__ auto find_##name() {                               \
+    if constexpr (requires { sdk::signature_of(&Law::template name<T>); }) {                  \
+      return decltype(sdk::signature_of(&Law::template name<T>)){};                           \
+    } else if constexpr (requires { sdk::signature_of(&Law::name); }) {                       \
+      return decltype(sdk::signature_of(&Law::name)){};                                       \
+    } else {                                                                                  \
+      static_assert(                                                                          \
+          requires { &WithNames<Law>::name; } || requires { sdk::data_member(&Law::name); },  \
+          #name "() must be one public const function, with at most one template parameter"); \
+      return Absent{};                                                                        \
+    }                                                                                         \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 FORCELINK_FIND(energy)
@@ -72,17 +74,20 @@ template <class AuthorsLaw, forcelink_kind of_kind> struct Evaluator {
     if constexpr (Force::exists) {
       return EnergyOf<real>{};
     } else {
-      static_assert(requires { sdk::signature_of(&Law::template energy<Dual<real>>); },
-                    "a law needs a force(), or an energy() to derive it from, which must then be a template: "
-                    "template <class T> __device__ T energy(T r) const");
+      static_assert(
+          requires { sdk::signature_of(&Law::template energy<Dual<real>>); },
+          "a law needs a force(), or an energy() to derive it from, which must then be a template: "
+          "template <class T> __device__ T energy(T r) const");
       return EnergyOf<Dual<real>>{};
     }
   }
   using Energy = decltype(chosen_energy());
   static constexpr forcelink_kind kind = of_kind;
 
-  static_assert(__is_trivially_copyable(Law), "a law is copied to the GPU as bytes, so it can hold plain data only");
-  static_assert(Energy::allowed_in_energy, "velocities and noise can be read by force(), but not by energy()");
+  static_assert(__is_trivially_copyable(Law),
+                "a law is copied to the GPU as bytes, so it can hold plain data only");
+  static_assert(Energy::allowed_in_energy,
+                "velocities and noise can be read by force(), but not by energy()");
   static_assert(Energy::template suits<kind> && Force::template suits<kind>,
                 "a pair force takes an input of a field, or a field takes an input of a pair");
 };

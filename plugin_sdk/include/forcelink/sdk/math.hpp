@@ -17,13 +17,15 @@ inline namespace FORCELINK_SDK {
   FORCELINK_FUNCTION double name(double x) { return ::name(x); }
 
 // `slope` is the derivative of y = name(x), times dx. The C spelling, namef, is defined too.
-#define FORCELINK_DIFFERENTIATE(name, slope)                                                       \
-  template <::forcelink::sdk::Integer N> FORCELINK_FUNCTION auto name(N n) { return name(::forcelink::real(n)); } \
-  template <class Real> FORCELINK_FUNCTION ::forcelink::Dual<Real> name(::forcelink::Dual<Real> of) {  \
-    [[maybe_unused]] const Real x = of.value, dx = of.derivative, y = name(x);                                     \
-    return {y, slope};                                                                             \
-  }                                                                                                \
-  FORCELINK_FUNCTION float name##f(float x) { return name(x); }                                    \
+#define FORCELINK_DIFFERENTIATE(name, slope)                                                          \
+  template <::forcelink::sdk::Integer N> FORCELINK_FUNCTION auto name(N n) {                          \
+    return name(::forcelink::real(n));                                                                \
+  }                                                                                                   \
+  template <class Real> FORCELINK_FUNCTION ::forcelink::Dual<Real> name(::forcelink::Dual<Real> of) { \
+    [[maybe_unused]] const Real x = of.value, dx = of.derivative, y = name(x);                        \
+    return {y, slope};                                                                                \
+  }                                                                                                   \
+  FORCELINK_FUNCTION float name##f(float x) { return name(x); }                                       \
   template <class Real> FORCELINK_FUNCTION auto name##f(::forcelink::Dual<Real> x) { return name(x); }
 
 #define FORCELINK_UNARY(name, slope) FORCELINK_PLAIN(name) FORCELINK_DIFFERENTIATE(name, slope)
@@ -45,7 +47,7 @@ FORCELINK_UNARY(sqrt, dx == 0 ? 0 : dx / (2 * y))
 FORCELINK_UNARY(cbrt, dx == 0 ? 0 : dx / (3 * y * y))
 FORCELINK_UNARY(asin, dx == 0 ? 0 : dx * rsqrt(1 - x * x))
 FORCELINK_UNARY(acos, dx == 0 ? 0 : -dx * rsqrt(1 - x * x))
-FORCELINK_DIFFERENTIATE(rsqrt, -dx * y * y * y / 2)
+FORCELINK_DIFFERENTIATE(rsqrt, -dx* y* y* y / 2)
 FORCELINK_UNARY(exp, (dx * y))
 FORCELINK_UNARY(exp2, (dx * y * Real(0.69314718055994531)))
 FORCELINK_UNARY(expm1, (dx * (y + 1)))
@@ -54,15 +56,15 @@ FORCELINK_UNARY(log2, dx / (x * Real(0.69314718055994531)))
 FORCELINK_UNARY(log10, dx / (x * Real(2.3025850929940457)))
 FORCELINK_UNARY(log1p, dx / (1 + x))
 FORCELINK_DIFFERENTIATE(sin, (dx * cos(x)))
-FORCELINK_DIFFERENTIATE(cos, -dx * sin(x))
+FORCELINK_DIFFERENTIATE(cos, -dx* sin(x))
 FORCELINK_UNARY(tan, (dx * (1 + y * y)))
 FORCELINK_UNARY(atan, dx / (1 + x * x))
 FORCELINK_DIFFERENTIATE(sinh, (dx * cosh(x)))
 FORCELINK_DIFFERENTIATE(cosh, (dx * sinh(x)))
 FORCELINK_UNARY(tanh, (dx * (1 - y * y)))
 FORCELINK_UNARY(erf, (dx * Real(1.1283791670955126) * exp(-x * x)))
-FORCELINK_UNARY(erfc, -dx * Real(1.1283791670955126) * exp(-x * x))
-FORCELINK_UNARY(fabs, x < 0 ? -dx : x > 0 ? dx : 0)
+FORCELINK_UNARY(erfc, -dx* Real(1.1283791670955126) * exp(-x * x))
+FORCELINK_UNARY(fabs, x<0 ? -dx : x> 0 ? dx : 0)
 FORCELINK_UNARY(floor, 0)
 FORCELINK_UNARY(ceil, 0)
 FORCELINK_UNARY(round, 0)
@@ -87,42 +89,44 @@ FORCELINK_FUNCTION auto fminf(auto a, auto b) { return forcelink_scope::min(a, b
 FORCELINK_FUNCTION auto fmaxf(auto a, auto b) { return forcelink_scope::max(a, b); }
 FORCELINK_FUNCTION auto hypot(auto a, auto b) { return sqrt(a * a + b * b); }
 
-/// A whole power is a few multiplications. Any power is taken at the precision of its base.
+/// A small whole power is a few multiplications. Any power is taken at the precision of its base.
 template <::forcelink::sdk::Floating Real, ::forcelink::sdk::Plain Exponent>
 FORCELINK_FUNCTION Real pow(Real base, Exponent exponent) {
-  if constexpr (::forcelink::sdk::Integer<Exponent>) {
-    const auto n = static_cast<long long>(exponent);
-    Real result = 1;
-    if (n < 0) base = 1 / base;
-    for (auto rest = n < 0 ? -n : n; rest != 0; rest /= 2, base *= base) result *= rest % 2 ? base : 1;
-    return result;
-  } else {
 #ifdef __CUDACC__
-    const bool worth_testing = true;
+  const bool worth_testing = true;
 #else
-    const bool worth_testing = __builtin_constant_p(exponent);  // a loop of unknown length is not vectorised
+  // In vectors, a test that is left to run time costs both ways of taking the power.
+  const bool worth_testing = ::forcelink::sdk::Integer<Exponent> || __builtin_constant_p(exponent);
 #endif
-    if (worth_testing && fabs(exponent) <= 64 && exponent == floor(exponent)) return pow(base, int(exponent));
-    if constexpr (::forcelink::sdk::same<Real, float>) {
-      return ::powf(base, float(exponent));
-    } else {
-      return ::pow(base, double(exponent));
-    }
+  const auto n = Real(exponent);
+  if (worth_testing && fabs(n) < 64 && Real(int(n)) == n) {
+    const int bits = abs(int(n));
+    Real square = n < 0 ? 1 / base : base;
+    Real result = 1;
+    const auto take = [&](int bit) {  // a loop here would keep the caller's from being vectorised
+      result *= bits & bit ? square : 1;
+      square *= square;
+    };
+    take(1), take(2), take(4), take(8), take(16), take(32);
+    return result;
+  }
+  if constexpr (::forcelink::sdk::same<Real, float>) {
+    return ::powf(base, n);
+  } else {
+    return ::pow(base, n);
   }
 }
 
 template <::forcelink::sdk::Integer Base, ::forcelink::sdk::Plain Exponent>
-FORCELINK_FUNCTION auto pow(Base base, Exponent exponent) { return pow(::forcelink::real(base), exponent); }
+FORCELINK_FUNCTION auto pow(Base base, Exponent exponent) {
+  return pow(::forcelink::real(base), exponent);
+}
 
 template <class Real, ::forcelink::sdk::Plain Exponent>
 FORCELINK_FUNCTION ::forcelink::Dual<Real> pow(::forcelink::Dual<Real> base, Exponent exponent) {
   const auto n = Real(exponent);
-  Real lower = 0;
-  if constexpr (::forcelink::sdk::Integer<Exponent>) {
-    lower = pow(base.value, static_cast<long long>(exponent) - 1);
-  } else {
-    lower = pow(base.value, n - 1);
-  }
+  const Real lower =
+      ::forcelink::sdk::Integer<Exponent> ? pow(base.value, int(exponent) - 1) : pow(base.value, n - 1);
   // Below 1, `lower` is infinite at a base of 0, where the power itself need not be.
   if (n >= 0 && n < 1 && base.value == 0) return {Real(n == 0), n == 0 || base.derivative == 0 ? 0 : lower};
   return {lower * base.value, n * lower * base.derivative};
@@ -143,8 +147,9 @@ FORCELINK_FUNCTION auto atan2(auto y, auto x) {
   } else {
     const Result a = y;
     const Result b = x;
-    return Result(forcelink_scope::atan2(a.value, b.value),
-                  (b.value * a.derivative - a.value * b.derivative) / (a.value * a.value + b.value * b.value));
+    return Result(
+        forcelink_scope::atan2(a.value, b.value),
+        (b.value * a.derivative - a.value * b.derivative) / (a.value * a.value + b.value * b.value));
   }
 }
 
@@ -153,7 +158,8 @@ template <class A, class B> FORCELINK_FUNCTION auto dot(::forcelink::Vec3<A> a, 
 }
 
 template <class A, class B> FORCELINK_FUNCTION auto cross(::forcelink::Vec3<A> a, ::forcelink::Vec3<B> b) {
-  return ::forcelink::Vec3<decltype(a.x * b.x)>{a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  return ::forcelink::Vec3<decltype(a.x * b.x)>{a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z,
+                                                a.x * b.y - a.y * b.x};
 }
 
 template <class T> FORCELINK_FUNCTION T norm(::forcelink::Vec3<T> a) { return sqrt(dot(a, a)); }

@@ -16,7 +16,8 @@ namespace sdk {
 /// The parameter that is the data member `member` of Law.
 template <class Law, auto member> struct Parameter {
   using Type = std::remove_reference_t<decltype(Law().*member)>;
-  static_assert(std::is_arithmetic_v<Type> && !std::is_const_v<Type>, "a parameter must be a number or a bool, and not const");
+  static_assert(std::is_arithmetic_v<Type> && !std::is_const_v<Type>,
+                "a parameter must be a number or a bool, and not const");
 
   const char* name;
 
@@ -26,7 +27,9 @@ template <class Law, auto member> struct Parameter {
     [[maybe_unused]] const Type copy = law.*member;
     return true;
   }
-  template <class Self = Parameter> static constexpr bool has_default = requires { typename std::bool_constant<Self::read_default()>; };
+  template <class Self = Parameter> static constexpr bool has_default = requires {
+    typename std::bool_constant<Self::read_default()>;
+  };
 
   [[nodiscard]] forcelink_parameter describe() const {
     return {sizeof(forcelink_parameter), !has_default<>, name, static_cast<double>(Law().*member)};

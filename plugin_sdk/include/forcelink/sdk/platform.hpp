@@ -55,7 +55,9 @@ template <class A> inline constexpr bool same<A, A> = true;
 template <class T>
 concept Floating = same<T, float> || same<T, double>;
 template <class T>
-concept Integer = requires(T n) { n << 1; };
+concept Integer = requires(T n) {
+  n << 1;
+};
 template <class T>
 concept Plain = Floating<T> || Integer<T>;
 

@@ -6,9 +6,11 @@
 
 #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__CUDACC__)
 
-#define FORCELINK_VECTORISED(name, count)                                                       \
-  extern "C" __attribute__((simd("notinbranch"), const)) double name(FORCELINK_##count##_OF(double)) noexcept; \
-  extern "C" __attribute__((simd("notinbranch"), const)) float name##f(FORCELINK_##count##_OF(float)) noexcept;
+#define FORCELINK_VECTORISED(name, count)                                                               \
+  extern "C"                                                                                            \
+      __attribute__((simd("notinbranch"), const)) double name(FORCELINK_##count##_OF(double)) noexcept; \
+  extern "C"                                                                                            \
+      __attribute__((simd("notinbranch"), const)) float name##f(FORCELINK_##count##_OF(float)) noexcept;
 #define FORCELINK_ONE_OF(type) type
 #define FORCELINK_TWO_OF(type) type, type
 

@@ -1,0 +1,129 @@
+// Times workloads, checks the physics of each, and prints one line of JSON for each.
+
+#include <chrono>
+#include <cstdio>
+#include <optional>
+
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+
+#include "workloads.hpp"
+
+namespace forcelink::benchmark {
+namespace {
+
+struct Settings {
+  Options options{.plugin_folders = {FORCELINK_BENCHMARK_PLUGINS}};
+  std::string precision = "mixed", dispatch = "fused";
+  std::vector<std::string> runs;
+  bool drift = false;
+  double seconds = 2;
+  std::uint64_t warm_up = 1000;
+  std::optional<double> skin;
+};
+
+double steps_per_second(Simulation& physics, std::uint64_t steps) {
+  const auto start = std::chrono::steady_clock::now();
+  physics.simulate(steps);
+  return static_cast<double>(steps) /
+         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
+
+std::string measure_speed(Simulation& physics, double count, double seconds) {
+  const std::uint64_t steps =
+      std::max<std::uint64_t>(250, std::llround(steps_per_second(physics, 100) * seconds));
+  const double speed = steps_per_second(physics, steps);
+  return fmt::format(R"("steps": {}, "steps_per_s": {:.1f}, "mparticle_steps_per_s": {:.2f})", steps, speed,
+                     speed * count / 1e6);
+}
+
+/// The change of total energy per particle over 10,000 steps, from end to end and by a straight-line fit.
+std::string measure_drift(Simulation& physics, double count) {
+  constexpr int intervals = 50;
+  std::vector<double> energies = {physics.observe().total_energy() / count};
+  for (int k = 0; k < intervals; ++k) {
+    physics.simulate(10000 / intervals);
+    energies.push_back(physics.observe().total_energy() / count);
+  }
+  double covariance = 0;
+  double variance = 0;
+  for (int k = 0; k <= intervals; ++k) {
+    const double x = static_cast<double>(k) / intervals - 0.5;
+    covariance += x * (energies[k] - energies[0]);
+    variance += x * x;
+  }
+  return fmt::format(R"("drift_ends": {:.2e}, "drift_fit": {:.2e})", energies.back() - energies.front(),
+                     covariance / variance);
+}
+
+/// Returns whether the end state is the known one.
+bool run(const std::string& name, std::uint64_t size, const Settings& settings) {
+  if (!workloads.contains(name)) throw InputError("there is no workload " + name);
+  const Workload& workload = workloads.at(name);
+  const auto count = static_cast<double>(size);
+  std::string device;
+  Options options = settings.options;
+  options.on_message = [&](const std::string& text) {
+    device = device.empty() ? text.substr(text.find(' ') + 1) : device;
+  };
+  Simulation physics = set_up(workload, size, options, Shift{settings.drift});
+  if (settings.skin) physics.set_skin(*settings.skin);
+  physics.simulate(settings.warm_up);
+  const std::string result =
+      settings.drift ? measure_drift(physics, count) : measure_speed(physics, count, settings.seconds);
+
+  const Observables end = physics.observe();
+  const double allowed = 0.01 + 3 / std::sqrt(count);  // slow relaxation, and about four standard deviations
+  const bool right =
+      std::abs(end.temperature - workload.temperature) < allowed &&
+      (settings.drift || std::abs(end.potential_energy / count - workload.potential_energy) < 1.5 * allowed);
+  fmt::print(
+      R"({{"workload": "{}", "n": {}, {}, "pe": {:.4f}, "temperature": {:.4f}, "physics_ok": {}, "device": "{}"}})"
+      "\n",
+      name, size, result, end.potential_energy / count, end.temperature, right, device);
+  std::fflush(stdout);
+  return right;
+}
+
+bool run_all(Settings settings) {
+  settings.options.precision = settings.precision == "mixed" ? Precision::mixed : Precision::full;
+  settings.options.dispatch = settings.dispatch == "fused" ? Dispatch::fused : Dispatch::table;
+  if (settings.runs.empty() && settings.drift) settings.runs = {"lj:32000"};
+  if (settings.runs.empty()) {
+    for (const auto& [name, workload] : workloads) {
+      for (const std::uint64_t size : workload.sizes)
+        settings.runs.push_back(fmt::format("{}:{}", name, size));
+    }
+  }
+  bool right = true;
+  for (const std::string& text : settings.runs) {
+    const std::size_t colon = text.find(':');
+    if (colon == std::string::npos) throw InputError(text + " is not WORKLOAD:N");
+    right &= run(text.substr(0, colon), std::stoull(text.substr(colon + 1)), settings);
+  }
+  return right;
+}
+
+}  // namespace
+}  // namespace forcelink::benchmark
+
+int main(int argc, char** argv) try {
+  forcelink::benchmark::Settings settings;
+  CLI::App app("Times forcelink. The exit status is 1 if a run ends in the wrong state.");
+  app.add_option("runs", settings.runs,
+                 "WORKLOAD:N, such as lj:32000; by default, every workload at each of its sizes");
+  app.add_option("--device", settings.options.device);
+  app.add_option("--precision", settings.precision)->check(CLI::IsMember({"mixed", "double"}));
+  app.add_option("--dispatch", settings.dispatch)->check(CLI::IsMember({"fused", "table"}));
+  app.add_option("--threads", settings.options.threads);
+  app.add_option("--seconds", settings.seconds, "Length of the timed run");
+  app.add_option("--warm-up", settings.warm_up, "Steps before it");
+  app.add_option("--skin", settings.skin);
+  app.add_flag("--drift", settings.drift,
+               "Measure the drift of energy, with shifted forces, instead of speed");
+  CLI11_PARSE(app, argc, argv);
+  return forcelink::benchmark::run_all(settings) ? 0 : 1;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 2;
+}

@@ -1,0 +1,19 @@
+// Forces as a user would first write them, with no thought for speed.
+#include <forcelink/plugin.hpp>
+
+struct UserLj {
+  forcelink::real epsilon = 1, sigma = 1;
+
+  template <class T> __device__ T energy(T r) const {
+    return 4.0 * epsilon * (pow(sigma / r, 12) - pow(sigma / r, 6));
+  }
+};
+
+struct Custom {
+  template <class T> __device__ T energy(T r) const {
+    return 4 * (pow(r, -12) - pow(r, -6)) - 0.3 * exp(-pow(r - 1.8, 2) / 0.08);
+  }
+};
+
+FORCELINK_PAIR_POTENTIAL(user_lj, UserLj, epsilon, sigma);
+FORCELINK_PAIR_POTENTIAL(custom, Custom);

@@ -1,0 +1,40 @@
+// One law for each input that a law can read.
+#include <forcelink/plugin.hpp>
+
+using forcelink::real;
+using forcelink::Vec3;
+
+__device__ real charge_sum(real /*r*/, forcelink::Charges q) { return q.sum; }
+__device__ real slip(real /*r*/, const forcelink::RelativeVelocity& v) {
+  return v.radial + 10 * v.tangential;
+}
+__device__ real just_noise(real /*r*/, forcelink::Noise noise) { return noise.value; }
+
+struct Driven {
+  bool magnetic = true;
+
+  __device__ Vec3<real> force(Vec3<real> /*position*/, forcelink::Time t, forcelink::Velocity v,
+                              forcelink::Charge q, forcelink::Mass m) const {
+    return Vec3<real>{m.value * t.value, 0, 0} +
+           (magnetic ? q.value : 0) * cross(v.value, Vec3<real>{0, 0, 1});
+  }
+};
+
+struct Wall {
+  real radius = 1;
+
+  template <class T> __device__ T energy(Vec3<T> position) const {
+    return pow(max(0, norm(position) - radius), 2);
+  }
+};
+
+struct Pole {
+  template <class T> __device__ T energy(Vec3<T> position) const { return 1 / position.x; }
+};
+
+FORCELINK_PAIR_FORCE(charge_sum);
+FORCELINK_PAIR_FORCE(slip);
+FORCELINK_PAIR_FORCE(just_noise);
+FORCELINK_FIELD(driven, Driven, magnetic);
+FORCELINK_FIELD(wall, Wall, radius);
+FORCELINK_FIELD(pole, Pole);
