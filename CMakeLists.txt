@@ -51,11 +51,11 @@ target_compile_options(forcelink_warnings INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow;-Wconversion;-Wno-sign-conversion;-Wno-missing-field-initializers>"
   "$<$<BOOL:${FORCELINK_WERROR}>:$<IF:$<COMPILE_LANGUAGE:CXX>,-Werror,-Werror=all-warnings>>")
 
+enable_testing()
 add_subdirectory(plugin_sdk)
 add_subdirectory(plugins)
 add_subdirectory(core)
 add_subdirectory(host)
 if(FORCELINK_TESTS)
-  enable_testing()
   add_subdirectory(tests)
 endif()

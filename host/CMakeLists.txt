@@ -6,3 +6,7 @@ target_link_libraries(forcelink_cli PRIVATE
   forcelink forcelink_warnings CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 target_compile_options(forcelink_cli PRIVATE -O1)  # all the work is in the library
 add_dependencies(forcelink_cli forcelink_plugins)
+
+if(FORCELINK_TESTS)
+  add_subdirectory(examples)
+endif()

@@ -99,8 +99,9 @@ FORCELINK_FUNCTION Real pow(Real base, Exponent exponent) {
   const bool worth_testing = ::forcelink::sdk::Integer<Exponent> || __builtin_constant_p(exponent);
 #endif
   const auto n = Real(exponent);
-  if (worth_testing && fabs(n) < 64 && Real(int(n)) == n) {
-    const int bits = abs(int(n));
+  const bool whole = ::forcelink::sdk::Integer<Exponent> || n == floor(n);
+  if (worth_testing && whole && n > -64 && n < 64) {
+    const int bits = abs(int(exponent));
     Real square = n < 0 ? 1 / base : base;
     Real result = 1;
     const auto take = [&](int bit) {  // a loop here would keep the caller's from being vectorised
