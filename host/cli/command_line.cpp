@@ -14,7 +14,7 @@
 namespace forcelink::cli {
 namespace {
 
-constexpr int max_threads = 4096;
+constexpr int max_threads = 1024;
 
 /// Where the parser leaves what it read, for whichever subcommand is given.
 struct Arguments {

@@ -25,11 +25,12 @@ constexpr std::pair<std::string_view, std::string_view> sdk_headers[] = {
 
 // Division and square roots keep slow paths unless these are off, both here and when the engine links.
 // They do not touch double precision.
-const Command nvcc_flags = {"-std=c++20",        "-rdc=true",
-                            "-fatbin",           "-gencode=arch=compute_75,code=[lto_75,compute_75]",
-                            "-ftz=true",         "-prec-div=false",
-                            "-prec-sqrt=false",  "--expt-relaxed-constexpr",
-                            "-diag-suppress=177" /* unused: the host has its own uses */};
+const Command nvcc_flags = {
+    "-std=c++20",        "-rdc=true",
+    "-fatbin",           "-gencode=arch=compute_75,code=[lto_75,compute_75]",
+    "-ftz=true",         "-prec-div=false",
+    "-prec-sqrt=false",  "-Werror=cross-execution-space-call" /* or such a call is just dropped */,
+    "-diag-suppress=177" /* unused: the host has its own uses */};
 
 // Not -ffast-math, which would hide NaNs. Without its built-ins, g++ cannot merge sin and cos into a sincos,
 // which it does not vectorise.

@@ -52,6 +52,13 @@ TEST(Api, RefusesAParameterThatSinglePrecisionWouldTurnToZero) {
       on_cpu(two_particles(1), Precision::full).add_interaction("all", "all", "buckingham", 2, si));
 }
 
+TEST(Api, RefusesChargesWhoseProductSinglePrecisionWouldTurnToZero) {
+  System system = two_particles(1);
+  system.charges = {6e-20, 6e-20};
+  EXPECT_THAT(message_of([&] { on_cpu(system).add_interaction("all", "all", "charge_sum", 2); }),
+              HasSubstr("the charge 6e-20 of particle 1"));
+}
+
 TEST(Api, ARefusedCallChangesNothing) {
   Simulation physics = on_cpu();
   physics.add_interaction("all", "all", "lj", 2, unit_lj);

@@ -16,6 +16,7 @@ ForcePlan plan_for(const std::map<std::string, Parameters>& forces, Precision pr
   const auto all = std::make_shared<ParticleSet>(ParticleSet{"all", {true, true}});
   const auto one = std::make_shared<ParticleSet>(ParticleSet{"one", {true, false}});
   std::vector<Interaction> interactions;
+  interactions.reserve(forces.size());
   for (const auto& [name, params] : forces) {
     interactions.push_back(
         {registry.find(name), interactions.size() % 2 == 0 ? all : one, all, params, 2, Shift::yes});

@@ -28,6 +28,22 @@ struct Wall {
   }
 };
 
+struct Ramp {
+  real height = 1, rise = pow(2.0, 2);  // a computed default does not make `height` required
+
+  template <class T> __device__ T energy(Vec3<T> position) const {
+    Vec3 normal{1, 1, 0};
+    normal *= height * rise / norm(normal);
+    return dot(position, normal);
+  }
+};
+
+struct Hertz {
+  real diameter;
+
+  template <class T> __device__ T energy(T r) const { return pow(1 - r / diameter, 2.5); }
+};
+
 struct Pole {
   template <class T> __device__ T energy(Vec3<T> position) const { return 1 / position.x; }
 };
@@ -38,3 +54,5 @@ FORCELINK_PAIR_FORCE(just_noise);
 FORCELINK_FIELD(driven, Driven, magnetic);
 FORCELINK_FIELD(wall, Wall, radius);
 FORCELINK_FIELD(pole, Pole);
+FORCELINK_FIELD(ramp, Ramp, height);
+FORCELINK_PAIR_POTENTIAL(hertz, Hertz, diameter);

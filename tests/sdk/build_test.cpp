@@ -81,6 +81,19 @@ TEST(Build, RefusesLawsThatWouldBeSilentlyWrong) {
       HasSubstr("not by energy()"));
   EXPECT_THAT(law("template <class T> __device__ T energy(T r) const { const float lost = r; return lost; }"),
               HasSubstr("Dual"));
+  EXPECT_THAT(law(energy + "void prepare(forcelink::Setup copy) {}"), HasSubstr("deleted"));
+  EXPECT_THAT(error_for("__constant__ float table[1] = {};\nvoid fill() { table[0] = 1; }"),
+              HasSubstr("read-only"));
+}
+
+TEST(Build, RefusesDeviceCodeThatCallsHostCode) {
+  if (!list_plugins().forces.at(0).has_gpu_code) GTEST_SKIP() << "there is no nvcc";
+  for (const std::string qualifier : {"__host__ __device__", "constexpr"}) {
+    EXPECT_THAT(error_for("float taper(float r) { return r; }\n" + qualifier +
+                          " float core(float r) { return r > 1 ? taper(r) : 1; }\n"
+                          "__device__ float f(float r) { return core(r); }\nFORCELINK_PAIR_FORCE(f);"),
+                HasSubstr("not allowed"));
+  }
 }
 
 }  // namespace

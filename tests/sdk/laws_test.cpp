@@ -212,6 +212,30 @@ TEST_P(Laws, AWallIsFiniteAtItsCentre) {
   EXPECT_NEAR(physics.observe().potential_energy, 9, 1e-12);
 }
 
+TEST_P(Laws, AVectorOfWholeNumbersIsOfReals) {
+  Simulation physics = simulation(two_particles(1));
+  physics.add_field("all", "ramp");
+  EXPECT_NEAR(physics.forces()[0][1], -std::sqrt(8), 3 * rounding());
+}
+
+TEST_P(Laws, RoundingNeverTakesALawPastItsCutoff) {
+  System system{.box = {{}, {10, 10, 300}}};
+  std::vector<double> cutoffs;
+  for (std::uint32_t n = 0; n < 30; ++n) {
+    cutoffs.push_back(1 + 0.1 * n);
+    system.type_names.push_back(std::to_string(n));
+    system.types.insert(system.types.end(), 3, n);
+    for (const double x : {0.0, cutoffs[n] / 2, std::nextafter(cutoffs[n], 0)})
+      system.positions.push_back({x, 0, 10.0 * n});
+  }
+  Simulation physics = simulation(system);
+  for (std::size_t n = 0; n < cutoffs.size(); ++n) {
+    physics.add_interaction(system.type_names[n], system.type_names[n], "hertz", cutoffs[n],
+                            {{"diameter", cutoffs[n]}}, Shift::yes);
+  }
+  EXPECT_NEAR(physics.observe().potential_energy, 60 * pow(0.5, 2.5), 10 * rounding());
+}
+
 TEST_P(Laws, AFieldIsExactFarFromTheOrigin) {
   Simulation physics = simulation({.box = {{1e6, 0, 0}, {8, 8, 8}}, .positions = {{1e6 + 4.001, 4, 4}}});
   physics.add_field("all", "harmonic_trap", {{"k", 1000}, {"x0", 1e6 + 4}, {"y0", 4}, {"z0", 4}});

@@ -22,6 +22,8 @@ using ReferenceLaw = std::function<EnergyAndForce(std::size_t i, std::size_t j, 
 
 struct Reference {
   std::vector<Vector> forces;
+  /// By particle, the force from pairs so near the cutoff that single precision may put them on either side.
+  std::vector<double> in_doubt;
   double energy = 0, energy_scale = 0;
   std::array<double, 6> virial{};
   double virial_scale = 0;
@@ -40,7 +42,7 @@ inline Reference all_pairs(const System& system, double cutoff, const ReferenceL
     }
   }
   const std::vector<Vector>& x = system.positions;
-  Reference sum{std::vector<Vector>(x.size())};
+  Reference sum{std::vector<Vector>(x.size()), std::vector<double>(x.size())};
   for (std::size_t i = 0; i < x.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
       for (const Vector& image : images) {
@@ -50,6 +52,7 @@ inline Reference all_pairs(const System& system, double cutoff, const ReferenceL
         if (r_squared >= cutoff * cutoff) continue;
         const double r = std::sqrt(r_squared);
         const auto [energy, force] = law(i, j, r);
+        for (const std::size_t k : {i, j}) sum.in_doubt[k] += r > cutoff * (1 - 2e-6) ? std::abs(force) : 0;
         for (int axis = 0; axis < 3; ++axis) {
           sum.forces[i][axis] += force * d[axis] / r;
           sum.forces[j][axis] -= force * d[axis] / r;
@@ -73,7 +76,7 @@ inline void expect_matches(Simulation& physics, const Reference& reference, doub
   for (std::size_t i = 0; i < forces.size(); ++i) {
     for (int axis = 0; axis < 3; ++axis) {
       largest = std::max(largest, std::abs(reference.forces[i][axis]));
-      worst = std::max(worst, std::abs(forces[i][axis] - reference.forces[i][axis]));
+      worst = std::max(worst, std::abs(forces[i][axis] - reference.forces[i][axis]) - reference.in_doubt[i]);
     }
   }
   EXPECT_GT(largest, 0);

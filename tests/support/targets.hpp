@@ -88,7 +88,9 @@ template <class Expected = InputError> std::string message_of(const auto& call) 
 
 }  // namespace forcelink::testing
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FORCELINK_SUITE_ON_EVERY_TARGET(Suite)                                            \
   class Suite : public ::forcelink::testing::OnEveryTarget {};                            \
   INSTANTIATE_TEST_SUITE_P(On, Suite, ::testing::ValuesIn(::forcelink::testing::targets), \
                            ::testing::PrintToStringParamName())
+// NOLINTEND(bugprone-macro-parentheses)

@@ -35,9 +35,13 @@ struct Term {
   [[nodiscard]] double longest_cutoff() const;
   [[nodiscard]] bool has_one_cutoff() const;
 
+  /// A few roundings short, so that a law never finds its r past the cutoff: think of pow(1 - r /
+  /// cutoff, 2.5).
   template <class Real> [[nodiscard]] std::vector<Real> cutoffs_squared() const {
+    const bool single = sizeof(Real) == 4 || (code->flags & FORCELINK_USES_FLOAT) != 0;
+    const double inside = 1 - 16 * (single ? 0x1p-23 : 0x1p-52);
     std::vector<Real> squares;
-    for (const double cutoff : cutoffs) squares.push_back(static_cast<Real>(cutoff * cutoff));
+    for (const double cutoff : cutoffs) squares.push_back(static_cast<Real>(cutoff * cutoff * inside));
     return squares;
   }
 };

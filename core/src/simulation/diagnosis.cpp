@@ -67,6 +67,7 @@ template <class Real> class Inquiry {
     const Triple<double> separation = metric_.separation<true>(a, b);
     const double distance = std::sqrt(dot(separation, separation));
     if (distance >= term.cutoffs[cell]) return {};
+    const Real cutoff_squared = term.cutoffs_squared<Real>()[cell];
 
     PairBatch<Real, lanes> batch{};
     std::array<std::int32_t, lanes> cells{};
@@ -74,7 +75,7 @@ template <class Real> class Inquiry {
     for (int lane = 0; lane < lanes; ++lane) {
       // The second lane finds the energy that a shift subtracts.
       batch[lane][FORCELINK_PAIR_R_SQUARED] =
-          static_cast<Real>(std::pow(lane == 1 ? term.cutoffs[cell] : distance, 2));
+          lane == 1 ? cutoff_squared : std::min(static_cast<Real>(distance * distance), cutoff_squared);
       set_pair_inputs(batch[lane], term.force->needs(), particles_, i_, j, separation.as<Real>(),
                       term.noise_keys[cell], now_.step);
     }

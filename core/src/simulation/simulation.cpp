@@ -32,6 +32,17 @@ void check_cutoff(double cutoff, const Box& box, Precision precision) {
   }
 }
 
+/// A pair force multiplies two of them.
+void check_charges(const System& system, bool for_pair, Precision precision) {
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    const double q = system.charges[i];
+    if (!fits(for_pair ? q * q : q, precision)) {
+      throw ArgumentError("force",
+                          fmt::format("the charge {} of particle {} {}", q, system.ids[i], beyond_precision));
+    }
+  }
+}
+
 }  // namespace
 
 /// The engine is made when it is first needed, and dropped when the model changes.
@@ -84,6 +95,7 @@ class Simulation::Impl {
   void add(Interaction interaction) {
     const Force& force = *interaction.force;
     static_cast<void>(force.prepare(interaction.params, interaction.cutoff, model.clock.dt, model.precision));
+    if ((force.needs() & need_charge) != 0) check_charges(model.system, force.is_pair(), model.precision);
     if (const auto note = device_.admit(force)) warn(*note);
     if (!force.info().has_energy)
       warn(quote(force.name()) + " gives only a force, and adds nothing to the energy");

@@ -1,6 +1,8 @@
 // The one header that a plugin includes. docs/forces.md is the guide to it.
 #pragma once
 
+#include <forcelink/sdk/std.hpp>
+
 #ifdef __CUDACC__
 #include <forcelink/sdk/device_entry.hpp>
 #else

@@ -41,8 +41,11 @@ struct Time {
 
 /// What a law's `prepare(forcelink::Setup&)` is given. That runs on the host, once the parameters are set.
 struct Setup {
-  double cutoff = 0;  ///< 0 for a field
-  double dt = 0;      ///< 0 if there is no integrator
+  FORCELINK_FUNCTION Setup(double of_cutoff, double of_dt) : cutoff(of_cutoff), dt(of_dt) {}
+  Setup(const Setup&) = delete;
+
+  const double cutoff;  ///< 0 for a field
+  const double dt;      ///< 0 if there is no integrator
   const char* problem = nullptr;
 
   /// Refuses the parameters unless `condition` holds. `otherwise` must be a string literal.

@@ -61,6 +61,9 @@ FORCELINK_UNARY(tan, (dx * (1 + y * y)))
 FORCELINK_UNARY(atan, dx / (1 + x * x))
 FORCELINK_DIFFERENTIATE(sinh, (dx * cosh(x)))
 FORCELINK_DIFFERENTIATE(cosh, (dx * sinh(x)))
+FORCELINK_UNARY(asinh, (dx * rsqrt(x * x + 1)))
+FORCELINK_UNARY(acosh, dx == 0 ? 0 : dx * rsqrt(x * x - 1))
+FORCELINK_UNARY(atanh, dx / (1 - x * x))
 FORCELINK_UNARY(tanh, (dx * (1 - y * y)))
 FORCELINK_UNARY(erf, (dx * Real(1.1283791670955126) * exp(-x * x)))
 FORCELINK_UNARY(erfc, -dx* Real(1.1283791670955126) * exp(-x * x))
@@ -81,8 +84,12 @@ template <class T> FORCELINK_FUNCTION T abs(T x) {
   }
 }
 
-FORCELINK_FUNCTION auto min(auto a, auto b) { return b < a ? decltype(a + b)(b) : decltype(a + b)(a); }
-FORCELINK_FUNCTION auto max(auto a, auto b) { return a < b ? decltype(a + b)(b) : decltype(a + b)(a); }
+FORCELINK_FUNCTION constexpr auto min(auto a, auto b) {
+  return b < a ? decltype(a + b)(b) : decltype(a + b)(a);
+}
+FORCELINK_FUNCTION constexpr auto max(auto a, auto b) {
+  return a < b ? decltype(a + b)(b) : decltype(a + b)(a);
+}
 FORCELINK_FUNCTION auto fmin(auto a, auto b) { return forcelink_scope::min(a, b); }
 FORCELINK_FUNCTION auto fmax(auto a, auto b) { return forcelink_scope::max(a, b); }
 FORCELINK_FUNCTION auto fminf(auto a, auto b) { return forcelink_scope::min(a, b); }
@@ -163,7 +170,7 @@ template <class A, class B> FORCELINK_FUNCTION auto cross(::forcelink::Vec3<A> a
                                                 a.x * b.y - a.y * b.x};
 }
 
-template <class T> FORCELINK_FUNCTION T norm(::forcelink::Vec3<T> a) { return sqrt(dot(a, a)); }
+template <class T> FORCELINK_FUNCTION auto norm(::forcelink::Vec3<T> a) { return sqrt(dot(a, a)); }
 
 #ifndef __CUDACC__
 // CUDA's fast intrinsics, so that a law that uses them also runs on the CPU.
@@ -186,20 +193,3 @@ template <class T> T __ldg(const T* address) { return *address; }
 
 }  // namespace FORCELINK_SDK
 }  // namespace forcelink_scope
-
-namespace std {}
-
-/// What `std::` means to an author: the standard library, with std::exp and the like taking dual numbers too.
-namespace forcelink_scope::std {
-using namespace ::std;
-// NOLINTBEGIN(misc-unused-using-decls)
-using forcelink_scope::abs, forcelink_scope::acos, forcelink_scope::asin, forcelink_scope::atan,
-    forcelink_scope::atan2, forcelink_scope::cbrt, forcelink_scope::ceil, forcelink_scope::cos,
-    forcelink_scope::cosh, forcelink_scope::erf, forcelink_scope::erfc, forcelink_scope::exp,
-    forcelink_scope::exp2, forcelink_scope::expm1, forcelink_scope::fabs, forcelink_scope::floor,
-    forcelink_scope::fmax, forcelink_scope::fmin, forcelink_scope::hypot, forcelink_scope::log,
-    forcelink_scope::log10, forcelink_scope::log1p, forcelink_scope::log2, forcelink_scope::pow,
-    forcelink_scope::round, forcelink_scope::sin, forcelink_scope::sinh, forcelink_scope::sqrt,
-    forcelink_scope::tan, forcelink_scope::tanh;
-// NOLINTEND(misc-unused-using-decls)
-}  // namespace forcelink_scope::std

@@ -6,6 +6,7 @@
 #include <limits>
 #include <new>
 #include <type_traits>
+#include <vector>
 
 #include <forcelink/sdk/law.hpp>
 
@@ -21,18 +22,21 @@ template <class Law, auto member> struct Parameter {
 
   const char* name;
 
-  /// A member with no initialiser is a required parameter. Reading one is not a constant expression.
-  static constexpr bool read_default() {
-    Law law;
-    [[maybe_unused]] const Type copy = law.*member;
-    return true;
+  /// A member with no initialiser is a required parameter. Constructing the law leaves its bytes as they
+  /// were.
+  static bool has_default() {
+    const auto after_filling_with = [](int byte) {
+      std::vector<unsigned char> bytes(sizeof(Law), byte);
+      __asm__ volatile("" : : "r"(bytes.data()) : "memory");
+      const Law* law = new (bytes.data()) Law;
+      __asm__ volatile("" : : "r"(law) : "memory");
+      return *reinterpret_cast<const volatile unsigned char*>(&(law->*member));
+    };
+    return after_filling_with(0) == after_filling_with(1);
   }
-  template <class Self = Parameter> static constexpr bool has_default = requires {
-    typename std::bool_constant<Self::read_default()>;
-  };
 
   [[nodiscard]] forcelink_parameter describe() const {
-    return {sizeof(forcelink_parameter), !has_default<>, name, static_cast<double>(Law().*member)};
+    return {sizeof(forcelink_parameter), !has_default(), name, static_cast<double>(Law().*member)};
   }
 
   /// Why the member cannot hold `value`, or null if it can.
@@ -43,8 +47,9 @@ template <class Law, auto member> struct Parameter {
     } else if constexpr (Limits::is_integer) {
       if (value != ::floor(value)) return "must be a whole number";
       if (value < double(Limits::min()) || value >= double(Limits::max()) + 1) return "is out of range";
-    } else if constexpr (same<Type, float>) {
-      if (value != 0 && (::fabs(value) < Limits::min() || ::fabs(value) > Limits::max())) {
+    } else if constexpr (same<Type, float> || same<real, float>) {
+      using Single = std::numeric_limits<float>;
+      if (value != 0 && (::fabs(value) < Single::min() || ::fabs(value) > Single::max())) {
         return "is out of the range of single precision: use other units, or double precision";
       }
     }

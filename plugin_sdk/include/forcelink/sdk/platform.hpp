@@ -21,7 +21,7 @@
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 #define __host__
 #define __device__
-#define __constant__
+#define __constant__ constexpr  // what the host wrote to one, the GPU would never see
 #define __forceinline__ inline
 #define __noinline__
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

@@ -11,11 +11,14 @@ template <class T> struct Vec3 {
 
   template <class U> FORCELINK_FUNCTION operator Vec3<U>() const { return {U(x), U(y), U(z)}; }
   FORCELINK_FUNCTION Vec3 operator-() const { return {-x, -y, -z}; }
+  FORCELINK_FUNCTION Vec3& operator+=(auto b) { return *this = *this + b; }
+  FORCELINK_FUNCTION Vec3& operator-=(auto b) { return *this = *this - b; }
+  FORCELINK_FUNCTION Vec3& operator*=(auto b) { return *this = *this * b; }
+  FORCELINK_FUNCTION Vec3& operator/=(auto b) { return *this = *this / b; }
 };
 
-#ifndef __CUDACC_RTC__
-template <class T> Vec3(T, T, T) -> Vec3<T>;
-#endif
+/// Vec3{1, 1, 0} is of reals, so that its length is not cut to a whole number.
+template <class X, class Y, class Z> Vec3(X x, Y y, Z z) -> Vec3<decltype(x + y + z + real())>;
 
 template <class A, class B> FORCELINK_FUNCTION auto operator+(Vec3<A> a, Vec3<B> b) {
   return Vec3<decltype(a.x + b.x)>{a.x + b.x, a.y + b.y, a.z + b.z};
