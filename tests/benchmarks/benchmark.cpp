@@ -22,17 +22,29 @@ struct Settings {
   std::optional<double> skin;
 };
 
-double steps_per_second(Simulation& physics, std::uint64_t steps) {
+double time_steps(Simulation& physics, std::uint64_t steps) {
   const auto start = std::chrono::steady_clock::now();
   physics.simulate(steps);
-  return static_cast<double>(steps) /
-         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
+/// `custom` is a supercooled liquid, which crystallises in a long run. So the timed steps are made in
+/// stretches that each start from the warmed-up state.
 std::string measure_speed(Simulation& physics, double count, double seconds) {
-  const std::uint64_t steps =
-      std::max<std::uint64_t>(250, std::llround(steps_per_second(physics, 100) * seconds));
-  const double speed = steps_per_second(physics, steps);
+  constexpr std::uint64_t longest_stretch = 3000;
+  const std::uint64_t wanted =
+      std::max<std::uint64_t>(250, std::llround(100 * seconds / time_steps(physics, 100)));
+  const System start = physics.state();
+  std::uint64_t steps = 0;
+  double elapsed = 0;
+  for (const std::uint64_t stretch = std::min(wanted, longest_stretch); steps < wanted; steps += stretch) {
+    if (steps > 0) {
+      physics.set_positions(start.positions);
+      physics.set_velocities(start.velocities);
+    }
+    elapsed += time_steps(physics, stretch);
+  }
+  const double speed = static_cast<double>(steps) / elapsed;
   return fmt::format(R"("steps": {}, "steps_per_s": {:.1f}, "mparticle_steps_per_s": {:.2f})", steps, speed,
                      speed * count / 1e6);
 }
