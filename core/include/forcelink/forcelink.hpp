@@ -1,7 +1,9 @@
 // The whole C++ API. It needs neither nvcc nor CUDA's headers.
 #pragma once
 
+#include <forcelink/check.hpp>
 #include <forcelink/error.hpp>
+#include <forcelink/forces.hpp>
 #include <forcelink/job.hpp>
 #include <forcelink/options.hpp>
 #include <forcelink/plugins.hpp>

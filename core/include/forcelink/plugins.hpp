@@ -1,21 +1,27 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <forcelink/export.hpp>
+#include <forcelink/forces.hpp>
+#include <forcelink/options.hpp>
 
 namespace forcelink {
 
 struct ParameterInfo {
   std::string name;
-  std::optional<double> default_value;  ///< none if the parameter is required
+  std::string type;  ///< "number", "array", "text" or "file"
+  bool required = true;
+  std::optional<double> default_value;  ///< of a number that is not required
 };
 
 struct ForceInfo {
   std::string name;
+  std::string model;  ///< for one of a family, whose members are listed in order under the family's name
   std::string kind;  ///< "pair" or "field"
   std::vector<ParameterInfo> parameters;
   std::vector<std::string> inputs;  ///< what it reads beside the distance or the position
@@ -37,6 +43,22 @@ struct PluginListing {
 /// What the shipped plugins and the libraries in `folders` offer. Loading a plugin runs its code.
 FORCELINK_API PluginListing list_plugins(const std::vector<std::filesystem::path>& folders = {});
 
+struct DispatchEntry {
+  std::string force, model;
+  std::filesystem::path file;
+  std::uint64_t address = 0;  ///< of its function, in the module that its plugin was linked into
+};
+
+struct DispatchTable {
+  std::string device;  ///< in words
+  std::vector<DispatchEntry> entries;
+  std::vector<LoadFailure> failures;  ///< plugins that cannot run on the device
+};
+
+/// Links each plugin for the options' device and precision, and gathers the pointers that it registers. On the
+/// CPU, they are those of the batch functions.
+FORCELINK_API DispatchTable list_dispatch_table(const Options& options);
+
 struct BuiltPlugin {
   std::filesystem::path file;
   bool has_gpu_code = false;  ///< false if there was no nvcc
@@ -46,6 +68,6 @@ struct BuiltPlugin {
 /// Compiles `source` into a plugin of the same name in `folder`, which is made if need be. The compilers are
 /// $CXX (or c++) and $CUDACXX (or nvcc). If they fail, the InputError holds their messages.
 FORCELINK_API BuiltPlugin build_plugin(const std::filesystem::path& source,
-                                       const std::filesystem::path& folder);
+                                       const std::filesystem::path& folder, const Constants& constants = {});
 
 }  // namespace forcelink

@@ -3,13 +3,15 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-#include <map>
+
 #include <memory>
 #include <string>
 #include <variant>
 #include <vector>
 
+#include <forcelink/check.hpp>
 #include <forcelink/export.hpp>
+#include <forcelink/forces.hpp>
 #include <forcelink/options.hpp>
 #include <forcelink/system.hpp>
 
@@ -27,7 +29,7 @@ struct InRegion {
 };
 using Selection = std::variant<OfTypes, WithIds, InRegion>;
 
-using Parameters = std::map<std::string, double>;
+
 
 /// Whether a pair's energy at the cutoff is subtracted from its energy.
 enum class Shift : bool { no, yes };
@@ -51,6 +53,11 @@ struct Observables {
   [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
 };
 
+struct ExportedKernel {
+  std::string ptx;
+  std::string prototype;  ///< the kernel's declaration, as CUDA source
+};
+
 /// Particles, the forces on them, and the device that moves them.
 ///
 /// Reading never changes the trajectory, and neither does the way a run is cut into calls of simulate().
@@ -69,11 +76,15 @@ class FORCELINK_API Simulation {
   void add_set(const std::string& name, const Selection& selection);
 
   /// Adds a pair force on every pair that has one particle in each set. Interactions add up.
-  void add_interaction(const std::string& set1, const std::string& set2, const std::string& force,
+  void add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
                        double cutoff, const Parameters& params = {}, Shift shift = Shift::no);
 
   /// Adds a field, which acts on each particle of a set.
-  void add_field(const std::string& set, const std::string& force, const Parameters& params = {});
+  void add_field(const std::string& set, const ForceChoice& force, const Parameters& params = {});
+
+  /// Gives an interaction another force or other parameters. They count from 0, in the order that pair forces
+  /// and fields were added. With `table` dispatch, a new formula needs no compilation.
+  void set_force(std::size_t interaction, const ForceChoice& force, const Parameters& params = {});
 
   void set_integrator(const Nve& integrator);
 
@@ -100,6 +111,12 @@ class FORCELINK_API Simulation {
 
   void set_positions(const std::vector<Vector>& positions);
   void set_velocities(const std::vector<Vector>& velocities);
+
+ /// Tests each interaction's law at its own parameters. It changes nothing.
+  [[nodiscard]] CheckReport check();
+
+  /// A kernel that evaluates one pair interaction's law over an array of distances. It needs no GPU.
+  [[nodiscard]] ExportedKernel export_kernel(std::size_t interaction);
 
  private:
   class Impl;

@@ -7,7 +7,7 @@
 
 #include "io/json_cursor.hpp"
 #include "io/json_file.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {

@@ -10,9 +10,9 @@
 
 #include <forcelink/error.hpp>
 
-#include "io/input_file.hpp"
+#include "text/input_file.hpp"
 #include "io/place.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {

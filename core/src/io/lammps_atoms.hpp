@@ -7,7 +7,7 @@
 #include <forcelink/system.hpp>
 
 #include "io/lammps_types.hpp"
-#include "io/line_reader.hpp"
+#include "text/line_reader.hpp"
 
 namespace forcelink {
 

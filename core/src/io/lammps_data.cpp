@@ -10,8 +10,8 @@
 #include "io/lammps_atoms.hpp"
 #include "io/lammps_header.hpp"
 #include "io/lammps_types.hpp"
-#include "io/line_reader.hpp"
-#include "model/names.hpp"
+#include "text/line_reader.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {

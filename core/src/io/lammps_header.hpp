@@ -4,7 +4,7 @@
 
 #include <forcelink/system.hpp>
 
-#include "io/line_reader.hpp"
+#include "text/line_reader.hpp"
 
 namespace forcelink {
 

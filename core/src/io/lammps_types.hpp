@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/line_reader.hpp"
+#include "text/line_reader.hpp"
 
 namespace forcelink {
 

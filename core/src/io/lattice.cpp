@@ -7,7 +7,7 @@
 #include <forcelink/error.hpp>
 #include <forcelink/system.hpp>
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 #include "physics/philox.hpp"
 
 namespace forcelink {

@@ -10,7 +10,7 @@
 #include <forcelink/error.hpp>
 
 #include "model/box.hpp"
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <forcelink/simulation.hpp>
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 #include "model/sets.hpp"
 #include "plugins/force.hpp"
 

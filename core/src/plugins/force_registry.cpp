@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
-#include "model/names.hpp"
+#include "text/names.hpp"
 #include "plugins/plugin_library.hpp"
 
 namespace forcelink {

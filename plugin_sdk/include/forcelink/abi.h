@@ -40,7 +40,8 @@ enum forcelink_pair_input {
   FORCELINK_PAIR_CHARGE_I = 7,   /* "charge" */
   FORCELINK_PAIR_CHARGE_J = 8,   /* "charge" */
   FORCELINK_PAIR_NOISE = 9,      /* "noise": mean 0, variance 1, the same from either side */
-  FORCELINK_PAIR_INPUTS = 10
+  FORCELINK_PAIR_TIME = 10, /* "time" */
+  FORCELINK_PAIR_INPUTS = 11
 };
 
 enum forcelink_pair_output {

@@ -1,4 +1,4 @@
-#include "model/names.hpp"
+#include "text/names.hpp"
 
 #include <algorithm>
 #include <cctype>

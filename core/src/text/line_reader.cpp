@@ -1,4 +1,4 @@
-#include "io/line_reader.hpp"
+#include "text/line_reader.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -9,8 +9,8 @@
 
 #include <forcelink/error.hpp>
 
-#include "io/input_file.hpp"
-#include "model/names.hpp"
+#include "text/input_file.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {

@@ -1,4 +1,4 @@
-#include "io/input_file.hpp"
+#include "text/input_file.hpp"
 
 #include <cerrno>
 #include <system_error>

@@ -1,0 +1,65 @@
+// The ways to say which force an interaction uses, and its parameters.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <initializer_list>
+#include <map>
+#include <string>
+#include <type_traits>
+#include <utility>
+#include <variant>
+#include <vector>
+
+namespace forcelink {
+
+/// One of the functions of a family, by name or by its place in the family, from 0.
+struct Member {
+  std::string family;
+  std::variant<std::string, std::size_t> model;
+};
+
+/// A pair force as text. Either may be empty. With both, the force drives the motion.
+struct Formula {
+  std::string energy, force;
+};
+
+/// Macros for a plugin's source. A whole number is an integer there, and a double is floating-point.
+using Constants = std::map<std::string, std::variant<std::int64_t, double, bool>>;
+
+/// A plugin's source, to be compiled now.
+struct Source {
+  std::filesystem::path file;
+  std::variant<std::string, Member> force;  ///< may be left empty if the source has one force
+  Constants constants;
+};
+
+/// A function of this program that FORCELINK_PAIR_FORCE has registered. Its address is only a name for it.
+struct Function {
+  template <class Result, class... Arguments>
+  Function(Result (*function)(Arguments...)) : address(reinterpret_cast<void (*)()>(function)) {}
+
+  void (*address)();
+};
+
+/// A plain string is the name of a plugin's force.
+using ForceChoice = std::variant<std::string, Member, Formula, Source, Function>;
+
+/// The value of a parameter: a number, an array of numbers, or text.
+struct Value {
+  Value() = default;
+  template <class Number> requires std::is_arithmetic_v<Number>
+  Value(Number number) : content(static_cast<double>(number)) {}
+  Value(std::initializer_list<double> numbers) : content(std::vector<double>(numbers)) {}
+  Value(std::vector<double> numbers) : content(std::move(numbers)) {}
+  Value(const char* text) : content(std::string(text)) {}
+  Value(std::string text, std::filesystem::path in_folder = {}) : content(std::move(text)), folder(std::move(in_folder)) {}
+
+  std::variant<double, std::vector<double>, std::string> content;
+  std::filesystem::path folder;  ///< where a relative path starts, if the parameter is a file
+};
+
+using Parameters = std::map<std::string, Value>;
+
+}  // namespace forcelink

@@ -1,0 +1,56 @@
+// Tests one interaction's law. This is all that the rest of the core sees of the checker.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <forcelink/check.hpp>
+#include <forcelink/options.hpp>
+#include <forcelink/system.hpp>
+
+#include "physics/law_inputs.hpp"
+
+namespace forcelink::check {
+
+/// A law's inputs or outputs for one pair or particle, by the ABI's slots for its kind.
+using Row = std::vector<double>;
+
+/// What the GPU's compiler made of a law in a fused step kernel, in `mixed`.
+struct KernelFacts {
+  int architecture = 0;  ///< 90 for compute capability 9.0
+  int registers = 0;
+  int spill_bytes = 0;
+  int stack_bytes = 0;
+  int double_instructions = 0;  ///< arithmetic in the law itself; always 0 for a field, which is meant to be double
+};
+
+struct Subject {
+  std::string description;
+  bool is_pair = true;
+  bool has_energy = false;
+  bool uses_float = false;  ///< it is single precision even under Precision::full
+  bool shifted = false;
+  Needs needs = 0;
+  double cutoff = 0;  ///< a pair law may be called for r below this only
+  Box box;
+
+  /// Typical of the simulation's own particles.
+  std::vector<double> charges;  ///< a few distinct ones; never empty
+  double mass = 1, speed = 0, time = 0;
+
+  /// Why the interaction fails on the simulation's particles as they stand, if it does.
+  std::optional<std::string> failure_at_start;
+
+  using Evaluate = std::function<std::vector<Row>(const std::vector<Row>& inputs, Precision precision)>;
+  Evaluate on_cpu;
+  Evaluate on_gpu;  ///< empty if the simulation is not on a GPU
+
+  std::optional<KernelFacts> kernel;
+  std::string why_no_kernel;
+};
+
+InteractionReport examine(const Subject& subject);
+
+}  // namespace forcelink::check
