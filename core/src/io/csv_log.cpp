@@ -1,9 +1,11 @@
 #include "io/csv_log.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <system_error>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <forcelink/error.hpp>
 
@@ -17,15 +19,30 @@ std::string write_failure(const std::filesystem::path& file) {
 
 }  // namespace
 
+constexpr std::array<LogColumn, 8> log_columns = {{
+    {"step", [](const Observables& now) { return static_cast<double>(now.step); }},
+    {"time", [](const Observables& now) { return now.time; }},
+    {"temperature", [](const Observables& now) { return now.temperature; }},
+    {"kinetic_energy", [](const Observables& now) { return now.kinetic_energy; }},
+    {"potential_energy", [](const Observables& now) { return now.potential_energy; }},
+    {"total_energy", [](const Observables& now) { return now.total_energy(); }},
+    {"pressure", [](const Observables& now) { return now.pressure; }},
+    {"volume", [](const Observables& now) { return now.volume; }},
+}};
+
 CsvLog::CsvLog(const std::filesystem::path& file) : file_(file), stream_(file, std::ios::binary) {
   if (!stream_) throw InputError(write_failure(file_));
-  write_line("step,time,temperature,kinetic_energy,potential_energy,total_energy,pressure,volume");
+  std::array<std::string_view, log_columns.size()> names;
+  std::ranges::transform(log_columns, names.begin(), &LogColumn::name);
+  write_line(fmt::format("{}", fmt::join(names, ",")));
 }
 
 void CsvLog::write(const Observables& row) {
   if (last_step_ == row.step) return;
-  write_line(fmt::format("{},{},{},{},{},{},{},{}", row.step, row.time, row.temperature, row.kinetic_energy,
-                         row.potential_energy, row.total_energy(), row.pressure, row.volume));
+  std::array<double, log_columns.size()> values{};
+  std::ranges::transform(log_columns, values.begin(),
+                         [&](const LogColumn& column) { return column.read(row); });
+  write_line(fmt::format("{}", fmt::join(values, ",")));
   last_step_ = row.step;
 }
 

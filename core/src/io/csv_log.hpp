@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <fstream>
@@ -9,6 +10,14 @@
 #include <forcelink/simulation.hpp>
 
 namespace forcelink {
+
+struct LogColumn {
+  std::string_view name;
+  double (*read)(const Observables&);
+};
+
+/// In the log's order.
+extern const std::array<LogColumn, 8> log_columns;
 
 /// A table of observables whose numbers read back exactly. Each row is flushed, so a run that fails or is
 /// killed leaves the earlier rows.

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 #include <system_error>
 #include <utility>
 
 #include <fmt/format.h>
+#include <nlohmann/json.hpp>
 
 #include "io/config.hpp"
 #include "io/csv_log.hpp"
+#include "io/json_file.hpp"
 #include "io/place.hpp"
 #include "io/set_up.hpp"
 
@@ -18,6 +21,9 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 constexpr double seconds_between_reports = 0.2;
+
+/// What messages call an interaction that is given as text.
+constexpr const char* entry_name = "entry";
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -49,11 +55,17 @@ bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
 }  // namespace
 
 struct Job::Impl {
-  Impl(const std::filesystem::path& file, Options options)
-      : config(read_config(file)), simulation(set_up(config, std::move(options))) {}
+  Impl(Config read, Options options)
+      : config(std::move(read)), simulation(set_up(config, std::move(options))) {
+    for (const InteractionConfig& interaction : config.interactions) protect_inputs(interaction.law);
+  }
+
+  void protect_inputs(const LawConfig& law) {
+    for (const std::filesystem::path& file : law.possible_inputs()) force_inputs.insert(file);
+  }
 
   [[nodiscard]] std::uint64_t total_steps(std::optional<std::uint64_t> asked) const {
-    const Place top(config.file.string());
+    const Place top = config.top();
     if (!config.integrator) top.fail(R"(a run needs an "integrator", such as {"kind": "nve", "dt": 0.005})");
     const std::optional<std::uint64_t> total = asked ? asked : config.steps;
     if (!total) top.fail(R"(a run needs "steps", the number of steps to make)");
@@ -66,12 +78,15 @@ struct Job::Impl {
 
   void open_log() {
     if (!config.log || log) return;
-    const Place place = Place(config.file.string()).member("output").member("log").member("file");
+    const Place place = config.top().member("output").member("log").member("file");
     const std::filesystem::path& file = config.log->file;
     if (same_file(file, config.file)) place.fail("the log would overwrite the config");
     if (const auto* const data = std::get_if<std::filesystem::path>(&config.system);
         data && same_file(file, *data)) {
       place.fail("the log would overwrite the system's file");
+    }
+    for (const std::filesystem::path& input : force_inputs) {
+      if (same_file(file, input)) place.fail("the log would overwrite a force's file, " + input.string());
     }
     place.blame([&] { log.emplace(file); });
   }
@@ -86,17 +101,36 @@ struct Job::Impl {
 
   Config config;
   Simulation simulation;
+  std::set<std::filesystem::path> force_inputs;
   std::optional<CsvLog> log;
   double seconds = 0;  ///< in earlier calls of run()
 };
 
 Job::Job(const std::filesystem::path& config, Options options)
-    : impl_(std::make_unique<Impl>(config, std::move(options))) {}
+    : impl_(std::make_unique<Impl>(read_config(config), std::move(options))) {}
+Job::Job(const ConfigText& config, Options options)
+    : impl_(std::make_unique<Impl>(parse_config(config.json, config.folder), std::move(options))) {}
 Job::Job(Job&& other) noexcept = default;
 Job& Job::operator=(Job&& other) noexcept = default;
 Job::~Job() = default;
 
 Simulation& Job::simulation() { return impl_->simulation; }
+
+void Job::add_interaction(std::string_view entry) {
+  const nlohmann::json document = parse_json(entry, entry_name);
+  const JsonCursor top(document, Place(entry_name));
+  const InteractionConfig interaction = read_interaction(top, impl_->config.folder);
+  top.place().blame([&] { add_to(impl_->simulation, interaction); });
+  impl_->protect_inputs(interaction.law);
+}
+
+void Job::set_force(std::size_t interaction, std::string_view entry) {
+  const nlohmann::json document = parse_json(entry, entry_name);
+  const JsonCursor top(document, Place(entry_name));
+  const LawConfig law = read_replacement(top, impl_->config.folder);
+  top.place().blame([&] { impl_->simulation.set_force(interaction, law.force, law.params); });
+  impl_->protect_inputs(law);
+}
 
 Observables Job::run(std::optional<std::uint64_t> steps,
                      const std::function<void(const Progress&)>& on_progress) {

@@ -87,6 +87,9 @@ JsonCursor JsonCursor::at(std::size_t index) const { return {value_->at(index), 
 bool JsonCursor::is_null() const { return value_->is_null(); }
 bool JsonCursor::is_boolean() const { return value_->is_boolean(); }
 bool JsonCursor::is_number() const { return value_->is_number(); }
+bool JsonCursor::is_integer() const { return value_->is_number_integer(); }
+bool JsonCursor::is_string() const { return value_->is_string(); }
+bool JsonCursor::is_array() const { return value_->is_array(); }
 
 bool JsonCursor::boolean() const {
   if (!is_boolean()) fail_expected("true or false");
@@ -101,6 +104,21 @@ double JsonCursor::number() const {
 std::string JsonCursor::string() const {
   if (!value_->is_string()) fail_expected("a string");
   return value_->get<std::string>();
+}
+
+std::int64_t JsonCursor::integer() const {
+  if (!is_integer() || (value_->is_number_unsigned() && value_->get<std::uint64_t>() > INT64_MAX)) {
+    fail_expected("a signed 64-bit integer");
+  }
+  return value_->get<std::int64_t>();
+}
+
+std::string JsonCursor::name() const { return is_number() ? std::to_string(whole_number()) : string(); }
+
+std::filesystem::path JsonCursor::path(const std::filesystem::path& folder) const {
+  const std::string text = string();
+  if (text.empty() || text.find('\0') != std::string::npos) fail_expected("a path");
+  return folder / text;
 }
 
 std::uint64_t JsonCursor::whole_number(std::uint64_t least, std::uint64_t most) const {

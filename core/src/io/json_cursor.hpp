@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -52,10 +53,21 @@ class JsonCursor {
   [[nodiscard]] bool is_null() const;
   [[nodiscard]] bool is_boolean() const;
   [[nodiscard]] bool is_number() const;
+  /// Whether this is a number with no point or exponent.
+  [[nodiscard]] bool is_integer() const;
+  [[nodiscard]] bool is_string() const;
+  [[nodiscard]] bool is_array() const;
 
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] double number() const;
   [[nodiscard]] std::string string() const;
+  [[nodiscard]] std::int64_t integer() const;
+
+  /// The name of a type or a set. Types are often called "1" and "2", so the quotes may be left out.
+  [[nodiscard]] std::string name() const;
+
+  /// A path that starts from `folder`, unless it is absolute.
+  [[nodiscard]] std::filesystem::path path(const std::filesystem::path& folder) const;
 
   /// A whole number, however it is written: 1000000, 1e6 or 1000000.0.
   [[nodiscard]] std::uint64_t whole_number(std::uint64_t least = 0, std::uint64_t most = UINT64_MAX) const;

@@ -10,8 +10,8 @@
 
 #include <forcelink/error.hpp>
 
-#include "text/input_file.hpp"
 #include "io/place.hpp"
+#include "text/input_file.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -108,9 +108,13 @@ std::string read_text(const std::filesystem::path& file) {
 
 }  // namespace
 
-Json read_json(const std::filesystem::path& file) {
-  const std::string text = read_text(file);
-  Checker checker(file.string(), text);
+Json read_json(const std::filesystem::path& file) { return parse_json(read_text(file), file.string()); }
+
+Json parse_json(std::string_view text, const std::string& name) {
+  if (text.size() > max_json_bytes) {
+    Place(name).fail(fmt::format("the text is larger than the limit of {} MiB", max_json_bytes >> 20));
+  }
+  Checker checker(name, text);
   Json::sax_parse(text, &checker, Json::input_format_t::json, /*strict=*/true, /*ignore_comments=*/true);
   return Json::parse(text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
 }

@@ -15,18 +15,19 @@ System starting_system(const Config& config, const Place& place) {
       [&] { return read_system(std::get<std::filesystem::path>(config.system)); });
 }
 
-void add(Simulation& simulation, const PairConfig& pair) {
-  simulation.add_interaction(pair.set1, pair.set2, pair.force, pair.cutoff, pair.params, pair.shift);
-}
-
-void add(Simulation& simulation, const FieldConfig& field) {
-  simulation.add_field(field.set, field.force, field.params);
-}
-
 }  // namespace
 
+void add_to(Simulation& simulation, const InteractionConfig& interaction) {
+  const auto& [force, params] = interaction.law;
+  if (const auto* const pair = std::get_if<PairConfig>(&interaction.scope)) {
+    simulation.add_interaction(pair->set1, pair->set2, force, pair->cutoff, params, pair->shift);
+  } else {
+    simulation.add_field(std::get<FieldConfig>(interaction.scope).set, force, params);
+  }
+}
+
 Simulation set_up(const Config& config, Options options) {
-  const Place top(config.file.string());
+  const Place top = config.top();
   Simulation simulation(starting_system(config, top.member("system")), std::move(options));
 
   for (std::size_t index = 0; index < config.plugins.size(); ++index) {
@@ -41,9 +42,7 @@ Simulation set_up(const Config& config, Options options) {
   if (config.integrator)
     top.member("integrator").blame([&] { simulation.set_integrator(*config.integrator); });
   for (std::size_t index = 0; index < config.interactions.size(); ++index) {
-    top.member("interactions").element(index).blame([&] {
-      std::visit([&](const auto& interaction) { add(simulation, interaction); }, config.interactions[index]);
-    });
+    top.member("interactions").element(index).blame([&] { add_to(simulation, config.interactions[index]); });
   }
   return simulation;
 }
