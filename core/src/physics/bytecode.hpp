@@ -17,12 +17,12 @@
 
 namespace forcelink::bytecode {
 
-inline constexpr unsigned max_constants = 256;
-inline constexpr unsigned max_instructions = 1024;  ///< with the end marker
+inline constexpr unsigned max_constants = 255;
+inline constexpr unsigned max_instructions = 512;  ///< with the end marker
 inline constexpr unsigned max_registers = 64;
 
-/// Registers are numbered from 1.
-inline constexpr unsigned no_register = 0;
+/// A program starts with r squared and 1/r in these registers, and with 1/r in the accumulator.
+inline constexpr unsigned r_squared_register = 1, inverse_r_register = 2;
 
 /// Flags for a binary operation, which without them is `accumulator OP register`.
 enum Form : unsigned { with_constant = 1, reversed = 2 };
@@ -31,63 +31,161 @@ FORCELINK_SHARED constexpr unsigned code_of(Operation operation, unsigned form =
   return static_cast<unsigned>(operation) << 2 | form;
 }
 
-/// Loads the accumulator from a register, applies an operation to it, and stores it in a register. The load
-/// and the store are optional. At Operation::end, the accumulator is force_over_r and the operand is the
-/// register of the energy, if there is one.
-struct Instruction {
-  uint32_t bits;
-
-  static FORCELINK_SHARED constexpr Instruction make(unsigned load, unsigned code, unsigned operand,
-                                                     unsigned store) {
-    return {code | load << 8 | store << 16 | operand << 24};
-  }
-
-  [[nodiscard]] FORCELINK_SHARED constexpr unsigned code() const { return bits & 255; }
-  [[nodiscard]] FORCELINK_SHARED constexpr Operation operation() const { return Operation(code() >> 2); }
-  [[nodiscard]] FORCELINK_SHARED constexpr unsigned load() const { return bits >> 8 & 255; }
-  [[nodiscard]] FORCELINK_SHARED constexpr unsigned store() const { return bits >> 16 & 255; }
-  [[nodiscard]] FORCELINK_SHARED constexpr unsigned operand() const { return bits >> 24; }
+/// What one instruction can do to the accumulator, in the order that it happens. A field that is 0 is
+/// skipped, so registers and constants are numbered from 1. On a GPU, skipping a field takes 2 to 9 machine
+/// instructions and dispatching on a code takes about 25, which is why the commonest operations have fields
+/// of their own.
+enum class Field : unsigned {
+  load,     ///< from this register
+  code,     ///< of any operation. At Operation::end, the accumulator is force_over_r.
+  operand,  ///< of that operation. At Operation::end, the register of the energy, if there is one.
+  square,   ///< a flag
+  times_register,
+  times_constant,
+  plus_constant,
+  plus_register,
+  store  ///< in this register
 };
 
-static_assert(code_of(Operation::end) < 256 && max_constants <= 256 && max_registers < 256);
+struct Instruction {
+  uint64_t bits;
+
+  [[nodiscard]] FORCELINK_SHARED constexpr bool has(Field field) const {
+    return (word(field) & mask(field) << shift(field) % 32) != 0;
+  }
+  FORCELINK_SHARED constexpr unsigned operator[](Field field) const {
+    return word(field) >> shift(field) % 32 & mask(field);
+  }
+
+  /// The field must still be 0.
+  FORCELINK_SHARED constexpr void set(Field field, unsigned value) {
+    bits |= uint64_t{value} << shift(field);
+  }
+
+ private:
+  // Each field has a byte, but for `square`, which is the top bit of the byte of `store`.
+  static FORCELINK_SHARED constexpr unsigned shift(Field field) {
+    if (field == Field::square) return 63;
+    return 8 * (static_cast<unsigned>(field) - (field > Field::square ? 1 : 0));
+  }
+  static FORCELINK_SHARED constexpr unsigned mask(Field field) {
+    return field == Field::square ? 1 : field == Field::store ? 127 : 255;
+  }
+  [[nodiscard]] FORCELINK_SHARED constexpr uint32_t word(Field field) const {
+    return static_cast<uint32_t>(shift(field) < 32 ? bits : bits >> 32);
+  }
+};
+
+static_assert(code_of(Operation::end) < 256 && max_constants < 256 && max_registers < 128);
+static_assert(code_of(Operation::multiply) == 0,
+              "The code that means none must be one that a field replaces");
 
 /// One value for each pair, aligned for the widest loads.
 template <class Real, int width> struct alignas(width * sizeof(Real) % 64 == 0 ? 64 : 16) Row {
   Real at[width];
 };
 
-template <Operation operation, class Real, int width>
-FORCELINK_SHARED void apply_to_row(Row<Real, width>& a, const Row<Real, width>& b) {
-  FORCELINK_EACH_PAIR a.at[k] = apply<operation>(a.at[k], b.at[k]);
-}
+/// The state of a program as it runs for `width` pairs.
+template <class Real, int width, class Input, class Constant> struct Machine {
+  using Values = Row<Real, width>;
 
-/// Any binary operation in any form. Fetching the operand apart from the operation keeps the code small.
-template <class Real, int width, class Constant>
-FORCELINK_SHARED void run_binary(Instruction instruction, Row<Real, width>& value,
-                                 const Row<Real, width>* registers, Constant&& constant) {
-  Row<Real, width> other;
-  if (instruction.code() & with_constant) {
-    FORCELINK_EACH_PAIR other.at[k] = constant(static_cast<int>(instruction.operand()), k);
-  } else {
-    FORCELINK_EACH_PAIR other.at[k] = registers[instruction.operand()].at[k];
+  Input& input;
+  Constant& constant;
+  Values* registers;
+  Values value{};  ///< the accumulator
+
+  [[nodiscard]] FORCELINK_SHARED Real constant_at(unsigned number, int k) const {
+    return constant(static_cast<int>(number) - 1, k);
   }
-  if (instruction.code() & reversed) {
-    FORCELINK_EACH_PAIR {
-      const Real first = other.at[k];
-      other.at[k] = value.at[k];
-      value.at[k] = first;
+
+  template <Operation operation> FORCELINK_SHARED void combine(const Values& other) {
+    FORCELINK_EACH_PAIR value.at[k] = apply<operation>(value.at[k], other.at[k]);
+  }
+
+  template <Operation operation> FORCELINK_SHARED void combine_constant(unsigned number) {
+    FORCELINK_EACH_PAIR value.at[k] = apply<operation>(value.at[k], constant_at(number, k));
+  }
+
+  template <Operation operation> FORCELINK_SHARED void transform() {
+    FORCELINK_EACH_PAIR value.at[k] = apply<operation>(value.at[k]);
+  }
+
+  template <Operation operation> FORCELINK_SHARED void read() {
+    FORCELINK_EACH_PAIR value.at[k] = read_input<operation>([&](int slot) { return input(slot, k); });
+  }
+
+  /// Fetching the operand apart from the operation keeps the code small.
+  FORCELINK_SHARED void run_binary(Operation operation, unsigned form, unsigned operand) {
+    Values other;
+    if (form & with_constant) {
+      FORCELINK_EACH_PAIR other.at[k] = constant_at(operand, k);
+    } else {
+      FORCELINK_EACH_PAIR other.at[k] = registers[operand].at[k];
     }
-  }
-  switch (instruction.operation()) {
+    if (form & reversed) {
+      FORCELINK_EACH_PAIR {
+        const Real first = other.at[k];
+        other.at[k] = value.at[k];
+        value.at[k] = first;
+      }
+    }
 #define FORCELINK_CASE(name) \
   case Operation::name:      \
-    return apply_to_row<Operation::name>(value, other);
-    FORCELINK_BINARY_OPERATIONS(FORCELINK_CASE)
+    return combine<Operation::name>(other);
+    switch (operation) {
+      FORCELINK_BINARY_OPERATIONS(FORCELINK_CASE)
+      default:
+        return;
+    }
 #undef FORCELINK_CASE
-    default:
-      return;
   }
-}
+
+  FORCELINK_SHARED void run_code(unsigned code, unsigned operand) {
+    const auto operation = static_cast<Operation>(code >> 2);
+    if (operand_count(operation) == 2) return run_binary(operation, code, operand);
+#define FORCELINK_UNARY_CASE(name) \
+  case Operation::name:            \
+    return transform<Operation::name>();
+#define FORCELINK_INPUT_CASE(name) \
+  case Operation::name:            \
+    return read<Operation::name>();
+    switch (operation) {
+      FORCELINK_UNARY_OPERATIONS(FORCELINK_UNARY_CASE)
+      FORCELINK_INPUT_OPERATIONS(FORCELINK_INPUT_CASE)
+      default:
+        FORCELINK_EACH_PAIR value.at[k] = constant_at(operand, k);
+    }
+#undef FORCELINK_INPUT_CASE
+#undef FORCELINK_UNARY_CASE
+  }
+
+  FORCELINK_SHARED void store(unsigned number) { FORCELINK_EACH_PAIR registers[number].at[k] = value.at[k]; }
+
+  FORCELINK_SHARED void start() {
+    read<Operation::r_squared>();
+    store(r_squared_register);
+    transform<Operation::rsqrt>();
+    store(inverse_r_register);
+  }
+
+  /// False at the end marker.
+  FORCELINK_SHARED bool execute(Instruction now) {
+    if (now.has(Field::load)) {
+      FORCELINK_EACH_PAIR value.at[k] = registers[now[Field::load]].at[k];
+    }
+    if (now.has(Field::code)) {
+      if (now[Field::code] == code_of(Operation::end)) return false;
+      run_code(now[Field::code], now[Field::operand]);
+    }
+    if (now.has(Field::square)) transform<Operation::square>();
+    if (now.has(Field::times_register)) combine<Operation::multiply>(registers[now[Field::times_register]]);
+    if (now.has(Field::times_constant)) combine_constant<Operation::multiply>(now[Field::times_constant]);
+    if (now.has(Field::plus_constant)) combine_constant<Operation::add>(now[Field::plus_constant]);
+    if (now.has(Field::plus_register)) combine<Operation::add>(registers[now[Field::plus_register]]);
+    if (now.has(Field::store)) store(now[Field::store]);
+    return true;
+  }
+};
 
 /// Evaluates `width` pairs, decoding each instruction once. `input(slot, k)` is an input of the ABI for pair
 /// k, and `constant(index, k)` a constant of its law. The energy is 0 if the program has none.
@@ -95,49 +193,14 @@ template <class Real, int width, class Input, class Constant>
 FORCELINK_SHARED void run(const Instruction* program, Input&& input, Constant&& constant, Real* energy,
                           Real* force_over_r) {
   Row<Real, width> registers[max_registers + 1];
-  Row<Real, width> value{};
-  for (;; ++program) {
-    const Instruction instruction = *program;
-    const auto operand = static_cast<int>(instruction.operand());
-    if (instruction.load() != no_register) {
-      FORCELINK_EACH_PAIR value.at[k] = registers[instruction.load()].at[k];
-    }
+  Machine<Real, width, Input, Constant> machine{input, constant, registers};
+  machine.start();
+  Instruction now = *program;
+  while (machine.execute(now)) now = *++program;
 
-#define FORCELINK_CASE(name, form, ...)            \
-  case code_of(Operation::name, form):             \
-    FORCELINK_EACH_PAIR value.at[k] = __VA_ARGS__; \
-    break;
-#define FORCELINK_BINARY_CASE(name, form, a, b) FORCELINK_CASE(name, form, apply<Operation::name, Real>(a, b))
-#define FORCELINK_UNARY_CASE(name) FORCELINK_CASE(name, 0, apply<Operation::name>(value.at[k]))
-#define FORCELINK_INPUT_CASE(name) \
-  FORCELINK_CASE(name, 0, read_input<Operation::name>([&](int slot) { return input(slot, k); }))
-    switch (instruction.code()) {
-      FORCELINK_BINARY_CASE(multiply, 0, value.at[k], registers[operand].at[k])
-      FORCELINK_BINARY_CASE(multiply, with_constant, value.at[k], constant(operand, k))
-      FORCELINK_BINARY_CASE(add, 0, value.at[k], registers[operand].at[k])
-      FORCELINK_BINARY_CASE(add, with_constant, value.at[k], constant(operand, k))
-      FORCELINK_BINARY_CASE(subtract, 0, value.at[k], registers[operand].at[k])
-      FORCELINK_BINARY_CASE(subtract, reversed, registers[operand].at[k], value.at[k])
-      FORCELINK_BINARY_CASE(subtract, reversed | with_constant, constant(operand, k), value.at[k])
-      FORCELINK_UNARY_OPERATIONS(FORCELINK_UNARY_CASE)
-      FORCELINK_INPUT_OPERATIONS(FORCELINK_INPUT_CASE)
-      FORCELINK_CASE(constant, 0, constant(operand, k))
-      case code_of(Operation::end):
-        FORCELINK_EACH_PAIR force_over_r[k] = value.at[k];
-        FORCELINK_EACH_PAIR energy[k] = operand == no_register ? Real(0) : registers[operand].at[k];
-        return;
-      default:
-        run_binary(instruction, value, registers, constant);
-    }
-#undef FORCELINK_INPUT_CASE
-#undef FORCELINK_UNARY_CASE
-#undef FORCELINK_BINARY_CASE
-#undef FORCELINK_CASE
-
-    if (instruction.store() != no_register) {
-      FORCELINK_EACH_PAIR registers[instruction.store()].at[k] = value.at[k];
-    }
-  }
+  const unsigned energy_register = now[Field::operand];
+  FORCELINK_EACH_PAIR force_over_r[k] = machine.value.at[k];
+  FORCELINK_EACH_PAIR energy[k] = energy_register == 0 ? Real(0) : registers[energy_register].at[k];
 }
 
 }  // namespace forcelink::bytecode

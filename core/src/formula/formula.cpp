@@ -1,0 +1,130 @@
+#include "formula/formula.hpp"
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include <forcelink/error.hpp>
+
+#include "formula/assembler.hpp"
+#include "formula/derivative.hpp"
+#include "formula/device_source.hpp"
+#include "formula/resolver.hpp"
+#include "formula/symmetry.hpp"
+#include "text/names.hpp"
+
+namespace forcelink::formula {
+namespace {
+
+void check_used(const std::vector<std::string>& parameters, const std::set<std::string>& used) {
+  for (const std::string& name : parameters) {
+    if (used.contains(name)) continue;
+    std::string problem = "no formula uses the parameter " + quote(name);
+    if (!used.empty()) {
+      const std::vector<std::string> names(used.begin(), used.end());
+      problem += "; the nearest name in use is " + quote(nearest_name(name, names));
+    }
+    throw ArgumentError("params", problem);
+  }
+}
+
+std::vector<Id> find_constants(const Law& law) {
+  std::set<Id> found;
+  const auto keep_uniform = [&](const std::vector<Id>& ids) {
+    for (const Id id : ids) {
+      if (law.graph[id].uniform) found.insert(id);
+    }
+  };
+  keep_uniform(law.outputs());
+  for (const Id id : law.graph.pair_nodes(law.outputs())) keep_uniform(law.graph[id].operands());
+  return {found.begin(), found.end()};
+}
+
+Needs find_needs(const Law& law) {
+  Needs needs = 0;
+  for (const Id id : law.graph.pair_nodes(law.outputs())) {
+    const Operation operation = law.graph[id].operation;
+    if (operation == Operation::r_times_dv) needs |= need_velocity;
+    if (operation == Operation::charge_i || operation == Operation::charge_j) needs |= need_charge;
+    if (operation == Operation::noise) needs |= need_noise;
+    if (operation == Operation::time) needs |= need_time;
+  }
+  return needs;
+}
+
+}  // namespace
+
+struct Compiled::Impl {
+  Law law;
+  std::vector<bytecode::Instruction> force_program, full_program;
+  Needs needs = 0;
+  bool symmetric = true;
+};
+
+Compiled::Compiled(const Formula& text, const std::vector<std::string>& parameter_names) {
+  const Text energy_text{"energy_formula", text.energy};
+  const Text force_text{"force_formula", text.force};
+  if (text.energy.empty() && text.force.empty()) {
+    throw ArgumentError(energy_text.argument,
+                        "the formula is empty, and there is no \"force_formula\" with any text");
+  }
+  for (const std::string& name : parameter_names) {
+    if (is_reserved(name))
+      throw ArgumentError("params", quote(name) + " is built in and cannot be a parameter");
+  }
+
+  const auto impl = std::make_shared<Impl>();
+  Law& law = impl->law;
+  Graph& graph = law.graph;
+  std::set<std::string> used;
+  Id force = 0;
+  if (!text.energy.empty()) {
+    const Id energy = resolve(graph, energy_text, Quantity::energy, parameter_names, used);
+    law.energy = energy;
+    if (text.force.empty()) force = graph.scale(-1, derivative(graph, energy));
+  }
+  if (!text.force.empty()) force = resolve(graph, force_text, Quantity::force, parameter_names, used);
+  check_used(parameter_names, used);
+  law.force_over_r = graph.multiply(force, graph.inverse_r());
+
+  const std::string& source_of_force = (text.force.empty() ? energy_text : force_text).argument;
+  law.constants = find_constants(law);
+  if (law.constants.size() > bytecode::max_constants) {
+    throw ArgumentError(source_of_force,
+                        fmt::format("the formula is too large: it needs {} constants, and the limit is {}",
+                                    law.constants.size(), bytecode::max_constants));
+  }
+  impl->force_program = assemble(law, false, source_of_force);
+  impl->full_program = assemble(law, true, energy_text.argument);
+  impl->needs = find_needs(law);
+  impl->symmetric = !(impl->needs & need_charge) || is_symmetric_in_charges(graph, law.outputs());
+  impl_ = impl;
+}
+
+Needs Compiled::needs() const { return impl_->needs; }
+bool Compiled::has_energy() const { return impl_->law.energy.has_value(); }
+bool Compiled::is_symmetric() const { return impl_->symmetric; }
+std::size_t Compiled::constant_count() const { return std::max<std::size_t>(1, impl_->law.constants.size()); }
+
+std::vector<double> Compiled::constants(const std::vector<double>& values, double cutoff, double dt) const {
+  std::vector<double> settings(first_parameter_setting);
+  settings[cutoff_setting] = cutoff;
+  settings[dt_setting] = dt;
+  settings.insert(settings.end(), values.begin(), values.end());
+
+  const Law& law = impl_->law;
+  const std::vector<double> all = law.graph.evaluate(settings);
+  std::vector<double> result(constant_count());
+  for (std::size_t k = 0; k < law.constants.size(); ++k) result[k] = all[law.constants[k]];
+  return result;
+}
+
+const std::vector<bytecode::Instruction>& Compiled::program(bool with_energy) const {
+  return with_energy ? impl_->full_program : impl_->force_program;
+}
+
+std::string Compiled::device_source(const std::string& name, int precision) const {
+  return write_device_source(impl_->law, name, precision);
+}
+
+}  // namespace forcelink::formula

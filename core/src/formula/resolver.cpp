@@ -1,0 +1,144 @@
+#include "formula/resolver.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numbers>
+
+#include <fmt/format.h>
+
+#include "formula/parser.hpp"
+#include "text/names.hpp"
+
+namespace forcelink::formula {
+namespace {
+
+using Variable = Id (*)(Graph&);
+
+const std::map<std::string_view, Variable>& variables() {
+  static const std::map<std::string_view, Variable> table = {
+      {"r", [](Graph& g) { return g.r(); }},
+      {"dv", [](Graph& g) { return g.multiply(g.input(Operation::r_times_dv), g.inverse_r()); }},
+      {"rnd", [](Graph& g) { return g.input(Operation::noise); }},
+      {"qi", [](Graph& g) { return g.input(Operation::charge_i); }},
+      {"qj", [](Graph& g) { return g.input(Operation::charge_j); }},
+      {"t", [](Graph& g) { return g.input(Operation::time); }},
+      {"pi", [](Graph& g) { return g.literal(std::numbers::pi); }},
+      {"dt", [](Graph& g) { return g.setting(dt_setting); }},
+      {"cutoff", [](Graph& g) { return g.setting(cutoff_setting); }}};
+  return table;
+}
+
+class Resolver {
+ public:
+  Resolver(Graph& graph, const Text& text, Quantity quantity, const std::vector<std::string>& parameters)
+      : graph_(graph), text_(text), quantity_(quantity) {
+    for (std::size_t k = 0; k < parameters.size(); ++k) parameters_.emplace(parameters[k], k);
+    for (Statement& statement : parse(text)) {
+      const std::string_view name = statement.name;
+      if (is_reserved(name)) text.fail(name, quote(name) + " is built in and cannot be defined");
+      if (parameters_.contains(name)) text.fail(name, quote(name) + " is already a parameter");
+      if (definitions_.contains(name)) text.fail(name, quote(name) + " is defined twice");
+      definitions_.emplace(name, Definition{std::move(statement)});
+    }
+  }
+
+  Id value(std::set<std::string>& used) {
+    const Id result = build(definitions_.at(""), 0);
+    used.merge(used_);
+    for (auto& entry : definitions_) build(entry.second, 0);  // those that nothing uses can be wrong too
+    return result;
+  }
+
+ private:
+  struct Definition {
+    Statement statement;  // whose nesting grows to include that of the definitions it uses
+    bool started = false;
+    std::optional<Id> value;
+  };
+
+  Id build(Definition& definition, int nesting) {
+    if (definition.value) return *definition.value;
+    definition.started = true;
+    std::vector<Id> stack;
+    const auto pop = [&] {
+      const Id top = stack.back();
+      stack.pop_back();
+      return top;
+    };
+    for (const Step& step : definition.statement.steps) {
+      if (step.kind == Step::Kind::number) {
+        stack.push_back(graph_.literal(step.number));
+      } else if (step.kind == Step::Kind::name) {
+        stack.push_back(look_up(step, definition.statement, nesting));
+      } else if (step.kind == Step::Kind::choice) {
+        const Id if_false = pop();
+        const Id if_true = pop();
+        stack.back() = graph_.choose(stack.back(), if_true, if_false);
+      } else if (bytecode::operand_count(step.operation) == 1) {
+        stack.back() = graph_.apply(step.operation, stack.back());
+      } else {
+        Id last = pop();
+        if (step.kind == Step::Kind::swapped_operation) std::swap(last, stack.back());
+        stack.back() = graph_.apply(step.operation, stack.back(), last);
+      }
+    }
+    return definition.value.emplace(stack.back());
+  }
+
+  Id look_up(const Step& step, Statement& user, int nesting) {
+    const std::string_view name = step.name;
+    if (const auto found = definitions_.find(name); found != definitions_.end()) {
+      Definition& definition = found->second;
+      if (definition.started && !definition.value)
+        text_.fail(name, quote(name) + " is defined in terms of itself");
+      const int inside = nesting + step.nesting + 1;
+      if (inside + definition.statement.nesting > max_nesting) {
+        text_.fail(name,
+                   fmt::format("with its definitions, the formula is nested more than {} deep", max_nesting));
+      }
+      const Id result = build(definition, inside);
+      user.nesting = std::max(user.nesting, step.nesting + 1 + definition.statement.nesting);
+      return result;
+    }
+    used_.emplace(name);
+    if (const auto found = parameters_.find(name); found != parameters_.end()) {
+      return graph_.setting(first_parameter_setting + found->second);
+    }
+    if (quantity_ == Quantity::energy && (name == "dv" || name == "rnd")) {
+      text_.fail(name,
+                 fmt::format("an energy cannot depend on {}; use it in \"force_formula\"", quote(name)));
+    }
+    if (const auto found = variables().find(name); found != variables().end()) return found->second(graph_);
+    fail_unknown(name);
+  }
+
+  [[noreturn]] void fail_unknown(std::string_view name) const {
+    if (is_function(name)) text_.fail(name, quote(name) + " is a function, so a '(' must follow it");
+    std::vector<std::string> names;
+    for (const auto& entry : parameters_) names.emplace_back(entry.first);
+    for (const auto& entry : definitions_) {
+      if (!entry.first.empty()) names.emplace_back(entry.first);
+    }
+    for (const auto& entry : variables()) names.emplace_back(entry.first);
+    text_.fail(name, fmt::format("unknown name {}, which is not in \"params\"; the nearest is {}",
+                                 quote(name), quote(nearest_name(name, names))));
+  }
+
+  Graph& graph_;
+  const Text& text_;
+  Quantity quantity_;
+  std::map<std::string_view, std::size_t> parameters_;
+  std::map<std::string_view, Definition> definitions_;
+  std::set<std::string> used_;
+};
+
+}  // namespace
+
+bool is_reserved(std::string_view name) { return name == "r" || name == "dv" || name == "rnd"; }
+
+Id resolve(Graph& graph, const Text& text, Quantity quantity, const std::vector<std::string>& parameters,
+           std::set<std::string>& used) {
+  return Resolver(graph, text, quantity, parameters).value(used);
+}
+
+}  // namespace forcelink::formula

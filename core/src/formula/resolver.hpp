@@ -1,0 +1,25 @@
+// Turns a formula into nodes of a graph, by finding what each of its names stands for.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "formula/graph.hpp"
+#include "formula/text.hpp"
+
+namespace forcelink::formula {
+
+/// The settings of a graph are these, and then the parameters.
+enum Setting : std::size_t { cutoff_setting, dt_setting, first_parameter_setting };
+
+enum class Quantity { energy, force };
+
+/// Whether no parameter or definition may have this name.
+[[nodiscard]] bool is_reserved(std::string_view name);
+
+/// Returns the formula's value, and adds the parameters and variables that it depends on to `used`.
+Id resolve(Graph& graph, const Text& text, Quantity quantity, const std::vector<std::string>& parameters,
+           std::set<std::string>& used);
+
+}  // namespace forcelink::formula
