@@ -32,6 +32,10 @@ FORCELINK_SHARED constexpr int operand_count(Operation operation) {
   return operation < Operation::square ? 2 : operation < Operation::r_squared ? 1 : 0;
 }
 
+template <class Real> FORCELINK_SHARED bool is_nan(Real x) {
+  return x != x;  // NOLINT(misc-redundant-expression)
+}
+
 template <Operation operation, class Real> FORCELINK_SHARED Real apply(Real a, Real b) {
   static_assert(operand_count(operation) == 2);
   if constexpr (operation == Operation::multiply) return a * b;
@@ -41,8 +45,8 @@ template <Operation operation, class Real> FORCELINK_SHARED Real apply(Real a, R
   if constexpr (operation == Operation::pow && sizeof(Real) == 4) return ::powf(a, b);
   if constexpr (operation == Operation::pow && sizeof(Real) == 8) return ::pow(a, b);
   // Unlike fmin and fmax, these pass on a NaN, which the engine has to see.
-  if constexpr (operation == Operation::min) return (a < b) | (a != a) ? a : b;
-  if constexpr (operation == Operation::max) return (a > b) | (a != a) ? a : b;
+  if constexpr (operation == Operation::min) return a < b || is_nan(a) ? a : b;
+  if constexpr (operation == Operation::max) return a > b || is_nan(a) ? a : b;
   if constexpr (operation == Operation::less) return a < b ? Real(1) : Real(0);
   if constexpr (operation == Operation::less_equal) return a <= b ? Real(1) : Real(0);
   if constexpr (operation == Operation::equal) return a == b ? Real(1) : Real(0);
