@@ -151,7 +151,7 @@ TEST_F(ConfigFile, AWrongTypeOrRangeGetsItsPlaceAndCause) {
                  R"(plugins: expected an array, found the string "here")");
   expect_refused(from_file + interaction(R"("force": "lj", "between": ["1"])"),
                  "interactions[0].between: expected an array of 2, found an array of 1");
-  expect_refused(from_file + interaction(R"("force": "lj", "on": "1", "params": {"k": "2"})"),
+  expect_refused(from_file + interaction(R"("force": "lj", "on": "1", "params": {"k": null})"),
                  "interactions[0].params.k: expected a number");
   expect_refused(from_file + R"("integrator": {"kind": "leapfrog", "tau": 1},)",
                  R"(integrator.kind: unknown integrator "leapfrog")");
@@ -285,6 +285,20 @@ TEST_F(Log, NeverOverwritesTheInput) {
   expect_refused(run + log_to("./sim.json", 1), "output.log.file: the log would overwrite the config");
   expect_refused(run + log_to("alias.csv", 1), "output.log.file: the log would overwrite the system's file");
   EXPECT_EQ(testing::read_file(folder.path() / "row.data"), three_in_a_row);
+}
+
+TEST_F(Log, NeverOverwritesAForcesFile) {
+  const std::string run = from_file + nve + R"("steps": 1,)";
+  const std::string pair = R"("between": [1, 2], "cutoff": 3, )";
+  folder.write("flat.csv", "1,0,0\n3,0,0\n");
+  expect_refused(
+      run + interaction(pair + R"("force": "table", "params": {"file": "flat.csv"})") + log_to("flat.csv", 1),
+      "output.log.file: the log would overwrite a force's file");
+  folder.write("push.cu",
+               "#include <forcelink/plugin.hpp>\n__device__ float push(float r) { return r; "
+               "}\nFORCELINK_PAIR_FORCE(push);\n");
+  expect_refused(run + interaction(pair + R"("source": "push.cu")") + log_to("push.cu", 1),
+                 "output.log.file: the log would overwrite a force's file");
 }
 
 TEST_F(Log, AnUnwritablePathIsRefusedBeforeAnyStep) {

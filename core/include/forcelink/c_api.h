@@ -1,0 +1,80 @@
+/* forcelink for hosts that are not C++. docs/c_api.md is the guide to it.
+ *
+ * Each function that returns int returns a status. Strings are UTF-8. No pointer may be null, and none is
+ * kept after the call. One thread at a time may use a handle.
+ *
+ * MATLAB's loadlibrary parses this file, so it has no structs, callbacks or macros in its declarations.
+ */
+#ifndef FORCELINK_C_API_H
+#define FORCELINK_C_API_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The same numbers as the program's exit status. */
+enum forcelink_status {
+  FORCELINK_OK = 0,
+  FORCELINK_FAILED = 1,   /* the simulation or the machine failed */
+  FORCELINK_BAD_INPUT = 2 /* a bad argument, config or plugin; nothing has changed */
+};
+
+typedef void* forcelink_handle;
+
+/* The cause of this thread's latest failure, or "". The text lasts until its next one. */
+const char* forcelink_last_error(void);
+
+/* `device` is "cpu", "gpu" or "gpu:N", `precision` "mixed" or "double", and `dispatch` "fused" or "table".
+ * For each, "" is the default. On failure, *handle is null. */
+int forcelink_create_from_file(const char* file, const char* device, const char* precision,
+                               const char* dispatch, forcelink_handle* handle);
+
+/* Relative paths in `config` start from `folder`, or from the present working directory if that is "". */
+int forcelink_create_from_text(const char* config, const char* folder, const char* device,
+                               const char* precision, const char* dispatch, forcelink_handle* handle);
+
+/* Like free(), this takes a null handle. */
+void forcelink_destroy(forcelink_handle handle);
+
+/* `entry` is the JSON of one element of a config's "interactions". Its paths start where the config's do. */
+int forcelink_add_interaction(forcelink_handle handle, const char* entry);
+
+/* Replaces the force and parameters of an interaction, counted from 0. `entry` has no "between", "on",
+ * "cutoff" or "shift", since those stay as they are. */
+int forcelink_set_force(forcelink_handle handle, int64_t interaction, const char* entry);
+
+/* Makes `steps` more steps, and writes no output. */
+int forcelink_simulate(forcelink_handle handle, int64_t steps);
+
+/* Runs until the total is the config's "steps", and writes its output. */
+int forcelink_run(forcelink_handle handle);
+
+int forcelink_particle_count(forcelink_handle handle, int64_t* count);
+
+/* `name` is a column of the log: step, time, temperature, kinetic_energy, potential_energy, total_energy,
+ * pressure or volume. */
+int forcelink_get_scalar(forcelink_handle handle, const char* name, double* value);
+
+/* `length` counts doubles, and must be exactly the array's. The N particles are in order of id.
+ *
+ *   positions, velocities, forces   3N   x, y, z of each particle in turn
+ *   ids, types, masses, charges     N    types count from 0
+ *   box                             9    origin x, y, z; lengths x, y, z; tilts xy, xz, yz
+ *   virial                          6    xx, yy, zz, xy, xz, yz
+ */
+int forcelink_get_array(forcelink_handle handle, const char* name, double* values, int64_t length);
+
+/* `name` is "positions" or "velocities". */
+int forcelink_set_array(forcelink_handle handle, const char* name, const double* values, int64_t length);
+
+/* The device that was chosen and every warning so far, a line each; null if the handle is. The text lasts
+ * until the next call with this handle. */
+const char* forcelink_messages(forcelink_handle handle);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

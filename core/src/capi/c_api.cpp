@@ -1,0 +1,171 @@
+// Turns C's arguments into the C++ API's, and its exceptions into a status.
+#pragma GCC visibility push(default)
+#include <forcelink/c_api.h>
+#pragma GCC visibility pop
+
+#include <new>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <forcelink/error.hpp>
+#include <forcelink/job.hpp>
+
+#include "capi/named_values.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// What a handle points to.
+struct Instance {
+  template <class Config>
+  Instance(const Config& config, Options options) : job(config, recording(std::move(options))) {}
+
+  Options recording(Options options) {
+    options.on_message = [this](const std::string& message) { messages += message + '\n'; };
+    return options;
+  }
+
+  std::string messages;  // before the job, whose constructor adds to it
+  Job job;
+};
+
+thread_local std::string error_text;
+thread_local const char* last_error = "";
+
+int fail(int status, const char* message) noexcept {
+  try {
+    error_text = message;
+    last_error = error_text.c_str();
+  } catch (const std::bad_alloc&) {
+    last_error = "out of memory";
+  }
+  return status;
+}
+
+int status_of(const auto& action) noexcept {
+  try {
+    action();
+    return FORCELINK_OK;
+  } catch (const InputError& error) {
+    return fail(FORCELINK_BAD_INPUT, error.what());
+  } catch (const std::bad_alloc&) {
+    return fail(FORCELINK_FAILED, "out of memory");
+  } catch (const std::exception& error) {
+    return fail(FORCELINK_FAILED, error.what());
+  } catch (...) {
+    return fail(FORCELINK_FAILED, "an exception of unknown type was thrown");
+  }
+}
+
+template <class T> T* not_null(T* pointer, const char* argument) {
+  if (pointer == nullptr) throw ArgumentError(argument, "is null");
+  return pointer;
+}
+
+std::uint64_t not_negative(std::int64_t value, const char* argument) {
+  if (value < 0) throw ArgumentError(argument, fmt::format("{} is negative", value));
+  return static_cast<std::uint64_t>(value);
+}
+
+Instance& instance(forcelink_handle handle) { return *static_cast<Instance*>(not_null(handle, "handle")); }
+Simulation& simulation(forcelink_handle handle) { return instance(handle).job.simulation(); }
+
+/// One of two words, or empty.
+std::string_view choice(const char* text, const char* argument, std::string_view first,
+                        std::string_view second) {
+  const std::string_view word = not_null(text, argument);
+  if (!word.empty() && word != first && word != second) {
+    throw ArgumentError(argument, fmt::format("{} is not {} or {}", quote(word), first, second));
+  }
+  return word;
+}
+
+Options read_options(const char* device, const char* precision, const char* dispatch) {
+  Options options{.device = not_null(device, "device")};
+  if (choice(precision, "precision", "mixed", "double") == "double") options.precision = Precision::full;
+  if (const std::string_view word = choice(dispatch, "dispatch", "fused", "table"); !word.empty()) {
+    options.dispatch = word == "fused" ? Dispatch::fused : Dispatch::table;
+  }
+  return options;
+}
+
+/// An interactive host may change its working directory while a handle lives.
+fs::path anchored(const fs::path& path) { return path.empty() ? fs::current_path() : fs::absolute(path); }
+
+}  // namespace
+}  // namespace forcelink
+
+using namespace forcelink;
+
+const char* forcelink_last_error() { return last_error; }
+
+int forcelink_create_from_file(const char* file, const char* device, const char* precision,
+                               const char* dispatch, forcelink_handle* handle) {
+  return status_of([&] {
+    *not_null(handle, "handle") = nullptr;
+    *handle = new Instance(anchored(not_null(file, "file")), read_options(device, precision, dispatch));
+  });
+}
+
+int forcelink_create_from_text(const char* config, const char* folder, const char* device,
+                               const char* precision, const char* dispatch, forcelink_handle* handle) {
+  return status_of([&] {
+    *not_null(handle, "handle") = nullptr;
+    const ConfigText text{not_null(config, "config"), anchored(not_null(folder, "folder"))};
+    *handle = new Instance(text, read_options(device, precision, dispatch));
+  });
+}
+
+void forcelink_destroy(forcelink_handle handle) { delete static_cast<Instance*>(handle); }
+
+int forcelink_add_interaction(forcelink_handle handle, const char* entry) {
+  return status_of([&] { instance(handle).job.add_interaction(not_null(entry, "entry")); });
+}
+
+int forcelink_set_force(forcelink_handle handle, int64_t interaction, const char* entry) {
+  return status_of([&] {
+    instance(handle).job.set_force(not_negative(interaction, "interaction"), not_null(entry, "entry"));
+  });
+}
+
+int forcelink_simulate(forcelink_handle handle, int64_t steps) {
+  return status_of([&] { simulation(handle).simulate(not_negative(steps, "steps")); });
+}
+
+int forcelink_run(forcelink_handle handle) {
+  return status_of([&] { instance(handle).job.run(); });
+}
+
+int forcelink_particle_count(forcelink_handle handle, int64_t* count) {
+  return status_of(
+      [&] { *not_null(count, "count") = static_cast<int64_t>(simulation(handle).particle_count()); });
+}
+
+int forcelink_get_scalar(forcelink_handle handle, const char* name, double* value) {
+  return status_of(
+      [&] { *not_null(value, "value") = get_scalar(simulation(handle), not_null(name, "name")); });
+}
+
+int forcelink_get_array(forcelink_handle handle, const char* name, double* values, int64_t length) {
+  return status_of([&] {
+    get_array(simulation(handle), not_null(name, "name"),
+              {not_null(values, "values"), not_negative(length, "length")});
+  });
+}
+
+int forcelink_set_array(forcelink_handle handle, const char* name, const double* values, int64_t length) {
+  return status_of([&] {
+    set_array(simulation(handle), not_null(name, "name"),
+              {not_null(values, "values"), not_negative(length, "length")});
+  });
+}
+
+const char* forcelink_messages(forcelink_handle handle) {
+  const char* text = nullptr;
+  status_of([&] { text = instance(handle).messages.c_str(); });
+  return text;
+}
