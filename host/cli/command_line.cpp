@@ -10,6 +10,7 @@
 #include <forcelink/error.hpp>
 
 #include "commands.hpp"
+#include "definitions.hpp"
 
 namespace forcelink::cli {
 namespace {
@@ -19,23 +20,25 @@ constexpr int max_threads = 1024;
 /// Where the parser leaves what it read, for whichever subcommand is given.
 struct Arguments {
   std::string file;
-  std::string output_folder;
+  std::string output;
+  std::vector<std::string> definitions;
+  std::uint64_t interaction = 0;
   std::optional<std::uint64_t> steps;
   bool json = false;
   Options options;
 };
 
 /// Takes 1e6, as a config does. CLI11's own conversion reads 010 as 8, and in some versions -1 as 2^64 - 1.
-std::uint64_t parse_steps(const std::string& text) {
-  double steps = 0;
+std::uint64_t parse_count(const std::string& flag, const std::string& text) {
+  double count = 0;
   const char* const end = text.data() + text.size();
-  const std::from_chars_result result = std::from_chars(text.data(), end, steps);
-  if (result.ec != std::errc{} || result.ptr != end || steps < 0 || steps >= 0x1p53 ||
-      steps != std::floor(steps)) {
-    throw CLI::ValidationError("--steps",
+  const std::from_chars_result result = std::from_chars(text.data(), end, count);
+  if (result.ec != std::errc{} || result.ptr != end || count < 0 || count >= 0x1p53 ||
+      count != std::floor(count)) {
+    throw CLI::ValidationError(flag,
                                fmt::format("expected a whole number from 0 to 2^53 - 1, found {:?}", text));
   }
-  return static_cast<std::uint64_t>(steps);
+  return static_cast<std::uint64_t>(count);
 }
 
 void add_plugins_flag(CLI::App& command, Options& options) {
@@ -50,12 +53,8 @@ void add_plugins_flag(CLI::App& command, Options& options) {
       ->allow_extra_args(false);
 }
 
-void add_simulation_arguments(CLI::App& command, Arguments& arguments) {
-  Options& options = arguments.options;
-  command.add_option("CONFIG", arguments.file, "The JSON config")->type_name("")->required();
-  command.add_option("--device", options.device, "Default: a GPU if there is one")
-      ->type_name("cpu|gpu|gpu:N");
-  command
+CLI::Option* add_precision_flag(CLI::App& command, Options& options) {
+  return command
       .add_option_function<std::string>(
           "--precision",
           [&](const std::string& name) {
@@ -64,6 +63,18 @@ void add_simulation_arguments(CLI::App& command, Arguments& arguments) {
           "Default: mixed")
       ->type_name("mixed|double")
       ->check(CLI::IsMember({"mixed", "double"}).description(""));
+}
+
+void add_config_argument(CLI::App& command, Arguments& arguments) {
+  command.add_option("CONFIG", arguments.file, "The JSON config")->type_name("")->required();
+}
+
+void add_simulation_arguments(CLI::App& command, Arguments& arguments) {
+  Options& options = arguments.options;
+  add_config_argument(command, arguments);
+  command.add_option("--device", options.device, "Default: a GPU if there is one")
+      ->type_name("cpu|gpu|gpu:N");
+  add_precision_flag(command, options);
   command
       .add_option_function<std::string>(
           "--dispatch",
@@ -90,7 +101,7 @@ void add_run(CLI::App& app, Arguments& arguments) {
                                   "melt.json --steps 10000 --device gpu");
   command
       .add_option_function<std::string>(
-          "--steps", [&](const std::string& text) { arguments.steps = parse_steps(text); },
+          "--steps", [&](const std::string& text) { arguments.steps = parse_count("--steps", text); },
           "The total number of steps, in place of the config's")
       ->type_name("N");
   add_simulation_arguments(command, arguments);
@@ -108,10 +119,15 @@ void add_eval(CLI::App& app, Arguments& arguments) {
 void add_build(CLI::App& app, Arguments& arguments) {
   CLI::App& command = add_command(app, "build", "Compile a force into a plugin", "well.cu -o plugins");
   command.add_option("FILE", arguments.file, "The plugin's source, FILE.cu")->type_name("")->required();
-  command.add_option("-o,--output", arguments.output_folder, "The folder for FILE.so; it is made if need be")
+  command.add_option("-o,--output", arguments.output, "The folder for FILE.so; it is made if need be")
       ->type_name("DIR")
       ->required();
-  command.callback([&] { build(arguments.file, arguments.output_folder); });
+  command
+      .add_option("-D,--define", arguments.definitions, "A macro: a number, true or false; may be repeated")
+      ->type_name("NAME=VALUE")
+      ->allow_extra_args(false);
+  command.callback(
+      [&] { build(arguments.file, arguments.output, parse_definitions(arguments.definitions)); });
 }
 
 void add_list(CLI::App& app, Arguments& arguments) {
@@ -119,7 +135,57 @@ void add_list(CLI::App& app, Arguments& arguments) {
                                   "--plugins plugins");
   command.add_flag("--json", arguments.json, "Print JSON");
   add_plugins_flag(command, arguments.options);
-  command.callback([&] { list(arguments.options.plugin_folders, arguments.json); });
+  CLI::Option* const device =
+      command.add_option("--device", arguments.options.device, "Show this device's dispatch table instead")
+          ->type_name("cpu|gpu|gpu:N");
+  add_precision_flag(command, arguments.options)->needs(device);
+  command.callback([&arguments, device] {
+    if (device->count() > 0) {
+      list_device(arguments.options, arguments.json);
+    } else {
+      list(arguments.options.plugin_folders, arguments.json);
+    }
+  });
+}
+
+void add_check(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "check", "Test each force of a config at its own parameters",
+                                  "melt.json --plot forces.svg");
+  command.add_option("--plot", arguments.output, "Draw each energy and force")
+      ->type_name("FILE.svg")
+      ->check([](const std::string& file) {  // which also keeps `--plot melt.json` from replacing a config
+        return file.ends_with(".svg") ? "" : "the plot is SVG, so its name must end in .svg";
+      });
+  add_simulation_arguments(command, arguments);
+  command.callback([&] { check(arguments.file, arguments.options, arguments.output); });
+}
+
+void add_export_ptx(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "export-ptx",
+                                  "Write a kernel that evaluates one pair force over an array of distances",
+                                  "melt.json --interaction 1 -o kernel");
+  add_config_argument(command, arguments);
+  command
+      .add_option_function<std::string>(
+          "--interaction",
+          [&](const std::string& text) { arguments.interaction = parse_count("--interaction", text); },
+          "Its place in the config's interactions. Default: 0, the first")
+      ->type_name("N");
+  command.add_option("-o,--output", arguments.output, "Writes STEM.ptx, and its prototype STEM.cu")
+      ->type_name("STEM")
+      ->required();
+  add_precision_flag(command, arguments.options);
+  add_plugins_flag(command, arguments.options);
+  command.callback(
+      [&] { export_ptx(arguments.file, arguments.options, arguments.interaction, arguments.output); });
+}
+
+void add_new(CLI::App& app, Arguments& arguments) {
+  CLI::App& command = add_command(app, "new", "Start a plugin, with a config that runs it", "my_force");
+  command.add_option("NAME", arguments.file, "The folder to make; its name is also the force's")
+      ->type_name("")
+      ->required();
+  command.callback([&] { new_plugin(arguments.file); });
 }
 
 }  // namespace
@@ -133,11 +199,15 @@ void execute(int argc, const char* const* argv) {
   add_eval(app, arguments);
   add_build(app, arguments);
   add_list(app, arguments);
+  add_check(app, arguments);
+  add_new(app, arguments);
+  add_export_ptx(app, arguments);
   app.footer("Example:\n  forcelink run melt.json\n\nEach subcommand has its own --help.");
   try {
     app.parse(argc, argv);
     // Checked here because CLI11's own check comes first and hides a misspelt subcommand's name.
-    if (app.get_subcommands().empty()) throw CLI::RequiredError("A subcommand (run, eval, build or list)");
+    if (app.get_subcommands().empty())
+      throw CLI::RequiredError("A subcommand (run, eval, build, list, check, new or export-ptx)");
   } catch (const CLI::Success& help_or_version) {
     app.exit(help_or_version);
   } catch (const CLI::ParseError& error) {

@@ -4,15 +4,26 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
 #include <vector>
 
+#include <forcelink/forces.hpp>
 #include <forcelink/options.hpp>
 
 namespace forcelink::cli {
 
 void run(const std::filesystem::path& config, Options options, std::optional<std::uint64_t> steps);
 void eval(const std::filesystem::path& config, Options options);
-void build(const std::filesystem::path& source, const std::filesystem::path& folder);
+void build(const std::filesystem::path& source, const std::filesystem::path& folder,
+           const Constants& constants);
 void list(const std::vector<std::filesystem::path>& plugin_folders, bool as_json);
+void list_device(const Options& options, bool as_json);
+
+/// Throws an Error if a force fails, once the report is printed and the plot written. `plot` may be empty.
+void check(const std::filesystem::path& config, Options options, const std::filesystem::path& plot);
+
+void export_ptx(const std::filesystem::path& config, Options options, std::size_t interaction,
+                const std::string& stem);
+void new_plugin(const std::filesystem::path& path);
 
 }  // namespace forcelink::cli

@@ -1,19 +1,12 @@
-// Runs the real program as a user would.
-#include <sys/wait.h>
-
-#include <cstdlib>
+// The commands that run a config, and what all commands have in common.
 #include <filesystem>
 #include <string>
 
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-#include <nlohmann/json.hpp>
-
 #include <forcelink/job.hpp>
 
-#include "support/files.hpp"
+#include "cli/program.hpp"
 
-namespace forcelink {
+namespace forcelink::testing {
 namespace {
 
 using ::testing::AllOf;
@@ -21,48 +14,6 @@ using ::testing::ContainsRegex;
 using ::testing::HasSubstr;
 using ::testing::Not;
 using ::testing::StartsWith;
-
-constexpr const char* liquid = R"({
-  "system": {"lattice": "fcc", "cells": [4, 4, 4], "density": 0.8, "temperature": 1.2},
-  "interactions": [
-    {"force": "lj", "between": ["all", "all"], "cutoff": 2.5, "params": {"epsilon": 1, "sigma": 1}},
-    {"force": "harmonic_trap", "on": "all", "params": {"k": 0.1, "x0": 3, "y0": 3, "z0": 3}}
-  ],
-  "integrator": {"kind": "nve", "dt": 0.004},
-  "steps": 20,
-  "output": {"log": {"file": "log.csv", "every": 10}}
-})";
-
-struct Outcome {
-  int status;
-  std::string out, err;
-};
-
-class Program : public ::testing::Test {
- protected:
-  Program() { folder.write("study/sim.json", liquid); }
-
-  /// Runs in `folder`. The shell reads `arguments`, so they may redirect stdout.
-  [[nodiscard]] Outcome call(const std::string& arguments) const {
-    const std::string command =
-        "cd '" + folder.path().string() + "' && '" FORCELINK_PROGRAM "' >out.txt 2>err.txt " + arguments;
-    const int status = std::system(command.c_str());  // NOLINT(cert-env33-c,concurrency-mt-unsafe)
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("out.txt"), read("err.txt")};
-  }
-
-  [[nodiscard]] std::string read(const std::string& name) const {
-    return testing::read_file(folder.path() / name);
-  }
-
-  void expect_failure(const std::string& arguments, int status, const std::string& message) const {
-    const Outcome outcome = call(arguments);
-    EXPECT_EQ(outcome.status, status) << arguments;
-    EXPECT_EQ(outcome.out, "") << arguments;
-    EXPECT_THAT(outcome.err, HasSubstr(message)) << arguments;
-  }
-
-  testing::TemporaryFolder folder;
-};
 
 TEST_F(Program, RunWritesTheLogBesideTheConfigAndASummaryOnStderr) {
   const Outcome outcome = call("run study/sim.json --device cpu");
@@ -114,7 +65,7 @@ TEST_F(Program, ABadConfigExitsWithTwo) {
 }
 
 TEST_F(Program, BadArgumentsExitWithTwo) {
-  expect_failure("", 2, "run, eval, build or list");
+  expect_failure("", 2, "run, eval, build, list, check, new or export-ptx");
   expect_failure("rnu", 2, "rnu");
   expect_failure("run", 2, "CONFIG");
   expect_failure("build well.cu", 2, "--output");
@@ -132,7 +83,7 @@ TEST_F(Program, AFailedWriteToStdoutIsAnError) {
 }
 
 TEST_F(Program, EachCommandsHelpHasAnExample) {
-  for (const std::string command : {"run", "eval", "build", "list"}) {
+  for (const std::string command : {"run", "eval", "build", "list", "check", "new", "export-ptx"}) {
     const Outcome outcome = call(command + " --help");
     EXPECT_EQ(outcome.status, 0);
     EXPECT_THAT(outcome.out, HasSubstr("Example:\n  forcelink " + command));
@@ -185,4 +136,4 @@ TEST_F(Program, ACompilerErrorExitsWithTwoAndGivesTheLine) {
 }
 
 }  // namespace
-}  // namespace forcelink
+}  // namespace forcelink::testing

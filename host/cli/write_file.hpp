@@ -1,0 +1,11 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace forcelink::cli {
+
+/// Replaces `file`. A path that cannot be opened is an InputError, and a failed write an Error.
+void write_file(const std::filesystem::path& file, std::string_view text);
+
+}  // namespace forcelink::cli
