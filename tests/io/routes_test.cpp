@@ -194,7 +194,8 @@ TEST_F(TableFile, PicksALammpsSectionByKeyword) {
       rows;
   expect_law(table("t.table", two, "RAMP"), 0.5, -1.5);
   expect_law(table("t.table", std::string("ONLY\r\nN 3\r") + rows), 0.5, -1.5);
-  expect_refused(table("t.table", two), "a keyword must pick one of BITS, RAMP");
+  expect_refused(table("t.table", std::string("A\nN 3") + rows + "B\nN 3" + rows),
+                 "a keyword must pick one of A, B");
   expect_refused(table("t.table", two, "LJ"), R"(there is no section "LJ")");
   expect_refused(table("t.table", two, "BITS"), "t.table:3: BITMAP tables are not supported");
 }
