@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(forcelink VERSION 0.0.1 LANGUAGES CXX)
+project(forcelink VERSION 0.0.1 LANGUAGES C CXX)
 
 option(FORCELINK_CUDA "Build the GPU back end if there is a CUDA Toolkit" ON)
 option(FORCELINK_TESTS "Build the tests, benchmarks and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -59,3 +59,10 @@ add_subdirectory(host)
 if(FORCELINK_TESTS)
   add_subdirectory(tests)
 endif()
+
+# Lets another project say find_package(forcelink) and use this build.
+set(package "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/cmake/forcelink")
+get_property(nvcc GLOBAL PROPERTY FORCELINK_NVCC)
+export(TARGETS forcelink forcelink_sdk forcelink_build_plugin NAMESPACE forcelink:: FILE "${package}/forcelink_targets.cmake")
+configure_file(plugin_sdk/cmake/forcelinkConfig.cmake.in "${package}/forcelinkConfig.cmake" @ONLY)
+configure_file(plugin_sdk/cmake/forcelink_functions.cmake "${package}" COPYONLY)

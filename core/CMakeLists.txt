@@ -2,28 +2,31 @@
 function(forcelink_add_part name)
   add_library(forcelink_${name} OBJECT ${ARGN})
   target_include_directories(forcelink_${name} PUBLIC include src)
-  target_link_libraries(forcelink_${name} PUBLIC forcelink_sdk PRIVATE forcelink_warnings fmt::fmt)
+  target_compile_definitions(forcelink_${name} PRIVATE FORCELINK_VERSION="${PROJECT_VERSION}")
+  target_link_libraries(forcelink_${name} PUBLIC forcelink_sdk forcelink_builder PRIVATE forcelink_warnings fmt::fmt)
 endfunction()
 
-foreach(part IN ITEMS cpu io model plugins simulation)
+set(parts capi check cpu formula io model plugins simulation text)
+foreach(part IN LISTS parts)
   file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
   forcelink_add_part(core_${part} ${sources})
 endforeach()
 
 target_link_libraries(forcelink_core_io PRIVATE nlohmann_json::nlohmann_json)
 
-target_link_libraries(forcelink_core_plugins PRIVATE Boost::headers forcelink_builder ${CMAKE_DL_LIBS})
+target_link_libraries(forcelink_core_plugins PRIVATE Boost::headers ${CMAKE_DL_LIBS})
 target_compile_definitions(forcelink_core_plugins PRIVATE
   BOOST_DLL_USE_STD_FS FORCELINK_LIBRARY_SUFFIX="${CMAKE_SHARED_MODULE_SUFFIX}")
 
 # These let loops be vectorised and change no result. NaNs are still seen.
 target_link_libraries(forcelink_core_cpu PRIVATE OpenMP::OpenMP_CXX)
 target_compile_options(forcelink_core_cpu PRIVATE -fno-math-errno -fno-trapping-math)
+set_source_files_properties(src/plugins/formula_force.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 
 if(FORCELINK_HAS_CUDA)
-  forcelink_add_part(core_cuda
-    src/cuda/cuda_backend.cpp src/cuda/device_linker.cpp src/cuda/kernel_source.cpp src/cuda/neighbor_list.cu
-    src/cuda/resources.cpp src/cuda/runtime_compiler.cpp)
+  file(GLOB sources CONFIGURE_DEPENDS src/cuda/*.cpp src/cuda/*.cu)
+  list(FILTER sources EXCLUDE REGEX "without_cuda")
+  forcelink_add_part(core_cuda ${sources})
   # CMake 3.25 has no target for nvJitLink, and its target for NVRTC needs the driver.
   find_library(FORCELINK_NVRTC nvrtc HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
   find_library(FORCELINK_NVJITLINK nvJitLink HINTS "${CUDAToolkit_LIBRARY_DIR}" REQUIRED)
@@ -37,7 +40,7 @@ else()
   forcelink_add_part(core_cuda src/cuda/without_cuda.cpp)
 endif()
 
-set(parts cpu cuda io model plugins simulation)
+list(APPEND parts cuda)
 list(TRANSFORM parts PREPEND forcelink_core_)
 set(FORCELINK_CORE_PARTS ${parts} PARENT_SCOPE)
 

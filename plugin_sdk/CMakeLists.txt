@@ -1,16 +1,20 @@
 include(cmake/embed.cmake)
-include(cmake/forcelink_add_plugin.cmake)
+include(cmake/forcelink_functions.cmake)
 
 add_library(forcelink_sdk INTERFACE)
+add_library(forcelink::sdk ALIAS forcelink_sdk)
+set_target_properties(forcelink_sdk PROPERTIES EXPORT_NAME sdk)
 target_include_directories(forcelink_sdk INTERFACE include)
 
 # The builder carries the SDK's headers inside it, so it works wherever it is copied.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/*)
-add_library(forcelink_builder STATIC builder/isolate.cpp builder/plugin_builder.cpp builder/process.cpp)
+add_library(forcelink_builder STATIC builder/files.cpp builder/isolate.cpp builder/plugin_builder.cpp builder/process.cpp)
 target_include_directories(forcelink_builder PUBLIC .)
 target_link_libraries(forcelink_builder PRIVATE forcelink_sdk forcelink_warnings fmt::fmt Threads::Threads)
 forcelink_embed_text(forcelink_builder sdk_headers ROOT "${CMAKE_CURRENT_SOURCE_DIR}/include" FILES ${headers})
 
 add_executable(forcelink_build_plugin builder/main.cpp)
 target_link_libraries(forcelink_build_plugin PRIVATE forcelink_builder forcelink_warnings)
-set_target_properties(forcelink_build_plugin PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")
+add_executable(forcelink::build_plugin ALIAS forcelink_build_plugin)
+set_target_properties(forcelink_build_plugin PROPERTIES
+  EXPORT_NAME build_plugin RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}")

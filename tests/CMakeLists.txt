@@ -1,4 +1,3 @@
-enable_language(C)
 find_package(GTest REQUIRED CONFIG)
 include(GoogleTest)
 
@@ -6,7 +5,10 @@ include(GoogleTest)
 set(plugin_folder "${CMAKE_CURRENT_BINARY_DIR}/plugins")
 add_custom_target(test_plugins)
 file(GLOB sources CONFIGURE_DEPENDS plugins/*.cu)
-foreach(source IN LISTS sources ITEMS "${PROJECT_SOURCE_DIR}/host/examples/first_force/well.cu")
+foreach(example IN ITEMS classes/shapes family/models first_force/well)
+  list(APPEND sources "${PROJECT_SOURCE_DIR}/host/examples/${example}.cu")
+endforeach()
+foreach(source IN LISTS sources)
   cmake_path(GET source STEM name)
   forcelink_add_plugin(test_plugin_${name} "${source}" OUTPUT_DIRECTORY "${plugin_folder}/good")
   add_dependencies(test_plugins test_plugin_${name})
@@ -24,8 +26,7 @@ add_handmade_plugin(newer_abi faulty ABI_VERSION=2)
 add_handmade_plugin(unknown_need faulty NEED="flavour")
 add_handmade_plugin(unrelated faulty ENTRY=something_else)
 
-function(add_suite name)
-  add_executable(${name} ${ARGN})
+function(make_suite name)
   target_include_directories(${name} PRIVATE .)
   target_link_libraries(${name} PRIVATE forcelink_warnings GTest::gmock_main fmt::fmt nlohmann_json::nlohmann_json)
   target_compile_options(${name} PRIVATE -O1)  # tests take longer to compile than to run
@@ -33,21 +34,30 @@ function(add_suite name)
     FORCELINK_TEST_PLUGINS="${plugin_folder}" FORCELINK_PROGRAM="$<TARGET_FILE:forcelink_cli>"
     FORCELINK_EXAMPLES="${PROJECT_SOURCE_DIR}/host/examples")
   add_dependencies(${name} test_plugins forcelink_cli)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
+    PROPERTIES ENVIRONMENT "FORCELINK_CACHE=${PROJECT_BINARY_DIR}/cache")
 endfunction()
 
 # These see the public API alone.
 file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp engine/*.cpp io/*.cpp loader/*.cpp sdk/*.cpp)
-add_suite(forcelink_tests ${sources})
-target_link_libraries(forcelink_tests PRIVATE forcelink)
+forcelink_add_driver(forcelink_tests sdk/driver_test.cu ${sources})
+make_suite(forcelink_tests)
 
 file(GLOB sources CONFIGURE_DEPENDS internal/*.cpp)
 if(NOT FORCELINK_HAS_CUDA)
   list(FILTER sources EXCLUDE REGEX "linker_test")
 endif()
-add_suite(forcelink_internal_tests ${sources})
+add_executable(forcelink_internal_tests ${sources})
+make_suite(forcelink_internal_tests)
 target_link_libraries(forcelink_internal_tests PRIVATE ${FORCELINK_CORE_PARTS})
 # The core looks for the shipped plugins beside itself, and here it is part of the program.
 set_target_properties(forcelink_internal_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 
 add_subdirectory(benchmarks)
+
+find_package(Python3 COMPONENTS Interpreter)
+if(Python3_FOUND AND FORCELINK_HAS_CUDA)
+  add_test(NAME ExportedPtx.RunsThroughCuPy COMMAND Python3::Interpreter
+    "${CMAKE_CURRENT_SOURCE_DIR}/exported_ptx_test.py" $<TARGET_FILE:forcelink_cli> "${PROJECT_SOURCE_DIR}/host/examples")
+  set_tests_properties(ExportedPtx.RunsThroughCuPy PROPERTIES SKIP_RETURN_CODE 77)
+endif()

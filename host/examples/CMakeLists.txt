@@ -1,5 +1,7 @@
-add_executable(example_driver driver/melt.cpp)
-target_link_libraries(example_driver PRIVATE forcelink::forcelink forcelink_warnings)
-add_dependencies(example_driver forcelink_plugins)
-add_test(NAME Examples.Driver COMMAND example_driver)
-set_tests_properties(Examples.Driver PROPERTIES PASS_REGULAR_EXPRESSION "quenched to 0\\.[1-4]")
+# An example that is a program has a CMakeLists.txt. One that is a config is run as it stands.
+file(GLOB folders CONFIGURE_DEPENDS LIST_DIRECTORIES true RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *)
+foreach(folder IN LISTS folders)
+  if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+    add_subdirectory(${folder})
+  endif()
+endforeach()

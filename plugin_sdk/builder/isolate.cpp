@@ -1,17 +1,19 @@
 #include "builder/isolate.hpp"
 
 #include <algorithm>
-#include <cerrno>
-#include <fstream>
+
 #include <regex>
 #include <sstream>
-#include <system_error>
 
 #include <fmt/format.h>
 
 namespace forcelink::builder {
 namespace fs = std::filesystem;
 namespace {
+
+constexpr std::pair<std::string_view, std::string_view> sdk_headers[] = {
+#include "sdk_headers.inc"
+};
 
 constexpr std::string_view enter = "namespace forcelink_scope { namespace FORCELINK_PREFIX {\n";
 constexpr std::string_view leave = "} }\n";
@@ -75,27 +77,20 @@ class Isolator {
 
 }  // namespace
 
-IsolatedSource isolate(const fs::path& source) {
+IsolatedSource isolate(const fs::path& source, const std::map<std::string, std::string>& macros) {
   IsolatedSource result;
   const std::string first = Isolator(result).copy(source);
+  std::string& text = result.files[isolated_main_file] = "#include <forcelink/plugin.hpp>\n";
+  for (const auto& [name, value] : macros) text += fmt::format("#define {} {}\n", name, value);
   // The using-directive lets the author go on writing ::helper.
-  result.files[isolated_main_file] = fmt::format(
-      "#include <forcelink/plugin.hpp>\n{0}{1}using namespace forcelink_scope::FORCELINK_PREFIX;\n"
-      "{0}#include \"{2}\"\n{1}",
-      enter, leave, first);
+  text += fmt::format("{0}{1}using namespace forcelink_scope::FORCELINK_PREFIX;\n{0}#include \"{2}\"\n{1}",
+                      enter, leave, first);
 
   std::string everything = result.originals.front().string();
-  for (const auto& [name, text] : result.files) everything += text;
+  for (const auto& [name, contents] : result.files) everything += contents;
   result.identity = fmt::format("{:016x}", std::hash<std::string>()(everything));
+  for (const auto& [name, contents] : sdk_headers) result.files.emplace(name, contents);
   return result;
-}
-
-std::string read_text(const fs::path& file) {
-  const std::ifstream in(file, std::ios::binary);
-  if (!in) throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
-  std::ostringstream text;
-  text << in.rdbuf();
-  return text.str();
 }
 
 }  // namespace forcelink::builder

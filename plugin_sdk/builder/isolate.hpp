@@ -9,11 +9,13 @@
 #include <string>
 #include <vector>
 
+#include "builder/files.hpp"
+
 namespace forcelink::builder {
 
 struct IsolatedSource {
-  /// The text of each file, by name. They are to be compiled with FORCELINK_PREFIX naming the namespace.
-  std::map<std::string, std::string> files;
+  /// With the SDK's headers. They are to be compiled with FORCELINK_PREFIX naming the namespace.
+  Files files;
   /// The author's files that they were made from.
   std::vector<std::filesystem::path> originals;
   /// A digest of the author's paths and text.
@@ -25,8 +27,8 @@ inline constexpr const char* isolated_main_file = "plugin.cu";
 
 /// Headers that `source` includes in quotes from its own folders move with it. All others stay global.
 /// Compilers' messages still give the author's files and lines.
-IsolatedSource isolate(const std::filesystem::path& source);
-
-std::string read_text(const std::filesystem::path& file);
+/// `macros` go into the source as they are, so the caller answers for their text.
+IsolatedSource isolate(const std::filesystem::path& source,
+                       const std::map<std::string, std::string>& macros = {});
 
 }  // namespace forcelink::builder

@@ -1,6 +1,5 @@
-// What forcelink_add_plugin() runs: SOURCE LIBRARY DEPFILE HOST_COMPILER [NVCC]
+// What forcelink_add_plugin() and forcelink_add_driver() run.
 
-#include <fstream>
 #include <iostream>
 
 #include "builder/plugin_builder.hpp"
@@ -21,19 +20,24 @@ std::string escaped(const std::string& path) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc != 5 && argc != 6) {
-    std::cerr << "usage: " << argv[0] << " SOURCE LIBRARY DEPFILE HOST_COMPILER [NVCC]\n";
+  using namespace forcelink::builder;
+  const Command arguments(argv, argv + argc);
+  if (argc < 6) {
+    std::cerr << "usage: " << argv[0]
+              << " plugin|driver SOURCE OUTPUT DEPFILE HOST_COMPILER [NVCC [OPTION...]]\n";
     return 2;
   }
   try {
-    const auto outcome = forcelink::builder::build(argv[1], argv[2], {argv[4], argc == 6 ? argv[5] : ""});
-    std::cerr << outcome.warnings;
-    std::ofstream depfile(argv[3]);
-    depfile << escaped(argv[2]) << ':';
-    for (const auto& source : outcome.sources) depfile << ' ' << escaped(source.string());
-    return (depfile << '\n').flush() ? 0 : 1;
+    const IsolatedSource source = isolate(arguments[2]);
+    const DeviceCompiler device =
+        argc > 6 ? with_nvcc(arguments[6], {arguments.begin() + 7, arguments.end()}) : nullptr;
+    std::cerr << (arguments[1] == "driver" ? build_driver_image(source, arguments[3], device)
+                                           : build_library(source, arguments[3], {arguments[5], device}));
+    std::string rule = escaped(arguments[3]) + ':';
+    for (const auto& original : source.originals) rule += ' ' + escaped(original.string());
+    write_text(arguments[4], rule + '\n');
   } catch (const std::exception& error) {
-    std::cerr << argv[1] << ": " << error.what() << '\n';
+    std::cerr << arguments[2] << ": " << error.what() << '\n';
     return 1;
   }
 }

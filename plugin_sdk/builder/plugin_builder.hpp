@@ -1,28 +1,47 @@
-// Compiles a plugin's source into a library. `forcelink build` and forcelink_add_plugin() both come here.
+// Compiles a plugin's source. `forcelink build`, a config's "source" and the CMake functions all come here.
+// A failure is a std::runtime_error that holds the compiler's messages.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
+#include "builder/isolate.hpp"
+
 namespace forcelink::builder {
+
+using Command = std::vector<std::string>;
+
+struct DeviceCode {
+  std::string image;
+  int toolkit_version = 0;
+  std::string warnings;
+};
+
+/// Compiles the isolated main file among `files`, with these -D options. Two threads may call it at once.
+using DeviceCompiler = std::function<DeviceCode(const Files& files, const Command& definitions)>;
+
+DeviceCompiler with_nvcc(const std::string& program, const Command& more_options = {});
+
+/// $CXX, or c++.
+std::string host_compiler_from_environment();
+
+/// $CUDACXX, or the nvcc on the PATH or in the toolkit's usual place. Empty if there is none.
+std::string nvcc_from_environment();
 
 struct Compilers {
   std::string host;
-  std::string nvcc;  ///< empty for a plugin with no GPU code
-
-  /// $CXX or c++, and $CUDACXX or the nvcc on the PATH or in the toolkit's usual place.
-  static Compilers from_environment();
+  DeviceCompiler device;      ///< null for a plugin with no GPU code
+  bool optimise_host = true;  ///< if not, the CPU code is slow, and quick to build
 };
 
-struct Outcome {
-  std::string warnings;
-  std::vector<std::filesystem::path> sources;
-};
+/// Replaces `library` in one step, so a run that has it loaded is not disturbed. Returns the warnings.
+std::string build_library(const IsolatedSource& source, const std::filesystem::path& library,
+                          const Compilers& compilers);
 
-/// Replaces `library` in one step, so a run that has it loaded is not disturbed. If that fails, `library`
-/// stays as it was and a std::runtime_error holds the compiler's messages.
-Outcome build(const std::filesystem::path& source, const std::filesystem::path& library,
-              const Compilers& compilers);
+/// For a driver, whose host code its own build compiles: writes a C++ file that holds the device code.
+std::string build_driver_image(const IsolatedSource& source, const std::filesystem::path& output,
+                               const DeviceCompiler& device);
 
 }  // namespace forcelink::builder

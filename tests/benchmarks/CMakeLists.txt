@@ -1,6 +1,7 @@
 forcelink_add_plugin(benchmark_plugin user_forces.cu OUTPUT_DIRECTORY plugins)
-add_executable(forcelink_benchmark benchmark.cpp)
-target_link_libraries(forcelink_benchmark PRIVATE forcelink forcelink_warnings CLI11::CLI11 fmt::fmt)
-target_compile_options(forcelink_benchmark PRIVATE -O1)  # all the work is in the library
-target_compile_definitions(forcelink_benchmark PRIVATE FORCELINK_BENCHMARK_PLUGINS="${CMAKE_CURRENT_BINARY_DIR}/plugins")
+forcelink_add_driver(forcelink_benchmark own_function.cu benchmark.cpp)
+target_link_libraries(forcelink_benchmark PRIVATE forcelink_warnings CLI11::CLI11 fmt::fmt)
+set_source_files_properties(benchmark.cpp PROPERTIES
+  COMPILE_OPTIONS -O1  # all the work is in the library
+  COMPILE_DEFINITIONS "FORCELINK_BENCHMARK_PLUGINS=\"${CMAKE_CURRENT_BINARY_DIR}/plugins\";FORCELINK_BENCHMARK_SOURCE=\"${CMAKE_CURRENT_SOURCE_DIR}/user_forces.cu\"")
 add_dependencies(forcelink_benchmark benchmark_plugin forcelink_plugins)

@@ -15,5 +15,16 @@ struct Custom {
   }
 };
 
+using forcelink::real;
+
+__device__ real twelve_six(real r, const real* p) { return p[0] * pow(r, -13) - p[1] * pow(r, -7); }
+
+struct LjClass : forcelink::PairModel {
+  __device__ real energy(real r) const override { return 4 * (pow(r, -12) - pow(r, -6)); }
+  __device__ real force(real r) const override { return 48 * pow(r, -13) - 24 * pow(r, -7); }
+};
+
+FORCELINK_PAIR_FAMILY(lj_family, 2, twelve_six);
+FORCELINK_PAIR_CLASS(lj_class, LjClass);
 FORCELINK_PAIR_POTENTIAL(user_lj, UserLj, epsilon, sigma);
 FORCELINK_PAIR_POTENTIAL(custom, Custom);

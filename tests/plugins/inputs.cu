@@ -10,6 +10,9 @@ __device__ real slip(real /*r*/, const forcelink::RelativeVelocity& v) {
 }
 __device__ real just_noise(real /*r*/, forcelink::Noise noise) { return noise.value; }
 
+__device__ real elapsed(real /*r*/, forcelink::Time t) { return t.value; }
+__device__ real stray_double(real r) { return real(0.1 * r + 0.3); }
+
 struct Driven {
   bool magnetic = true;
 
@@ -44,15 +47,25 @@ struct Hertz {
   template <class T> __device__ T energy(T r) const { return pow(1 - r / diameter, 2.5); }
 };
 
+struct ByHand {
+  real factor;
+
+  __device__ real energy(real r) const { return exp(-r) / r; }
+  __device__ real force(real r) const { return factor * energy(r) * (1 + 1 / r); }
+};
+
 struct Pole {
   template <class T> __device__ T energy(Vec3<T> position) const { return 1 / position.x; }
 };
 
 FORCELINK_PAIR_FORCE(charge_sum);
 FORCELINK_PAIR_FORCE(slip);
+FORCELINK_PAIR_FORCE(elapsed);
+FORCELINK_PAIR_FORCE(stray_double);
 FORCELINK_PAIR_FORCE(just_noise);
 FORCELINK_FIELD(driven, Driven, magnetic);
 FORCELINK_FIELD(wall, Wall, radius);
 FORCELINK_FIELD(pole, Pole);
+FORCELINK_PAIR_POTENTIAL(by_hand, ByHand, factor);
 FORCELINK_FIELD(ramp, Ramp, height);
 FORCELINK_PAIR_POTENTIAL(hertz, Hertz, diameter);

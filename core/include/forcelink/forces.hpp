@@ -49,12 +49,13 @@ using ForceChoice = std::variant<std::string, Member, Formula, Source, Function>
 /// The value of a parameter: a number, an array of numbers, or text.
 struct Value {
   Value() = default;
-  template <class Number> requires std::is_arithmetic_v<Number>
-  Value(Number number) : content(static_cast<double>(number)) {}
+  template <class Number>
+  requires std::is_arithmetic_v<Number> Value(Number number) : content(static_cast<double>(number)) {}
   Value(std::initializer_list<double> numbers) : content(std::vector<double>(numbers)) {}
   Value(std::vector<double> numbers) : content(std::move(numbers)) {}
   Value(const char* text) : content(std::string(text)) {}
-  Value(std::string text, std::filesystem::path in_folder = {}) : content(std::move(text)), folder(std::move(in_folder)) {}
+  Value(std::string text, std::filesystem::path in_folder = {})
+      : content(std::move(text)), folder(std::move(in_folder)) {}
 
   std::variant<double, std::vector<double>, std::string> content;
   std::filesystem::path folder;  ///< where a relative path starts, if the parameter is a file

@@ -22,7 +22,7 @@ struct ParameterInfo {
 struct ForceInfo {
   std::string name;
   std::string model;  ///< for one of a family, whose members are listed in order under the family's name
-  std::string kind;  ///< "pair" or "field"
+  std::string kind;   ///< "pair" or "field"
   std::vector<ParameterInfo> parameters;
   std::vector<std::string> inputs;  ///< what it reads beside the distance or the position
   bool has_energy = false;
@@ -55,8 +55,8 @@ struct DispatchTable {
   std::vector<LoadFailure> failures;  ///< plugins that cannot run on the device
 };
 
-/// Links each plugin for the options' device and precision, and gathers the pointers that it registers. On the
-/// CPU, they are those of the batch functions.
+/// Links each plugin for the options' device and precision, and gathers the pointers that it registers. On
+/// the CPU, they are those of the batch functions.
 FORCELINK_API DispatchTable list_dispatch_table(const Options& options);
 
 struct BuiltPlugin {

@@ -29,8 +29,6 @@ struct InRegion {
 };
 using Selection = std::variant<OfTypes, WithIds, InRegion>;
 
-
-
 /// Whether a pair's energy at the cutoff is subtracted from its energy.
 enum class Shift : bool { no, yes };
 
@@ -112,7 +110,7 @@ class FORCELINK_API Simulation {
   void set_positions(const std::vector<Vector>& positions);
   void set_velocities(const std::vector<Vector>& velocities);
 
- /// Tests each interaction's law at its own parameters. It changes nothing.
+  /// Tests each interaction's law at its own parameters. It changes nothing.
   [[nodiscard]] CheckReport check();
 
   /// A kernel that evaluates one pair interaction's law over an array of distances. It needs no GPU.

@@ -23,7 +23,8 @@ struct KernelFacts {
   int registers = 0;
   int spill_bytes = 0;
   int stack_bytes = 0;
-  int double_instructions = 0;  ///< arithmetic in the law itself; always 0 for a field, which is meant to be double
+  int double_instructions =
+      0;  ///< arithmetic in the law itself; always 0 for a field, which is meant to be double
 };
 
 struct Subject {

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "cpu/instruction_set.hpp"
-#include "model/force_plan.hpp"
+#include "model/host_term.hpp"
+#include "plugins/instruction_set.hpp"
 
 namespace forcelink {
 
@@ -26,16 +26,17 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
   Element operator[](int index) { return {*this, index}; }
 
   /// Unless the term is uniform, `cells` says which of its laws each element uses.
-  void evaluate(const Term& term, InstructionSet set, int count, const std::int32_t* cells,
+  void evaluate(const HostTerm& ready, InstructionSet set, int count, const std::int32_t* cells,
                 bool with_energy) {
+    const Term& term = ready.term;
     std::array<const void*, input_count> in{};
     std::array<void*, output_count> out{};
     for (int slot = 0; slot < input_count; ++slot) in[slot] = inputs[slot].data();
     for (int slot = with_energy ? 0 : 1; slot < output_count; ++slot) out[slot] = outputs[slot].data();
-    const forcelink_batch batch{sizeof batch,     static_cast<std::uint32_t>(count),
-                                term.laws.data(), term.is_uniform() ? nullptr : cells,
-                                in.data(),        out.data()};
-    batch_function(*term.code, set)(&batch);
+    const forcelink_batch batch{sizeof batch, static_cast<std::uint32_t>(count),
+                                ready.laws(), term.is_uniform() ? nullptr : cells,
+                                in.data(),    out.data()};
+    term.force->evaluate(batch, term.precision, set);
   }
 
   alignas(64) std::array<Column, input_count> inputs;

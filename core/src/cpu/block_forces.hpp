@@ -16,10 +16,10 @@ namespace forcelink::cpu {
 
 /// What all blocks of one pass share.
 template <class Real> struct Pass {
-  const ForcePlan& plan;
+  const std::vector<HostTerm>&pairs, &fields;
   const std::vector<std::vector<Real>>& cutoffs_squared;  ///< by pair term, then by cell
   Particles<Real> particles;
-  std::uint32_t particle_count;
+  std::uint32_t particle_count, class_count;
   Metric<Real> metric;
   Instant now;
   InstructionSet instruction_set;
@@ -46,11 +46,11 @@ template <class Real> class BlockForces {
       neighbors_ = rows.data() + first;
       count_ = static_cast<int>(std::min<std::size_t>(capacity, rows.size() - first));
       find_separations<tilted>(pass);
-      for (std::size_t term = 0; term < pass.plan.pairs.size(); ++term) {
-        add_pair_term<measuring>(pass, pass.plan.pairs[term], pass.cutoffs_squared[term].data());
+      for (std::size_t term = 0; term < pass.pairs.size(); ++term) {
+        add_pair_term<measuring>(pass, pass.pairs[term], pass.cutoffs_squared[term].data());
       }
     }
-    for (const Term& term : pass.plan.fields) add_field<measuring>(pass, term);
+    for (const HostTerm& term : pass.fields) add_field<measuring>(pass, term);
   }
 
   [[nodiscard]] Triple<Real> force(int lane) const {
@@ -78,11 +78,12 @@ template <class Real> class BlockForces {
     const Site<Real>* sites = pass.particles.frame.sites;
     const std::uint32_t* neighbors = neighbors_;
     for (int row = 0, count = count_; row < count; row += lanes) {
+      __builtin_prefetch(neighbors + row + capacity);
 #pragma GCC unroll 16
       for (int lane = 0; lane < lanes; ++lane) others_[row + lane] = sites[neighbors[row + lane]];
     }
     const Metric<Real> metric = pass.metric;
-    const auto class_count = static_cast<std::int32_t>(pass.plan.class_count);
+    const auto class_count = static_cast<std::int32_t>(pass.class_count);
     for_each_pair([&](int k, int lane) {
       const Triple<Real> r =
           metric.template separation<tilted>({own_x_[lane], own_y_[lane], own_z_[lane], 0}, others_[k]);
@@ -96,7 +97,8 @@ template <class Real> class BlockForces {
 
   /// A pair past the cutoff is evaluated at the cutoff and then ignored, which costs less than taking it out.
   template <bool measuring>
-  void add_pair_term(const Pass<Real>& pass, const Term& term, const Real* cutoffs_squared) {
+  void add_pair_term(const Pass<Real>& pass, const HostTerm& ready, const Real* cutoffs_squared) {
+    const Term& term = ready.term;
     Column& r_squared = pairs_.inputs[FORCELINK_PAIR_R_SQUARED];
     const Real some_cutoff_squared = cutoffs_squared[term.some_cell];
     if (term.is_uniform()) {
@@ -113,10 +115,10 @@ template <class Real> class BlockForces {
     if (const Needs needs = term.force->needs(); needs != 0) {
       for (int k = 0; k < count_; ++k) {
         set_pair_inputs(pairs_[k], needs, pass.particles, particle_[k % lanes], neighbors_[k], separation(k),
-                        term.noise_keys[cell(term, k)], pass.now.step);
+                        term.noise_keys[cell(term, k)], pass.now);
       }
     }
-    pairs_.evaluate(term, pass.instruction_set, count_, cells_.data(), measuring);
+    pairs_.evaluate(ready, pass.instruction_set, count_, cells_.data(), measuring);
 
     const Column& force_over_r = pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R];
     std::array<Real, lanes> x = force_x_, y = force_y_, z = force_z_;
@@ -130,10 +132,11 @@ template <class Real> class BlockForces {
     force_x_ = x;
     force_y_ = y;
     force_z_ = z;
-    if constexpr (measuring) tally_pair_term(pass, term);
+    if constexpr (measuring) tally_pair_term(pass, ready);
   }
 
-  void tally_pair_term(const Pass<Real>& pass, const Term& term) {
+  void tally_pair_term(const Pass<Real>& pass, const HostTerm& ready) {
+    const Term& term = ready.term;
     const Column& energy = pairs_.outputs[FORCELINK_PAIR_ENERGY];
     for (int k = 0; k < count_; ++k) {
       if (!acts(k)) continue;
@@ -141,18 +144,19 @@ template <class Real> class BlockForces {
       pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k] = limit_[k];
     }
     if (!term.has_shift) return;
-    pairs_.evaluate(term, pass.instruction_set, count_, cells_.data(), true);
+    pairs_.evaluate(ready, pass.instruction_set, count_, cells_.data(), true);
     for (int k = 0; k < count_; ++k) {
       if (acts(k) && term.shifted[cell(term, k)] != 0) tallies_[k % lanes].shift_pair(energy[k]);
     }
   }
 
-  template <bool measuring> void add_field(const Pass<Real>& pass, const Term& term) {
+  template <bool measuring> void add_field(const Pass<Real>& pass, const HostTerm& ready) {
+    const Term& term = ready.term;
     for (int lane = 0; lane < lanes; ++lane) {
       set_field_inputs(fields_[lane], term.force->needs(), pass.particles, particle_[lane], pass.metric.place,
                        pass.now.time);
     }
-    fields_.evaluate(term, pass.instruction_set, lanes, own_class_.data(), measuring);
+    fields_.evaluate(ready, pass.instruction_set, lanes, own_class_.data(), measuring);
     for (int lane = 0; lane < lanes; ++lane) {
       if (term.interactions[term.is_uniform() ? 0 : own_class_[lane]] == Term::none) continue;
       force_x_[lane] += Real(fields_.outputs[FORCELINK_FIELD_FORCE][lane]);

@@ -30,6 +30,8 @@ template <class Real> class CpuBackend final : public Backend {
         geometry_(geometry),
         team_(team),
         count_(static_cast<std::uint32_t>(plan.classes.size())),
+        pairs_(on_host(plan.pairs)),
+        fields_(on_host(plan.fields)),
         current_(0, geometry.zoom),
         next_(count_, geometry.zoom),
         list_(geometry, count_, plan.class_count, team),
@@ -80,8 +82,15 @@ template <class Real> class CpuBackend final : public Backend {
 
  private:
   Pass<Real> make_pass(const Instant& now) {
-    return {plan_, cutoffs_squared_,     current_.view(), count_, geometry_.metric<Real>(),
-            now,   team_.instruction_set};
+    return {pairs_,
+            fields_,
+            cutoffs_squared_,
+            current_.view(),
+            count_,
+            plan_.class_count,
+            geometry_.metric<Real>(),
+            now,
+            team_.instruction_set};
   }
 
   /// Computes the forces, and calls use(i, forces, lane) for each particle i.
@@ -103,6 +112,7 @@ template <class Real> class CpuBackend final : public Backend {
   const Geometry& geometry_;
   ThreadTeam team_;
   std::uint32_t count_;
+  std::vector<HostTerm> pairs_, fields_;
   std::vector<std::vector<Real>> cutoffs_squared_;
   HostParticles<Real> current_, next_;
   NeighborList list_;

@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cpu/instruction_set.hpp"
 #include "model/backend.hpp"
+#include "plugins/instruction_set.hpp"
 
 namespace forcelink::cpu {
 

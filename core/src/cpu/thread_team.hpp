@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <exception>
 
-#include "cpu/instruction_set.hpp"
+#include "plugins/instruction_set.hpp"
 
 namespace forcelink {
 

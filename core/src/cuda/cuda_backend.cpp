@@ -2,19 +2,11 @@
 
 #include <algorithm>
 
-#include "cuda/force_kernels.hpp"
+#include "cuda/linked_terms.hpp"
 #include "cuda/neighbor_list.hpp"
 
 namespace forcelink::cuda {
 namespace {
-
-int architecture_of(int device) {
-  int major = 0;
-  int minor = 0;
-  check(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device), "cudaDeviceGetAttribute");
-  check(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device), "cudaDeviceGetAttribute");
-  return 10 * major + minor;
-}
 
 /// Guesses how many steps the list has left. Too few cost a wait for the host, too many an empty launch each;
 /// the trajectory is the same.
@@ -32,13 +24,15 @@ class ListLife {
 
 template <class Real> class CudaBackend final : public Backend {
  public:
-  CudaBackend(const ForcePlan& plan, const Geometry& geometry, const KernelSource& source, int device)
+  CudaBackend(const ForcePlan& plan, const Geometry& geometry, const TermTables& tables, Gpu& gpu)
       : plan_(plan),
         geometry_(geometry),
-        device_(device),
+        device_(gpu.index),
         count_(static_cast<std::uint32_t>(plan.classes.size())),
         metric_(geometry.metric<Real>()),
-        kernels_(source, architecture_of(device), stream_),
+        terms_(tables, simulation_source(tables, plan.class_count, is_tilted(geometry.box)), gpu, stream_),
+        step_(terms_.kernel(step_kernel)),
+        measure_(terms_.kernel(measure_kernel)),
         current_(count_, geometry.zoom),
         next_(count_, geometry.zoom),
         list_(geometry, count_, plan.class_count, stream_),
@@ -69,7 +63,7 @@ template <class Real> class CudaBackend final : public Backend {
       PassArguments<Real> pass = make_pass();
       for (; pass.place_in_queue < queued; ++pass.place_in_queue) {
         pass.now = clock.after(pass.place_in_queue);
-        kernels_.queue_step(pass);
+        terms_.launch(step_, pass);
         std::swap(pass.particles.frame, pass.next);
       }
     });
@@ -88,7 +82,7 @@ template <class Real> class CudaBackend final : public Backend {
       PassArguments<Real> pass = make_pass();
       pass.now = now;
       pass.readings = device_readings.data();
-      kernels_.queue_measurement(pass);
+      terms_.launch(measure_, pass);
     });
     std::vector<Tally> tallies(block_tallies_.size());
     stream_.download(tallies.data(), block_tallies_);
@@ -147,7 +141,8 @@ template <class Real> class CudaBackend final : public Backend {
   std::uint32_t count_;
   Metric<Real> metric_;
   Stream stream_;
-  ForceKernels<Real> kernels_;
+  LinkedTerms<Real> terms_;
+  cudaKernel_t step_, measure_;
   ParticleArrays<Real, DeviceArray> current_, next_;
   NeighborList list_;
   ListLife life_;
@@ -170,18 +165,17 @@ Inventory find_gpus() {
   for (int device = 0; device < count; ++device) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
-    inventory.names.emplace_back(properties.name);
+    inventory.gpus.push_back({device, properties.name, 10 * properties.major + properties.minor});
   }
   return inventory;
 }
 
 std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
-                                      Dispatch dispatch, int device) {
-  const DeviceScope scope(device);
-  const KernelSource source(plan, is_tilted(geometry.box), precision, dispatch);
-  if (precision == Precision::mixed)
-    return std::make_unique<CudaBackend<float>>(plan, geometry, source, device);
-  return std::make_unique<CudaBackend<double>>(plan, geometry, source, device);
+                                      Dispatch dispatch, Gpu& gpu) {
+  const DeviceScope scope(gpu.index);
+  const TermTables tables(plan, precision, dispatch);
+  if (precision == Precision::mixed) return std::make_unique<CudaBackend<float>>(plan, geometry, tables, gpu);
+  return std::make_unique<CudaBackend<double>>(plan, geometry, tables, gpu);
 }
 
 }  // namespace forcelink::cuda

@@ -6,22 +6,52 @@
 #include <string>
 #include <vector>
 
+#include "check/checker.hpp"
 #include "model/backend.hpp"
+#include "plugins/force_set.hpp"
+#include "plugins/source_plugin.hpp"
 
 namespace forcelink::cuda {
 
+struct Gpu {
+  int index = 0;
+  std::string name;
+  int architecture = 0;  ///< 90 for compute capability 9.0
+
+  /// The machine code that was last linked for it. A change that leaves the kernels as they are links
+  /// nothing.
+  std::string linked_key, linked_code;
+};
+
 struct Inventory {
-  std::vector<std::string> names;
+  std::vector<Gpu> gpus;
   std::string why_none;
 };
 
 /// Works with no driver installed.
 Inventory find_gpus();
 
+std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
+                                      Dispatch dispatch, Gpu& gpu);
+
+/// Evaluates the law of a plan_alone() for each row of inputs.
+std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,
+                                      const std::vector<check::Row>& inputs);
+
+/// Links the forces, which are plugins', into one module, and reads the pointers that they register.
+std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>& forces, Precision precision,
+                                           Gpu& gpu);
+
+// The rest need no GPU. In a build without the CUDA Toolkit, they throw an InputError.
+
 /// Of nvJitLink: 1000 * major + 10 * minor.
 std::uint32_t linker_version();
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
-                                      Dispatch dispatch, int device);
+/// NVRTC, making what this dispatch links.
+GpuCompiler source_compiler(Dispatch dispatch);
+
+/// These take a plan_alone().
+check::KernelFacts examine_kernel(const ForcePlan& plan, int architecture);
+ExportedKernel export_kernel(const ForcePlan& plan);
 
 }  // namespace forcelink::cuda

@@ -6,10 +6,11 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <forcelink/error.hpp>
 
-#include "cuda/cuda_backend.hpp"
 #include "cuda/runtime_compiler.hpp"
+#include "plugins/cache.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -23,22 +24,19 @@ class Link {
   }
 
   /// nvJitLinkComplete can succeed after this has failed.
-  void add(nvJitLinkInputType type, const void* bytes, std::size_t size, const std::string& name) {
+  void add(std::string_view bytes, const std::string& name) {
     inputs_.push_back(name);
-    check(nvJitLinkAddData(handle_.link, type, bytes, size, name.c_str()), "nvJitLinkAddData");
+    check(nvJitLinkAddData(handle_.link, NVJITLINK_INPUT_ANY, bytes.data(), bytes.size(), name.c_str()),
+          "nvJitLinkAddData");
   }
 
-  std::vector<char> complete(LinkOutput output) {
+  std::string complete(LinkOutput output) {
     check(nvJitLinkComplete(handle_.link), "nvJitLinkComplete");
-    const bool cubin = output == LinkOutput::cubin;
-    std::size_t size = 0;
-    check((cubin ? nvJitLinkGetLinkedCubinSize : nvJitLinkGetLinkedPtxSize)(handle_.link, &size),
-          "reading the size of the result");
-    std::vector<char> bytes(size);
-    check(cubin ? nvJitLinkGetLinkedCubin(handle_.link, bytes.data())
-                : nvJitLinkGetLinkedPtx(handle_.link, bytes.data()),
-          "reading the result");
-    return bytes;
+    if (output == LinkOutput::cubin) return fetch(nvJitLinkGetLinkedCubinSize, nvJitLinkGetLinkedCubin);
+    std::string text = output == LinkOutput::ptx ? fetch(nvJitLinkGetLinkedPtxSize, nvJitLinkGetLinkedPtx)
+                                                 : fetch(nvJitLinkGetInfoLogSize, nvJitLinkGetInfoLog);
+    std::erase(text, '\0');
+    return text;
   }
 
  private:
@@ -48,6 +46,14 @@ class Link {
       if (link != nullptr) nvJitLinkDestroy(&link);
     }
   };
+
+  std::string fetch(auto get_size, auto get) const {
+    std::size_t size = 0;
+    check(get_size(handle_.link, &size), "reading the size of the result");
+    std::string bytes(size, '\0');
+    if (size > 0) check(get(handle_.link, bytes.data()), "reading the result");
+    return bytes;
+  }
 
   void check(nvJitLinkResult result, const char* call) const {
     if (result == NVJITLINK_SUCCESS) return;
@@ -66,15 +72,21 @@ class Link {
   std::vector<std::string> inputs_;
 };
 
+std::string_view bytes_of(const LinkedForce& force) {
+  return {static_cast<const char*>(force.code->image->bytes), force.code->image->byte_count};
+}
+
 std::vector<std::string> link_options(const KernelSource& source, int architecture, LinkOutput output) {
-  std::vector<std::string> options = {fmt::format("-arch=sm_{}", architecture)};
+  std::vector<std::string> options = {fmt::format("-arch=sm_{}", architecture),
+                                      "-no-cache"};  // we have our own
   if (source.dispatch == Dispatch::table) return options;
   // The same as the inputs were compiled with, in nvJitLink's spelling.
   options.insert(options.end(), {"-lto", "-ftz=1", "-prec-div=0", "-prec-sqrt=0"});
   if (output == LinkOutput::ptx) options.emplace_back("-ptx");
+  if (output == LinkOutput::report) options.insert(options.end(), {"-verbose", "-Xptxas=-v"});
   // A plugin's other forces are dropped, with their share of the 64 KB of constant memory.
-  for (const Term* term : source.terms)
-    options.push_back(fmt::format("-variables-used={}", term->code->device_pointer));
+  for (const LinkedForce& force : source.forces)
+    options.push_back(fmt::format("-variables-used={}", force.code->device_pointer));
   return options;
 }
 
@@ -87,21 +99,39 @@ std::uint32_t linker_version() {
   return 1000 * major + 10 * minor;
 }
 
-std::vector<char> link_kernels(const KernelSource& source, int architecture, LinkOutput output) {
-  const std::vector<char> kernels = compile_kernels(source.text, architecture, source.dispatch);
+std::string link_kernels(const KernelSource& source, int architecture, LinkOutput output) {
+  const Compilation kernels = run_nvrtc(source.text, kernel_headers(), {}, architecture, source.dispatch);
+  if (!kernels.succeeded) {
+    throw Error(fmt::format("NVRTC could not compile the kernels for compute capability {}.{}:\n{}",
+                            architecture / 10, architecture % 10, kernels.log));
+  }
 
   static std::mutex mutex;  // nvJitLink promises no thread safety
   const std::scoped_lock lock(mutex);
   Link link(link_options(source, architecture, output));
-  link.add(source.dispatch == Dispatch::fused ? NVJITLINK_INPUT_LTOIR : NVJITLINK_INPUT_PTX, kernels.data(),
-           kernels.size(), "the kernels");
+  link.add(kernels.code, "the kernels");
   std::set<const forcelink_image*> added;
-  for (const Term* term : source.terms) {
-    const forcelink_image* image = term->code->image;
-    if (added.insert(image).second)
-      link.add(NVJITLINK_INPUT_FATBIN, image->bytes, image->byte_count, term->force->info().file.string());
+  for (const LinkedForce& force : source.forces) {
+    if (added.insert(force.code->image).second) link.add(bytes_of(force), force.file);
   }
   return link.complete(output);
+}
+
+const std::string& machine_code(const KernelSource& source, Gpu& gpu) {
+  const std::string settings =
+      fmt::format("{} {} {}", compiler_version(), linker_version(),
+                  fmt::join(link_options(source, gpu.architecture, LinkOutput::cubin), " "));
+  std::vector<std::string_view> parts = {FORCELINK_VERSION, settings, source.text};
+  for (const auto& [name, text] : kernel_headers()) parts.emplace_back(text);
+  for (const LinkedForce& force : source.forces) parts.push_back(bytes_of(force));
+  std::string key = digest(parts);
+  if (key == gpu.linked_key) return gpu.linked_code;
+
+  const CacheEntry entry(key + ".cubin");
+  std::optional<std::string> code = entry.read();
+  if (!code) entry.write(code.emplace(link_kernels(source, gpu.architecture)));
+  gpu.linked_key = std::move(key);
+  return gpu.linked_code = std::move(*code);
 }
 
 }  // namespace forcelink::cuda

@@ -5,20 +5,24 @@
 // traps, or silently reads the wrong constants. So the kernels and all their forces make one module.
 #pragma once
 
-#include <vector>
+#include <string>
 
+#include "cuda/cuda_backend.hpp"
 #include "cuda/kernel_source.hpp"
 
 namespace forcelink::cuda {
 
 enum class LinkOutput {
   cubin,
-  ptx,  ///< of fused kernels only: what the optimiser made of them, to be read
+  ptx,     ///< of fused kernels only
+  report,  ///< the assembler's, on registers and spills
 };
 
 /// `architecture` is 90 for compute capability 9.0. A failure is an InputError with the plugins' files and
 /// the log.
-std::vector<char> link_kernels(const KernelSource& source, int architecture,
-                               LinkOutput output = LinkOutput::cubin);
+std::string link_kernels(const KernelSource& source, int architecture, LinkOutput output = LinkOutput::cubin);
+
+/// The cubin for this GPU: the one that it had last, or one from the cache, or a new one.
+const std::string& machine_code(const KernelSource& source, Gpu& gpu);
 
 }  // namespace forcelink::cuda

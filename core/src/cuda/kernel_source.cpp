@@ -1,95 +1,129 @@
 #include "cuda/kernel_source.hpp"
 
-#include <span>
-
 #include <fmt/format.h>
-#include <forcelink/error.hpp>
-
-#include "cuda/kernels/arguments.hpp"
 
 namespace forcelink::cuda {
 namespace {
 
-static_assert(max_terms <= dispatch_slots);
-
-std::size_t aligned(std::size_t size) { return (size + law_alignment - 1) / law_alignment * law_alignment; }
-
-/// Returns the offset at which `values` now are.
-template <class T> std::size_t append(std::vector<std::byte>& bytes, const std::vector<T>& values) {
-  const std::size_t offset = aligned(bytes.size());
-  const auto added = std::as_bytes(std::span(values));
-  if (offset + added.size() > UINT32_MAX) throw InputError("the tables of parameters pass the limit of 4 GB");
-  bytes.resize(offset);
-  bytes.insert(bytes.end(), added.begin(), added.end());
-  return offset;
+int bits_of(const Term& term) {
+  return term.precision == Precision::mixed && term.force->is_pair() ? 32 : 64;
 }
 
-/// Gives the term the next slot, and returns the call that visits it.
-std::string add_term(KernelSource& source, const Term& term, Precision precision) {
-  const std::size_t slot = source.terms.size();
-  source.terms.push_back(&term);
-  const bool fused = source.dispatch == Dispatch::fused;
-  const bool in_arguments = fused && term.is_uniform() &&
-                            aligned(source.argument_laws.size()) + term.laws.size() <= argument_law_bytes;
-  const std::string type =
-      fmt::format("forcelink_device_{}_f{}", term.force->info().kind, term.code->precision);
+std::string function_type(const Term& term) {
+  return fmt::format("forcelink_device_{}_f{}", term.force->info().kind, bits_of(term));
+}
 
-  source.text += fmt::format("extern \"C\" __device__ {} {};\nstruct Term{} {{\n", type,
-                             term.code->device_function, slot);
+void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot) {
+  const Term& term = *layout.term;
+  const bool fused = source.dispatch == Dispatch::fused;
+  const std::string function = layout.interpreted ? "" : add_function(source, term, slot);
+  std::string& text = source.text;
   const auto flag = [&](const char* name, bool value) {
-    source.text += fmt::format("  static constexpr bool {} = {};\n", name, value);
+    text += fmt::format("  static constexpr bool {} = {};\n", name, value);
   };
   const auto number = [&](const char* name, std::size_t value) {
-    source.text += fmt::format("  static constexpr uint32_t {} = {};\n", name, value);
+    text += fmt::format("  static constexpr uint32_t {} = {};\n", name, value);
   };
+  text += fmt::format("struct Term{} {{\n", slot);
+  flag("is_pair", term.force->is_pair());
   flag("fused", fused);
+  flag("interpreted", layout.interpreted);
   flag("uniform", term.is_uniform());
   flag("one_cutoff", term.has_one_cutoff());
   flag("has_shift", term.has_shift);
-  flag("law_in_arguments", in_arguments);
+  flag("law_in_arguments", layout.law_in_arguments);
   number("slot", slot);
-  number("needs", term.force->needs());
-  number("law_size", term.code->law_size);
-  number("laws", append(in_arguments ? source.argument_laws : source.tables, term.laws));
-  number("cutoffs_squared", precision == Precision::mixed
-                                ? append(source.tables, term.cutoffs_squared<float>())
-                                : append(source.tables, term.cutoffs_squared<double>()));
-  number("interactions", append(source.tables, term.interactions));
-  number("shifted", append(source.tables, term.shifted));
-  number("noise_keys", append(source.tables, term.noise_keys));
-  source.text +=
-      fmt::format("  static __device__ {}* function(const Arguments<Real>& args) {{ return {}; }}\n}};\n",
-                  type, fused ? term.code->device_function : fmt::format("({}*)args.dispatch[slot]", type));
-  return fmt::format("visit(Term{}{{}}); ", slot);
+  number("needs", layout.interpreted ? 0 : term.force->needs());
+  number("law_size", layout.interpreted ? 0 : term.law_size());
+  number("argument_offset", layout.law_in_arguments ? layout.laws : 0);
+  number("cutoffs_squared", layout.cutoffs_squared);
+  number("interactions", layout.interactions);
+  number("shifted", layout.shifted);
+  number("noise_keys", layout.noise_keys);
+  if (layout.interpreted) {
+    text += fmt::format("  static __device__ const bytecode::Instruction* programs() {{ return {}; }}\n}};\n",
+                        programs_variable);
+  } else {
+    text += fmt::format(
+        "  static __device__ {0}* function(const cuda::Arguments<Real>& args) {{ return {1}; }}\n}};\n",
+        function_type(term),
+        fused ? function : fmt::format("({}*)args.terms[slot].function", function_type(term)));
+  }
+}
+
+/// Opens namespace forcelink, and defines Real, each Term, and the kernel that constructs their objects.
+KernelSource with_terms(const TermTables& tables, const char* header) {
+  KernelSource source{tables.dispatch,
+                      fmt::format("#include \"{}\"\nnamespace forcelink {{\nusing Real = {};\n", header,
+                                  tables.precision == Precision::mixed ? "float" : "double")};
+  if (!tables.programs.empty()) {
+    source.text += fmt::format("extern \"C\" {{ __constant__ bytecode::Instruction {}[{}]; }}\n",
+                               programs_variable, program_capacity);
+  }
+  std::string calls;
+  for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
+    add_term(source, tables.terms[slot], slot);
+    if (tables.terms[slot].objects.empty()) continue;
+    const char* function = tables.terms[slot].term->code()->device_lifetime;
+    source.text += fmt::format("extern \"C\" __device__ forcelink_lifetime_function {};\n", function);
+    calls += fmt::format("  if (slot == {}) {}(law, begin);\n", slot, function);
+  }
+  if (!calls.empty()) {
+    source.text += fmt::format(
+        "extern \"C\" __global__ void {}(uint32_t slot, const void* law, int32_t begin) {{\n{}}}\n",
+        lifetime_kernel, calls);
+  }
+  return source;
+}
+
+std::string kernel(const char* name, const char* more_parameters, const std::string& body) {
+  return fmt::format(
+      "extern \"C\" __global__ void __launch_bounds__(cuda::block_size)\n"
+      "{}(const __grid_constant__ cuda::Arguments<Real> args{}) {{ {}; }}\n",
+      name, more_parameters, body);
 }
 
 }  // namespace
 
-KernelSource::KernelSource(const ForcePlan& plan, bool tilted, Precision precision, Dispatch of_dispatch)
-    : dispatch(of_dispatch) {
-  text = fmt::format("#include \"cuda/kernels/passes.cuh\"\nnamespace forcelink::cuda {{\nusing Real = {};\n",
-                     precision == Precision::mixed ? "float" : "double");
+std::string add_function(KernelSource& source, const Term& term, std::size_t slot) {
+  if (const formula::Compiled* formula = term.force->formula()) {
+    std::string name = fmt::format("formula{}", slot);
+    source.text += formula->device_source(name, bits_of(term));
+    return name;
+  }
+  source.forces.push_back({term.code(), term.force->info().file.string()});
+  source.text +=
+      fmt::format("extern \"C\" __device__ {} {};\n", function_type(term), term.code()->device_function);
+  return term.code()->device_function;
+}
+
+KernelSource simulation_source(const TermTables& tables, std::uint32_t class_count, bool tilted) {
+  KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh");
   std::string pairs;
   std::string fields;
-  for (const Term& term : plan.pairs) pairs += add_term(*this, term, precision);
-  for (const Term& term : plan.fields) fields += add_term(*this, term, precision);
-  text += fmt::format(R"(struct Program {{
-  using Real = cuda::Real;
+  for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
+    (tables.terms[slot].term->force->is_pair() ? pairs : fields) += fmt::format("visit(Term{}{{}}); ", slot);
+  }
+  source.text += fmt::format(R"(struct Program {{
+  using Real = forcelink::Real;
   static constexpr bool tilted = {}, has_pairs = {};
   static constexpr uint32_t class_count = {};
   template <class Visit> static __device__ __forceinline__ void for_each_pair(Visit visit) {{ {}}}
   template <class Visit> static __device__ __forceinline__ void for_each_field(Visit visit) {{ {}}}
 }};
 )",
-                      tilted, !plan.pairs.empty(), plan.class_count, pairs, fields);
-  for (const auto& [name, pass] : {std::pair(step_kernel, "step"), std::pair(measure_kernel, "measure")}) {
-    text += fmt::format(
-        "extern \"C\" __global__ void __launch_bounds__(block_size) {}(const __grid_constant__ "
-        "Arguments<Real> args) "
-        "{{ {}<Program>(args); }}\n",
-        name, pass);
-  }
-  text += "}\n";
+                             tilted, !pairs.empty(), class_count, pairs, fields);
+  source.text += kernel(step_kernel, "", "cuda::step<Program>(args)") +
+                 kernel(measure_kernel, "", "cuda::measure<Program>(args)") + "}\n";
+  return source;
+}
+
+KernelSource rows_source(const TermTables& tables) {
+  KernelSource source = with_terms(tables, "cuda/kernels/terms.cuh");
+  source.text += kernel(rows_kernel, ", const double* in, double* out, uint32_t count",
+                        "cuda::evaluate_row<Term0>(args, in, out, count)") +
+                 "}\n";
+  return source;
 }
 
 }  // namespace forcelink::cuda

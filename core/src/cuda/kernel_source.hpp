@@ -1,26 +1,39 @@
+// Writes the source of a plan's kernels. It holds the plan's shape and none of its values, so parameters can
+// change without a new link. No text of a user's goes into it.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <vector>
 
-#include "model/force_plan.hpp"
+#include "cuda/term_tables.hpp"
 
 namespace forcelink::cuda {
 
 inline constexpr const char* step_kernel = "forcelink_step";
 inline constexpr const char* measure_kernel = "forcelink_measure";
+inline constexpr const char* rows_kernel = "forcelink_rows";
+inline constexpr const char* lifetime_kernel = "forcelink_lifetime";
+inline constexpr const char* programs_variable = "forcelink_programs";
 
-/// The kernels of one simulation, and the data that they expect. The text holds the shape of the plan and
-/// none of its values, so parameters can change without a new link.
+struct LinkedForce {
+  const forcelink_force* code;
+  std::string file;
+};
+
 struct KernelSource {
-  KernelSource(const ForcePlan& plan, bool tilted, Precision precision, Dispatch of_dispatch);
-
   Dispatch dispatch;
   std::string text;
-  std::vector<const Term*> terms;        ///< by slot of the dispatch table
-  std::vector<std::byte> tables;         ///< for Arguments::tables
-  std::vector<std::byte> argument_laws;  ///< for Arguments::laws
+  std::vector<LinkedForce> forces;  ///< the plugins' forces that it calls
 };
+
+/// step_kernel and measure_kernel.
+KernelSource simulation_source(const TermTables& tables, std::uint32_t class_count, bool tilted);
+
+/// rows_kernel, which evaluates the first term.
+KernelSource rows_source(const TermTables& tables);
+
+/// Declares the function of a term that is not interpreted, or defines it if it is a formula. Returns its
+/// name.
+std::string add_function(KernelSource& source, const Term& term, std::size_t slot);
 
 }  // namespace forcelink::cuda

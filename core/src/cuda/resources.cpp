@@ -45,14 +45,26 @@ cudaKernel_t Module::kernel(const char* name) const {
   return kernel;
 }
 
-const void* Module::read_pointer(const char* name) const {
+void* Module::address_of(const char* name, std::size_t least_size) const {
   void* address = nullptr;
   std::size_t size = 0;
   check(cudaLibraryGetGlobal(&address, &size, library_.get(), name), "cudaLibraryGetGlobal");
+  if (size < least_size)
+    throw Error(fmt::format("the device variable {} has {} bytes, not {}", name, size, least_size));
+  return address;
+}
+
+const void* Module::read_pointer(const char* name) const {
   const void* pointer = nullptr;
-  if (size != sizeof pointer) throw Error(fmt::format("the device variable {} is not a pointer", name));
-  check(cudaMemcpy(&pointer, address, size, cudaMemcpyDeviceToHost), "cudaMemcpy");
+  check(cudaMemcpy(&pointer, address_of(name, sizeof pointer), sizeof pointer, cudaMemcpyDeviceToHost),
+        "cudaMemcpy");
   return pointer;
+}
+
+void Module::write(const char* name, std::span<const std::byte> bytes, const Stream& stream) const {
+  check(cudaMemcpyAsync(address_of(name, bytes.size()), bytes.data(), bytes.size(), cudaMemcpyHostToDevice,
+                        stream),
+        "cudaMemcpyAsync");
 }
 
 }  // namespace forcelink::cuda

@@ -91,7 +91,12 @@ class Module {
   /// The value, on the current device, of a __device__ variable that is a pointer.
   [[nodiscard]] const void* read_pointer(const char* name) const;
 
+  /// Overwrites the start of a variable on the current device.
+  void write(const char* name, std::span<const std::byte> bytes, const Stream& stream) const;
+
  private:
+  [[nodiscard]] void* address_of(const char* name, std::size_t least_size) const;
+
   std::unique_ptr<CUlib_st, Release<cudaLibraryUnload>> library_;
 };
 

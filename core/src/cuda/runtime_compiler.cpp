@@ -10,10 +10,6 @@
 namespace forcelink::cuda {
 namespace {
 
-constexpr std::pair<const char*, const char*> kernel_headers[] = {
-#include "kernel_headers.inc"
-};
-
 void check(nvrtcResult result, const char* call) {
   if (result != NVRTC_SUCCESS) throw Error(fmt::format("{} failed: {}", call, nvrtcGetErrorString(result)));
 }
@@ -22,43 +18,60 @@ struct DestroyProgram {
   void operator()(nvrtcProgram program) const { nvrtcDestroyProgram(&program); }
 };
 
-std::vector<char> fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, std::size_t*),
-                        nvrtcResult (*get)(nvrtcProgram, char*)) {
+std::string fetch(nvrtcProgram program, nvrtcResult (*get_size)(nvrtcProgram, std::size_t*),
+                  nvrtcResult (*get)(nvrtcProgram, char*)) {
   std::size_t size = 0;
   check(get_size(program, &size), "reading the size of NVRTC's output");
-  std::vector<char> bytes(size);
+  std::string bytes(size, '\0');
   check(get(program, bytes.data()), "reading NVRTC's output");
   return bytes;
 }
 
 }  // namespace
 
-std::vector<char> compile_kernels(const std::string& text, int architecture, Dispatch dispatch) {
+std::uint32_t compiler_version() {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor), "nvrtcVersion");
+  return 1000 * major + 10 * minor;
+}
+
+const builder::Files& kernel_headers() {
+  static const builder::Files headers = {
+#include "kernel_headers.inc"
+  };
+  return headers;
+}
+
+Compilation run_nvrtc(const std::string& text, const builder::Files& headers,
+                      std::vector<std::string> options, int architecture, Dispatch dispatch) {
   std::vector<const char*> names;
-  std::vector<const char*> headers;
-  for (const auto& [name, header] : kernel_headers) {
-    names.push_back(name);
-    headers.push_back(header);
+  std::vector<const char*> texts;
+  for (const auto& [name, header] : headers) {
+    names.push_back(name.c_str());
+    texts.push_back(header.c_str());
   }
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, text.c_str(), "kernels.cu", static_cast<int>(names.size()),
-                           headers.data(), names.data()),
+  check(nvrtcCreateProgram(&program, text.c_str(), "forcelink.cu", static_cast<int>(names.size()),
+                           texts.data(), names.data()),
         "nvrtcCreateProgram");
   const std::unique_ptr<std::remove_pointer_t<nvrtcProgram>, DestroyProgram> owner(program);
 
-  std::vector<std::string> options = arithmetic_options;
-  options.insert(options.end(), {"-std=c++20", "-rdc=true", "-default-device",
-                                 fmt::format("-arch=compute_{}", architecture)});
+  // The arithmetic is as the plugin builder has nvcc do it.
+  options.insert(options.end(),
+                 {"-ftz=true", "-prec-div=false", "-prec-sqrt=false", "-std=c++20", "-rdc=true",
+                  "-default-device", "-no-source-include", fmt::format("-arch=compute_{}", architecture)});
   if (dispatch == Dispatch::fused) options.emplace_back("-dlto");
-  if (const nvrtcResult result =
-          nvrtcCompileProgram(program, static_cast<int>(options.size()), c_strings(options).data());
-      result != NVRTC_SUCCESS) {
-    throw Error(fmt::format("NVRTC could not compile the kernels for compute capability {}.{}: {}\n{}",
-                            architecture / 10, architecture % 10, nvrtcGetErrorString(result),
-                            fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog).data()));
-  }
-  return dispatch == Dispatch::fused ? fetch(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR)
-                                     : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX);
+  const nvrtcResult result =
+      nvrtcCompileProgram(program, static_cast<int>(options.size()), c_strings(options).data());
+  std::string log = fetch(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+  std::erase(log, '\0');
+  if (result != NVRTC_SUCCESS)
+    return {.log = result == NVRTC_ERROR_COMPILATION ? log : log + nvrtcGetErrorString(result)};
+  return {true,
+          dispatch == Dispatch::fused ? fetch(program, nvrtcGetLTOIRSize, nvrtcGetLTOIR)
+                                      : fetch(program, nvrtcGetPTXSize, nvrtcGetPTX),
+          log};
 }
 
 }  // namespace forcelink::cuda

@@ -1,19 +1,30 @@
+// NVRTC. It makes LTO-IR for `fused`, and PTX for `table`.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
 #include <forcelink/options.hpp>
 
+#include "builder/files.hpp"
+
 namespace forcelink::cuda {
 
-/// Plugins are compiled with the same. They do not touch double precision.
-inline const std::vector<std::string> arithmetic_options = {"-ftz=true", "-prec-div=false",
-                                                            "-prec-sqrt=false"};
+/// 1000 * major + 10 * minor.
+std::uint32_t compiler_version();
 
-/// Compiles `text`, which may include the kernels' headers, with NVRTC: to LTO-IR for `fused`, to PTX for
-/// `table`.
-std::vector<char> compile_kernels(const std::string& text, int architecture, Dispatch dispatch);
+struct Compilation {
+  bool succeeded = false;
+  std::string code, log;
+};
+
+/// `text` can include `headers` and nothing else.
+Compilation run_nvrtc(const std::string& text, const builder::Files& headers,
+                      std::vector<std::string> options, int architecture, Dispatch dispatch);
+
+/// The engine's own headers for kernels.
+const builder::Files& kernel_headers();
 
 inline std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
   std::vector<const char*> pointers;

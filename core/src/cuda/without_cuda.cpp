@@ -10,11 +10,18 @@ constexpr const char* cpu_only = "this forcelink was built without the CUDA Tool
 
 Inventory find_gpus() { return {{}, cpu_only}; }
 
-std::uint32_t linker_version() { throw Error(cpu_only); }
-
-std::unique_ptr<Backend> make_backend(const ForcePlan& /*plan*/, const Geometry& /*geometry*/,
-                                      Precision /*precision*/, Dispatch /*dispatch*/, int /*device*/) {
-  throw Error(cpu_only);
+std::unique_ptr<Backend> make_backend(const ForcePlan&, const Geometry&, Precision, Dispatch, Gpu&) {
+  throw InputError(cpu_only);
 }
+std::vector<check::Row> evaluate_rows(const ForcePlan&, Dispatch, Gpu&, const std::vector<check::Row>&) {
+  throw InputError(cpu_only);
+}
+std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>&, Precision, Gpu&) {
+  throw InputError(cpu_only);
+}
+std::uint32_t linker_version() { throw InputError(cpu_only); }
+GpuCompiler source_compiler(Dispatch) { throw InputError(cpu_only); }
+check::KernelFacts examine_kernel(const ForcePlan&, int) { throw InputError(cpu_only); }
+ExportedKernel export_kernel(const ForcePlan&) { throw InputError(cpu_only); }
 
 }  // namespace forcelink::cuda

@@ -1,4 +1,5 @@
-// A pair force written as text, parsed and differentiated. This is all that the rest of the core sees of formulas.
+// A pair force written as text, parsed and differentiated. This is all that the rest of the core sees of
+// formulas.
 #pragma once
 
 #include <cstddef>
@@ -15,8 +16,8 @@
 
 namespace forcelink::formula {
 
-/// The law of a formula is an array of numbers at the run's precision: its *constants*. They are the parts of the
-/// formula that are the same for every pair, worked out once, in double precision.
+/// The law of a formula is an array of numbers at the run's precision: its *constants*. They are the parts of
+/// the formula that are the same for every pair, worked out once, in double precision.
 class Compiled {
  public:
   /// Throws an ArgumentError for "energy_formula", "force_formula" or "params".
@@ -30,13 +31,14 @@ class Compiled {
 
   /// At least 1 and at most bytecode::max_constants. `values` are in the order of the parameter names.
   [[nodiscard]] std::size_t constant_count() const;
-  [[nodiscard]] std::vector<double> constants(const std::vector<double>& values, double cutoff, double dt) const;
+  [[nodiscard]] std::vector<double> constants(const std::vector<double>& values, double cutoff,
+                                              double dt) const;
 
   /// Its instructions, for bytecode::run, at most bytecode::max_instructions.
   [[nodiscard]] const std::vector<bytecode::Instruction>& program(bool with_energy) const;
 
-  /// CUDA source that defines `name` as a forcelink_device_pair_f32 or _f64. It goes inside namespace forcelink,
-  /// after "physics/bytecode.hpp", and holds no text of the formula or of a parameter's name.
+  /// CUDA source that defines `name` as a forcelink_device_pair_f32 or _f64. It goes inside namespace
+  /// forcelink, after "physics/bytecode.hpp", and holds no text of the formula or of a parameter's name.
   [[nodiscard]] std::string device_source(const std::string& name, int precision) const;
 
  private:

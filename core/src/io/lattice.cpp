@@ -7,8 +7,8 @@
 #include <forcelink/error.hpp>
 #include <forcelink/system.hpp>
 
-#include "text/names.hpp"
 #include "physics/philox.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {

@@ -1,6 +1,7 @@
 #include "model/force_plan.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include <fmt/format.h>
@@ -72,24 +73,26 @@ Term& term_with_room(std::vector<Term>& terms, const Interaction& interaction,
                                  .some_cell = cells[0]});
 }
 
-void fill_tables(Term& term, const std::vector<Interaction>& interactions,
-                 const std::vector<std::vector<std::byte>>& laws, std::uint64_t seed) {
+void fill_tables(Term& term, const std::vector<Interaction>& interactions, std::uint64_t seed) {
   const std::int32_t some = term.interactions[term.some_cell];
   if (std::ranges::all_of(term.interactions, [&](std::int32_t index) { return index == some; })) {
     term.interactions = {some};
     term.some_cell = 0;
   }
-  if (term.interactions.size() * term.code->law_size > max_table_bytes) {
+  if (term.interactions.size() * interactions[some].law->bytes.size() > max_table_bytes) {
     throw InputError(
         fmt::format("the parameters of {} for all pairs of sets take more than the limit of {} MB",
-                    quote(term.force->name()), max_table_bytes >> 20));
+                    term.force->title(), max_table_bytes >> 20));
   }
+  std::map<std::int32_t, std::uint32_t> law_of;
   for (const std::int32_t index : term.interactions) {
     const std::int32_t source = index == Term::none ? some : index;
     term.cutoffs.push_back(index == Term::none ? 0 : interactions[index].cutoff);
     term.shifted.push_back(interactions[source].shift == Shift::yes ? 1 : 0);
     term.noise_keys.push_back(stream_key(seed, Purpose::pair_noise, source));
-    term.laws.insert(term.laws.end(), laws[source].begin(), laws[source].end());
+    const auto [entry, is_new] = law_of.emplace(source, term.laws.size());
+    if (is_new) term.laws.push_back(interactions[source].law);
+    term.law_indices.push_back(entry->second);
   }
   term.has_shift = std::ranges::max(term.shifted) != 0;
 }
@@ -111,20 +114,18 @@ std::vector<double> ForcePlan::cutoffs() const {
 }
 
 ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t particle_count,
-                      Precision precision, double dt, std::uint64_t seed) {
+                      Precision precision, std::uint64_t seed) {
   ForcePlan plan{.classes = std::vector<std::uint32_t>(particle_count)};
   const std::vector<std::size_t> examples = classify(interactions, plan);
 
-  std::vector<std::vector<std::byte>> laws;
-  for (const Interaction& interaction : interactions) {
-    const auto index = static_cast<std::int32_t>(laws.size());
-    laws.push_back(interaction.force->prepare(interaction.params, interaction.cutoff, dt, precision));
+  for (std::int32_t index = 0; index < std::ssize(interactions); ++index) {
+    const Interaction& interaction = interactions[index];
     const std::vector<std::size_t> cells = cells_of(interaction, examples);
     if (cells.empty()) continue;
     const bool is_pair = interaction.force->is_pair();
     Term& term = term_with_room(is_pair ? plan.pairs : plan.fields, interaction, cells,
                                 examples.size() * (is_pair ? examples.size() : 1));
-    term.code = &interaction.force->code(precision);
+    term.precision = precision;
     for (const std::size_t cell : cells) term.interactions[cell] = index;
     if (plan.pairs.size() + plan.fields.size() > max_terms) {
       throw InputError(fmt::format(
@@ -134,9 +135,14 @@ ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t 
     }
   }
   for (auto* terms : {&plan.pairs, &plan.fields}) {
-    for (Term& term : *terms) fill_tables(term, interactions, laws, seed);
+    for (Term& term : *terms) fill_tables(term, interactions, seed);
   }
   return plan;
+}
+
+ForcePlan plan_alone(Interaction interaction, Precision precision) {
+  interaction.first = interaction.second = std::make_shared<ParticleSet>(ParticleSet{"all", {true}});
+  return plan_forces({interaction}, 1, precision, 0);
 }
 
 }  // namespace forcelink

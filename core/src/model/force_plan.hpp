@@ -19,18 +19,21 @@ struct Term {
   static constexpr std::int32_t none = -1;
 
   std::shared_ptr<const Force> force;
-  const forcelink_force* code = nullptr;  ///< at the run's precision
+  Precision precision = Precision::mixed;  ///< of the run
+  std::vector<std::shared_ptr<const Law>> laws;
 
   // By cell:
   std::vector<std::int32_t> interactions;  ///< which one acts there, or `none`
   std::vector<double> cutoffs;             ///< 0 where none acts
   std::vector<std::uint8_t> shifted;
   std::vector<std::uint64_t> noise_keys;
-  std::vector<std::byte> laws;  ///< where none acts, a copy of the law in `some_cell`
+  std::vector<std::uint32_t> law_indices;  ///< where none acts, that of `some_cell`
 
   std::size_t some_cell = 0;  ///< a cell where an interaction acts
   bool has_shift = false;     ///< in any cell
 
+  [[nodiscard]] const forcelink_force* code() const { return force->code(precision); }
+  [[nodiscard]] std::size_t law_size() const { return laws[0]->bytes.size(); }
   [[nodiscard]] bool is_uniform() const { return interactions.size() == 1; }
   [[nodiscard]] double longest_cutoff() const;
   [[nodiscard]] bool has_one_cutoff() const;
@@ -38,7 +41,7 @@ struct Term {
   /// A few roundings short, so that a law never finds its r past the cutoff: think of pow(1 - r /
   /// cutoff, 2.5).
   template <class Real> [[nodiscard]] std::vector<Real> cutoffs_squared() const {
-    const bool single = sizeof(Real) == 4 || (code->flags & FORCELINK_USES_FLOAT) != 0;
+    const bool single = sizeof(Real) == 4 || force->uses_float();
     const double inside = 1 - 16 * (single ? 0x1p-23 : 0x1p-52);
     std::vector<Real> squares;
     for (const double cutoff : cutoffs) squares.push_back(static_cast<Real>(cutoff * cutoff * inside));
@@ -58,6 +61,9 @@ struct ForcePlan {
 
 /// Throws an InputError if the interactions pass a limit.
 ForcePlan plan_forces(const std::vector<Interaction>& interactions, std::size_t particle_count,
-                      Precision precision, double dt, std::uint64_t seed);
+                      Precision precision, std::uint64_t seed);
+
+/// The interaction alone, acting on everything.
+ForcePlan plan_alone(Interaction interaction, Precision precision);
 
 }  // namespace forcelink

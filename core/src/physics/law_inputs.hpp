@@ -10,6 +10,22 @@ namespace forcelink {
 using Needs = uint32_t;
 enum Need : Needs { need_charge = 1, need_velocity = 2, need_noise = 4, need_mass = 8, need_time = 16 };
 
+FORCELINK_SHARED constexpr Needs need_for_pair_input(int slot) {
+  switch (slot) {
+    case FORCELINK_PAIR_R_SQUARED:
+      return 0;
+    case FORCELINK_PAIR_CHARGE_I:
+    case FORCELINK_PAIR_CHARGE_J:
+      return need_charge;
+    case FORCELINK_PAIR_NOISE:
+      return need_noise;
+    case FORCELINK_PAIR_TIME:
+      return need_time;
+    default:
+      return need_velocity;
+  }
+}
+
 template <class Inputs, class Real>
 FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
   in[slot] = v.x;
@@ -20,7 +36,8 @@ FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
 template <class Inputs, class Real>
 FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
                                       uint32_t j, const Triple<Real>& separation, uint64_t noise_key,
-                                      uint64_t step) {
+                                      const Instant& now) {
+  if (needs & need_time) in[FORCELINK_PAIR_TIME] = static_cast<Real>(now.time);
   if (needs & need_velocity) {
     set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
     const Motion<Real> other = particles.frame.motions[j];
@@ -32,7 +49,7 @@ FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<
   }
   if (needs & need_noise) {
     in[FORCELINK_PAIR_NOISE] =
-        pair_noise<Real>(noise_key, step, particles.labels.ranks[i], particles.labels.ranks[j]);
+        pair_noise<Real>(noise_key, now.step, particles.labels.ranks[i], particles.labels.ranks[j]);
   }
 }
 

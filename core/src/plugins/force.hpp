@@ -1,16 +1,16 @@
+// A force, whichever way it was brought.
 #pragma once
 
 #include <cstddef>
-#include <filesystem>
-#include <memory>
 #include <string>
 #include <vector>
 
 #include <forcelink/abi.h>
+#include <forcelink/forces.hpp>
 #include <forcelink/options.hpp>
 #include <forcelink/plugins.hpp>
-#include <forcelink/simulation.hpp>
 
+#include "formula/formula.hpp"
 #include "physics/law_inputs.hpp"
 
 namespace forcelink {
@@ -18,43 +18,53 @@ namespace forcelink {
 /// No law asks for more, and memory from `new` or from CUDA has at least this.
 inline constexpr std::size_t law_alignment = 16;
 
-/// One force of a plugin, checked against the ABI. It keeps the plugin loaded.
-class Force {
- public:
-  /// `entries` are all those of the plugin that have one name. Throws an InputError if they cannot be used.
-  Force(std::shared_ptr<const forcelink_plugin> plugin, std::filesystem::path file,
-        const std::vector<const forcelink_force*>& entries);
+/// A force with values for its parameters. This is a pattern and is never run: each device makes its own
+/// copy, and points that at its own copies of the blocks.
+struct Law {
+  struct Block {
+    std::size_t pointer_offset;  ///< where in `bytes` its address goes
+    std::vector<std::byte> data;
+  };
 
-  [[nodiscard]] const ForceInfo& info() const { return info_; }
-  [[nodiscard]] const std::string& name() const { return info_.name; }
-  [[nodiscard]] bool is_pair() const { return full_->kind == FORCELINK_KIND_PAIR; }
-  [[nodiscard]] Needs needs() const { return needs_; }
-
-  /// The code for a run at this precision.
-  [[nodiscard]] const forcelink_force& code(Precision precision) const {
-    return precision == Precision::mixed && is_pair() ? *mixed_ : *full_;
-  }
-
-  /// The bytes of a law. Throws an ArgumentError for parameters that are unknown, missing or refused.
-  [[nodiscard]] std::vector<std::byte> prepare(const Parameters& params, double cutoff, double dt,
-                                               Precision precision) const;
-
- private:
-  [[nodiscard]] std::vector<double> ordered_values(const Parameters& params,
-                                                   const forcelink_force& code) const;
-
-  std::shared_ptr<const forcelink_plugin> plugin_;
-  const forcelink_force* mixed_ = nullptr;
-  const forcelink_force* full_ = nullptr;
-  Needs needs_ = 0;
-  ForceInfo info_;
+  std::vector<std::byte> bytes;
+  std::vector<Block> blocks;
 };
 
-/// The elements of one of the ABI's lists, which end with null.
-template <class T> std::vector<T*> elements(T* const* list) {
-  std::vector<T*> result;
-  for (; list != nullptr && *list != nullptr; ++list) result.push_back(*list);
-  return result;
-}
+class Force {
+ public:
+  Force() = default;
+  Force(const Force&) = delete;
+  Force& operator=(const Force&) = delete;
+  virtual ~Force() = default;
+
+  [[nodiscard]] const ForceInfo& info() const { return info_; }
+  [[nodiscard]] bool is_pair() const { return info_.kind == "pair"; }
+  [[nodiscard]] Needs needs() const { return needs_; }
+
+  /// For messages, in quotes where they belong.
+  [[nodiscard]] virtual std::string title() const = 0;
+
+  /// Throws an ArgumentError for parameters that are unknown, missing or refused.
+  [[nodiscard]] virtual Law prepare(const Parameters& params, double cutoff, double dt,
+                                    Precision precision) const = 0;
+
+  /// Evaluates laws of this force on the CPU, with instructions no wider than `set`.
+  virtual void evaluate(const forcelink_batch& batch, Precision precision,
+                        forcelink_instruction_set set) const = 0;
+
+  // Exactly one of these is not null.
+  [[nodiscard]] virtual const forcelink_force* code(Precision /*precision*/) const { return nullptr; }
+  [[nodiscard]] virtual const formula::Compiled* formula() const { return nullptr; }
+
+  /// Whether it is single precision even in a `double` run.
+  [[nodiscard]] bool uses_float() const {
+    const forcelink_force* full = code(Precision::full);
+    return full != nullptr && (full->flags & FORCELINK_USES_FLOAT) != 0;
+  }
+
+ protected:
+  ForceInfo info_;
+  Needs needs_ = 0;
+};
 
 }  // namespace forcelink

@@ -3,18 +3,24 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
-#include "text/names.hpp"
+#include "plugins/formula_force.hpp"
 #include "plugins/plugin_library.hpp"
 
 namespace forcelink {
 namespace fs = std::filesystem;
 
 ForceRegistry::ForceRegistry(const std::vector<fs::path>& folders) {
-  try {
-    load_folder(shipped_plugin_folder());
-  } catch (const InputError& error) {
-    failures_.push_back({shipped_plugin_folder(), error.what()});
-  }
+  const auto attempt = [&](const fs::path& file, const auto& load) {
+    try {
+      load();
+    } catch (const InputError& error) {
+      loaded_.note_failure({file, error.what()});
+    }
+  };
+  attempt(program_file(), [&] {
+    if (const auto own = open_program()) loaded_.add(own, program_file());
+  });
+  attempt(shipped_plugin_folder(), [&] { load_folder(shipped_plugin_folder()); });
   for (const fs::path& folder : folders) load_folder(folder);
 }
 
@@ -29,60 +35,62 @@ void ForceRegistry::load_folder(const fs::path& folder) {
   }
   for (const fs::path& file : files) {
     try {
-      if (seen_.insert(fs::weakly_canonical(file)).second) load_library(file);
+      if (seen_.insert(fs::weakly_canonical(file)).second) loaded_.add(open_plugin(file), file);
     } catch (const std::runtime_error& failure) {
-      failures_.push_back({file, failure.what()});
+      loaded_.note_failure({file, failure.what()});
     }
   }
 }
 
-void ForceRegistry::load_library(const fs::path& file) {
-  const auto plugin = open_plugin(file);
-  std::map<std::string, std::vector<const forcelink_force*>> by_name;
-  for (const forcelink_force* entry : elements(plugin->forces)) {
-    if (entry->size < sizeof *entry || entry->name == nullptr)
-      throw InputError("the description of a force is incomplete");
-    by_name[entry->name].push_back(entry);
-  }
-  if (by_name.empty()) throw InputError("it registers no force");
-  for (const auto& [name, entries] : by_name) {
-    try {
-      forces_.emplace(name, std::make_shared<Force>(plugin, file, entries));
-    } catch (const InputError& error) {
-      failures_.push_back({file, fmt::format("the force {} cannot be used: {}", quote(name), error.what())});
-    }
-  }
+ForcePointer ForceRegistry::find(const ForceChoice& choice, const Parameters& params, const GpuCompiler& gpu,
+                                 const Warn& warn) {
+  if (const auto* formula = std::get_if<Formula>(&choice)) return find_formula(*formula, params);
+  if (const auto* source = std::get_if<Source>(&choice)) return find_in_source(*source, gpu, warn);
+  if (const auto* member = std::get_if<Member>(&choice)) return loaded_.find(*member);
+  if (const auto* function = std::get_if<Function>(&choice)) return loaded_.find(*function);
+  return loaded_.find(std::get<std::string>(choice));
 }
 
-std::shared_ptr<const Force> ForceRegistry::find(const std::string& name) const {
-  const auto [first, last] = forces_.equal_range(name);
-  if (first != last && std::next(first) == last) return first->second;
-
+ForcePointer ForceRegistry::find_formula(const Formula& formula, const Parameters& params) {
   std::vector<std::string> names;
-  if (first != last) {
-    for (auto match = first; match != last; ++match) names.push_back(match->second->info().file.string());
-    throw ArgumentError(
-        "force", fmt::format("{} is registered by more than one plugin: {}. Rename or remove all but one",
-                             quote(name), join_names(names)));
-  }
-  for (const auto& [known, force] : forces_) names.push_back(known);
-  std::string problem = "unknown force " + quote(name);
-  if (!names.empty()) {
-    problem += fmt::format("; did you mean {}? The forces found are {}", quote(nearest_name(name, names)),
-                           join_names(names));
-  }
-  for (const LoadFailure& failure : failures_) {
-    problem += fmt::format("\n  failed to load {}: {}", failure.file.string(), failure.cause);
-  }
-  throw ArgumentError("force", problem);
+  for (const auto& [name, value] : params) names.push_back(name);
+  std::vector<std::string> key = names;
+  key.insert(key.end(), {formula.energy, formula.force});
+  std::erase_if(formulas_, [](const auto& entry) { return entry.second.expired(); });
+  if (const auto known = formulas_.find(key); known != formulas_.end()) return known->second.lock();
+  ForcePointer force = std::make_shared<FormulaForce>(formula, names);
+  formulas_[key] = force;
+  return force;
 }
 
-PluginListing ForceRegistry::listing() const {
-  PluginListing result{{}, failures_};
-  for (const auto& [name, force] : forces_) result.forces.push_back(force->info());
-  return result;
+ForcePointer ForceRegistry::find_in_source(const Source& source, const GpuCompiler& gpu, const Warn& warn) {
+  const SourcePlugin plugin(source, gpu);
+  if (!sources_.contains(plugin.key())) {
+    const auto library = plugin.open(warn);
+    try {
+      ForceSet forces;
+      forces.add(library, source.file);
+      sources_[plugin.key()] = std::move(forces);
+    } catch (const InputError& error) {
+      throw ArgumentError("source", fmt::format("{}: {}", source.file.string(), error.what()));
+    }
+  }
+  const ForceSet& forces = sources_.at(plugin.key());
+  const std::vector<ForcePointer> all = forces.all();
+  const bool one_name = !all.empty() && all.front()->info().name == all.back()->info().name;
+  const auto or_only = [&](const std::string& name) {
+    return name.empty() && one_name ? all[0]->info().name : name;
+  };
+  if (const auto* member = std::get_if<Member>(&source.force))
+    return forces.find(Member{or_only(member->family), member->model});
+  return forces.find(or_only(std::get<std::string>(source.force)));
 }
 
-PluginListing list_plugins(const std::vector<fs::path>& folders) { return ForceRegistry(folders).listing(); }
+PluginListing list_plugins(const std::vector<fs::path>& folders) {
+  const ForceRegistry registry(folders);
+  PluginListing listing{{}, registry.loaded().failures()};
+  for (const ForcePointer& force : registry.loaded().all()) listing.forces.push_back(force->info());
+  return listing;
+}
 
 }  // namespace forcelink

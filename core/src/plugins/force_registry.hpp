@@ -2,38 +2,43 @@
 
 #include <filesystem>
 #include <map>
-#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
-#include <forcelink/plugins.hpp>
-
-#include "plugins/force.hpp"
+#include "plugins/force_set.hpp"
+#include "plugins/source_plugin.hpp"
 
 namespace forcelink {
 
-/// Finds a force by name among the plugins of some folders.
+/// Finds the force that a ForceChoice means. The same choice gives the same Force, so that its interactions
+/// can share a term.
 class ForceRegistry {
  public:
-  /// Loads the shipped plugins, then those in `folders`.
+  using Warn = std::function<void(const std::string&)>;
+
+  /// Loads this program's own forces, the shipped plugins, and those in `folders`.
   explicit ForceRegistry(const std::vector<std::filesystem::path>& folders);
 
   /// A library that fails to load is noted, and the others still load. A file is loaded once, however it is
   /// reached. Throws an InputError if the folder cannot be read.
   void load_folder(const std::filesystem::path& folder);
 
-  /// Throws an ArgumentError unless exactly one plugin has a force of this name.
-  [[nodiscard]] std::shared_ptr<const Force> find(const std::string& name) const;
+  /// Throws an ArgumentError. A formula takes the names of `params`; `gpu` and `warn` are for a source.
+  ForcePointer find(
+      const ForceChoice& choice, const Parameters& params, const GpuCompiler& gpu = {},
+      const Warn& warn = [](const std::string&) {});
 
-  [[nodiscard]] PluginListing listing() const;
+  [[nodiscard]] const ForceSet& loaded() const { return loaded_; }
 
  private:
-  void load_library(const std::filesystem::path& file);
+  ForcePointer find_formula(const Formula& formula, const Parameters& params);
+  ForcePointer find_in_source(const Source& source, const GpuCompiler& gpu, const Warn& warn);
 
-  std::multimap<std::string, std::shared_ptr<const Force>> forces_;
-  std::vector<LoadFailure> failures_;
+  ForceSet loaded_;
   std::set<std::filesystem::path> seen_;
+  std::map<std::vector<std::string>, std::weak_ptr<const Force>> formulas_;
+  std::map<std::string, ForceSet> sources_;
 };
 
 }  // namespace forcelink

@@ -29,19 +29,8 @@ void require_entry(const std::filesystem::path& file) {
   }
 }
 
-}  // namespace
-
-std::shared_ptr<const forcelink_plugin> open_plugin(const std::filesystem::path& file) {
-  require_entry(file);
-  const auto library = std::make_shared<boost::dll::shared_library>();
-  const forcelink_plugin* plugin = nullptr;
-  try {
-    library->load(std::filesystem::absolute(file),
-                  boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local);
-    plugin = library->get<forcelink_entry_function>(FORCELINK_ENTRY_NAME)();
-  } catch (const std::system_error& error) {
-    throw InputError(fmt::format("the system could not load it ({})", error.what()));
-  }
+std::shared_ptr<const forcelink_plugin> describe(const std::shared_ptr<boost::dll::shared_library>& library) {
+  const forcelink_plugin* plugin = library->get<forcelink_entry_function>(FORCELINK_ENTRY_NAME)();
   if (plugin == nullptr) throw InputError(FORCELINK_ENTRY_NAME " returned null");
   if (plugin->abi_version != FORCELINK_ABI_VERSION) {
     throw InputError(
@@ -51,6 +40,31 @@ std::shared_ptr<const forcelink_plugin> open_plugin(const std::filesystem::path&
   if (plugin->size < sizeof *plugin || plugin->forces == nullptr)
     throw InputError("its description is incomplete");
   return {library, plugin};
+}
+
+}  // namespace
+
+std::shared_ptr<const forcelink_plugin> open_plugin(const std::filesystem::path& file) {
+  require_entry(file);
+  try {
+    return describe(std::make_shared<boost::dll::shared_library>(
+        std::filesystem::absolute(file),
+        boost::dll::load_mode::rtld_now | boost::dll::load_mode::rtld_local));
+  } catch (const std::system_error& error) {
+    throw InputError(fmt::format("the system could not load it ({})", error.what()));
+  }
+}
+
+std::shared_ptr<const forcelink_plugin> open_program() {
+  const auto program = std::make_shared<boost::dll::shared_library>();
+  std::error_code error;
+  program->load(program_file(), error);
+  return !error && program->has(FORCELINK_ENTRY_NAME) ? describe(program) : nullptr;
+}
+
+std::filesystem::path program_file() {
+  std::error_code error;
+  return boost::dll::program_location(error);
 }
 
 bool is_library_name(const std::filesystem::path& file) {

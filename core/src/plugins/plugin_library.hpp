@@ -11,6 +11,10 @@ namespace forcelink {
 /// Throws an InputError that gives the cause, without the file's name.
 std::shared_ptr<const forcelink_plugin> open_plugin(const std::filesystem::path& file);
 
+/// The forces that this program registers itself, or null if it is not such a driver.
+std::shared_ptr<const forcelink_plugin> open_program();
+std::filesystem::path program_file();
+
 /// Whether the name ends as a shared library's does on this system.
 bool is_library_name(const std::filesystem::path& file);
 

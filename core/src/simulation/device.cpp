@@ -6,7 +6,7 @@
 #include <forcelink/error.hpp>
 
 #include "cpu/cpu_backend.hpp"
-#include "cuda/cuda_backend.hpp"
+#include "plugins/plugin_force.hpp"
 
 namespace forcelink {
 namespace {
@@ -47,29 +47,29 @@ Device::Device(const Options& options)
   if (options.device == "cpu") return;
 
   const int index = options.device.empty() ? 0 : gpu_index(options.device);
-  const cuda::Inventory gpus = cuda::find_gpus();
-  if (options.device.empty() && gpus.names.empty()) {
-    description_ += "; no GPU: " + gpus.why_none;
+  const cuda::Inventory found = cuda::find_gpus();
+  if (options.device.empty() && found.gpus.empty()) {
+    description_ += "; no GPU: " + found.why_none;
     return;
   }
-  if (gpus.names.empty()) throw ArgumentError("device", "there is no GPU: " + gpus.why_none);
-  if (index >= std::ssize(gpus.names)) {
+  if (found.gpus.empty()) throw ArgumentError("device", "there is no GPU: " + found.why_none);
+  if (index >= std::ssize(found.gpus)) {
     throw ArgumentError("device",
-                        fmt::format("there is no gpu:{}; the last is gpu:{}", index, gpus.names.size() - 1));
+                        fmt::format("there is no gpu:{}; the last is gpu:{}", index, found.gpus.size() - 1));
   }
-  gpu_ = index;
-  description_ = fmt::format("gpu:{} ({}), {} precision, {} dispatch", index, gpus.names[index], precision,
+  gpu_ = found.gpus[index];
+  description_ = fmt::format("gpu:{} ({}), {} precision, {} dispatch", index, gpu_->name, precision,
                              dispatch_ == Dispatch::fused ? "fused" : "table");
 }
 
 std::optional<std::string> Device::admit(const Force& force) {
-  if (!gpu_) return {};
-  const std::string subject = fmt::format("{} ({})", quote(force.name()), force.info().file.string());
+  if (!gpu_ || force.formula() != nullptr) return {};
+  const std::string subject = fmt::format("{} ({})", force.title(), force.info().file.string());
   if (!force.info().has_gpu_code) {
     throw ArgumentError("force",
                         subject + " has no GPU code: rebuild it with nvcc, or choose the device cpu");
   }
-  const std::uint32_t built = force.code(precision_).image->toolkit_version;
+  const std::uint32_t built = force.code(precision_)->image->toolkit_version;
   const std::uint32_t linker = cuda::linker_version();
   const std::string versions = fmt::format("{} was built with CUDA {}, and the linker is from CUDA {}",
                                            subject, version_text(built), version_text(linker));
@@ -82,9 +82,26 @@ std::optional<std::string> Device::admit(const Force& force) {
   return versions + ", so this run uses table dispatch, which is slower";
 }
 
-std::unique_ptr<Backend> Device::make_backend(const ForcePlan& plan, const Geometry& geometry) const {
+std::unique_ptr<Backend> Device::make_backend(const ForcePlan& plan, const Geometry& geometry) {
   if (gpu_) return cuda::make_backend(plan, geometry, precision_, dispatch_, *gpu_);
   return cpu::make_backend(plan, geometry, precision_, threads_, instruction_set_);
+}
+
+GpuCompiler Device::gpu_compiler() const { return gpu_ ? cuda::source_compiler(dispatch_) : GpuCompiler{}; }
+
+std::vector<std::uint64_t> Device::gather_pointers(const std::vector<ForcePointer>& forces) {
+  std::vector<std::uint64_t> on_cpu;
+  for (const ForcePointer& force : forces) {
+    admit(*force);
+    on_cpu.push_back(
+        reinterpret_cast<std::uintptr_t>(batch_function(*force->code(precision_), instruction_set_)));
+  }
+  return gpu_ ? cuda::gather_pointers(forces, precision_, *gpu_) : on_cpu;
+}
+
+std::vector<check::Row> Device::evaluate_on_gpu(const ForcePlan& plan,
+                                                const std::vector<check::Row>& inputs) {
+  return cuda::evaluate_rows(plan, dispatch_, gpu_.value(), inputs);
 }
 
 }  // namespace forcelink

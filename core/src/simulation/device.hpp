@@ -6,8 +6,8 @@
 
 #include <forcelink/options.hpp>
 
-#include "cpu/instruction_set.hpp"
-#include "model/backend.hpp"
+#include "cuda/cuda_backend.hpp"
+#include "plugins/instruction_set.hpp"
 
 namespace forcelink {
 
@@ -22,10 +22,24 @@ class Device {
   /// Throws an ArgumentError if the force cannot run here. Returns what the user should know of how it will.
   std::optional<std::string> admit(const Force& force);
 
-  [[nodiscard]] std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry) const;
+  [[nodiscard]] std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry);
+
+  /// For a source's GPU code; nothing on the CPU.
+  [[nodiscard]] GpuCompiler gpu_compiler() const;
+
+  /// The addresses of these plugins' forces here. Throws an InputError if one cannot run here.
+  [[nodiscard]] std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>& forces);
+
+  [[nodiscard]] std::vector<check::Row> evaluate_on_gpu(const ForcePlan& plan,
+                                                        const std::vector<check::Row>& inputs);
+
+  [[nodiscard]] bool is_gpu() const { return gpu_.has_value(); }
+  [[nodiscard]] InstructionSet instruction_set() const { return instruction_set_; }
+  /// Of this GPU, or of a typical one.
+  [[nodiscard]] int architecture() const { return gpu_ ? gpu_->architecture : 90; }
 
  private:
-  std::optional<int> gpu_;
+  std::optional<cuda::Gpu> gpu_;
   Precision precision_;
   Dispatch dispatch_;
   bool dispatch_was_asked_for_;

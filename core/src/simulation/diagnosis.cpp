@@ -32,6 +32,8 @@ template <class Real> class Inquiry {
         i_(static_cast<std::uint32_t>(std::ranges::find(arrays.ranks, culprit) - arrays.ranks.begin())),
         now_(now),
         plan_(plan),
+        pairs_(on_host(plan.pairs)),
+        fields_(on_host(plan.fields)),
         metric_(geometry.metric<double>()) {}
 
   [[nodiscard]] Triple<double> position() const { return metric_.place(particles_.frame.position(i_)); }
@@ -47,9 +49,9 @@ template <class Real> class Inquiry {
       if (suspect.severity() > worst.severity()) worst = suspect;
     };
     for (std::uint32_t j = 0; j < plan_.classes.size(); ++j) {
-      for (const Term& term : plan_.pairs) consider(j == i_ ? Suspect{} : pair(term, j));
+      for (const HostTerm& term : pairs_) consider(j == i_ ? Suspect{} : pair(term, j));
     }
-    for (const Term& term : plan_.fields) consider(field(term));
+    for (const HostTerm& term : fields_) consider(field(term));
     return worst;
   }
 
@@ -59,7 +61,8 @@ template <class Real> class Inquiry {
     return {at.x, at.y, at.z, particles_.frame.sites[i].particle_class};
   }
 
-  [[nodiscard]] Suspect pair(const Term& term, std::uint32_t j) const {
+  [[nodiscard]] Suspect pair(const HostTerm& ready, std::uint32_t j) const {
+    const Term& term = ready.term;
     const Site<double> a = whole_site(i_);
     const Site<double> b = whole_site(j);
     const auto cell = static_cast<std::int32_t>(
@@ -77,15 +80,16 @@ template <class Real> class Inquiry {
       batch[lane][FORCELINK_PAIR_R_SQUARED] =
           lane == 1 ? cutoff_squared : std::min(static_cast<Real>(distance * distance), cutoff_squared);
       set_pair_inputs(batch[lane], term.force->needs(), particles_, i_, j, separation.as<Real>(),
-                      term.noise_keys[cell], now_.step);
+                      term.noise_keys[cell], now_);
     }
-    batch.evaluate(term, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
+    batch.evaluate(ready, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
     const auto& energy = batch.outputs[FORCELINK_PAIR_ENERGY];
     return {term.interactions[cell], batch.outputs[FORCELINK_PAIR_FORCE_OVER_R][0] * distance,
             energy[0] - (term.shifted[cell] != 0 ? energy[1] : 0), particles_.labels.ranks[j], distance};
   }
 
-  [[nodiscard]] Suspect field(const Term& term) const {
+  [[nodiscard]] Suspect field(const HostTerm& ready) const {
+    const Term& term = ready.term;
     const auto cell =
         static_cast<std::int32_t>(term.is_uniform() ? 0 : particles_.frame.sites[i_].particle_class);
     if (term.interactions[cell] == Term::none) return {};
@@ -94,7 +98,7 @@ template <class Real> class Inquiry {
     cells.fill(cell);
     for (int lane = 0; lane < lanes; ++lane)
       set_field_inputs(batch[lane], term.force->needs(), particles_, i_, metric_.place, now_.time);
-    batch.evaluate(term, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
+    batch.evaluate(ready, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
     const auto component = [&](int axis) {
       return double(Real(batch.outputs[FORCELINK_FIELD_FORCE + axis][0]));
     };
@@ -106,6 +110,7 @@ template <class Real> class Inquiry {
   std::uint32_t i_;
   Instant now_;
   const ForcePlan& plan_;
+  std::vector<HostTerm> pairs_, fields_;
   Metric<double> metric_;
 };
 

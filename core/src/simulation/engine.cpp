@@ -6,10 +6,9 @@
 
 namespace forcelink {
 
-Engine::Engine(Model& model, const Device& device)
+Engine::Engine(Model& model, Device& device)
     : model_(model),
-      plan_(plan_forces(model.interactions, model.system.ids.size(), model.precision, model.clock.dt,
-                        model.seed)),
+      plan_(plan_forces(model.interactions, model.system.ids.size(), model.precision, model.seed)),
       geometry_(model.system.box, model.system.ids.size(), plan_.cutoffs(), model.skin),
       backend_(device.make_backend(plan_, geometry_)) {
   load();

@@ -22,7 +22,7 @@ struct Model {
 /// Steps a model on a device. While it lives, only the model's positions and velocities may change.
 class Engine {
  public:
-  Engine(Model& model, const Device& device);
+  Engine(Model& model, Device& device);
 
   /// Takes up the model's positions and velocities.
   void load();

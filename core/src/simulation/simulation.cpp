@@ -9,6 +9,7 @@
 #include "model/checked_system.hpp"
 #include "plugins/force_registry.hpp"
 #include "simulation/engine.hpp"
+#include "simulation/inspection.hpp"
 
 namespace forcelink {
 namespace {
@@ -43,6 +44,24 @@ void check_charges(const System& system, bool for_pair, Precision precision) {
   }
 }
 
+/// What a user should know of a force that can run.
+std::vector<std::string> remarks_on(const Force& force, const Model& model) {
+  std::vector<std::string> remarks;
+  if (!force.info().has_energy) remarks.emplace_back("gives only a force, and adds nothing to the energy");
+  if (force.uses_float() && model.precision == Precision::full) {
+    remarks.emplace_back(
+        "is written with float and stays in single precision; forcelink::real would follow the run's");
+  }
+  if ((force.needs() & need_charge) != 0 &&
+      std::ranges::all_of(model.system.charges, [](double q) { return q == 0; })) {
+    remarks.emplace_back("reads charges, and all of them are 0");
+  }
+  if (force.formula() != nullptr && !force.formula()->is_symmetric()) {
+    remarks.emplace_back("may change when qi and qj are swapped, and would then not conserve momentum");
+  }
+  return remarks;
+}
+
 }  // namespace
 
 /// The engine is made when it is first needed, and dropped when the model changes.
@@ -51,13 +70,13 @@ class Simulation::Impl {
   Impl(System system, Options options)
       : model{.system = checked_system(std::move(system), options.precision), .precision = options.precision},
         registry(options.plugin_folders),
-        device_(options),
+        device(options),
         on_message_(std::move(options.on_message)) {
-    tell("device: " + device_.description());
+    tell("device: " + device.description());
   }
 
   Engine& engine() {
-    if (!engine_) engine_.emplace(model, device_);
+    if (!engine_) engine_.emplace(model, device);
     return *engine_;
   }
 
@@ -92,24 +111,37 @@ class Simulation::Impl {
     if (engine_) engine_->load();
   }
 
-  void add(Interaction interaction) {
+  /// `interaction` with this force, ready to run. Nothing is changed.
+  Interaction with_force(Interaction interaction, const ForceChoice& choice, const Parameters& params) {
+    interaction.choice = choice;
+    interaction.params = params;
+    interaction.force =
+        registry.find(choice, params, device.gpu_compiler(), [&](const std::string& text) { warn(text); });
     const Force& force = *interaction.force;
-    static_cast<void>(force.prepare(interaction.params, interaction.cutoff, model.clock.dt, model.precision));
+    if (force.is_pair() != (interaction.cutoff > 0)) {
+      throw ArgumentError(
+          "force",
+          force.title() + (force.is_pair()
+                               ? R"( is a pair force: it needs "between" and "cutoff", not "on")"
+                               : R"( is a field: it acts "on" one set, and has no "between" or "cutoff")"));
+    }
+    interaction = interaction.prepared(model.precision, model.clock.dt);
     if ((force.needs() & need_charge) != 0) check_charges(model.system, force.is_pair(), model.precision);
-    if (const auto note = device_.admit(force)) warn(*note);
-    if (!force.info().has_energy)
-      warn(quote(force.name()) + " gives only a force, and adds nothing to the energy");
-    if ((force.code(model.precision).flags & FORCELINK_USES_FLOAT) != 0 &&
-        model.precision == Precision::full) {
-      warn(quote(force.name()) +
-           " is written with float and stays in single precision; forcelink::real would follow the run's");
-    }
-    if ((force.needs() & need_charge) != 0 &&
-        std::ranges::all_of(model.system.charges, [](double q) { return q == 0; })) {
-      warn(quote(force.name()) + " reads charges, and all of them are 0");
-    }
+    if (const auto note = device.admit(force)) warn(*note);
+    for (const std::string& remark : remarks_on(force, model)) warn(force.title() + " " + remark);
+    return interaction;
+  }
+
+  void add(const Interaction& place, const ForceChoice& choice, const Parameters& params) {
+    Interaction interaction = with_force(place, choice, params);
     drop_engine();
     model.interactions.push_back(std::move(interaction));
+  }
+
+  Interaction& interaction(std::size_t index) {
+    if (index < model.interactions.size()) return model.interactions[index];
+    throw ArgumentError("interaction", fmt::format("there is no interaction {}; there are {}, counted from 0",
+                                                   index, model.interactions.size()));
   }
 
   void warn(const std::string& text) {
@@ -119,13 +151,13 @@ class Simulation::Impl {
   Model model;
   ForceRegistry registry;
   Sets sets;
+  Device device;
 
  private:
   void tell(const std::string& text) const {
     if (on_message_) on_message_(text);
   }
 
-  Device device_;
   std::function<void(const std::string&)> on_message_;
   std::set<std::string> warnings_;
   std::optional<Engine> engine_;
@@ -147,38 +179,37 @@ void Simulation::add_set(const std::string& name, const Selection& selection) {
     impl_->warn(fmt::format("the set {} is empty", quote(name)));
 }
 
-void Simulation::add_interaction(const std::string& set1, const std::string& set2, const std::string& force,
+void Simulation::add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
                                  double cutoff, const Parameters& params, Shift shift) {
   const System& system = impl_->model.system;
-  auto found = impl_->registry.find(force);
-  if (!found->is_pair()) {
-    throw ArgumentError(
-        "force", quote(force) + " is a field: it acts \"on\" one set, and has no \"between\" or \"cutoff\"");
-  }
   check_cutoff(cutoff, system.box, impl_->model.precision);
-  impl_->add({std::move(found), impl_->sets.find(set1, system, "between"),
-              impl_->sets.find(set2, system, "between"), params, cutoff, shift});
+  impl_->add(
+      {impl_->sets.find(set1, system, "between"), impl_->sets.find(set2, system, "between"), cutoff, shift},
+      force, params);
 }
 
-void Simulation::add_field(const std::string& set, const std::string& force, const Parameters& params) {
-  auto found = impl_->registry.find(force);
-  if (found->is_pair())
-    throw ArgumentError("force",
-                        quote(force) + " is a pair force: it needs \"between\" and \"cutoff\", not \"on\"");
+void Simulation::add_field(const std::string& set, const ForceChoice& force, const Parameters& params) {
   const auto members = impl_->sets.find(set, impl_->model.system, "on");
-  impl_->add({std::move(found), members, members, params});
+  impl_->add({members, members}, force, params);
+}
+
+void Simulation::set_force(std::size_t interaction, const ForceChoice& force, const Parameters& params) {
+  Interaction changed = impl_->with_force(impl_->interaction(interaction), force, params);
+  impl_->drop_engine();
+  impl_->interaction(interaction) = std::move(changed);
 }
 
 void Simulation::set_integrator(const Nve& integrator) {
+  Model& model = impl_->model;
   check_positive("dt", integrator.dt);
-  if (!fits(integrator.dt / 2, impl_->model.precision))
+  if (!fits(integrator.dt / 2, model.precision))
     throw ArgumentError("dt", fmt::format("{} {}", integrator.dt, beyond_precision));
-  for (const Interaction& interaction : impl_->model.interactions) {
-    static_cast<void>(interaction.force->prepare(interaction.params, interaction.cutoff, integrator.dt,
-                                                 impl_->model.precision));
-  }
+  std::vector<Interaction> interactions = model.interactions;
+  for (Interaction& interaction : interactions)
+    interaction = interaction.prepared(model.precision, integrator.dt);
   impl_->drop_engine();
-  impl_->model.clock.dt = integrator.dt;
+  model.interactions = std::move(interactions);
+  model.clock.dt = integrator.dt;
 }
 
 void Simulation::set_seed(std::uint64_t seed) {
@@ -228,6 +259,17 @@ std::vector<Vector> Simulation::forces() {
 }
 
 System Simulation::state() { return impl_->state(); }
+
+CheckReport Simulation::check() {
+  Model now = impl_->model;
+  now.system = state();
+  now.clock.restart();
+  return check_interactions(now, impl_->device, impl_->registry);
+}
+
+ExportedKernel Simulation::export_kernel(std::size_t interaction) {
+  return export_interaction(impl_->interaction(interaction), impl_->model, impl_->registry);
+}
 
 void Simulation::set_positions(const std::vector<Vector>& positions) {
   impl_->replace(&System::positions, "positions", positions);

@@ -36,6 +36,11 @@ std::string quote(std::string_view name) {
                      name.size() > longest_name_shown ? "..." : "");
 }
 
+bool is_identifier(std::string_view name) {
+  constexpr std::string_view allowed = "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+  return !name.empty() && name[0] > '9' && name.find_first_not_of(allowed) == std::string_view::npos;
+}
+
 std::string join_names(const std::vector<std::string>& names) {
   const std::span shown(names.data(), std::min(names.size(), most_names_shown));
   return fmt::format("{}{}", fmt::join(shown, ", "), shown.size() < names.size() ? ", ..." : "");

@@ -22,7 +22,8 @@ typedef unsigned long long uint64_t;
 #define FORCELINK_ABI_VERSION 1
 
 /* A law is a force together with values for its parameters: `law_size` bytes that forcelink_force.prepare
- * fills on the host and that the engine copies to wherever the force runs.
+ * fills on the host and that the engine copies to wherever the force runs. The only pointers in it are those
+ * that forcelink_setup.allocate set.
  *
  * A law turns numbered inputs into numbered outputs, all of the force's precision. An input that is marked
  * with a name is there only if the force lists that name in its `needs`. */
@@ -40,7 +41,7 @@ enum forcelink_pair_input {
   FORCELINK_PAIR_CHARGE_I = 7,   /* "charge" */
   FORCELINK_PAIR_CHARGE_J = 8,   /* "charge" */
   FORCELINK_PAIR_NOISE = 9,      /* "noise": mean 0, variance 1, the same from either side */
-  FORCELINK_PAIR_TIME = 10, /* "time" */
+  FORCELINK_PAIR_TIME = 10,      /* "time" */
   FORCELINK_PAIR_INPUTS = 11
 };
 
@@ -104,29 +105,61 @@ enum forcelink_instruction_set {
   FORCELINK_CPU_INSTRUCTION_SETS = 3
 };
 
+enum forcelink_parameter_type {
+  FORCELINK_NUMBER = 0,
+  FORCELINK_ARRAY = 1,
+  FORCELINK_TEXT = 2,
+  FORCELINK_FILE = 3 /* text that the engine turns into a path that can be opened */
+};
+
 typedef struct forcelink_parameter {
   uint32_t size;
-  uint32_t required;
+  uint32_t type;
   const char* name;
-  double default_value;
+  uint32_t required;
+  double default_value; /* of a number, for listings */
 } forcelink_parameter;
 
-/* What forcelink_force.prepare is given. */
+typedef struct forcelink_value {
+  uint32_t size;
+  uint32_t count; /* 1 for a number */
+  const double* numbers;
+  const char* text;
+} forcelink_value;
+
+typedef struct forcelink_table_rows {
+  uint32_t count; /* at least 2, with r increasing */
+  const double *r, *energy, *force;
+} forcelink_table_rows;
+
+/* What forcelink_force.prepare is given. All that it points to lasts until prepare returns. */
 typedef struct forcelink_setup {
   uint32_t size;
   uint32_t message_capacity;
-  char* message;        /* where to say why the values are refused */
-  const double* values; /* one for each parameter */
-  double cutoff;        /* 0 for a field */
-  double dt;            /* 0 if there is no integrator */
+  char* message;                        /* where to say why the values are refused */
+  const forcelink_value* const* values; /* one for each parameter; null for one that was not given */
+  double cutoff;                        /* 0 for a field */
+  double dt;                            /* 0 if there is no integrator */
+  /* Gives the law zeroed memory, and stores its address in `pointer`, a member of the law. Each device gets a
+   * copy of it as prepare leaves it, with that member set to match. Returns null and a message if it fails.
+   */
+  void* (*allocate)(const struct forcelink_setup* setup, void* pointer, uint64_t bytes);
+  /* Reads a LAMMPS table or a CSV. `keyword` may be empty. Returns null and a message if it fails. */
+  const forcelink_table_rows* (*read_table)(const struct forcelink_setup* setup, const char* file,
+                                            const char* keyword);
 } forcelink_setup;
+
+/* Constructs (`begin` is 1) or destroys an object in the memory that a law was allocated. It is called once
+ * for each on every device that uses the law, the host included. Returns 0 if it succeeds. */
+typedef int32_t forcelink_lifetime_function(const void* law, int32_t begin);
 
 enum forcelink_flag {
   FORCELINK_HAS_ENERGY = 1, /* without it, the energy is 0 */
   FORCELINK_USES_FLOAT = 2  /* the author wrote `float`, so the result is single precision in any case */
 };
 
-/* A fatbin of relocatable device code, as LTO-IR and as PTX. Its symbols are unique to the plugin. */
+/* Relocatable device code: a fatbin of LTO-IR and PTX, or one of the two. Its symbols are unique to the
+ * plugin. */
 typedef struct forcelink_image {
   uint32_t size;
   uint32_t toolkit_version; /* 1000 * major + 10 * minor */
@@ -150,6 +183,10 @@ typedef struct forcelink_force {
   const forcelink_image* image;         /* null if the plugin was built without nvcc */
   const char* device_function;          /* its extern "C" name in the image */
   const char* device_pointer;           /* the name of a __device__ variable that points to that function */
+  const char* model;           /* if not null, this is one of the family `name`, which is listed in order */
+  void (*host_function)(void); /* the author's own function, by which a driver names it, or null */
+  forcelink_lifetime_function* lifetime; /* null if the law has no object */
+  const char* device_lifetime;           /* the extern "C" name of the same in the image */
 } forcelink_force;
 
 typedef struct forcelink_plugin {

@@ -1,36 +1,53 @@
 // The one header that a plugin includes. docs/forces.md is the guide to it.
 #pragma once
 
-#include <forcelink/sdk/std.hpp>
+#include <forcelink/sdk/register.hpp>
 
-#ifdef __CUDACC__
-#include <forcelink/sdk/device_entry.hpp>
-#else
-#include <forcelink/sdk/host_entry.hpp>
+#ifndef FORCELINK_DRIVER
+#include <forcelink/sdk/std.hpp>
 #endif
+#ifdef FORCELINK_UNWRAPPED
+using forcelink_scope::cross, forcelink_scope::dot, forcelink_scope::max, forcelink_scope::min,
+    forcelink_scope::norm;  // NOLINT(misc-unused-using-decls)
+#endif
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
 
 /// Registers the pair force `name`, given by the struct Law. The arguments after Law are its parameters: data
 /// members that a config can set. One with no initialiser is required.
 ///
 /// Law has `template <class T> T energy(T r) const`, or `real force(real r) const`, or both.
-#define FORCELINK_PAIR_POTENTIAL(name, Law, ...)                                                             \
-  FORCELINK_REGISTER_PAIR(#name, FORCELINK_SYMBOL(_function_##name), FORCELINK_SYMBOL(_pointer_##name), Law, \
-                          __VA_ARGS__)
+#define FORCELINK_PAIR_POTENTIAL(name, Law, ...)                         \
+  using FORCELINK_LAW(_##name) = Law;                                    \
+  FORCELINK_IN_BOTH(Pair, _##name, #name, nullptr, FORCELINK_NO_ADDRESS, \
+                    FORCELINK_PARAMETERS(_##name, __VA_ARGS__))          \
+  static_assert(true)
 
 /// Registers a function from distance to force under its own name. A positive force repels.
-#define FORCELINK_PAIR_FORCE(function) \
-  FORCELINK_PAIR_POTENTIAL(function, ::forcelink::sdk::FunctionLaw<function>)
+#define FORCELINK_PAIR_FORCE(function)                                        \
+  using FORCELINK_LAW(_##function) = ::forcelink::sdk::FunctionLaw<function>; \
+  FORCELINK_IN_BOTH(Pair, _##function, #function, nullptr, function, ())      \
+  static_assert(true)
+
+/// Registers the functions after `count` as the family `name`. Each is `real f(real r, const real* p)` and
+/// gives the force, where the parameter `p` has `count` numbers.
+#define FORCELINK_PAIR_FAMILY(name, count, ...) \
+  FORCELINK_FOR_EACH(FORCELINK_FAMILY_MEMBER, (name, count), __VA_ARGS__) static_assert(true)
+
+/// Registers the pair force `name`, given by a class derived from forcelink::PairModel. The arguments after
+/// it are members of its struct `Parameters`, which its constructor takes.
+#define FORCELINK_PAIR_CLASS(name, Class, ...)                             \
+  using FORCELINK_LAW(_##name) = ::forcelink::sdk::ObjectLaw<Class>;       \
+  FORCELINK_IN_BOTH(Object, _##name, #name, nullptr, FORCELINK_NO_ADDRESS, \
+                    FORCELINK_PARAMETERS(_##name, __VA_ARGS__))            \
+  static_assert(true)
 
 /// Registers the field `name`. Law has `template <class T> T energy(Vec3<T> position) const`, or
 /// `Vec3<real> force(Vec3<real> position) const`, or both. Fields always run in double precision.
-#if FORCELINK_PRECISION == 64
-#define FORCELINK_FIELD(name, Law, ...)                                                                  \
-  FORCELINK_REGISTER_FIELD(#name, FORCELINK_SYMBOL(_function_##name), FORCELINK_SYMBOL(_pointer_##name), \
-                           Law, __VA_ARGS__)
-#else
-#define FORCELINK_FIELD(name, Law, ...) static_assert(true)
-#endif
+#define FORCELINK_FIELD(name, Law, ...)                                     \
+  using FORCELINK_LAW(_##name) = Law;                                       \
+  FORCELINK_IN_DOUBLE(Field, _##name, #name, nullptr, FORCELINK_NO_ADDRESS, \
+                      FORCELINK_PARAMETERS(_##name, __VA_ARGS__))           \
+  static_assert(true)
 
-// The prefix holds the ABI version, the precision and the plugin's identity. So a mismatch fails to link,
-// where a wrong signature under a right name would link and then misbehave.
-#define FORCELINK_SYMBOL(suffix) FORCELINK_PASTE(FORCELINK_PREFIX, suffix)
+// NOLINTEND(bugprone-macro-parentheses)

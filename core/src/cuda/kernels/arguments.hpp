@@ -7,6 +7,7 @@ namespace forcelink::cuda {
 
 inline constexpr int block_size = 128;
 inline constexpr int warp_size = 32;
+inline constexpr int group_size = 4;
 inline constexpr int dispatch_slots = 32;
 inline constexpr int argument_law_bytes = 512;
 
@@ -14,7 +15,7 @@ constexpr uint32_t block_count(uint32_t threads) { return (threads + block_size 
 
 /// Four neighbours of one particle, which pads its last group with its own index.
 struct alignas(16) NeighborGroup {
-  uint32_t indices[4];
+  uint32_t indices[group_size];
 };
 
 /// Each warp of particles has a stretch of rows in one pool. A row holds a group for each of them.
@@ -52,10 +53,16 @@ template <class Real> struct alignas(16) PassArguments {
   Reading* readings;
 };
 
+/// One slot of the device's dispatch table.
+template <class Real> struct TermArguments {
+  const void* function;
+  Real longest_cutoff_squared;
+  uint32_t laws, law_size;
+  uint32_t programs[2];  ///< of an interpreted formula: without the energy, and with it
+};
+
 template <class Real> struct Arguments : PassArguments<Real> {
-  // By term, the pair terms first:
-  const void* dispatch[dispatch_slots];
-  Real longest_cutoff_squared[dispatch_slots];
+  TermArguments<Real> terms[dispatch_slots];
   const unsigned char* tables;
   /// A fused law reads its parameters from here as operands, with no load and no register.
   alignas(16) unsigned char laws[argument_law_bytes];

@@ -4,33 +4,9 @@
 // says is known at compile time, so a run pays only for what its forces use.
 #pragma once
 
-#include "cuda/kernels/arguments.hpp"
-#include "physics/law_inputs.hpp"
+#include "cuda/kernels/terms.cuh"
 
 namespace forcelink::cuda {
-
-template <class Term, class T, class Real>
-__device__ __forceinline__ T table_entry(const Arguments<Real>& args, uint32_t offset, uint32_t cell) {
-  return __ldg(reinterpret_cast<const T*>(args.tables + offset) + (Term::uniform ? 0 : cell));
-}
-
-/// Calls use(law).
-template <class Term, class Real, class Use>
-__device__ __forceinline__ void with_law(const Arguments<Real>& args, uint32_t cell, Use&& use) {
-  const unsigned char* in_table = args.tables + Term::laws + (Term::uniform ? 0 : cell * Term::law_size);
-  if constexpr (Term::law_in_arguments) {
-    use(args.laws + Term::laws);
-  } else if constexpr (Term::fused && (Term::law_size == 8 || Term::law_size == 16)) {
-    // One wide load, where the law would read its members one by one.
-    struct alignas(Term::law_size) Bytes {
-      unsigned char bytes[Term::law_size];
-    };
-    const Bytes copy = *reinterpret_cast<const Bytes*>(in_table);
-    use(&copy);
-  } else {
-    use(in_table);
-  }
-}
 
 template <class Program, bool measuring> class ForceSum {
   using Real = typename Program::Real;
@@ -47,6 +23,12 @@ template <class Program, bool measuring> class ForceSum {
   Tally tally{};
 
  private:
+  struct Pair {
+    uint32_t j, cell;
+    Triple<Real> separation;
+    Real r_squared;
+  };
+
   static __device__ __forceinline__ NeighborGroup stream_in(const NeighborGroup* group) {
     const uint4 four =
         __ldcs(reinterpret_cast<const uint4*>(group));  // read once: leave the cache to the sites
@@ -74,42 +56,100 @@ template <class Program, bool measuring> class ForceSum {
     do {
       const NeighborGroup group = next;
       if (--groups_left > 0) next = stream_in(row += warp_size);
-      Site<Real> others[4];
+      Site<Real> others[group_size];
+      Pair pairs[group_size];
 #pragma unroll
-      for (int k = 0; k < 4; ++k) others[k] = site_of(group.indices[k]);
+      for (int k = 0; k < group_size; ++k) others[k] = site_of(group.indices[k]);
 #pragma unroll
-      for (int k = 0; k < 4; ++k) {
+      for (int k = 0; k < group_size; ++k) {
         const Triple<Real> separation = args_.metric.template separation<Program::tilted>(site, others[k]);
-        const uint32_t cell =
-            uint32_t(site.particle_class) * Program::class_count + uint32_t(others[k].particle_class);
-        Program::for_each_pair([&](auto term) { add_pair(term, group.indices[k], separation, cell); });
+        pairs[k] = {group.indices[k],
+                    uint32_t(site.particle_class) * Program::class_count + uint32_t(others[k].particle_class),
+                    separation, dot(separation, separation)};
+        Program::for_each_pair([&]<class Term>(Term) {
+          if constexpr (!Term::interpreted) add_pair<Term>(pairs[k]);
+        });
       }
+      Program::for_each_pair([&]<class Term>(Term) {
+        if constexpr (Term::interpreted) add_interpreted<Term>(pairs);
+      });
     } while (groups_left > 0);
   }
 
-  template <class Term>
-  __device__ __forceinline__ void add_pair(Term, uint32_t j, const Triple<Real>& separation, uint32_t cell) {
-    const Real r_squared = dot(separation, separation);
-    const Real cutoff_squared = Term::one_cutoff
-                                    ? args_.longest_cutoff_squared[Term::slot]
-                                    : table_entry<Term, Real>(args_, Term::cutoffs_squared, cell);
-    if (!(r_squared < cutoff_squared) || j == i_) return;
+  template <class Term> __device__ __forceinline__ Real cutoff_squared(const Pair& pair) const {
+    return Term::one_cutoff ? args_.terms[Term::slot].longest_cutoff_squared
+                            : table_entry<Term, Real>(args_, Term::cutoffs_squared, pair.cell);
+  }
 
+  template <class Term> __device__ __forceinline__ bool acts(const Pair& pair) const {
+    return pair.r_squared < cutoff_squared<Term>(pair) && pair.j != i_;
+  }
+
+  template <class Term> __device__ __forceinline__ bool is_shifted(const Pair& pair) const {
+    return table_entry<Term, unsigned char>(args_, Term::shifted, pair.cell) != 0;
+  }
+
+  template <class Term>
+  __device__ __forceinline__ void set_inputs(Real* inputs, Needs needs, const Pair& pair) const {
+    const uint64_t noise_key =
+        needs & need_noise ? table_entry<Term, uint64_t>(args_, Term::noise_keys, pair.cell) : 0;
+    set_pair_inputs(inputs, needs, args_.particles, i_, pair.j, pair.separation, noise_key, args_.now);
+  }
+
+  __device__ __forceinline__ void add_result(const Pair& pair, Real force_over_r, Real energy) {
+    force += pair.separation * force_over_r;
+    if constexpr (measuring) tally.add_pair(pair.separation, force_over_r, energy);
+  }
+
+  template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
+    if (!acts<Term>(pair)) return;
     Real declared[FORCELINK_PAIR_INPUTS];
     const Real* inputs = Term::needs != 0 ? declared : nullptr;
-    const uint64_t noise_key =
-        Term::needs & need_noise ? table_entry<Term, uint64_t>(args_, Term::noise_keys, cell) : 0;
-    set_pair_inputs(declared, Term::needs, args_.particles, i_, j, separation, noise_key, args_.now.step);
-    with_law<Term>(args_, cell, [&](const void* law) {
-      const auto result = Term::function(args_)(law, r_squared, inputs);
-      force += separation * result.force_over_r;
-      if constexpr (measuring) tally.add_pair(separation, result.force_over_r, result.energy);
+    set_inputs<Term>(declared, Term::needs, pair);
+    with_law<Term>(args_, pair.cell, [&](const void* law) {
+      const auto result = Term::function(args_)(law, pair.r_squared, inputs);
+      add_result(pair, result.force_over_r, result.energy);
       if constexpr (measuring && Term::has_shift) {
-        if (table_entry<Term, unsigned char>(args_, Term::shifted, cell)) {
-          tally.shift_pair(Term::function(args_)(law, cutoff_squared, inputs).energy);
-        }
+        if (is_shifted<Term>(pair))
+          tally.shift_pair(Term::function(args_)(law, cutoff_squared<Term>(pair), inputs).energy);
       }
     });
+  }
+
+  /// A formula has no memory to misread, so pairs past the cutoff are evaluated with the rest and then
+  /// ignored.
+  template <class Term> __device__ __forceinline__ void add_interpreted(const Pair* pairs) {
+    uint32_t cells[group_size];
+    bool any = false;
+#pragma unroll
+    for (int k = 0; k < group_size; ++k) {
+      cells[k] = pairs[k].cell;
+      any |= acts<Term>(pairs[k]);
+    }
+    if (!any) return;
+    // Each input is fetched when the program asks for it, so that none holds a register meanwhile.
+    const auto input_at = [&](bool at_cutoff) {
+      return [&, at_cutoff](int slot, int k) {
+        Real inputs[FORCELINK_PAIR_INPUTS];
+        inputs[FORCELINK_PAIR_R_SQUARED] = at_cutoff ? cutoff_squared<Term>(pairs[k]) : pairs[k].r_squared;
+        set_inputs<Term>(inputs, need_for_pair_input(slot), pairs[k]);
+        return inputs[slot];
+      };
+    };
+    Real energy[group_size];
+    Real force_over_r[group_size];
+    interpret<Term, measuring>(args_, cells, input_at(false), energy, force_over_r);
+#pragma unroll
+    for (int k = 0; k < group_size; ++k) {
+      if (acts<Term>(pairs[k])) add_result(pairs[k], force_over_r[k], energy[k]);
+    }
+    if constexpr (measuring && Term::has_shift) {
+      interpret<Term, true>(args_, cells, input_at(true), energy, force_over_r);
+#pragma unroll
+      for (int k = 0; k < group_size; ++k) {
+        if (acts<Term>(pairs[k]) && is_shifted<Term>(pairs[k])) tally.shift_pair(energy[k]);
+      }
+    }
   }
 
   template <class Term> __device__ __forceinline__ void add_field(Term) {

@@ -10,19 +10,20 @@ namespace forcelink {
 inline namespace FORCELINK_SDK {
 namespace sdk {
 
-struct BatchInputs {
-  const real* const* columns;
+template <class Real> struct BatchInputs {
+  const Real* const* columns;
   int element;
 
-  real operator[](int slot) const { return columns[slot][element]; }
+  Real operator[](int slot) const { return columns[slot][element]; }
 };
 
 template <class Kind, bool indexed, bool with_energy> void batch_loop(const forcelink_batch& batch) {
+  using Real = typename Kind::Real;
   // Local copies of the pointers tell the compiler that no store changes them.
-  const real* in[Kind::inputs];
-  real* out[Kind::outputs];
-  for (int slot = 0; slot < Kind::inputs; ++slot) in[slot] = static_cast<const real*>(batch.inputs[slot]);
-  for (int slot = 0; slot < Kind::outputs; ++slot) out[slot] = static_cast<real*>(batch.outputs[slot]);
+  const Real* in[Kind::inputs];
+  Real* out[Kind::outputs];
+  for (int slot = 0; slot < Kind::inputs; ++slot) in[slot] = static_cast<const Real*>(batch.inputs[slot]);
+  for (int slot = 0; slot < Kind::outputs; ++slot) out[slot] = static_cast<Real*>(batch.outputs[slot]);
   const auto* laws = static_cast<const typename Kind::Law*>(batch.laws);
   const int32_t* law_index = batch.law_index;
   const typename Kind::Law first = *laws;
@@ -35,11 +36,11 @@ template <class Kind, bool indexed, bool with_energy> void batch_loop(const forc
 #pragma GCC ivdep
 #endif
   for (int k = 0; k < count; ++k) {
-    real result[Kind::outputs];
+    Real result[Kind::outputs];
     if constexpr (indexed) {
-      Kind::evaluate(laws[law_index[k]], BatchInputs{in, k}, result);
+      Kind::evaluate(laws[law_index[k]], BatchInputs<Real>{in, k}, result);
     } else {
-      Kind::evaluate(first, BatchInputs{in, k}, result);
+      Kind::evaluate(first, BatchInputs<Real>{in, k}, result);
     }
     for (int slot = with_energy ? 0 : 1; slot < Kind::outputs; ++slot) out[slot][k] = result[slot];
   }
@@ -58,7 +59,7 @@ template <class Kind> __attribute__((flatten)) void batch_baseline(const forceli
   run_batch<Kind>(*batch);
 }
 
-#ifdef __x86_64__
+#if defined(__x86_64__) && defined(__OPTIMIZE__)
 template <class Kind>
 __attribute__((flatten, target("avx2,fma"))) void batch_avx2(const forcelink_batch* batch) noexcept {
   run_batch<Kind>(*batch);

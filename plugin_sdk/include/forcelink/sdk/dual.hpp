@@ -3,13 +3,23 @@
 
 #include <forcelink/sdk/platform.hpp>
 
+#ifdef FORCELINK_UNWRAPPED
+namespace forcelink_scope {
+/// As a base, this lets a call with a dual number find the maths functions from anywhere.
+struct FindsMaths {};
+}  // namespace forcelink_scope
+#define FORCELINK_DUAL_BASE : ::forcelink_scope::FindsMaths
+#else
+#define FORCELINK_DUAL_BASE
+#endif
+
 namespace forcelink {
 inline namespace FORCELINK_SDK {
 
 /// Plain numbers are converted to its precision, so a literal such as 4.0 brings in no double arithmetic.
 /// It does not convert back: passing it to a function of `float` would lose the derivative, and fails to
 /// compile.
-template <class Real> struct Dual {
+template <class Real> struct Dual FORCELINK_DUAL_BASE {
   Real value = 0, derivative = 0;
 
   constexpr Dual() = default;

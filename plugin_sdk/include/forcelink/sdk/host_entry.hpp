@@ -27,18 +27,30 @@ namespace sdk {
 /// The device code at this precision, or null. The plugin builder defines it.
 extern const forcelink_image* const device_image;
 
+struct Identity {
+  const char *name, *model;
+  void (*host_function)();
+  const char *device_function, *device_pointer, *device_lifetime;
+};
+
+template <class Law> int32_t host_lifetime(const void* law, int32_t begin) noexcept try {
+  static_cast<const Law*>(law)->set_lifetime(begin != 0);
+  return 0;
+} catch (...) {
+  return 1;
+}
+
 class Registration {
  public:
-  /// `with_parameters(f)` returns f(parameter...), and captures nothing.
+  /// `with_parameters(f)` returns f(0, parameter...), and captures nothing.
   template <class Kind, class WithParameters>
-  Registration(Kind /*kind*/, const char* name, const char* device_function, const char* device_pointer,
-               WithParameters with_parameters) {
+  Registration(Kind /*kind*/, const Identity& identity, WithParameters with_parameters) {
     using Law = typename Kind::Law;
     bool uses_float = Kind::Energy::uses_float || Kind::Force::uses_float;
-    with_parameters([&](const auto&... parameter) {
+    with_parameters([&](int /*zero*/, const auto&... parameter) {
       parameters_ = {parameter.describe()...};
       uses_float =
-          (uses_float || ... || same<typename std::remove_reference_t<decltype(parameter)>::Type, float>);
+          (uses_float || ... || same<typename std::remove_reference_t<decltype(parameter)>::Element, float>);
     });
     for (const forcelink_parameter& parameter : parameters_) parameter_list_.push_back(&parameter);
     parameter_list_.push_back(nullptr);
@@ -51,23 +63,29 @@ class Registration {
     force_ = {
         .size = sizeof force_,
         .kind = Kind::kind,
-        .precision = FORCELINK_PRECISION,
-        .flags =
-            (Kind::Energy::exists ? FORCELINK_HAS_ENERGY : 0U) | (uses_float ? FORCELINK_USES_FLOAT : 0U),
-        .name = name,
+        .precision = 8 * sizeof(typename Kind::Real),
+        .flags = (Kind::Energy::exists ? uint32_t{FORCELINK_HAS_ENERGY} : 0U) |
+                 (uses_float ? uint32_t{FORCELINK_USES_FLOAT} : 0U),
+        .name = identity.name,
         .needs = needs_.data(),
         .parameters = parameter_list_.data(),
         .law_size = sizeof(Law),
         .law_alignment = alignof(Law),
         .prepare = [](const forcelink_setup* setup, void* law) -> int32_t {
-          return WithParameters()(
-              [&](const auto&... parameter) { return prepare_law<Law>(*setup, law, parameter...); });
+          return WithParameters()([&](int /*zero*/, const auto&... parameter) {
+            return prepare_law<Kind>(*setup, law, parameter...);
+          });
         },
         .cpu = batch_functions<Kind>,
         .image = device_image,
-        .device_function = device_function,
-        .device_pointer = device_pointer,
+        .device_function = identity.device_function,
+        .device_pointer = identity.device_pointer,
+        .model = identity.model,
+        .host_function = identity.host_function,
+        .lifetime = nullptr,
+        .device_lifetime = identity.device_lifetime,
     };
+    if constexpr (HasObject<Law>) force_.lifetime = host_lifetime<Law>;
     auto& forces = forcelink_registered_forces();
     forces.insert(forces.end() - 1, &force_);
   }
@@ -86,26 +104,18 @@ class Registration {
 }  // namespace FORCELINK_SDK
 }  // namespace forcelink
 
-// FORCELINK_PARAMETERS(Law, a, b) is a Parameter for a and one for b. Each rescan allows one more, up to 64.
-#define FORCELINK_PARAMETERS(Law, ...) __VA_OPT__(FORCELINK_RESCAN_64(FORCELINK_PARAMETER(Law, __VA_ARGS__)))
-#define FORCELINK_PARAMETER(Law, member, ...)                         \
-  ::forcelink::sdk::Parameter<Law, &Law::member>{#member} __VA_OPT__( \
-      , FORCELINK_NEXT_PARAMETER FORCELINK_PARENTHESES(Law, __VA_ARGS__))
-#define FORCELINK_NEXT_PARAMETER() FORCELINK_PARAMETER
-#define FORCELINK_PARENTHESES ()
-#define FORCELINK_RESCAN_64(...) \
-  FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(__VA_ARGS__))))
-#define FORCELINK_RESCAN_16(...) \
-  FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(__VA_ARGS__))))
-#define FORCELINK_RESCAN_4(...) \
-  FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(__VA_ARGS__))))
-#define FORCELINK_RESCAN(...) __VA_ARGS__
-#define FORCELINK_TEXT(symbol) #symbol
+#define FORCELINK_QUOTE(symbol) FORCELINK_QUOTE_EXPANDED(symbol)
+#define FORCELINK_QUOTE_EXPANDED(symbol) #symbol
 
-#define FORCELINK_REGISTER(Kind, name, function, pointer, Law, ...)                           \
-  static const ::forcelink::sdk::Registration function(                                       \
-      ::forcelink::sdk::Kind<Law>{}, name, FORCELINK_TEXT(function), FORCELINK_TEXT(pointer), \
-      [](auto&& forcelink_use) { return forcelink_use(FORCELINK_PARAMETERS(Law, __VA_ARGS__)); })
+#define FORCELINK_REGISTER_ON_HOST(Kind, bits, Real, id, name, model, address, parameters) \
+  static const ::forcelink::sdk::Registration FORCELINK_SYMBOL(function, id, bits)(        \
+      ::forcelink::sdk::Kind<FORCELINK_LAW(id), Real>{},                                   \
+      {name, model, reinterpret_cast<void (*)()>(address),                                 \
+       FORCELINK_QUOTE(FORCELINK_SYMBOL(function, id, bits)),                              \
+       FORCELINK_QUOTE(FORCELINK_SYMBOL(pointer, id, bits)),                               \
+       FORCELINK_QUOTE(FORCELINK_SYMBOL(lifetime, id, bits))},                             \
+      [](auto&& forcelink_use) { return forcelink_use(0 FORCELINK_OPEN parameters); });
 
-#define FORCELINK_REGISTER_PAIR(...) FORCELINK_REGISTER(Pair, __VA_ARGS__)
-#define FORCELINK_REGISTER_FIELD(...) FORCELINK_REGISTER(Field, __VA_ARGS__)
+#define FORCELINK_REGISTER_Pair(...) FORCELINK_REGISTER_ON_HOST(Pair, __VA_ARGS__)
+#define FORCELINK_REGISTER_Object(...) FORCELINK_REGISTER_ON_HOST(Pair, __VA_ARGS__)
+#define FORCELINK_REGISTER_Field(...) FORCELINK_REGISTER_ON_HOST(Field, __VA_ARGS__)

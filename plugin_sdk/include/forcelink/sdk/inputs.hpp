@@ -24,6 +24,11 @@ struct Noise {
   real value;
 };
 
+/// A pair force or a field can read the time.
+struct Time {
+  real value;
+};
+
 // The inputs of a field.
 
 struct Velocity {
@@ -35,46 +40,24 @@ struct Mass {
 struct Charge {
   real value;
 };
-struct Time {
-  real value;
-};
-
-/// What a law's `prepare(forcelink::Setup&)` is given. That runs on the host, once the parameters are set.
-struct Setup {
-  FORCELINK_FUNCTION Setup(double of_cutoff, double of_dt) : cutoff(of_cutoff), dt(of_dt) {}
-  Setup(const Setup&) = delete;
-
-  const double cutoff;  ///< 0 for a field
-  const double dt;      ///< 0 if there is no integrator
-  const char* problem = nullptr;
-
-  /// Refuses the parameters unless `condition` holds. `otherwise` must be a string literal.
-  FORCELINK_FUNCTION void require(bool condition, const char* otherwise) {
-    if (!condition && problem == nullptr) problem = otherwise;
-  }
-};
 
 namespace sdk {
 
 /// How an input is made from the numbers of the ABI, which `in[slot]` gives.
-template <class T> struct Input {
-  static_assert(
-      !same<T, T>,
-      "after the distance, a pair law can take forcelink::Charges, RelativeVelocity and Noise; after the "
-      "position, a field can take forcelink::Velocity, Mass, Charge and Time");
+template <class T, forcelink_kind> struct Input {
+  static_assert(!same<T, T>,
+                "after the distance, a pair law can take forcelink::Charges, RelativeVelocity, Noise and "
+                "Time; after the "
+                "position, a field can take forcelink::Velocity, Mass, Charge and Time");
 };
-template <class T> struct Input<const T&> : Input<T> {};
-
-template <forcelink_kind of_kind, bool in_energy = true> struct InputOf {
-  static constexpr forcelink_kind kind = of_kind;
-  static constexpr bool allowed_in_energy = in_energy;
-};
+template <class T, forcelink_kind kind> struct Input<const T&, kind> : Input<T, kind> {};
 
 FORCELINK_FUNCTION Vec3<real> vector_at(const auto& in, int slot) {
   return {in[slot], in[slot + 1], in[slot + 2]};
 }
 
-template <> struct Input<Charges> : InputOf<FORCELINK_KIND_PAIR> {
+template <> struct Input<Charges, FORCELINK_KIND_PAIR> {
+  static constexpr bool allowed_in_energy = true;
   static constexpr const char* need = "charge";
   static FORCELINK_FUNCTION Charges read(const auto& in) {
     const real i = in[FORCELINK_PAIR_CHARGE_I];
@@ -83,7 +66,8 @@ template <> struct Input<Charges> : InputOf<FORCELINK_KIND_PAIR> {
   }
 };
 
-template <> struct Input<RelativeVelocity> : InputOf<FORCELINK_KIND_PAIR, false> {
+template <> struct Input<RelativeVelocity, FORCELINK_KIND_PAIR> {
+  static constexpr bool allowed_in_energy = false;
   static constexpr const char* need = "relative_velocity";
   static FORCELINK_FUNCTION RelativeVelocity read(const auto& in) {
     const Vec3<real> along =
@@ -94,31 +78,38 @@ template <> struct Input<RelativeVelocity> : InputOf<FORCELINK_KIND_PAIR, false>
   }
 };
 
-template <> struct Input<Noise> : InputOf<FORCELINK_KIND_PAIR, false> {
+template <> struct Input<Noise, FORCELINK_KIND_PAIR> {
+  static constexpr bool allowed_in_energy = false;
   static constexpr const char* need = "noise";
   static FORCELINK_FUNCTION Noise read(const auto& in) { return {in[FORCELINK_PAIR_NOISE]}; }
 };
 
-template <> struct Input<Velocity> : InputOf<FORCELINK_KIND_FIELD, false> {
+template <> struct Input<Velocity, FORCELINK_KIND_FIELD> {
+  static constexpr bool allowed_in_energy = false;
   static constexpr const char* need = "velocity";
   static FORCELINK_FUNCTION Velocity read(const auto& in) {
     return {vector_at(in, FORCELINK_FIELD_VELOCITY)};
   }
 };
 
-template <> struct Input<Mass> : InputOf<FORCELINK_KIND_FIELD> {
+template <> struct Input<Mass, FORCELINK_KIND_FIELD> {
+  static constexpr bool allowed_in_energy = true;
   static constexpr const char* need = "mass";
   static FORCELINK_FUNCTION Mass read(const auto& in) { return {in[FORCELINK_FIELD_MASS]}; }
 };
 
-template <> struct Input<Charge> : InputOf<FORCELINK_KIND_FIELD> {
+template <> struct Input<Charge, FORCELINK_KIND_FIELD> {
+  static constexpr bool allowed_in_energy = true;
   static constexpr const char* need = "charge";
   static FORCELINK_FUNCTION Charge read(const auto& in) { return {in[FORCELINK_FIELD_CHARGE]}; }
 };
 
-template <> struct Input<Time> : InputOf<FORCELINK_KIND_FIELD> {
+template <forcelink_kind kind> struct Input<Time, kind> {
+  static constexpr bool allowed_in_energy = true;
   static constexpr const char* need = "time";
-  static FORCELINK_FUNCTION Time read(const auto& in) { return {in[FORCELINK_FIELD_TIME]}; }
+  static FORCELINK_FUNCTION Time read(const auto& in) {
+    return {in[kind == FORCELINK_KIND_PAIR ? int{FORCELINK_PAIR_TIME} : int{FORCELINK_FIELD_TIME}]};
+  }
 };
 
 }  // namespace sdk

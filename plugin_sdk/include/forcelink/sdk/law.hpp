@@ -10,33 +10,33 @@ namespace sdk {
 template <class T> inline constexpr bool is_float = same<T, float> || same<T, Vec3<float>>;
 
 /// Stands for a function that the law does not have.
-struct Absent {
+template <forcelink_kind> struct Absent {
   static constexpr bool exists = false, uses_float = false, allowed_in_energy = true;
-  template <forcelink_kind> static constexpr bool suits = true;
   static void for_each_need(auto&& /*visit*/) {}
 };
 
-template <class Result, class First, class... Inputs> struct Signature {
+template <forcelink_kind kind, class Result, class First, class... Inputs> struct Signature {
   static constexpr bool exists = true;
   static constexpr bool uses_float = is_float<Result> || is_float<First>;
-  static constexpr bool allowed_in_energy = (Input<Inputs>::allowed_in_energy && ...);
-  template <forcelink_kind kind> static constexpr bool suits = ((Input<Inputs>::kind == kind) && ...);
+  static constexpr bool allowed_in_energy = (Input<Inputs, kind>::allowed_in_energy && ...);
 
 #ifndef __CUDACC__
-  static void for_each_need([[maybe_unused]] auto&& visit) { (visit(Input<Inputs>::need), ...); }
+  static void for_each_need([[maybe_unused]] auto&& visit) { (visit(Input<Inputs, kind>::need), ...); }
 #endif
 
   static __device__ __forceinline__ auto energy(const auto& law, auto first,
                                                 [[maybe_unused]] const auto& in) {
-    return law.energy(first, Input<Inputs>::read(in)...);
+    return law.energy(static_cast<First>(first), Input<Inputs, kind>::read(in)...);
   }
   static __device__ __forceinline__ auto force(const auto& law, auto first, [[maybe_unused]] const auto& in) {
-    return law.force(first, Input<Inputs>::read(in)...);
+    return law.force(static_cast<First>(first), Input<Inputs, kind>::read(in)...);
   }
 };
 
-template <class R, class Law, class... A> __device__ Signature<R, A...> signature_of(R (Law::*)(A...) const);
-template <class R, class... A> __device__ Signature<R, A...> signature_of(R (*)(A...));
+template <forcelink_kind kind, class R, class Law, class... A>
+__device__ Signature<kind, R, A...> signature_of(R (Law::*)(A...) const);
+template <forcelink_kind kind, class R, class... A>
+__device__ Signature<kind, R, A...> signature_of(R (*)(A...));
 template <class Law, class T> __device__ void data_member(T Law::*) requires Plain<T>;
 
 struct Names {
@@ -48,16 +48,16 @@ template <class Law> struct WithNames : Law, Names {};
 // A function that is there but cannot be called must not be taken for one that is absent.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FORCELINK_FIND(name)                                                                  \
-  template <class Law, class T> __device__ auto find_##name() {                               \
-    if constexpr (requires { sdk::signature_of(&Law::template name<T>); }) {                  \
-      return decltype(sdk::signature_of(&Law::template name<T>)){};                           \
-    } else if constexpr (requires { sdk::signature_of(&Law::name); }) {                       \
-      return decltype(sdk::signature_of(&Law::name)){};                                       \
+  template <class Law, class T, forcelink_kind kind> __device__ auto find_##name() {          \
+    if constexpr (requires { sdk::signature_of<kind>(&Law::template name<T>); }) {            \
+      return decltype(sdk::signature_of<kind>(&Law::template name<T>)){};                     \
+    } else if constexpr (requires { sdk::signature_of<kind>(&Law::name); }) {                 \
+      return decltype(sdk::signature_of<kind>(&Law::name)){};                                 \
     } else {                                                                                  \
       static_assert(                                                                          \
           requires { &WithNames<Law>::name; } || requires { sdk::data_member(&Law::name); },  \
           #name "() must be one public const function, with at most one template parameter"); \
-      return Absent{};                                                                        \
+      return Absent<kind>{};                                                                  \
     }                                                                                         \
   }
 // NOLINTEND(bugprone-macro-parentheses)
@@ -65,49 +65,48 @@ FORCELINK_FIND(energy)
 FORCELINK_FIND(force)
 #undef FORCELINK_FIND
 
-/// What pair forces and fields have in common. A hand-written force is used if there is one.
-template <class AuthorsLaw, forcelink_kind of_kind> struct Evaluator {
+/// What pair forces and fields have in common. A hand-written force is used if there is one. `Number` is the
+/// precision of the ABI's inputs and outputs, which is `real` except in a driver.
+template <class AuthorsLaw, class Number, forcelink_kind of_kind> struct Evaluator {
   using Law = AuthorsLaw;
-  using Force = decltype(find_force<Law, real>());
-  template <class T> using EnergyOf = decltype(find_energy<Law, T>());
+  using Real = Number;
+  static constexpr forcelink_kind kind = of_kind;
+  using Force = decltype(find_force<Law, Real, kind>());
   static __device__ auto chosen_energy() {
     if constexpr (Force::exists) {
-      return EnergyOf<real>{};
+      return find_energy<Law, Real, kind>();
     } else {
       static_assert(
-          requires { sdk::signature_of(&Law::template energy<Dual<real>>); },
+          requires { sdk::signature_of<kind>(&Law::template energy<Dual<Real>>); },
           "a law needs a force(), or an energy() to derive it from, which must then be a template: "
           "template <class T> __device__ T energy(T r) const");
-      return EnergyOf<Dual<real>>{};
+      return find_energy<Law, Dual<Real>, kind>();
     }
   }
   using Energy = decltype(chosen_energy());
-  static constexpr forcelink_kind kind = of_kind;
 
   static_assert(__is_trivially_copyable(Law),
                 "a law is copied to the GPU as bytes, so it can hold plain data only");
   static_assert(Energy::allowed_in_energy,
                 "velocities and noise can be read by force(), but not by energy()");
-  static_assert(Energy::template suits<kind> && Force::template suits<kind>,
-                "a pair force takes an input of a field, or a field takes an input of a pair");
 };
 
-template <class Law> struct Pair : Evaluator<Law, FORCELINK_KIND_PAIR> {
+template <class Law, class Real> struct Pair : Evaluator<Law, Real, FORCELINK_KIND_PAIR> {
   using Energy = typename Pair::Evaluator::Energy;
   using Force = typename Pair::Evaluator::Force;
   static constexpr int inputs = FORCELINK_PAIR_INPUTS, outputs = FORCELINK_PAIR_OUTPUTS;
 
-  static __device__ __forceinline__ void evaluate(const Law& law, const auto& in, real* out) {
-    const real r_squared = in[FORCELINK_PAIR_R_SQUARED];
-    const real inverse_r = forcelink_scope::rsqrt(r_squared);
-    const real r = r_squared * inverse_r;
-    real energy = 0;
-    real force = 0;
+  static __device__ __forceinline__ void evaluate(const Law& law, const auto& in, Real* out) {
+    const Real r_squared = in[FORCELINK_PAIR_R_SQUARED];
+    const Real inverse_r = forcelink_scope::rsqrt(r_squared);
+    const Real r = r_squared * inverse_r;
+    Real energy = 0;
+    Real force = 0;
     if constexpr (Force::exists) {
-      force = real(Force::force(law, r, in));
-      if constexpr (Energy::exists) energy = real(Energy::energy(law, r, in));
+      force = Real(Force::force(law, r, in));
+      if constexpr (Energy::exists) energy = Real(Energy::energy(law, r, in));
     } else {
-      const Dual<real> u = Energy::energy(law, Dual<real>(r, 1), in);
+      const Dual<Real> u = Energy::energy(law, Dual<Real>(r, 1), in);
       energy = u.value;
       force = -u.derivative;
     }
@@ -116,23 +115,23 @@ template <class Law> struct Pair : Evaluator<Law, FORCELINK_KIND_PAIR> {
   }
 };
 
-template <class Law> struct Field : Evaluator<Law, FORCELINK_KIND_FIELD> {
+template <class Law, class Real> struct Field : Evaluator<Law, Real, FORCELINK_KIND_FIELD> {
   using Energy = typename Field::Evaluator::Energy;
   using Force = typename Field::Evaluator::Force;
   static constexpr int inputs = FORCELINK_FIELD_INPUTS, outputs = FORCELINK_FIELD_OUTPUTS;
 
-  static __device__ __forceinline__ void evaluate(const Law& law, const auto& in, real* out) {
-    const Vec3<real> at = vector_at(in, FORCELINK_FIELD_POSITION);
-    real energy = 0;
-    Vec3<real> force;
+  static __device__ __forceinline__ void evaluate(const Law& law, const auto& in, Real* out) {
+    const Vec3<Real> at = vector_at(in, FORCELINK_FIELD_POSITION);
+    Real energy = 0;
+    Vec3<Real> force;
     if constexpr (Force::exists) {
       force = Force::force(law, at, in);
-      if constexpr (Energy::exists) energy = real(Energy::energy(law, at, in));
+      if constexpr (Energy::exists) energy = Real(Energy::energy(law, at, in));
     } else {
-      const auto along = [&](real x, real y, real z) -> Dual<real> {
-        return Energy::energy(law, Vec3<Dual<real>>{{at.x, x}, {at.y, y}, {at.z, z}}, in);
+      const auto along = [&](Real x, Real y, Real z) -> Dual<Real> {
+        return Energy::energy(law, Vec3<Dual<Real>>{{at.x, x}, {at.y, y}, {at.z, z}}, in);
       };
-      const Dual<real> u = along(1, 0, 0);
+      const Dual<Real> u = along(1, 0, 0);
       energy = u.value;
       force = {-u.derivative, -along(0, 1, 0).derivative, -along(0, 0, 1).derivative};
     }
@@ -141,13 +140,6 @@ template <class Law> struct Field : Evaluator<Law, FORCELINK_KIND_FIELD> {
     out[FORCELINK_FIELD_FORCE + 1] = force.y;
     out[FORCELINK_FIELD_FORCE + 2] = force.z;
   }
-};
-
-/// Makes a law of a free function that gives the force.
-template <auto function, class = decltype(+function)> struct FunctionLaw;
-template <auto function, class Result, class... Arguments, bool no_throw>
-struct FunctionLaw<function, Result (*)(Arguments...) noexcept(no_throw)> {
-  __device__ __forceinline__ Result force(Arguments... arguments) const { return function(arguments...); }
 };
 
 }  // namespace sdk

@@ -4,88 +4,133 @@
 #include <cstdio>
 #include <exception>
 #include <limits>
-#include <new>
 #include <type_traits>
 #include <vector>
 
-#include <forcelink/sdk/law.hpp>
+#include <forcelink/sdk/adapters.hpp>
 
 namespace forcelink {
 inline namespace FORCELINK_SDK {
 namespace sdk {
 
+/// Why a Type cannot hold `value` in a law whose arithmetic is Real, or null if it can.
+template <class Type, class Real> const char* problem_with(double value) {
+  using Limits = std::numeric_limits<Type>;
+  if constexpr (same<Type, bool>) {
+    if (value != 0 && value != 1) return "must be true or false";
+  } else if constexpr (Limits::is_integer) {
+    if (value != ::floor(value)) return "must be a whole number";
+    if (value < double(Limits::min()) || value >= double(Limits::max()) + 1) return "is out of range";
+  } else if constexpr (same<Type, float> || same<Real, float>) {
+    using Single = std::numeric_limits<float>;
+    if (value != 0 && (::fabs(value) < Single::min() || ::fabs(value) > Single::max())) {
+      return "is out of the range of single precision: use other units, or double precision";
+    }
+  }
+  return nullptr;
+}
+
 /// The parameter that is the data member `member` of Law.
 template <class Law, auto member> struct Parameter {
-  using Type = std::remove_reference_t<decltype(Law().*member)>;
-  static_assert(std::is_arithmetic_v<Type> && !std::is_const_v<Type>,
-                "a parameter must be a number or a bool, and not const");
+  using Type = std::remove_reference_t<decltype(std::declval<Law&>().*member)>;
+  using Element = std::remove_extent_t<Type>;
+  static constexpr bool is_plain = std::is_arithmetic_v<Element>;
+  static constexpr bool is_text = same<Type, Text> || same<Type, File>;
+  static_assert(!std::is_const_v<Element> && (is_plain || is_text || same<Type, Array> || same<Type, Table>),
+                "a parameter can be a number, a bool, a C array of them, or a forcelink::Array, Table, Text "
+                "or File, and not const");
 
   const char* name;
 
+  [[nodiscard]] forcelink_parameter describe() const {
+    forcelink_parameter description{sizeof description, FORCELINK_ARRAY, name, !has_default(), 0};
+    if constexpr (std::is_arithmetic_v<Type>) {
+      description.type = FORCELINK_NUMBER;
+      description.default_value = static_cast<double>(Law().*member);
+    }
+    if constexpr (same<Type, Text>) description.type = FORCELINK_TEXT;
+    if constexpr (same<Type, File> || same<Type, Table>) description.type = FORCELINK_FILE;
+    return description;
+  }
+
+  template <class Real>
+  void assign(Law& law, const forcelink_value* value, const forcelink_setup& engine) const {
+    Type& target = law.*member;
+    Setup setup(engine);
+    if constexpr (is_plain) {
+      constexpr std::size_t count = std::is_array_v<Type> ? std::extent_v<Type> : 1;
+      if (value != nullptr && value->count != count)
+        refuse(engine, "%s must have %zu numbers, not %u", name, count, value->count);
+      auto* elements = reinterpret_cast<Element*>(&target);
+      for (std::size_t k = 0; k < count; ++k) {
+        elements[k] = checked<Element, Real>(
+            value != nullptr ? value->numbers[k] : static_cast<double>(elements[k]), engine);
+      }
+    } else if constexpr (is_text) {
+      if (value != nullptr) target.value = value->text;
+    } else if constexpr (same<Type, Array>) {
+      real* elements = setup.allocate(target, static_cast<int>(value->count));
+      for (uint32_t k = 0; k < value->count; ++k)
+        elements[k] = checked<real, Real>(value->numbers[k], engine);
+    } else {
+      setup.read(target, value->text);
+    }
+  }
+
+  /// Text does not outlast `prepare`.
+  void forget_text([[maybe_unused]] Law& law) const {
+    if constexpr (is_text) (law.*member).value = nullptr;
+  }
+
+ private:
   /// A member with no initialiser is a required parameter. Constructing the law leaves its bytes as they
   /// were.
   static bool has_default() {
-    const auto after_filling_with = [](int byte) {
+    if constexpr (is_text) return (Law().*member).value != nullptr;
+    const auto after_filling_with = [](unsigned char byte) {
       std::vector<unsigned char> bytes(sizeof(Law), byte);
       __asm__ volatile("" : : "r"(bytes.data()) : "memory");
       const Law* law = new (bytes.data()) Law;
       __asm__ volatile("" : : "r"(law) : "memory");
       return *reinterpret_cast<const volatile unsigned char*>(&(law->*member));
     };
-    return after_filling_with(0) == after_filling_with(1);
+    return is_plain && after_filling_with(0) == after_filling_with(1);
   }
 
-  [[nodiscard]] forcelink_parameter describe() const {
-    return {sizeof(forcelink_parameter), !has_default(), name, static_cast<double>(Law().*member)};
+  [[noreturn]] static void refuse(const forcelink_setup& engine, const char* format, auto... arguments) {
+    std::snprintf(engine.message, engine.message_capacity, format, arguments...);
+    throw Refusal{nullptr};
   }
 
-  /// Why the member cannot hold `value`, or null if it can.
-  static const char* problem_with(double value) {
-    using Limits = std::numeric_limits<Type>;
-    if constexpr (same<Type, bool>) {
-      if (value != 0 && value != 1) return "must be true or false";
-    } else if constexpr (Limits::is_integer) {
-      if (value != ::floor(value)) return "must be a whole number";
-      if (value < double(Limits::min()) || value >= double(Limits::max()) + 1) return "is out of range";
-    } else if constexpr (same<Type, float> || same<real, float>) {
-      using Single = std::numeric_limits<float>;
-      if (value != 0 && (::fabs(value) < Single::min() || ::fabs(value) > Single::max())) {
-        return "is out of the range of single precision: use other units, or double precision";
-      }
-    }
-    return nullptr;
-  }
-
-  bool assign(Law& law, double value, const forcelink_setup& setup) const {
-    if (const char* problem = problem_with(value)) {
-      std::snprintf(setup.message, setup.message_capacity, "%s = %g %s", name, value, problem);
-      return false;
-    }
-    law.*member = static_cast<Type>(value);
-    return true;
+  template <class Number, class Real> Number checked(double value, const forcelink_setup& engine) const {
+    if (const char* problem = problem_with<Number, Real>(value))
+      refuse(engine, "%s = %g %s", name, value, problem);
+    return static_cast<Number>(value);
   }
 };
 
-template <class Law, class... Parameters>
-int32_t prepare_law(const forcelink_setup& setup, void* storage, const Parameters&... parameters) noexcept {
-  const auto refuse = [&](const char* problem) {
-    std::snprintf(setup.message, setup.message_capacity, "%s", problem);
+template <class Kind, class... Parameters>
+int32_t prepare_law(const forcelink_setup& engine, void* storage, const Parameters&... parameters) noexcept {
+  using Law = typename Kind::Law;
+  const auto refuse = [&](const char* reason) {
+    if (reason != nullptr) std::snprintf(engine.message, engine.message_capacity, "%s", reason);
     return 1;
   };
   try {
     [[maybe_unused]] Law& law = *new (storage) Law();
-    [[maybe_unused]] const double* value = setup.values;
-    if (!(parameters.assign(law, *value++, setup) && ...)) return 1;
-    if constexpr (!requires { &WithNames<Law>::prepare; }) {
-      Setup context{setup.cutoff, setup.dt};
-      if constexpr (requires { law.prepare(); }) {
-        law.prepare();
-      } else {
-        law.prepare(context);
-      }
-      if (context.problem != nullptr) return refuse(context.problem);
+    [[maybe_unused]] const forcelink_value* const* value = engine.values;
+    (parameters.template assign<typename Kind::Real>(law, *value++, engine), ...);
+    Setup setup(engine);
+    if constexpr (HasObject<Law>) setup.allocate(law.forcelink_storage, sizeof(typename Law::Object));
+    if constexpr (requires { law.prepare(); }) {
+      law.prepare();
+    } else if constexpr (!requires { &WithNames<Law>::prepare; }) {
+      law.prepare(setup);
     }
+    (parameters.forget_text(law), ...);
     return 0;
+  } catch (const Refusal& refusal) {
+    return refuse(refusal.reason);
   } catch (const std::exception& error) {
     return refuse(error.what());
   } catch (...) {

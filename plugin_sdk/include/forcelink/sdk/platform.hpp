@@ -12,7 +12,19 @@
 #endif
 
 #if defined(__CUDACC_RTC__)
+#define M_E 2.7182818284590452354
+#define M_LN2 0.69314718055994530942
+#define M_LN10 2.30258509299404568402
 #define M_PI 3.14159265358979323846
+#define M_PI_2 (M_PI / 2)
+#define M_PI_4 (M_PI / 4)
+#define M_1_PI (1 / M_PI)
+#define M_2_PI (2 / M_PI)
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 (M_SQRT2 / 2)
+#define INFINITY __int_as_float(0x7f800000)
+#define NAN __int_as_float(0x7fffffff)
 #else
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the C++ overloads must be global too, as in CUDA
 #endif
@@ -27,6 +39,11 @@
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 #endif
 
+// A driver is the one source that is not moved into forcelink_scope, and then only on the host.
+#if defined(FORCELINK_DRIVER) && !defined(__CUDACC__)
+#define FORCELINK_UNWRAPPED
+#endif
+
 #define FORCELINK_FUNCTION __host__ __device__ __forceinline__
 
 #define FORCELINK_PASTE(a, b) FORCELINK_PASTE_EXPANDED(a, b)
@@ -39,7 +56,8 @@
 namespace forcelink {
 inline namespace FORCELINK_SDK {
 
-/// The precision of pair laws: float in a `mixed` run, double in a `double` run.
+/// The precision of pair laws: float in a `mixed` run, double in a `double` run. A driver program is compiled
+/// once for both, and there it is double.
 #if FORCELINK_PRECISION == 32
 using real = float;  // NOLINT(readability-identifier-naming)
 #else

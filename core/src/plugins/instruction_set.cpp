@@ -1,4 +1,4 @@
-#include "cpu/instruction_set.hpp"
+#include "plugins/instruction_set.hpp"
 
 #include <algorithm>
 #include <array>
@@ -39,11 +39,5 @@ InstructionSet choose_instruction_set() {
 }
 
 std::string_view name_of(InstructionSet set) { return names.at(set); }
-
-forcelink_batch_function* batch_function(const forcelink_force& code, InstructionSet set) {
-  int chosen = FORCELINK_CPU_BASELINE;
-  while (chosen < set && code.cpu[chosen + 1] != nullptr) ++chosen;
-  return code.cpu[chosen];
-}
 
 }  // namespace forcelink

@@ -21,9 +21,6 @@ InstructionSet choose_instruction_set();
 
 std::string_view name_of(InstructionSet set);
 
-/// The plugin's widest function that is no wider than `set`.
-forcelink_batch_function* batch_function(const forcelink_force& code, InstructionSet set);
-
 // `work` is inlined into each of these, with all that it calls. No function with wider instructions is left
 // over for the linker to pick for other callers.
 template <class Work> __attribute__((flatten)) void run_baseline(const Work& work) { work(); }

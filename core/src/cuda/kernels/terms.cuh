@@ -1,0 +1,84 @@
+// Evaluates one term's laws. A `Term` is a struct that kernel_source.cpp writes.
+#pragma once
+
+#include "cuda/kernels/arguments.hpp"
+#include "physics/bytecode.hpp"
+#include "physics/law_inputs.hpp"
+
+namespace forcelink::cuda {
+
+template <class Term, class T, class Real>
+__device__ __forceinline__ T table_entry(const Arguments<Real>& args, uint32_t offset, uint32_t cell) {
+  return __ldg(reinterpret_cast<const T*>(args.tables + offset) + (Term::uniform ? 0 : cell));
+}
+
+/// Nothing that depends on an interpreted formula is compiled in, so it can change with no new link.
+template <class Term, class Real>
+__device__ __forceinline__ const unsigned char* law_in_table(const Arguments<Real>& args, uint32_t cell) {
+  const TermArguments<Real>& term = args.terms[Term::slot];
+  return args.tables + term.laws +
+         (Term::uniform ? 0 : cell * (Term::interpreted ? term.law_size : Term::law_size));
+}
+
+/// Calls use(law).
+template <class Term, class Real, class Use>
+__device__ __forceinline__ void with_law(const Arguments<Real>& args, uint32_t cell, Use&& use) {
+  if constexpr (Term::law_in_arguments) {
+    use(args.laws + Term::argument_offset);
+  } else if constexpr (Term::fused && (Term::law_size == 8 || Term::law_size == 16)) {
+    // One wide load, where the law would read its members one by one.
+    struct alignas(Term::law_size) Bytes {
+      unsigned char bytes[Term::law_size];
+    };
+    const Bytes copy = *reinterpret_cast<const Bytes*>(law_in_table<Term>(args, cell));
+    use(&copy);
+  } else {
+    use(law_in_table<Term>(args, cell));
+  }
+}
+
+/// Runs a formula's bytecode for a group of pairs, which share the cost of decoding it.
+template <class Term, bool with_energy, class Real, class Input>
+__device__ __forceinline__ void interpret(const Arguments<Real>& args, const uint32_t* cells, Input&& input,
+                                          Real* energy, Real* force_over_r) {
+  const auto constant = [&](int index, int k) {
+    return __ldg(reinterpret_cast<const Real*>(law_in_table<Term>(args, cells[k])) + index);
+  };
+  bytecode::run<Real, group_size>(Term::programs() + args.terms[Term::slot].programs[with_energy], input,
+                                  constant, energy, force_over_r);
+}
+
+/// One row of the ABI's inputs to one row of its outputs, for checks.
+template <class Term, class Real>
+__device__ __forceinline__ void evaluate_row(const Arguments<Real>& args, const double* inputs,
+                                             double* outputs, uint32_t count) {
+  const uint32_t row = blockIdx.x * block_size + threadIdx.x;
+  if (row >= count) return;
+  if constexpr (Term::is_pair) {
+    Real in[FORCELINK_PAIR_INPUTS];
+    for (int slot = 0; slot < FORCELINK_PAIR_INPUTS; ++slot)
+      in[slot] = Real(inputs[row * FORCELINK_PAIR_INPUTS + slot]);
+    Real energy[group_size];
+    Real force_over_r[group_size];
+    if constexpr (Term::interpreted) {
+      const uint32_t cells[group_size] = {};
+      interpret<Term, true>(
+          args, cells, [&](int slot, int) { return in[slot]; }, energy, force_over_r);
+    } else {
+      with_law<Term>(args, 0, [&](const void* law) {
+        const auto result = Term::function(args)(law, in[FORCELINK_PAIR_R_SQUARED], in);
+        energy[0] = result.energy;
+        force_over_r[0] = result.force_over_r;
+      });
+    }
+    outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_ENERGY] = energy[0];
+    outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_FORCE_OVER_R] = force_over_r[0];
+  } else {
+    with_law<Term>(args, 0, [&](const void* law) {
+      Term::function(args)(law, inputs + row * FORCELINK_FIELD_INPUTS,
+                           outputs + row * FORCELINK_FIELD_OUTPUTS);
+    });
+  }
+}
+
+}  // namespace forcelink::cuda

@@ -1,0 +1,55 @@
+// Runs and reads forces on a GPU, with no particles.
+
+#include "cuda/cuda_backend.hpp"
+#include "cuda/linked_terms.hpp"
+
+namespace forcelink::cuda {
+namespace {
+
+template <class Real>
+void launch_rows(const TermTables& tables, Gpu& gpu, const std::vector<double>& inputs,
+                 std::vector<double>& outputs, std::uint32_t count) {
+  const Stream stream;
+  LinkedTerms<Real> terms(tables, rows_source(tables), gpu, stream);
+  const DeviceArray<double> in(inputs.size());
+  const DeviceArray<double> out(outputs.size());
+  stream.upload(in, inputs.data());
+  terms.launch(terms.kernel(rows_kernel), {.particle_count = count}, in.data(), out.data(), count);
+  stream.download(outputs.data(), out);
+}
+
+}  // namespace
+
+std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,
+                                      const std::vector<check::Row>& inputs) {
+  if (inputs.empty()) return {};
+  const bool is_pair = !plan.pairs.empty();
+  const Precision precision = is_pair ? plan.pairs[0].precision : Precision::full;
+  const std::ptrdiff_t width = is_pair ? int{FORCELINK_PAIR_OUTPUTS} : int{FORCELINK_FIELD_OUTPUTS};
+  std::vector<double> in;
+  for (const check::Row& row : inputs) in.insert(in.end(), row.begin(), row.end());
+  std::vector<double> out(inputs.size() * width);
+
+  const DeviceScope scope(gpu.index);
+  const auto launch = precision == Precision::mixed ? launch_rows<float> : launch_rows<double>;
+  launch({plan, precision, dispatch}, gpu, in, out, static_cast<std::uint32_t>(inputs.size()));
+  std::vector<check::Row> outputs;
+  for (auto row = out.begin(); row != out.end(); row += width) outputs.emplace_back(row, row + width);
+  return outputs;
+}
+
+std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>& forces, Precision precision,
+                                           Gpu& gpu) {
+  KernelSource source{Dispatch::table,
+                      "extern \"C\" __global__ void forcelink_call(void (*function)()) { function(); }\n"};
+  for (const ForcePointer& force : forces)
+    source.forces.push_back({force->code(precision), force->info().file.string()});
+  const DeviceScope scope(gpu.index);
+  const Module module(machine_code(source, gpu));
+  std::vector<std::uint64_t> addresses;
+  for (const LinkedForce& force : source.forces)
+    addresses.push_back(reinterpret_cast<std::uintptr_t>(module.read_pointer(force.code->device_pointer)));
+  return addresses;
+}
+
+}  // namespace forcelink::cuda

@@ -1,0 +1,88 @@
+#include "cuda/term_tables.hpp"
+
+#include <span>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+#include "cuda/kernels/arguments.hpp"
+
+namespace forcelink::cuda {
+namespace {
+
+static_assert(max_terms <= dispatch_slots);
+
+std::size_t aligned(std::size_t size) { return (size + law_alignment - 1) / law_alignment * law_alignment; }
+
+/// Returns the offset at which `values` now are.
+template <class T>
+std::uint32_t append(std::vector<std::byte>& bytes, const std::vector<T>& values, bool align = true) {
+  const std::size_t offset = align ? aligned(bytes.size()) : bytes.size();
+  const auto added = std::as_bytes(std::span(values));
+  if (offset + added.size() > UINT32_MAX) throw InputError("the tables of parameters pass the limit of 4 GB");
+  bytes.resize(offset);
+  bytes.insert(bytes.end(), added.begin(), added.end());
+  return static_cast<std::uint32_t>(offset);
+}
+
+void add_laws(TermTables& tables, TermLayout& layout) {
+  const Term& term = *layout.term;
+  std::vector<std::vector<std::uint32_t>> blocks;
+  for (const auto& law : term.laws) {
+    auto& offsets = blocks.emplace_back();
+    for (const Law::Block& block : law->blocks) offsets.push_back(append(tables.bytes, block.data));
+  }
+  const auto add_copy = [&](std::size_t index, bool in_arguments, bool align) {
+    const Law& law = *term.laws[index];
+    const std::uint32_t offset = append(in_arguments ? tables.argument_laws : tables.bytes, law.bytes, align);
+    for (std::size_t k = 0; k < law.blocks.size(); ++k)
+      tables.pointers.push_back({in_arguments, offset + law.blocks[k].pointer_offset, blocks[index][k]});
+    return offset;
+  };
+
+  layout.law_in_arguments = tables.dispatch == Dispatch::fused && term.is_uniform() &&
+                            aligned(tables.argument_laws.size()) + term.law_size() <= argument_law_bytes;
+  layout.laws = add_copy(term.law_indices[0], layout.law_in_arguments, true);
+  for (std::size_t cell = 1; cell < term.law_indices.size(); ++cell)
+    add_copy(term.law_indices[cell], false, false);
+  if (term.code() == nullptr || term.code()->lifetime == nullptr) return;
+  for (std::size_t index = 0; index < term.laws.size(); ++index)
+    layout.objects.push_back(add_copy(index, false, true));
+}
+
+void add_programs(TermTables& tables, TermLayout& layout) {
+  for (const bool with_energy : {false, true}) {
+    const auto& program = layout.term->force->formula()->program(with_energy);
+    layout.programs[with_energy ? 1 : 0] = static_cast<std::uint32_t>(tables.programs.size());
+    tables.programs.insert(tables.programs.end(), program.begin(), program.end());
+  }
+  if (tables.programs.size() > program_capacity) {
+    throw InputError(
+        fmt::format("the formulas together pass the limit of {} instructions for table dispatch; use fused",
+                    program_capacity));
+  }
+}
+
+}  // namespace
+
+TermTables::TermTables(const ForcePlan& plan, Precision of_precision, Dispatch of_dispatch)
+    : precision(of_precision), dispatch(of_dispatch) {
+  for (const auto* list : {&plan.pairs, &plan.fields}) {
+    for (const Term& term : *list) {
+      terms.push_back({.term = &term,
+                       .interpreted = dispatch == Dispatch::table && term.force->formula() != nullptr,
+                       .cutoffs_squared = precision == Precision::mixed
+                                              ? append(bytes, term.cutoffs_squared<float>())
+                                              : append(bytes, term.cutoffs_squared<double>()),
+                       .interactions = append(bytes, term.interactions),
+                       .shifted = append(bytes, term.shifted),
+                       .noise_keys = append(bytes, term.noise_keys)});
+    }
+  }
+  for (TermLayout& layout : terms) {
+    add_laws(*this, layout);
+    if (layout.interpreted) add_programs(*this, layout);
+  }
+}
+
+}  // namespace forcelink::cuda

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "model/force_plan.hpp"
+
+namespace forcelink {
+
+/// A term's laws, made ready to run on the CPU: with the host's own copies of their arrays, and the host's
+/// own objects.
+class HostTerm {
+ public:
+  /// Throws an InputError if a constructor of the author's does.
+  explicit HostTerm(const Term& of_term);
+  HostTerm(HostTerm&&) = default;
+
+  const Term& term;
+
+  /// By cell.
+  [[nodiscard]] const void* laws() const { return table_.data(); }
+
+ private:
+  struct Instance {
+    Instance(const Law& pattern, const Term& term);
+    Instance(const Instance&) = delete;
+    Instance& operator=(const Instance&) = delete;
+    ~Instance();
+
+    Law law;
+    forcelink_lifetime_function* lifetime;
+  };
+
+  std::vector<std::unique_ptr<Instance>> instances_;
+  std::vector<std::byte> table_;
+};
+
+inline std::vector<HostTerm> on_host(const std::vector<Term>& terms) { return {terms.begin(), terms.end()}; }
+
+}  // namespace forcelink

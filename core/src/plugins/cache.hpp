@@ -1,0 +1,33 @@
+// Keeps what compilers made, by the content of all that went into it.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace forcelink {
+
+/// A name for a list of byte strings, which no other list has.
+std::string digest(const std::vector<std::string_view>& parts);
+
+/// A file in $FORCELINK_CACHE, or else in the user's cache folder. Any number of runs may share it: it
+/// appears whole or not at all, and ends with a checksum. A cache that cannot be used only costs time.
+class CacheEntry {
+ public:
+  explicit CacheEntry(const std::string& name);
+
+  /// Nothing if the entry is absent or damaged.
+  [[nodiscard]] std::optional<std::string> read() const;
+
+  void write(const std::string& bytes) const;
+
+  /// The checksum at its end does not keep a library from loading.
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+
+ private:
+  std::filesystem::path file_;
+};
+
+}  // namespace forcelink

@@ -1,0 +1,94 @@
+// This comes first, so that the interpreter's calls of maths functions can be vectorised.
+#include <forcelink/sdk/vector_libm.hpp>
+
+#include "plugins/formula_force.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+#include "plugins/instruction_set.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+template <class Real> Law law_of(const std::vector<double>& constants) {
+  Law law{std::vector<std::byte>(constants.size() * sizeof(Real))};
+  for (std::size_t k = 0; k < constants.size(); ++k) {
+    const auto rounded = static_cast<Real>(constants[k]);
+    if (std::isnormal(constants[k]) && !std::isnormal(rounded)) {
+      throw ArgumentError(
+          "params",
+          fmt::format("a part of the formula comes to {:g}, which is out of the range of single precision: "
+                      "use other units, or double precision",
+                      constants[k]));
+    }
+    std::memcpy(&law.bytes[k * sizeof rounded], &rounded, sizeof rounded);
+  }
+  return law;
+}
+
+/// Interprets the `width` pairs from `first` on.
+template <class Real, int width>
+void interpret(const formula::Compiled& formula, const forcelink_batch& batch, std::size_t first) {
+  const auto* laws = static_cast<const Real*>(batch.laws);
+  const auto input = [&](int slot, int k) { return static_cast<const Real*>(batch.inputs[slot])[first + k]; };
+  auto* energy = static_cast<Real*>(batch.outputs[FORCELINK_PAIR_ENERGY]);
+  Real unwanted[width];
+  const auto run = [&](const auto& constant) {
+    bytecode::run<Real, width>(formula.program(energy != nullptr).data(), input, constant,
+                               energy != nullptr ? energy + first : unwanted,
+                               static_cast<Real*>(batch.outputs[FORCELINK_PAIR_FORCE_OVER_R]) + first);
+  };
+  if (batch.law_index == nullptr) {
+    run([&](int index, int /*k*/) { return laws[index]; });
+  } else {
+    const auto stride = static_cast<int>(formula.constant_count());
+    run([&](int index, int k) { return laws[batch.law_index[first + k] * stride + index]; });
+  }
+}
+
+template <class Real>
+void interpret_all(const formula::Compiled& formula, const forcelink_batch& batch,
+                   forcelink_instruction_set set) {
+  constexpr int wide = 4 * FORCELINK_BATCH_MULTIPLE;
+  run_with(set, [&] {
+    std::size_t first = 0;
+    for (; first + wide <= batch.count; first += wide) interpret<Real, wide>(formula, batch, first);
+    for (; first < batch.count; first += FORCELINK_BATCH_MULTIPLE)
+      interpret<Real, FORCELINK_BATCH_MULTIPLE>(formula, batch, first);
+  });
+}
+
+}  // namespace
+
+FormulaForce::FormulaForce(const Formula& text, const std::vector<std::string>& parameter_names)
+    : compiled_(text, parameter_names),
+      title_("the formula " + quote(text.force.empty() ? text.energy : text.force)) {
+  info_ = {.kind = "pair", .has_energy = compiled_.has_energy(), .has_gpu_code = true};
+  needs_ = compiled_.needs();
+}
+
+Law FormulaForce::prepare(const Parameters& params, double cutoff, double dt, Precision precision) const {
+  std::vector<double> values;
+  for (const auto& [name, value] : params) {
+    const auto* number = std::get_if<double>(&value.content);
+    if (number == nullptr || !std::isfinite(*number))
+      throw ArgumentError("params", fmt::format("a formula takes a finite number for {}", quote(name)));
+    values.push_back(*number);
+  }
+  const std::vector<double> constants = compiled_.constants(values, cutoff, dt);
+  return precision == Precision::mixed ? law_of<float>(constants) : law_of<double>(constants);
+}
+
+void FormulaForce::evaluate(const forcelink_batch& batch, Precision precision,
+                            forcelink_instruction_set set) const {
+  precision == Precision::mixed ? interpret_all<float>(compiled_, batch, set)
+                                : interpret_all<double>(compiled_, batch, set);
+}
+
+}  // namespace forcelink

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "plugins/force.hpp"
+
+namespace forcelink {
+
+/// A force that is text. On the CPU, its bytecode runs over batches.
+class FormulaForce final : public Force {
+ public:
+  /// Throws an ArgumentError.
+  FormulaForce(const Formula& text, const std::vector<std::string>& parameter_names);
+
+  [[nodiscard]] std::string title() const override { return title_; }
+  [[nodiscard]] Law prepare(const Parameters& params, double cutoff, double dt,
+                            Precision precision) const override;
+  void evaluate(const forcelink_batch& batch, Precision precision,
+                forcelink_instruction_set set) const override;
+  [[nodiscard]] const formula::Compiled* formula() const override { return &compiled_; }
+
+ private:
+  formula::Compiled compiled_;
+  std::string title_;
+};
+
+}  // namespace forcelink

@@ -1,0 +1,156 @@
+#include "plugins/preparation.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <deque>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+#include "plugins/plugin_force.hpp"
+#include "text/names.hpp"
+#include "text/table_file.hpp"
+
+namespace forcelink {
+namespace {
+
+constexpr std::uint64_t max_block_bytes = std::uint64_t{1} << 30;
+
+/// One call of a plugin's `prepare`, with all that it may point to and call back.
+class Preparation : forcelink_setup {
+ public:
+  Preparation(const forcelink_force& code, const std::string& title, double of_cutoff, double of_dt)
+      : forcelink_setup{sizeof(forcelink_setup), message_size - 1, nullptr, nullptr, of_cutoff, of_dt,
+                        allocate_block,          read_rows},
+        code_(code),
+        title_(title),
+        law_{std::vector<std::byte>(code.law_size)} {}
+
+  Law run(const Parameters& params) {
+    const std::vector<const forcelink_parameter*> parameters = elements(code_.parameters);
+    for (const forcelink_parameter* parameter : parameters) names_.emplace_back(parameter->name);
+    for (const auto& [key, value] : params) check_known(key);
+    std::vector<const forcelink_value*> list;
+    for (const forcelink_parameter* parameter : parameters) {
+      const auto given = params.find(parameter->name);
+      if (given == params.end() && parameter->required)
+        refuse(fmt::format("needs the parameter {} ({})", quote(parameter->name), takes()));
+      list.push_back(given == params.end() ? nullptr
+                                           : &values_.emplace_back(convert(*parameter, given->second)));
+    }
+    values = list.data();
+    message = message_.data();
+    if (code_.prepare(this, law_.bytes.data()) != 0)
+      throw ArgumentError("params", fmt::format("{}: {}", title_, message));
+    return std::move(law_);
+  }
+
+ private:
+  static constexpr std::uint32_t message_size = 1024;
+
+  [[noreturn]] void refuse(const std::string& problem) const {
+    throw ArgumentError("params", title_ + " " + problem);
+  }
+
+  [[nodiscard]] std::string takes() const {
+    return names_.empty() ? "it takes none" : "it takes " + join_names(names_);
+  }
+
+  void check_known(const std::string& key) const {
+    if (std::ranges::find(names_, key) != names_.end()) return;
+    const std::string hint =
+        names_.empty() ? "" : fmt::format("; did you mean {}?", quote(nearest_name(key, names_)));
+    refuse(fmt::format("has no parameter {} ({}){}", quote(key), takes(), hint));
+  }
+
+  forcelink_value convert(const forcelink_parameter& parameter, const Value& value) {
+    const auto* number = std::get_if<double>(&value.content);
+    const auto* array = std::get_if<std::vector<double>>(&value.content);
+    const auto* text = std::get_if<std::string>(&value.content);
+    forcelink_value result{sizeof result};
+    if (number != nullptr && parameter.type == FORCELINK_NUMBER) {
+      result = {sizeof result, 1, number};
+    } else if (array != nullptr && parameter.type == FORCELINK_ARRAY && array->size() <= INT32_MAX) {
+      result = {sizeof result, static_cast<std::uint32_t>(array->size()), array->data()};
+    } else if (text != nullptr && parameter.type >= FORCELINK_TEXT && text->find('\0') == std::string::npos) {
+      result.text =
+          texts_.emplace_back(parameter.type == FORCELINK_FILE ? (value.folder / *text).string() : *text)
+              .c_str();
+    } else {
+      constexpr std::array expected = {"a number", "an array of numbers", "text", "the path of a file"};
+      refuse(fmt::format("takes {} for {}", expected.at(parameter.type), quote(parameter.name)));
+    }
+    for (std::uint32_t k = 0; k < result.count; ++k) {
+      if (!std::isfinite(result.numbers[k]))
+        refuse(fmt::format("has {} for {}, which is not finite", result.numbers[k], quote(parameter.name)));
+    }
+    return result;
+  }
+
+  /// No exception may cross into the plugin.
+  template <class Result> static Result* serve(const forcelink_setup* setup, const auto& service) noexcept {
+    auto& self = const_cast<Preparation&>(static_cast<const Preparation&>(*setup));
+    try {
+      return service(self);
+    } catch (const std::exception& error) {
+      std::strncpy(self.message, error.what(), self.message_capacity);
+      return nullptr;
+    }
+  }
+
+  static void* allocate_block(const forcelink_setup* setup, void* pointer, std::uint64_t bytes) {
+    return serve<void>(setup, [&](Preparation& self) {
+      Law& law = self.law_;
+      const std::size_t offset =
+          reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(law.bytes.data());
+      if (offset >= law.bytes.size()) throw InputError("only a member of the law can be given memory");
+      if (bytes > max_block_bytes)
+        throw InputError(fmt::format("an array of {} bytes is past the limit of 1 GiB", bytes));
+      // An earlier block of this member may still be read, so it stays; the later one is pointed to last.
+      void* memory =
+          law.blocks
+              .emplace_back(Law::Block{offset, std::vector<std::byte>(std::max<std::uint64_t>(bytes, 1))})
+              .data.data();
+      std::memcpy(pointer, &memory, sizeof memory);
+      return memory;
+    });
+  }
+
+  static const forcelink_table_rows* read_rows(const forcelink_setup* setup, const char* file,
+                                               const char* keyword) {
+    return serve<const forcelink_table_rows>(setup, [&](Preparation& self) {
+      const TableRows& rows = self.tables_.emplace_back(read_table_file(file, keyword));
+      return &self.views_.emplace_back(forcelink_table_rows{
+          static_cast<std::uint32_t>(rows.r.size()), rows.r.data(), rows.energy.data(), rows.force.data()});
+    });
+  }
+
+  const forcelink_force& code_;
+  const std::string& title_;
+  Law law_;
+  std::vector<std::string> names_;
+  std::array<char, message_size> message_{};
+  std::deque<forcelink_value> values_;
+  std::deque<std::string> texts_;
+  std::deque<TableRows> tables_;
+  std::deque<forcelink_table_rows> views_;
+};
+
+}  // namespace
+
+const char* parameter_type_name(std::uint32_t type) {
+  constexpr std::array names = {"number", "array", "text", "file"};
+  if (type >= names.size())
+    throw InputError(
+        fmt::format("it has a parameter of type {}, which this version of forcelink does not have", type));
+  return names.at(type);
+}
+
+Law prepare_law(const forcelink_force& code, const std::string& title, const Parameters& params,
+                double cutoff, double dt) {
+  return Preparation(code, title, cutoff, dt).run(params);
+}
+
+}  // namespace forcelink

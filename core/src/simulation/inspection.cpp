@@ -1,0 +1,155 @@
+#include "simulation/inspection.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include <forcelink/error.hpp>
+
+#include "check/checker.hpp"
+#include "cpu/batch.hpp"
+#include "cuda/cuda_backend.hpp"
+
+namespace forcelink {
+namespace {
+
+using check::Row;
+
+template <class Batch>
+std::vector<Row> evaluate_rows(const Term& term, InstructionSet set, const std::vector<Row>& inputs) {
+  const HostTerm ready(term);
+  Batch batch{};
+  std::vector<Row> outputs;
+  for (std::size_t first = 0; first < inputs.size(); first += lanes) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      const Row& row = inputs[std::min(first + lane, inputs.size() - 1)];
+      for (int slot = 0; slot < std::ssize(row); ++slot)
+        batch[lane][slot] = static_cast<std::decay_t<decltype(batch[0][0])>>(row[slot]);
+    }
+    batch.evaluate(ready, set, lanes, nullptr, true);
+    for (int lane = 0; lane < lanes && first + lane < inputs.size(); ++lane) {
+      Row& row = outputs.emplace_back();
+      for (const auto& column : batch.outputs) row.push_back(column[lane]);
+    }
+  }
+  return outputs;
+}
+
+std::vector<Row> evaluate_on_cpu(const ForcePlan& plan, InstructionSet set, const std::vector<Row>& inputs) {
+  if (plan.pairs.empty()) return evaluate_rows<FieldBatch>(plan.fields[0], set, inputs);
+  return plan.pairs[0].precision == Precision::mixed
+             ? evaluate_rows<PairBatch<float, lanes>>(plan.pairs[0], set, inputs)
+             : evaluate_rows<PairBatch<double, lanes>>(plan.pairs[0], set, inputs);
+}
+
+/// The interaction alone, with LTO-IR for its force. A source has none unless the run is a fused one.
+ForcePlan plan_for_linking(Interaction interaction, Precision precision, double dt, ForceRegistry& registry) {
+  const GpuCompiler compiler = cuda::source_compiler(Dispatch::fused);
+  if (std::holds_alternative<Source>(interaction.choice))
+    interaction.force = registry.find(interaction.choice, interaction.params, compiler);
+  if (!interaction.force->info().has_gpu_code)
+    throw InputError(interaction.force->title() + " has no GPU code");
+  return plan_alone(interaction.prepared(precision, dt), precision);
+}
+
+void describe_particles(const Interaction& interaction, const System& system, check::Subject& subject) {
+  std::set<double> charges;
+  double sum_of_squares = 0;
+  double count = 0;
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    if (!interaction.first->members[i] && !interaction.second->members[i]) continue;
+    if (charges.size() < 4 && system.charges[i] != 0) charges.insert(system.charges[i]);
+    subject.mass = system.masses[i];
+    sum_of_squares += dot(as_triple(system.velocities[i]), as_triple(system.velocities[i]));
+    ++count;
+  }
+  subject.charges = charges.empty() ? std::vector{1.0} : std::vector(charges.begin(), charges.end());
+  subject.speed = count > 0 ? std::sqrt(sum_of_squares / count) : 0;
+}
+
+/// Why interaction `index` fails on the particles, if it does. Others are left out, so that each is judged
+/// alone.
+std::optional<std::string> failure_of(std::size_t index, Model model) {
+  const auto nobody =
+      std::make_shared<ParticleSet>(ParticleSet{"", std::vector<bool>(model.system.ids.size())});
+  for (std::size_t other = 0; other < model.interactions.size(); ++other) {
+    if (other != index) model.interactions[other].first = model.interactions[other].second = nobody;
+  }
+  try {
+    Device cpu({.device = "cpu", .precision = model.precision});
+    Engine(model, cpu).measure();
+    return {};
+  } catch (const SimulationError& error) {
+    return error.what();
+  }
+}
+
+InteractionReport check_one(std::size_t index, const Model& model, Device& device, ForceRegistry& registry) {
+  const Interaction& interaction = model.interactions[index];
+  const Force& force = *interaction.force;
+  check::Subject subject{.description = interaction.description(),
+                         .is_pair = force.is_pair(),
+                         .has_energy = force.info().has_energy,
+                         .uses_float = force.uses_float(),
+                         .shifted = interaction.shift == Shift::yes,
+                         .needs = force.needs(),
+                         .cutoff = interaction.cutoff,
+                         .box = model.system.box,
+                         .time = model.clock.now().time,
+                         .failure_at_start = failure_of(index, model)};
+  describe_particles(interaction, model.system, subject);
+
+  std::map<Precision, ForcePlan> plans;
+  for (const Precision precision : {Precision::mixed, Precision::full}) {
+    try {
+      plans[precision] = plan_alone(interaction.prepared(precision, model.clock.dt), precision);
+    } catch (const ArgumentError&) {
+      // The run's own precision took the parameters. If single precision cannot hold them, it has no answer.
+    }
+  }
+  const auto evaluator = [&](auto evaluate) {
+    return [&, evaluate](const std::vector<Row>& inputs, Precision precision) {
+      if (plans.contains(precision)) return evaluate(plans.at(precision), inputs);
+      return std::vector(
+          inputs.size(),
+          Row(force.is_pair() ? int{FORCELINK_PAIR_OUTPUTS} : int{FORCELINK_FIELD_OUTPUTS}, std::nan("")));
+    };
+  };
+  subject.on_cpu = evaluator([&](const ForcePlan& plan, const auto& inputs) {
+    return evaluate_on_cpu(plan, device.instruction_set(), inputs);
+  });
+  if (device.is_gpu())
+    subject.on_gpu = evaluator(
+        [&](const ForcePlan& plan, const auto& inputs) { return device.evaluate_on_gpu(plan, inputs); });
+  try {
+    subject.kernel = cuda::examine_kernel(
+        plan_for_linking(interaction, Precision::mixed, model.clock.dt, registry), device.architecture());
+  } catch (const InputError& error) {
+    subject.why_no_kernel = error.what();
+  }
+  return check::examine(subject);
+}
+
+}  // namespace
+
+CheckReport check_interactions(const Model& model, Device& device, ForceRegistry& registry) {
+  CheckReport report;
+  for (std::size_t index = 0; index < model.interactions.size(); ++index)
+    report.push_back(check_one(index, model, device, registry));
+  return report;
+}
+
+ExportedKernel export_interaction(const Interaction& interaction, const Model& model,
+                                  ForceRegistry& registry) {
+  const Force& force = *interaction.force;
+  const char* problem = !force.is_pair()     ? "is a field"
+                        : force.needs() != 0 ? "reads more than the distance"
+                                             : nullptr;
+  if (force.code(model.precision) != nullptr && force.code(model.precision)->lifetime != nullptr) {
+    problem = "is a class, whose object a lone kernel cannot construct and destroy";
+  }
+  if (problem != nullptr) throw InputError(force.title() + " cannot be exported: it " + problem);
+  return cuda::export_kernel(plan_for_linking(interaction, model.precision, model.clock.dt, registry));
+}
+
+}  // namespace forcelink

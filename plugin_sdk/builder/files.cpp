@@ -1,0 +1,45 @@
+#include "builder/files.hpp"
+
+#include <cerrno>
+#include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <system_error>
+
+namespace forcelink::builder {
+namespace fs = std::filesystem;
+
+std::string read_text(const fs::path& file) {
+  if (fs::is_directory(file))
+    throw std::system_error(EISDIR, std::generic_category(), "cannot read " + file.string());
+  const std::ifstream in(file, std::ios::binary);
+  if (!in) throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
+  std::ostringstream text;
+  text << in.rdbuf();
+  return text.str();
+}
+
+void write_text(const fs::path& file, std::string_view text) {
+  fs::create_directories(fs::absolute(file).parent_path());
+  std::ofstream out(file, std::ios::binary);
+  if (!(out << text).flush())
+    throw std::system_error(errno, std::generic_category(), "cannot write " + file.string());
+}
+
+ScratchFolder::ScratchFolder(const fs::path& parent) {
+  std::string name = (parent / ".forcelink-XXXXXX").string();
+  if (mkdtemp(name.data()) == nullptr)
+    throw std::system_error(errno, std::generic_category(), "cannot write in " + parent.string());
+  path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  fs::remove_all(path_, ignored);
+}
+
+void ScratchFolder::write(const Files& files) const {
+  for (const auto& [name, text] : files) write_text(path_ / name, text);
+}
+
+}  // namespace forcelink::builder

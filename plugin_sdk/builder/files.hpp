@@ -1,0 +1,35 @@
+// The builder's dealings with the disk. Failures are std::system_errors that name the path.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace forcelink::builder {
+
+/// Text by relative path.
+using Files = std::map<std::string, std::string>;
+
+std::string read_text(const std::filesystem::path& file);
+
+/// Makes the file's folder if need be.
+void write_text(const std::filesystem::path& file, std::string_view text);
+
+/// A new folder that only this user can enter. It goes, with all in it, when this does.
+class ScratchFolder {
+ public:
+  explicit ScratchFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path());
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  [[nodiscard]] std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
+
+  void write(const Files& files) const;
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace forcelink::builder

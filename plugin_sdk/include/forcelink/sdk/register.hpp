@@ -1,0 +1,58 @@
+// The macros under those of plugin.hpp.
+#pragma once
+
+#ifdef __CUDACC__
+#include <forcelink/sdk/device_entry.hpp>
+#else
+#include <forcelink/sdk/host_entry.hpp>
+#endif
+
+// A symbol holds the ABI version, the plugin's identity and the precision. So a mismatch fails to link, where
+// a wrong signature under a right name would link and then misbehave.
+#define FORCELINK_SYMBOL(what, id, bits) FORCELINK_PASTE(FORCELINK_PREFIX, _##what##id##_f##bits)
+#define FORCELINK_LAW(id) forcelink_law##id
+
+#if FORCELINK_PRECISION == 32 || defined(FORCELINK_DRIVER)
+#define FORCELINK_IN_SINGLE(Kind, ...) FORCELINK_REGISTER_##Kind(32, float, __VA_ARGS__)
+#else
+#define FORCELINK_IN_SINGLE(...)
+#endif
+#if FORCELINK_PRECISION == 64
+#define FORCELINK_IN_DOUBLE(Kind, ...) FORCELINK_REGISTER_##Kind(64, double, __VA_ARGS__)
+#else
+#define FORCELINK_IN_DOUBLE(...)
+#endif
+
+/// Takes the kind, a token that is unique in the plugin, the name, the model, the host address and the
+/// parameters.
+#define FORCELINK_IN_BOTH(...) FORCELINK_IN_SINGLE(__VA_ARGS__) FORCELINK_IN_DOUBLE(__VA_ARGS__)
+#define FORCELINK_NO_ADDRESS static_cast<void (*)()>(nullptr)
+
+#define FORCELINK_PARAMETERS(id, ...) \
+  (FORCELINK_FOR_EACH(FORCELINK_PARAMETER, FORCELINK_LAW(id), __VA_ARGS__))
+#define FORCELINK_PARAMETER(Law, member) \
+  , ::forcelink::sdk::Parameter<Law, &Law::member> { #member }
+
+#define FORCELINK_FAMILY_MEMBER(family, function) FORCELINK_MEMBER_OF(FORCELINK_BOTH_OF family, function)
+#define FORCELINK_OPEN(...) __VA_ARGS__
+#define FORCELINK_BOTH_OF(a, b) a, b
+#define FORCELINK_MEMBER_OF(...) FORCELINK_MEMBER_OF_EXPANDED(__VA_ARGS__)
+#define FORCELINK_MEMBER_OF_EXPANDED(name, count, function)                                     \
+  using FORCELINK_LAW(_##name##_has_##function) = ::forcelink::sdk::FamilyLaw<function, count>; \
+  FORCELINK_IN_BOTH(Pair, _##name##_has_##function, #name, #function, function,                 \
+                    (FORCELINK_PARAMETER(FORCELINK_LAW(_##name##_has_##function), p)))
+
+// FORCELINK_FOR_EACH(MACRO, x, a, b) is MACRO(x, a) MACRO(x, b). Each rescan allows one more, up to 64.
+#define FORCELINK_FOR_EACH(MACRO, x, ...) \
+  __VA_OPT__(FORCELINK_RESCAN_64(FORCELINK_EACH(MACRO, x, __VA_ARGS__)))
+#define FORCELINK_EACH(MACRO, x, first, ...) \
+  MACRO(x, first) __VA_OPT__(FORCELINK_EACH_AGAIN FORCELINK_PARENTHESES(MACRO, x, __VA_ARGS__))
+#define FORCELINK_EACH_AGAIN() FORCELINK_EACH
+#define FORCELINK_PARENTHESES ()
+#define FORCELINK_RESCAN_64(...) \
+  FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(FORCELINK_RESCAN_16(__VA_ARGS__))))
+#define FORCELINK_RESCAN_16(...) \
+  FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(FORCELINK_RESCAN_4(__VA_ARGS__))))
+#define FORCELINK_RESCAN_4(...) \
+  FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(FORCELINK_RESCAN(__VA_ARGS__))))
+#define FORCELINK_RESCAN(...) __VA_ARGS__

@@ -1,0 +1,97 @@
+// What a law's `prepare(forcelink::Setup&)` is given. That runs on the host, once the parameters are set.
+#pragma once
+
+#include <forcelink/sdk/arrays.hpp>
+
+namespace forcelink {
+inline namespace FORCELINK_SDK {
+
+namespace sdk {
+/// Ends `prepare` at once. The reason is in the engine's message already if it is null.
+struct Refusal {
+  const char* reason;
+};
+}  // namespace sdk
+
+class Setup {
+ public:
+  FORCELINK_FUNCTION explicit Setup(const forcelink_setup& engine)
+      : cutoff(engine.cutoff), dt(engine.dt), engine_(engine) {}
+  Setup(const Setup&) = delete;
+
+  const double cutoff;  ///< 0 for a field
+  const double dt;      ///< 0 if there is no integrator
+
+  /// Refuses the parameters, and leaves `prepare`, unless `condition` holds. `otherwise` is a string literal.
+  static FORCELINK_FUNCTION void require([[maybe_unused]] bool condition,
+                                         [[maybe_unused]] const char* otherwise) {
+#ifndef __CUDACC__
+    if (!condition) throw sdk::Refusal{otherwise};
+#endif
+  }
+
+  /// Gives `member`, which is in the law, `size` zeros to overwrite.
+  template <class T> FORCELINK_FUNCTION T* allocate(Buffer<T>& member, int size) {
+    require(size >= 0, "an array cannot have a negative size");
+    void* memory = engine_.allocate(&engine_, &member.data_, sizeof(T) * uint64_t(size));
+    require(memory != nullptr, nullptr);
+    member.size_ = size;
+    return static_cast<T*>(memory);
+  }
+
+  /// Fills `member` from a LAMMPS table file or a CSV. `keyword` picks one of a LAMMPS file's tables.
+  FORCELINK_FUNCTION void read(Table& member, Text file, Text keyword = "") {
+    const forcelink_table_rows* rows = engine_.read_table(&engine_, file.value, keyword.value);
+    require(rows != nullptr, nullptr);
+    const int count = int(rows->count);
+    real* knots = allocate(member.knots_, count);
+    for (int k = 0; k < count; ++k) {
+      knots[k] = real(rows->r[k]);
+      require(k == 0 || knots[k] > knots[k - 1], "the table's distances are too close for single precision");
+    }
+    real* cubics = allocate(member.cubics_, 8 * (count - 1));
+    for (int k = 0; k + 1 < count; ++k, cubics += 8) {
+      fit_cubic(cubics, rows->r, rows->energy, count, k);
+      fit_cubic(cubics + 4, rows->r, rows->force, count, k);
+    }
+    // One bucket to spare at the end, and half a bucket at the start of each, allow for rounding.
+    const int buckets = 2 * count;
+    const double width = (double(knots[count - 1]) - knots[0]) / buckets;
+    int* intervals = allocate(member.intervals_, buckets + 2);
+    member.buckets_per_length_ = real(1 / width);
+    for (int bucket = 0, k = 0; bucket < buckets + 2; intervals[bucket++] = k) {
+      while (k + 2 < count && knots[k + 1] <= knots[0] + (bucket - 0.5) * width) ++k;
+    }
+  }
+
+ private:
+  /// At x[k], of the polynomial through the five nearest rows. Being local, it does not carry a steep core's
+  /// ringing along the table, as a spline would.
+  static FORCELINK_FUNCTION double slope(const double* x, const double* y, int count, int k) {
+    const int first = forcelink_scope::max(0, forcelink_scope::min(k - 2, count - 5));
+    const int end = forcelink_scope::min(first + 5, count);
+    double sum = 0;
+    for (int j = first; j < end; ++j) {
+      double term = j == k ? 0 : (y[j] - y[k]) / (x[j] - x[k]);
+      for (int m = first; m < end; ++m) term *= m == j || m == k ? 1 : (x[k] - x[m]) / (x[j] - x[m]);
+      sum += term;
+    }
+    return sum;
+  }
+
+  /// Hermite's cubic over interval k, in a variable that runs from 0 to 1.
+  static FORCELINK_FUNCTION void fit_cubic(real* cubic, const double* x, const double* y, int count, int k) {
+    const double rise = y[k + 1] - y[k];
+    const double start = slope(x, y, count, k) * (x[k + 1] - x[k]);
+    const double end = slope(x, y, count, k + 1) * (x[k + 1] - x[k]);
+    cubic[0] = real(y[k]);
+    cubic[1] = real(start);
+    cubic[2] = real(3 * rise - 2 * start - end);
+    cubic[3] = real(start + end - 2 * rise);
+  }
+
+  const forcelink_setup& engine_;
+};
+
+}  // namespace FORCELINK_SDK
+}  // namespace forcelink

@@ -1,0 +1,9 @@
+// Shows clang-tidy the file PLUGIN much as the plugin builder shows it to the host compiler.
+#include <algorithm>
+#include <cmath>
+
+#include <forcelink/plugin.hpp>
+
+namespace forcelink_scope::lint {
+#include PLUGIN
+}
