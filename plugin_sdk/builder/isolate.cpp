@@ -86,6 +86,13 @@ IsolatedSource isolate(const fs::path& source, const std::map<std::string, std::
   text += fmt::format("{0}{1}using namespace forcelink_scope::FORCELINK_PREFIX;\n{0}#include \"{2}\"\n{1}",
                       enter, leave, first);
 
+  for (const auto& [name, value] : macros) {
+    text += fmt::format(
+        "#ifdef {0}\nstatic_assert(({0}) == {1}, \"the source defines {0} again, so the constant has no "
+        "effect\");\n#endif\n",
+        name, value);
+  }
+
   std::string everything = result.originals.front().string();
   for (const auto& [name, contents] : result.files) everything += contents;
   result.identity = fmt::format("{:016x}", std::hash<std::string>()(everything));

@@ -28,7 +28,7 @@ double time_steps(Simulation& physics, std::uint64_t steps) {
   return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-/// `custom` is a supercooled liquid, which crystallises in a long run. So the timed steps are made in
+/// `custom` is a liquid under tension, which cavitates in a long run. So the timed steps are made in
 /// stretches that each start from the warmed-up state.
 std::string measure_speed(Simulation& physics, double count, double seconds) {
   constexpr std::uint64_t longest_stretch = 3000;

@@ -121,6 +121,8 @@ TEST(DeviceLinker, NvrtcTakesEverySdkFeatureAndRefusesOtherHeadersByName) {
       "#include <cfloat>\n#include <cstddef>\n#include <cstdint>\n#include <numbers>\n#include <array>\n"
       "__device__ float f(float r) { return std::array{r, FLT_MAX}[std::size_t{0}] * "
       "std::numbers::pi_v<float> * std::int16_t{2}; }\n"
+      "#include <cmath>\n__device__ float g(float r) { return std::isfinite(r) ? std::fmod(std::tgamma(r), "
+      "2.0f) : HUGE_VALF; }\n"
       "FORCELINK_PAIR_FORCE(f);\n";
   EXPECT_TRUE(compile(folder.write("headers.cu", headers), "f")->info().has_gpu_code);
   EXPECT_THAT(message_of([&] { compile(folder.write("vector.cu", "\n#include <vector>\n"), ""); }),

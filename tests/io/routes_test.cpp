@@ -157,8 +157,8 @@ class TableFile : public Entry {
 TEST_F(TableFile, ReadsCsvAsPeopleAndProgramsWriteIt) {
   for (const std::string text : {
            "1,-1,-1.5\n2,0.5,-1.5\n3,2,-1.5",
-           "\xEF\xBB\xBF\"r\",\"energy\",\"force\"\r\n\"1\",\"-1\",\"-1.5\"\r\n2, +0.5, "
-           "-1.5\r\n\r\n3,2,-1.5,\r\n,,\r\n",
+           "\xEF\xBB\xBF\"r\",\"energy\",\"force\"\r\n\"1\",\"-1\",\"-1.5\"\r\n3,2,-1.5\r\n",
+           "1,-1,-1.5\r\n2, +0.5, -1.5\r\n\r\n3,2,-1.5,\r\n,,\r\n",
            "A ramp\n# remark\nForce (pN),R [nm],U(r)\n-1.5,1,-1\n-1.5,2,0.5 # here\n-1.5,3,2\n",
            "# r,force,energy\n1,-1.5,-1\n2,-1.5,0.5\n3,-1.5,2\n",
            ",r,energy,force\n0,1,-1,-1.5\n1,2,0.5,-1.5\n2,3,2,-1.5\n",
@@ -185,6 +185,8 @@ TEST_F(TableFile, RefusesCsvWithTheLineAndCause) {
   refused("1,0\n3,0\n", "t.csv:1: expected 3 columns, found 2");
   refused("1,5,2,5,3,5\n3,0,0,0,0,0\n", "Decimal commas need semicolons");
   refused("1.5;1,250;0\n3;0;0\n", "may group thousands");
+  refused("# x,force,energy\n1,0,0\n3,0,0\n", "t.csv:1: the header");
+  refused("r energy dU/dr\n1,0,0\n3,0,0\n", "t.csv:1: the header");
   expect_refused(table("t.csv", "1,0,0\n3,0,0\n", "LJ"), "a CSV has no sections");
 }
 

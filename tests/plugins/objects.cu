@@ -44,5 +44,22 @@ struct Mixture {
   template <class T> __device__ T energy(T r) const { return squares[1] * shape.energy(r) + offsets[1] * r; }
 };
 
+struct KeepsAPointer {
+  forcelink::Array weights;
+  const real* first = nullptr;
+
+  void prepare() { first = weights.begin(); }
+  __device__ real force(real /*r*/) const { return *first; }
+};
+
+struct NeverFilled {
+  real energy = 1;  // a parameter may have this name
+  forcelink::Table table;
+
+  __device__ real force(real r) const { return energy * table.force(r); }
+};
+
+FORCELINK_PAIR_POTENTIAL(keeps_a_pointer, KeepsAPointer, weights);
+FORCELINK_PAIR_POTENTIAL(never_filled, NeverFilled, energy);
 FORCELINK_PAIR_CLASS(owner, Owner, values);
 FORCELINK_PAIR_POTENTIAL(mixture, Mixture, shape, weights, offsets);

@@ -225,7 +225,7 @@ TEST_P(Routes, TheDispatchTableHasAnAddressForEachFunction) {
     addresses[entry.force + "/" + entry.model] = entry.address;
   EXPECT_NE(addresses.at("models/add"), 0);
   EXPECT_NE(addresses.at("models/add"), addresses.at("models/mult"));
-  EXPECT_NE(addresses.at("lj/"), 0);
+  EXPECT_NE(addresses.at("lj/"), addresses.at("yukawa/"));
 }
 
 std::string refusal(const ForceChoice& force, const Parameters& params = {}) {
@@ -246,6 +246,32 @@ TEST(RouteErrors, NameTheCause) {
               HasSubstr("past the end of the table"));
   EXPECT_THAT(refusal(Source{taps, "", {{"TAPS\n#error", 1}}}), HasSubstr("cannot be a macro"));
   EXPECT_THAT(refusal(Source{taps}), AllOf(::testing::ContainsRegex("taps\\.cu:[0-9]+"), HasSubstr("TAPS")));
+}
+
+TEST(RouteErrors, CatchWhatWouldBeSilentlyWrong) {
+  const TemporaryFolder folder;
+  const auto source = [&](const std::string& text, const Constants& constants = {}) {
+    return Source{folder.write("f.cu", text), "", constants};
+  };
+  const std::string own_default =
+      "#define K 3\n__device__ float f(float r) { return K; }\nFORCELINK_PAIR_FORCE(f);";
+  EXPECT_THAT(refusal(source(own_default, {{"K", 10}})), HasSubstr("defines K again"));
+  EXPECT_THAT(refusal(source(own_default, {{"KK", 10}})), HasSubstr("never uses the constant KK"));
+  EXPECT_THAT(
+      refusal(source(
+          "__device__ float f(float r, const float* p) { return p[2]; }\nFORCELINK_PAIR_FAMILY(two, 2, f);")),
+      HasSubstr("array-bounds"));
+  EXPECT_THAT(refusal(source("struct C : forcelink::PairModel { void prepare() {} forcelink::real "
+                             "force(forcelink::real r) const override { return r; } };\n"
+                             "FORCELINK_PAIR_CLASS(c, C);")),
+              HasSubstr("put it in Parameters"));
+  EXPECT_THAT(refusal("keeps_a_pointer", {{"weights", {1, 2}}}), HasSubstr("keeps a pointer"));
+
+  Simulation physics(two_particles(1), {.device = "cpu", .plugin_folders = {built_plugins()}});
+  physics.add_interaction("all", "all", Formula{"t*r^2", "2*t*r"}, 2);
+  EXPECT_THAT(failed_tests(physics.check()[0]), ::testing::ElementsAre(HasSubstr("sign")));
+  physics.add_interaction("all", "all", "never_filled", 2);
+  EXPECT_THROW(static_cast<void>(physics.forces()), SimulationError);
 }
 
 TEST(SourceCache, IsSharedByRunsAtOnceAndFollowsContentAndSurvivesDamage) {

@@ -38,9 +38,13 @@ std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geo
 std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,
                                       const std::vector<check::Row>& inputs);
 
+struct GatheredPointers {
+  std::vector<std::uint64_t> addresses;
+  std::shared_ptr<const void> module;  ///< they mean something only while this lives
+};
+
 /// Links the forces, which are plugins', into one module, and reads the pointers that they register.
-std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>& forces, Precision precision,
-                                           Gpu& gpu);
+GatheredPointers gather_pointers(const std::vector<ForcePointer>& forces, Precision precision, Gpu& gpu);
 
 // The rest need no GPU. In a build without the CUDA Toolkit, they throw an InputError.
 

@@ -38,18 +38,18 @@ std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, 
   return outputs;
 }
 
-std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>& forces, Precision precision,
-                                           Gpu& gpu) {
+GatheredPointers gather_pointers(const std::vector<ForcePointer>& forces, Precision precision, Gpu& gpu) {
   KernelSource source{Dispatch::table,
                       "extern \"C\" __global__ void forcelink_call(void (*function)()) { function(); }\n"};
   for (const ForcePointer& force : forces)
     source.forces.push_back({force->code(precision), force->info().file.string()});
   const DeviceScope scope(gpu.index);
-  const Module module(machine_code(source, gpu));
+  const auto module = std::make_shared<const Module>(machine_code(source, gpu));
   std::vector<std::uint64_t> addresses;
+  addresses.reserve(forces.size());
   for (const LinkedForce& force : source.forces)
-    addresses.push_back(reinterpret_cast<std::uintptr_t>(module.read_pointer(force.code->device_pointer)));
-  return addresses;
+    addresses.push_back(reinterpret_cast<std::uintptr_t>(module->read_pointer(force.code->device_pointer)));
+  return {addresses, module};
 }
 
 }  // namespace forcelink::cuda

@@ -13,6 +13,18 @@ typedef signed char int8_t; typedef unsigned char uint8_t; typedef short int16_t
 namespace std { using ::int8_t, ::uint8_t, ::int16_t, ::uint16_t, ::int32_t, ::uint32_t, ::int64_t, ::uint64_t; }
 )";
 
+/// The rest of <cmath>, which takes plain numbers only.
+constexpr const char* maths = R"(
+#define M_LOG2E 1.4426950408889634074
+#define M_LOG10E 0.43429448190325182765
+#define HUGE_VAL double(INFINITY)
+#define HUGE_VALF INFINITY
+namespace std {
+using ::copysign, ::fdim, ::fma, ::fmod, ::frexp, ::isfinite, ::isinf, ::isnan, ::ldexp, ::lgamma, ::lround, ::modf,
+    ::nearbyint, ::nextafter, ::remainder, ::rint, ::signbit, ::tgamma, ::trunc;
+}
+)";
+
 constexpr const char* limits = R"(
 #define FLT_EPSILON 0x1p-23f
 #define FLT_MIN 0x1p-126f
@@ -35,8 +47,8 @@ FORCELINK_NUMBER_NAMED(sqrt2, M_SQRT2) FORCELINK_NUMBER_NAMED(sqrt3, 1.732050807
 /// NVRTC has no standard library, and libcu++'s <cmath> takes two seconds to compile. What a law can use of
 /// the empty ones comes from the SDK.
 const builder::Files standard_headers = {{"algorithm", ""},   {"array", ""},         {"cfloat", limits},
-                                         {"cmath", ""},       {"cstddef", ""},       {"cstdint", integers},
-                                         {"float.h", limits}, {"math.h", ""},        {"numbers", numbers},
+                                         {"cmath", maths},    {"cstddef", ""},       {"cstdint", integers},
+                                         {"float.h", limits}, {"math.h", maths},     {"numbers", numbers},
                                          {"stddef.h", ""},    {"stdint.h", integers}};
 
 builder::DeviceCode compile(builder::Files files, builder::Command options, Dispatch dispatch) {

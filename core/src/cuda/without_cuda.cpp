@@ -16,7 +16,7 @@ std::unique_ptr<Backend> make_backend(const ForcePlan&, const Geometry&, Precisi
 std::vector<check::Row> evaluate_rows(const ForcePlan&, Dispatch, Gpu&, const std::vector<check::Row>&) {
   throw InputError(cpu_only);
 }
-std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>&, Precision, Gpu&) {
+GatheredPointers gather_pointers(const std::vector<ForcePointer>&, Precision, Gpu&) {
   throw InputError(cpu_only);
 }
 std::uint32_t linker_version() { throw InputError(cpu_only); }

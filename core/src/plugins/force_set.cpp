@@ -72,8 +72,8 @@ const ForceSet::Named& ForceSet::named(const std::string& name) const {
   for (const auto& [known, forces] : forces_) names.push_back(known);
   std::string problem = name.empty() ? "a name is needed" : "unknown force " + quote(name);
   if (!names.empty()) {
-    problem += fmt::format("; did you mean {}? The forces found are {}", quote(nearest_name(name, names)),
-                           join_names(names));
+    problem += name.empty() ? "." : fmt::format("; did you mean {}?", quote(nearest_name(name, names)));
+    problem += " The forces found are " + join_names(names);
   }
   for (const LoadFailure& failure : failures_)
     problem += fmt::format("\n  failed to load {}: {}", failure.file.string(), failure.cause);

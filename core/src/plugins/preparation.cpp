@@ -44,6 +44,7 @@ class Preparation : forcelink_setup {
     message = message_.data();
     if (code_.prepare(this, law_.bytes.data()) != 0)
       throw ArgumentError("params", fmt::format("{}: {}", title_, message));
+    check_pointers();
     return std::move(law_);
   }
 
@@ -56,6 +57,23 @@ class Preparation : forcelink_setup {
 
   [[nodiscard]] std::string takes() const {
     return names_.empty() ? "it takes none" : "it takes " + join_names(names_);
+  }
+
+  /// A pointer that the engine does not know of would reach a device as a host address.
+  void check_pointers() const {
+    const auto points_into = [](std::uintptr_t word, const std::vector<std::byte>& memory) {
+      return word - reinterpret_cast<std::uintptr_t>(memory.data()) <= memory.size();
+    };
+    for (std::size_t offset = 0; offset + sizeof(void*) <= law_.bytes.size(); offset += sizeof(void*)) {
+      if (std::ranges::count(law_.blocks, offset, &Law::Block::pointer_offset) > 0) continue;
+      std::uintptr_t word = 0;
+      std::memcpy(&word, &law_.bytes[offset], sizeof word);
+      if (points_into(word, law_.bytes) || std::ranges::any_of(law_.blocks, [&](const Law::Block& block) {
+            return points_into(word, block.data);
+          })) {
+        refuse("keeps a pointer into its own data, which each device has a copy of: keep an index instead");
+      }
+    }
   }
 
   void check_known(const std::string& key) const {

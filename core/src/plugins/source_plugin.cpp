@@ -1,5 +1,7 @@
 #include "plugins/source_plugin.hpp"
 
+#include <algorithm>
+#include <cctype>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -36,6 +38,19 @@ std::map<std::string, std::string> as_macros(const Constants& constants) {
   return macros;
 }
 
+/// A misspelt constant would otherwise leave the source's own default in force.
+void check_used(const Constants& constants, const builder::IsolatedSource& source) {
+  std::string text;
+  for (const fs::path& file : source.originals) text += builder::read_text(file) + '\n';
+  std::ranges::replace_if(
+      text, [](unsigned char c) { return std::isalnum(c) == 0 && c != '_'; }, ' ');
+  text.insert(0, 1, ' ');
+  for (const auto& [name, value] : constants) {
+    if (text.find(fmt::format(" {} ", name)) == std::string::npos)
+      throw std::runtime_error(fmt::format("the source never uses the constant {}", name));
+  }
+}
+
 /// Changes when the compiler is replaced.
 std::string identity_of(const std::string& compiler) {
   const auto program = builder::find_program(compiler);
@@ -58,6 +73,7 @@ SourcePlugin::SourcePlugin(const Source& source, GpuCompiler gpu)
   macros.emplace("FORCELINK_FROM_SOURCE", "1");
   try {
     source_ = builder::isolate(source.file, macros);
+    check_used(source.constants, source_);
     const std::string host = identity_of(compilers_.host);
     std::vector<std::string_view> parts = {FORCELINK_VERSION, host, gpu.identity, source_.identity};
     for (const auto& [name, text] : source_.files) parts.insert(parts.end(), {name, text});
@@ -91,8 +107,9 @@ BuiltPlugin build_plugin(const fs::path& source, const fs::path& folder, const C
                                      nvcc.empty() ? nullptr : builder::with_nvcc(nvcc)};
   const fs::path library = folder / source.filename().replace_extension(FORCELINK_LIBRARY_SUFFIX);
   try {
-    return {library, !nvcc.empty(),
-            builder::build_library(builder::isolate(source, macros), library, compilers)};
+    const builder::IsolatedSource isolated = builder::isolate(source, macros);
+    check_used(constants, isolated);
+    return {library, !nvcc.empty(), builder::build_library(isolated, library, compilers)};
   } catch (const std::runtime_error& error) {
     throw InputError(fmt::format("{}: {}", source.string(), error.what()));
   }

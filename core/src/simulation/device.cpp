@@ -89,11 +89,11 @@ std::unique_ptr<Backend> Device::make_backend(const ForcePlan& plan, const Geome
 
 GpuCompiler Device::gpu_compiler() const { return gpu_ ? cuda::source_compiler(dispatch_) : GpuCompiler{}; }
 
-std::vector<std::uint64_t> Device::gather_pointers(const std::vector<ForcePointer>& forces) {
-  std::vector<std::uint64_t> on_cpu;
+cuda::GatheredPointers Device::gather_pointers(const std::vector<ForcePointer>& forces) {
+  cuda::GatheredPointers on_cpu;
   for (const ForcePointer& force : forces) {
     admit(*force);
-    on_cpu.push_back(
+    on_cpu.addresses.push_back(
         reinterpret_cast<std::uintptr_t>(batch_function(*force->code(precision_), instruction_set_)));
   }
   return gpu_ ? cuda::gather_pointers(forces, precision_, *gpu_) : on_cpu;

@@ -28,7 +28,7 @@ class Device {
   [[nodiscard]] GpuCompiler gpu_compiler() const;
 
   /// The addresses of these plugins' forces here. Throws an InputError if one cannot run here.
-  [[nodiscard]] std::vector<std::uint64_t> gather_pointers(const std::vector<ForcePointer>& forces);
+  [[nodiscard]] cuda::GatheredPointers gather_pointers(const std::vector<ForcePointer>& forces);
 
   [[nodiscard]] std::vector<check::Row> evaluate_on_gpu(const ForcePlan& plan,
                                                         const std::vector<check::Row>& inputs);

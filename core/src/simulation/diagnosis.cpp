@@ -137,8 +137,11 @@ std::string diagnose(Backend& backend, std::uint32_t culprit, const Instant& now
                                       system.ids[suspect.other_rank], suspect.distance)
                         : fmt::format("particle {} at ({:.6g}, {:.6g}, {:.6g})", id, at.x, at.y, at.z));
     if (!suspect.is_finite()) {
-      return fmt::format("step {}: the {} is not finite in {}", now.step,
-                         std::isfinite(suspect.force) ? "energy" : "force", source);
+      return fmt::format("step {}: the {} is not finite in {}{}", now.step,
+                         std::isfinite(suspect.force) ? "energy" : "force", source,
+                         now.dt == 0 && interaction.force->formula() != nullptr
+                             ? ". There is no integrator, so dt is 0"
+                             : "");
     }
     return fmt::format(
         "{}, or its force is not finite. Its speed is {:.6g}, and the largest force on it, {:.6g}, is in {}. "

@@ -67,6 +67,9 @@ void describe_particles(const Interaction& interaction, const System& system, ch
   subject.speed = count > 0 ? std::sqrt(sum_of_squares / count) : 0;
 }
 
+/// Not 0, where a force that grows with time would pass every test.
+double typical_time(const Clock& clock) { return clock.dt > 0 ? clock.after(1000).time : 1; }
+
 /// Why interaction `index` fails on the particles, if it does. Others are left out, so that each is judged
 /// alone.
 std::optional<std::string> failure_of(std::size_t index, Model model) {
@@ -95,7 +98,7 @@ InteractionReport check_one(std::size_t index, const Model& model, Device& devic
                          .needs = force.needs(),
                          .cutoff = interaction.cutoff,
                          .box = model.system.box,
-                         .time = model.clock.now().time,
+                         .time = typical_time(model.clock),
                          .failure_at_start = failure_of(index, model)};
   describe_particles(interaction, model.system, subject);
 
@@ -121,13 +124,20 @@ InteractionReport check_one(std::size_t index, const Model& model, Device& devic
   if (device.is_gpu())
     subject.on_gpu = evaluator(
         [&](const ForcePlan& plan, const auto& inputs) { return device.evaluate_on_gpu(plan, inputs); });
+  bool refused = false;
   try {
     subject.kernel = cuda::examine_kernel(
         plan_for_linking(interaction, Precision::mixed, model.clock.dt, registry), device.architecture());
   } catch (const InputError& error) {
     subject.why_no_kernel = error.what();
+    refused = dynamic_cast<const ArgumentError*>(&error) != nullptr;
   }
-  return check::examine(subject);
+  InteractionReport report = check::examine(subject);
+  for (Finding& finding : report.findings) {
+    if (refused && finding.test == "kernel")
+      finding.verdict = Verdict::warning;  // it could not run on a GPU in `mixed`
+  }
+  return report;
 }
 
 }  // namespace

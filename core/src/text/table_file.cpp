@@ -243,20 +243,27 @@ struct Columns {
   std::size_t count = 3;
 };
 
-/// A heading goes by its first word, so that it may have a unit: "U (kJ/mol)".
-std::optional<Columns> named_columns(const Cells& headings) {
+/// Which column a heading names, or 3. It goes by its first word, so that it may have a unit: "U (kJ/mol)".
+std::size_t column_named(const std::string& heading) {
   static const std::array<Cells, 3> names = {
       {{"r", "distance", "separation"}, {"energy", "potential", "e", "u", "v"}, {"force", "f"}}};
+  const std::string word = lower_case(heading.substr(0, heading.find_first_of(" ([_")));
+  return std::ranges::find_if(names, [&](const Cells& some) { return std::ranges::count(some, word) > 0; }) -
+         names.begin();
+}
+
+std::optional<Columns> named_columns(const Cells& headings) {
   Columns columns{.count = headings.size()};
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    const auto names_it = [&](const std::string& heading) {
-      return std::ranges::count(names[column], lower_case(heading.substr(0, heading.find_first_of(" ([_")))) >
-             0;
-    };
-    if (std::ranges::count_if(headings, names_it) != 1) return std::nullopt;
-    columns.places[column] = std::ranges::find_if(headings, names_it) - headings.begin();
+  for (std::size_t column = 0; column < columns.places.size(); ++column) {
+    if (std::ranges::count(headings, column, column_named) != 1) return std::nullopt;
+    columns.places[column] = std::ranges::find(headings, column, column_named) - headings.begin();
   }
   return columns;
+}
+
+/// Three headings of which two are known, as in "x force energy", are no mere title.
+bool names_most_columns(const Cells& headings) {
+  return headings.size() == 3 && std::ranges::count(headings, 3, column_named) <= 1;
 }
 
 /// Reads the lines above the first row. A header may be a comment, as NumPy writes it.
@@ -270,7 +277,10 @@ Columns read_header(std::span<const std::string> lines, char separator, const Ro
     if (const Cells words = split(headings, ' '); words.size() == 3) {
       if (const auto columns = named_columns(words)) return *columns;
     }
-    if (!is_comment && unknown_header == 0 && split(headings, separator).size() >= 3) unknown_header = line;
+    const bool is_header = (!is_comment && split(headings, separator).size() >= 3) ||
+                           names_most_columns(split(headings, separator)) ||
+                           names_most_columns(split(headings, ' '));
+    if (is_header && unknown_header == 0) unknown_header = line;
   }
   if (unknown_header != 0) {
     rows.fail(unknown_header,

@@ -61,6 +61,8 @@ template <class Class, bool with_energy = !same<decltype(&Class::energy), declty
 struct ObjectLaw : ParametersOf<Class> {
   static_assert(__is_base_of(PairModel, Class), "the class must derive from forcelink::PairModel");
   static_assert(alignof(Class) <= 16, "a class can be aligned to 16 bytes at most");
+  static_assert(
+      !requires { &Class::prepare; }, "prepare() runs before there is an object: put it in Parameters");
   using Object = Class;
 
   Buffer<unsigned char> forcelink_storage;

@@ -42,7 +42,7 @@ struct Text {
 struct File : Text {};
 
 /// An energy and a force at tabulated distances, each interpolated by cubics with a continuous slope. Outside
-/// the table both are NaN, which stops the run.
+/// the table (or if it was never filled) both are NaN, which stops the run.
 class Table {
  public:
   template <class T> FORCELINK_FUNCTION T energy(T r) const { return interpolate(r, 0); }
@@ -56,7 +56,7 @@ class Table {
 
   template <class T> FORCELINK_FUNCTION T interpolate(T r, int column) const {
     const auto x = real(value_of(r));
-    if (!(x >= first_distance() && x <= last_distance()))
+    if (!(knots_.size() > 0 && x >= first_distance() && x <= last_distance()))
       return r * (0 / (x - x));  // NOLINT(misc-redundant-expression)
     int k = intervals_[int((x - first_distance()) * buckets_per_length_)];
     while (k + 2 < knots_.size() && x >= knots_[k + 1]) ++k;

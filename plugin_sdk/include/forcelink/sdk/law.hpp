@@ -49,13 +49,15 @@ template <class Law> struct WithNames : Law, Names {};
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FORCELINK_FIND(name)                                                                  \
   template <class Law, class T, forcelink_kind kind> __device__ auto find_##name() {          \
-    if constexpr (requires { sdk::signature_of<kind>(&Law::template name<T>); }) {            \
+    if constexpr (requires { sdk::data_member(&Law::name); }) {                               \
+      return Absent<kind>{};                                                                  \
+    } else if constexpr (requires { sdk::signature_of<kind>(&Law::template name<T>); }) {     \
       return decltype(sdk::signature_of<kind>(&Law::template name<T>)){};                     \
     } else if constexpr (requires { sdk::signature_of<kind>(&Law::name); }) {                 \
       return decltype(sdk::signature_of<kind>(&Law::name)){};                                 \
     } else {                                                                                  \
       static_assert(                                                                          \
-          requires { &WithNames<Law>::name; } || requires { sdk::data_member(&Law::name); },  \
+          requires { &WithNames<Law>::name; },                                                \
           #name "() must be one public const function, with at most one template parameter"); \
       return Absent<kind>{};                                                                  \
     }                                                                                         \
