@@ -25,7 +25,6 @@ const Command nvcc_options = {
 // forcelink_add_driver() repeats those that let a loop be vectorised.
 const Command host_options = {
     "-std=c++20", "-c", "-fPIC", "-fvisibility=hidden", "-Wuninitialized", "-Werror=return-type",
-    "-Werror=array-bounds",
     "-fno-math-errno", "-fno-trapping-math", "-ffp-contract=fast",  // not -ffast-math, which would hide NaNs
     // With these built-ins, g++ merges sin and cos into a sincos, which it does not vectorise.
     "-fno-builtin-sin", "-fno-builtin-sinf", "-fno-builtin-cos", "-fno-builtin-cosf"};

@@ -35,6 +35,11 @@ __device__ Forwarder<function, Result, Arguments...> forwarder_to(Result (*)(Arg
 
 template <auto function> using FunctionLaw = decltype(forwarder_to<function>(function));
 
+// Catches a function that reads past `p`. Only here: g++ raises false alarms in standard containers.
+#ifndef __CUDACC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Warray-bounds"
+#endif
 template <auto function, int count, class Result, class Distance, class Number, class... Inputs>
 struct FamilyMember {
   Number p[count];
@@ -43,6 +48,10 @@ struct FamilyMember {
     return function(r, p, inputs...);
   }
 };
+#ifndef __CUDACC__
+#pragma GCC diagnostic pop
+#endif
+
 template <auto function, int count, class Result, class Distance, class Number, class... Inputs>
 __device__ FamilyMember<function, count, Result, Distance, Number, Inputs...> takes_r_and_a_pointer_to_const(
     Result (*)(Distance, const Number*, Inputs...));
