@@ -79,7 +79,7 @@ TEST(Api, ChecksSystemsAndSets) {
   EXPECT_THAT(with([](System& s) { s.masses = {1, 0}; }), HasSubstr("particle 2: its mass"));
   EXPECT_THAT(with([](System& s) { s.charges = {1}; }), HasSubstr("1 charges for 2 particles"));
   EXPECT_THAT(with([](System& s) { s.types = {0, 1}; }), HasSubstr("has no name"));
-  EXPECT_THAT(with([](System& s) { s.box.lengths[1] = 0; }), HasSubstr("positive lengths"));
+  EXPECT_THAT(with([](System& s) { s.box.edges[1][1] = 0; }), HasSubstr("enclose a volume"));
   EXPECT_THAT(message_of([] { on_cpu().add_set("some", WithIds{{3}}); }),
               HasSubstr("no particle has the id 3"));
   EXPECT_THAT(message_of([] { on_cpu().add_set("A", WithIds{{1}}); }), HasSubstr("already"));

@@ -46,8 +46,10 @@ Subject pair(double cutoff, auto law, bool uses_float = false) {
 
 /// `law(x, y, z)` gives the row of outputs.
 Subject field(auto law) {
-  Subject subject{
-      .is_pair = false, .has_energy = true, .box = {{-5, -5, -5}, {10, 10, 10}, 1}, .charges = {0}};
+  Subject subject{.is_pair = false,
+                  .has_energy = true,
+                  .box = {{-5, -5, -5}, {{{10, 0, 0}, {1, 10, 0}, {0, 0, 10}}}},
+                  .charges = {0}};
   subject.on_cpu = [=](const std::vector<Row>& inputs, Precision) {
     std::vector<Row> outputs;
     for (const Row& in : inputs) {

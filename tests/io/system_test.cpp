@@ -68,7 +68,7 @@ void expect_refused(const std::string& text, const std::string& message) {
 
 void expect_tidy(const System& system) {
   EXPECT_EQ(system.box.origin, (Vector{-1, 0, 2}));
-  EXPECT_EQ(system.box.lengths, (Vector{10, 8, 7}));
+  EXPECT_EQ(system.box.edges, Box::rectangular({10, 8, 7}).edges);
   EXPECT_THAT(system.positions, ElementsAre(Vector{0.5, 1, 3}, Vector{2, 2.5, 4}, Vector{7, 6, 5.25}));
   EXPECT_THAT(system.types, ElementsAre(0, 1, 0));
   EXPECT_THAT(system.masses, ElementsAre(1.5, 4, 1.5));
@@ -92,7 +92,7 @@ TEST(LammpsData, ReadsTheChargeStyle) {
 
 TEST(LammpsData, ReadsTheTilt) {
   const Box box = read_text(replaced(tidy, "zhi\n", "zhi\n1.5 -2 0.25 xy xz yz\n")).box;
-  EXPECT_EQ((Vector{box.xy, box.xz, box.yz}), (Vector{1.5, -2, 0.25}));
+  EXPECT_EQ((Vector{box.edges[1][0], box.edges[2][0], box.edges[2][1]}), (Vector{1.5, -2, 0.25}));
 }
 
 TEST(LammpsData, ReadsTheSameHoweverItWasTypedOrSaved) {
@@ -245,7 +245,7 @@ std::vector<double> distances_from_first(const System& system) {
   for (std::size_t other = 1; other < system.positions.size(); ++other) {
     const auto along = [&](std::size_t axis) {
       return std::remainder(system.positions[other][axis] - system.positions[0][axis],
-                            system.box.lengths[axis]);
+                            system.box.edges[axis][axis]);
     };
     distances.push_back(std::hypot(along(0), along(1), along(2)));
   }
@@ -262,7 +262,7 @@ void expect_lattice(const std::string& kind, std::size_t per_cell, std::size_t n
   constexpr double rounding = 1e-13;
   EXPECT_NEAR(static_cast<double>(system.positions.size()) / system.box.volume(), 0.7, rounding);
   const std::vector<double> distances = distances_from_first(system);
-  const double nearest = over_side * system.box.lengths[0] / 3;
+  const double nearest = over_side * system.box.edges[0][0] / 3;
   EXPECT_NEAR(distances[0], nearest, rounding);
   EXPECT_NEAR(distances[neighbours - 1], nearest, rounding);
   EXPECT_GT(distances[neighbours], 1.1 * nearest);

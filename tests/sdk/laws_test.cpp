@@ -95,7 +95,7 @@ TEST_P(Laws, PairForcesReadChargesAndRelativeVelocity) {
 
 TEST_P(Laws, NoiseIsSharedByAPairAndOtherwiseIndependent) {
   constexpr int pairs = 1000;
-  System system{.box = {{}, {10, 10, 5 * pairs}}};
+  System system{.box = Box::rectangular({10, 10, 5 * pairs})};
   for (int n = 0; n < pairs; ++n)
     system.positions.insert(system.positions.end(), {{1, 1, 5.0 * n}, {2, 1, 5.0 * n}});
   system.masses.assign(2 * pairs, 1e20);
@@ -166,7 +166,7 @@ TEST_P(Laws, AVectorOfWholeNumbersIsOfReals) {
 }
 
 TEST_P(Laws, RoundingNeverTakesALawPastItsCutoff) {
-  System system{.box = {{}, {10, 10, 300}}};
+  System system{.box = Box::rectangular({10, 10, 300})};
   std::vector<double> cutoffs;
   for (std::uint32_t n = 0; n < 30; ++n) {
     cutoffs.push_back(1 + 0.1 * n);
@@ -184,7 +184,8 @@ TEST_P(Laws, RoundingNeverTakesALawPastItsCutoff) {
 }
 
 TEST_P(Laws, AFieldIsExactFarFromTheOrigin) {
-  Simulation physics = simulation({.box = {{1e6, 0, 0}, {8, 8, 8}}, .positions = {{1e6 + 4.001, 4, 4}}});
+  Simulation physics =
+      simulation({.box = Box::rectangular({8, 8, 8}, {1e6, 0, 0}), .positions = {{1e6 + 4.001, 4, 4}}});
   physics.add_field("all", "harmonic_trap", {{"k", 1000}, {"x0", 1e6 + 4}, {"y0", 4}, {"z0", 4}});
   EXPECT_NEAR(physics.forces()[0][0], -1, 1e-6);  // doubles are 1e-10 apart there
 }

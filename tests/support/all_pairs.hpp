@@ -30,7 +30,10 @@ struct Reference {
 };
 
 inline Vector along_edges(const Box& box, double a, double b, double c) {
-  return {a * box.lengths[0] + b * box.xy + c * box.xz, b * box.lengths[1] + c * box.yz, c * box.lengths[2]};
+  const auto along = [&](int axis) {
+    return a * box.edges[0][axis] + b * box.edges[1][axis] + c * box.edges[2][axis];
+  };
+  return {along(0), along(1), along(2)};
 }
 
 /// The positions must be inside the box.

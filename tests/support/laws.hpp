@@ -28,7 +28,7 @@ class LawTest : public OnEveryTarget {
   /// Each case has three pairs of its own type, far from all others. One simulation serves them all.
   static void expect_right(const std::vector<Case>& cases, double tolerance = std::max(rounding(), 1e-9)) {
     const std::array distances = {0.937, 1.313, 2.217};
-    System system{.box = {{}, {20, 40, 20 + 10 * static_cast<double>(cases.size())}}};
+    System system{.box = Box::rectangular({20, 40, 20 + 10 * static_cast<double>(cases.size())})};
     for (std::uint32_t type = 0; type < cases.size(); ++type) {
       system.type_names.push_back(std::to_string(type));
       for (const double r : distances) {

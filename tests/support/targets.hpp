@@ -18,7 +18,8 @@ inline std::filesystem::path built_plugins(const std::string& folder = "good") {
 
 /// Particles at rest in a cube that is centred on the origin.
 inline System in_cube(double side, std::vector<Vector> positions) {
-  return {.box = {{-side / 2, -side / 2, -side / 2}, {side, side, side}}, .positions = std::move(positions)};
+  return {.box = Box::rectangular({side, side, side}, {-side / 2, -side / 2, -side / 2}),
+          .positions = std::move(positions)};
 }
 
 /// Two particles, the second at `r` along x from the first.

@@ -61,7 +61,7 @@ int forcelink_get_scalar(forcelink_handle handle, const char* name, double* valu
  *
  *   positions, velocities, forces   3N   x, y, z of each particle in turn
  *   ids, types, masses, charges     N    types count from 0
- *   box                             9    origin x, y, z; lengths x, y, z; tilts xy, xz, yz
+ *   box                             12   x, y, z of the origin, then of each edge
  *   virial                          6    xx, yy, zz, xy, xz, yz
  */
 int forcelink_get_array(forcelink_handle handle, const char* name, double* values, int64_t length);

@@ -3,9 +3,11 @@
 
 #include <forcelink/check.hpp>
 #include <forcelink/error.hpp>
+#include <forcelink/files.hpp>
 #include <forcelink/forces.hpp>
 #include <forcelink/job.hpp>
 #include <forcelink/options.hpp>
 #include <forcelink/plugins.hpp>
 #include <forcelink/simulation.hpp>
+#include <forcelink/start.hpp>
 #include <forcelink/system.hpp>

@@ -12,6 +12,8 @@
 #include <variant>
 #include <vector>
 
+#include <forcelink/ramp.hpp>
+
 namespace forcelink {
 
 /// One of the functions of a family, by name or by its place in the family, from 0.
@@ -20,7 +22,7 @@ struct Member {
   std::variant<std::string, std::size_t> model;
 };
 
-/// A pair force as text. Either may be empty. With both, the force drives the motion.
+/// A force as text, in r, theta or phi. Either may be empty. With both, the force drives the motion.
 struct Formula {
   std::string energy, force;
 };
@@ -46,18 +48,30 @@ struct Function {
 /// A plain string is the name of a plugin's force.
 using ForceChoice = std::variant<std::string, Member, Formula, Source, Function>;
 
-/// The value of a parameter: a number, an array of numbers, or text.
+enum class Mean { arithmetic, geometric };
+
+/// A parameter of a pair force that is given for each type. A pair takes the mean of its two.
+/// Lorentz-Berthelot mixing is arithmetic for sigma and geometric for epsilon.
+struct PerType {
+  Mean mean = Mean::geometric;
+  std::map<std::string, Ramp> values;
+};
+
+/// The value of a parameter: a number, an array of numbers, text, or a number that depends on the step or the
+/// types.
 struct Value {
   Value() = default;
   template <class Number>
   requires std::is_arithmetic_v<Number> Value(Number number) : content(static_cast<double>(number)) {}
   Value(std::initializer_list<double> numbers) : content(std::vector<double>(numbers)) {}
   Value(std::vector<double> numbers) : content(std::move(numbers)) {}
+  Value(const Ramp& ramp) : content(ramp) {}
+  Value(PerType per_type) : content(std::move(per_type)) {}
   Value(const char* text) : content(std::string(text)) {}
   Value(std::string text, std::filesystem::path in_folder = {})
       : content(std::move(text)), folder(std::move(in_folder)) {}
 
-  std::variant<double, std::vector<double>, std::string> content;
+  std::variant<double, std::vector<double>, std::string, Ramp, PerType> content;
   std::filesystem::path folder;  ///< where a relative path starts, if the parameter is a file
 };
 

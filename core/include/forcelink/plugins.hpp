@@ -22,7 +22,7 @@ struct ParameterInfo {
 struct ForceInfo {
   std::string name;
   std::string model;  ///< for one of a family, whose members are listed in order under the family's name
-  std::string kind;   ///< "pair" or "field"
+  std::string kind;   ///< "pair", "field", "bond", "angle" or "dihedral"
   std::vector<ParameterInfo> parameters;
   std::vector<std::string> inputs;  ///< what it reads beside the distance or the position
   bool has_energy = false;

@@ -3,8 +3,9 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
-
+#include <future>
 #include <memory>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -12,8 +13,11 @@
 #include <forcelink/check.hpp>
 #include <forcelink/export.hpp>
 #include <forcelink/forces.hpp>
+#include <forcelink/integrators.hpp>
 #include <forcelink/options.hpp>
+#include <forcelink/plugins.hpp>
 #include <forcelink/system.hpp>
+#include <forcelink/walls.hpp>
 
 namespace forcelink {
 
@@ -32,23 +36,45 @@ using Selection = std::variant<OfTypes, WithIds, InRegion>;
 /// Whether a pair's energy at the cutoff is subtracted from its energy.
 enum class Shift : bool { no, yes };
 
-/// Velocity Verlet.
-struct Nve {
-  double dt = 0;
+/// Takes the energy and the force smoothly to 0 between `start` and the cutoff.
+struct Switch {
+  double start = 0;
 };
 
-/// Totals over all particles.
+/// What happens at the cutoff.
+using Ending = std::variant<Shift, Switch>;
+
+/// The groups of a System. Impropers take the forces of dihedrals.
+enum class Bonded { bonds, angles, dihedrals, impropers };
+
+/// The pairs that pair forces leave out, by the shortest path along bonds: one bond, two or three.
+struct Exclusions {
+  bool one_two = false, one_three = false, one_four = false;
+};
+
+/// Totals over all particles. Tensors are xx, yy, zz, xy, xz, yz.
 struct Observables {
   std::uint64_t step = 0;
   double time = 0;
-  double temperature = 0;  ///< over 3N - 3 degrees of freedom, or 3N if a field acts
+  /// Over the degrees of freedom of the particles that can move, less the total momentum if that is
+  /// conserved.
+  double temperature = 0;
   double kinetic_energy = 0;
   double potential_energy = 0;
   double pressure = 0;
   double volume = 0;
-  std::array<double, 6> virial{};  ///< the sum of r F over pairs: xx, yy, zz, xy, xz, yz
+  std::array<double, 6> virial{};  ///< the sum of r F over pairs and bonded groups
+  std::array<double, 6> pressure_tensor{};
 
   [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
+};
+
+/// All that a simulation has come to, as opposed to what it was told.
+struct Snapshot {
+  System system;
+  std::uint64_t step = 0;
+  double time = 0;
+  std::string exact;  ///< the engine's own bytes, which make the next steps the same to the bit
 };
 
 struct ExportedKernel {
@@ -73,26 +99,64 @@ class FORCELINK_API Simulation {
   /// Names a set of particles. "all" and each type are sets already.
   void add_set(const std::string& name, const Selection& selection);
 
+  /// Whether each particle is in a set, in order of id.
+  [[nodiscard]] std::vector<bool> members(const std::string& set);
+
   /// Adds a pair force on every pair that has one particle in each set. Interactions add up.
   void add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
-                       double cutoff, const Parameters& params = {}, Shift shift = Shift::no);
+                       double cutoff, const Parameters& params = {}, const Ending& ending = Shift::no);
 
   /// Adds a field, which acts on each particle of a set.
   void add_field(const std::string& set, const ForceChoice& force, const Parameters& params = {});
 
-  /// Gives an interaction another force or other parameters. They count from 0, in the order that pair forces
-  /// and fields were added. With `table` dispatch, a new formula needs no compilation.
+  /// Adds a force on the groups of one type, or of "all". Bonds can take any pair force too.
+  void add_bonded(Bonded groups, const std::string& type, const ForceChoice& force,
+                  const Parameters& params = {});
+
+  /// Adds a pair force between a surface and each particle of a set. One that gets through is a failure.
+  void add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, double cutoff,
+                const Parameters& params = {}, const Ending& ending = Shift::no);
+
+  [[nodiscard]] std::size_t interaction_count() const;
+  [[nodiscard]] ForceInfo force_of(std::size_t interaction) const;
+
+  /// Those after it move up.
+  void remove_interaction(std::size_t interaction);
+
+  /// Gives an interaction another force or other parameters. They count from 0, in the order that they were
+  /// added. With `table` dispatch, a new formula needs no compilation.
   void set_force(std::size_t interaction, const ForceChoice& force, const Parameters& params = {});
 
-  void set_integrator(const Nve& integrator);
+  void set_exclusions(const Exclusions& exclusions);
 
-  /// Seeds the noise that forces read. The default is 1.
+  void set_integrator(const Integrator& integrator);
+
+  /// The particles of these sets lose their velocities and stay where they are in the box.
+  void set_frozen(const std::vector<std::string>& sets);
+
+  /// The particles of these sets feel no thermostat and no noise of the integrator's.
+  void set_unthermostatted(const std::vector<std::string>& sets);
+
+  /// Stretches the box and the positions about its centre, so that `edges[k][k]` follows `lengths[k]`. An
+  /// axis with no ramp is left alone.
+  void ramp_box(const std::array<std::optional<Ramp>, 3>& lengths);
+
+  /// Seeds the noise of forces and integrators. The default is 1.
   void set_seed(std::uint64_t seed);
 
   /// How far neighbour lists reach past the cutoff. It affects speed and rounding only.
   void set_skin(double skin);
 
+  /// With Fire, it stops early once it has converged.
   void simulate(std::uint64_t steps);
+
+  /// Whether Fire has met its tolerance.
+  [[nodiscard]] bool converged() const;
+
+  /// In words.
+  [[nodiscard]] std::string device() const;
+
+  [[nodiscard]] Box box() const;
 
   [[nodiscard]] std::size_t particle_count() const;
 
@@ -101,12 +165,26 @@ class FORCELINK_API Simulation {
 
   [[nodiscard]] Observables observe();
 
+  /// The potential energy of each interaction.
+  [[nodiscard]] std::vector<double> energies();
+
   /// The force on each particle, in order of id.
   [[nodiscard]] std::vector<Vector> forces();
 
   /// The particles as they are now, in order of id, wrapped into the box and with every array filled.
   [[nodiscard]] System state();
 
+  /// The same, for another thread: this only copies from the device, and the future's get() does the rest.
+  [[nodiscard]] std::future<System> state_later();
+
+  [[nodiscard]] Snapshot snapshot();
+
+  /// Goes on from a snapshot of the same particles, taken on any device. With the same settings and device,
+  /// the steps that follow are those of the first simulation, to the bit. Any later change of a setting
+  /// gives that up, so this comes last.
+  void restore(const Snapshot& snapshot);
+
+  /// Unwrapped: the images start again from these.
   void set_positions(const std::vector<Vector>& positions);
   void set_velocities(const std::vector<Vector>& velocities);
 

@@ -1,54 +1,72 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <string>
 #include <vector>
 
 #include <forcelink/export.hpp>
+#include <forcelink/units.hpp>
 
 namespace forcelink {
 
 using Vector = std::array<double, 3>;
 
+/// How many of each of the box's edges lie between a wrapped position and the unwrapped one.
+using Image = std::array<std::int32_t, 3>;
+
 /// The most particles that a system can hold. Indices are 32 bits wide, with room for padding.
 inline constexpr std::uint64_t max_particles = 2'000'000'000;
 
-/// A periodic box with the edges (lx, 0, 0), (xy, ly, 0) and (xz, yz, lz), as in LAMMPS.
-struct Box {
-  Vector origin{};
-  Vector lengths{};
-  double xy = 0, xz = 0, yz = 0;
+/// Likewise for its bonds, and for each other kind of group.
+inline constexpr std::uint64_t max_groups = 1'000'000'000;
 
-  [[nodiscard]] double volume() const { return lengths[0] * lengths[1] * lengths[2]; }
+/// The parallelepiped that three edges span from a corner. They may point anywhere.
+struct FORCELINK_API Box {
+  Vector origin{};
+  std::array<Vector, 3> edges{};
+  /// By edge. Along one that is open, particles may leave the box, and its length serves only for the volume.
+  std::array<bool, 3> periodic{true, true, true};
+  /// In 2, every z is 0, the first two edges lie in that plane, and the third is ignored.
+  int dimensions = 3;
+
+  static Box rectangular(const Vector& lengths, const Vector& origin = {}) {
+    return {origin, {{{lengths[0], 0, 0}, {0, lengths[1], 0}, {0, 0, lengths[2]}}}};
+  }
+
+  /// The area, in two dimensions.
+  [[nodiscard]] double volume() const;
+
+  [[nodiscard]] Vector unwrapped(const Vector& position, const Image& image) const;
+};
+
+/// Bonds, angles or dihedrals. The middle particle of an angle is its vertex.
+template <std::size_t size> struct Groups {
+  std::vector<std::array<std::uint32_t, size>> members;  ///< indices into the particles' arrays, not ids
+  std::vector<std::uint32_t> types;                      ///< 0; indices into `type_names`
+  std::vector<std::string> type_names;                   ///< one type, "1", if there are any members
 };
 
 /// Particles in a box. Each array has one element for each particle. Only `box` and `positions` are needed:
 /// an empty array stands for the default named beside it.
 struct System {
   Box box;
-  std::vector<Vector> positions;        ///< anywhere; they are wrapped into the box
+  std::vector<Vector> positions;        ///< anywhere; they are wrapped into the box, and `images` follow
   std::vector<Vector> velocities;       ///< 0
   std::vector<std::int64_t> ids;        ///< 1, 2, 3, ...; they must increase, and may have gaps
   std::vector<double> masses;           ///< 1
   std::vector<double> charges;          ///< 0
   std::vector<std::uint32_t> types;     ///< 0; indices into `type_names`
   std::vector<std::string> type_names;  ///< one type, "A"
+  std::vector<Image> images;            ///< 0
+  std::vector<std::int64_t> molecules;  ///< 0; labels that are only carried from file to file
+
+  Groups<2> bonds;
+  Groups<3> angles;
+  Groups<4> dihedrals, impropers;
+
+  Units units = Units::lj;
 };
-
-/// A cubic lattice of particles of type "A" and mass 1.
-struct Lattice {
-  std::string kind = "fcc";  ///< "sc", "bcc" or "fcc"
-  std::array<std::uint64_t, 3> cells{};
-  double density = 0;      ///< particles per volume
-  double temperature = 0;  ///< met exactly, by Gaussian velocities with no total momentum
-  std::uint64_t seed = 1;
-};
-
-FORCELINK_API System make_lattice(const Lattice& lattice);
-
-/// Reads a LAMMPS data file of style `atomic` or `charge`. Particles come back in order of id.
-FORCELINK_API System read_system(const std::filesystem::path& file);
 
 }  // namespace forcelink

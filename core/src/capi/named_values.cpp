@@ -23,7 +23,9 @@ Numbers flatten(const std::vector<Vector>& vectors) {
 
 Numbers as_doubles(const auto& numbers) { return Numbers(numbers.begin(), numbers.end()); }
 
-Numbers box_numbers(const Box& box) { return flatten({box.origin, box.lengths, {box.xy, box.xz, box.yz}}); }
+Numbers box_numbers(const Box& box) {
+  return flatten({box.origin, box.edges[0], box.edges[1], box.edges[2]});
+}
 
 struct NamedArray {
   std::string_view name;

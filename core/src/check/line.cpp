@@ -44,8 +44,11 @@ Line pair_line(const Subject& subject, double charge_i, double charge_j) {
 Line field_line(const Subject& subject, const Vector& from, const Vector& to, double charge) {
   const Box& box = subject.box;
   const auto in_space = [&](const Vector& f) {
-    return Vector{f[0] * box.lengths[0] + f[1] * box.xy + f[2] * box.xz,
-                  f[1] * box.lengths[1] + f[2] * box.yz, f[2] * box.lengths[2]};
+    Vector sum{};
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      for (std::size_t edge = 0; edge < 3; ++edge) sum[axis] += f[edge] * box.edges[edge][axis];
+    }
+    return sum;
   };
   const Vector offset = in_space(from);
   const Vector span = in_space({to[0] - from[0], to[1] - from[1], to[2] - from[2]});

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <forcelink/simulation.hpp>
-#include <forcelink/system.hpp>
+#include <forcelink/start.hpp>
 
 #include "io/interaction_config.hpp"
 

@@ -92,7 +92,7 @@ void read_bounds(const LineReader& reader, char axis_name, Box& box) {
   }
   const auto axis = static_cast<std::size_t>(axis_name - 'x');
   box.origin.at(axis) = low;
-  box.lengths.at(axis) = length;
+  box.edges.at(axis).at(axis) = length;
 }
 
 void read_line(const LineReader& reader, const Keyword& keyword, LammpsHeader& header) {
@@ -107,9 +107,9 @@ void read_line(const LineReader& reader, const Keyword& keyword, LammpsHeader& h
       read_bounds(reader, keyword.name.front(), header.box);
       break;
     case Meaning::tilt:
-      header.box.xy = reader.number(0, "xy");
-      header.box.xz = reader.number(1, "xz");
-      header.box.yz = reader.number(2, "yz");
+      header.box.edges[1][0] = reader.number(0, "xy");
+      header.box.edges[2][0] = reader.number(1, "xz");
+      header.box.edges[2][1] = reader.number(2, "yz");
       break;
     case Meaning::unused_count:
       read_count(reader, keyword.name);

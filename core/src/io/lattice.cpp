@@ -5,7 +5,7 @@
 #include <fmt/ranges.h>
 
 #include <forcelink/error.hpp>
-#include <forcelink/system.hpp>
+#include <forcelink/start.hpp>
 
 #include "physics/philox.hpp"
 #include "text/names.hpp"
@@ -109,7 +109,7 @@ System make_lattice(const Lattice& lattice) {
   const double side = std::cbrt(static_cast<double>(basis.size()) / lattice.density);
   System system;
   for (std::size_t axis = 0; axis < 3; ++axis)
-    system.box.lengths[axis] = static_cast<double>(lattice.cells[axis]) * side;
+    system.box.edges[axis][axis] = static_cast<double>(lattice.cells[axis]) * side;
   system.positions = sites(lattice.cells, basis, side);
   system.velocities = thermal_velocities(count, lattice.temperature, lattice.seed);
   system.type_names = {"A"};

@@ -2,13 +2,13 @@
 #include <fmt/format.h>
 
 #include <forcelink/error.hpp>
-#include <forcelink/system.hpp>
+#include <forcelink/files.hpp>
 
 #include "io/lammps_data.hpp"
 
 namespace forcelink {
 
-System read_system(const std::filesystem::path& file) {
+System read_system(const std::filesystem::path& file, Units /*units*/) {
   const std::string extension = file.extension().string();
   if (extension == ".xyz" || extension == ".extxyz" || extension == ".gsd" || extension == ".gz") {
     throw InputError(fmt::format("{}: the {} format is not supported; give a LAMMPS data file as plain text",

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include <forcelink/files.hpp>
+
 #include "io/place.hpp"
 
 namespace forcelink {

@@ -1,4 +1,4 @@
-// The geometry of a Box.
+// The geometry of a Box. A box of two dimensions must have come through checked_system().
 #pragma once
 
 #include <forcelink/system.hpp>
@@ -10,19 +10,34 @@ namespace forcelink {
 inline Triple<double> as_triple(const Vector& v) { return {v[0], v[1], v[2]}; }
 inline Vector as_vector(const Triple<double>& v) { return {v.x, v.y, v.z}; }
 
-inline bool is_tilted(const Box& box) { return box.xy != 0 || box.xz != 0 || box.yz != 0; }
+/// Whether an edge is not along its own axis.
+bool is_tilted(const Box& box);
 
 /// From fractions of the edges to space.
-Triangular<double> edges(const Box& box);
-Triangular<double> inverse_edges(const Box& box);
+Matrix<double> edges(const Box& box);
+Matrix<double> inverse_edges(const Box& box);
+
+/// A position in fractions of the edges, from the origin.
+Vector in_edges(const Box& box, const Vector& position);
 
 /// The distances between opposite faces.
 Vector widths(const Box& box);
+
+/// Across the periodic edges alone; infinite if there is none.
 double least_width(const Box& box);
+
+double edge_length(const Box& box, std::size_t edge);
 double total_edge_length(const Box& box);
 
-/// The image inside the box. A position that is inside already stays as it is, to the bit.
-Vector wrapped(const Box& box, const Vector& position);
+/// Moves a position into the box along the periodic edges, and adds the edges crossed to `image`. One that is
+/// inside already stays as it is, to the bit. Returns false, and changes nothing, if `image` would overflow.
+bool wrap(const Box& box, Vector& position, Image& image);
+
+/// The shortest of the images of `separation`, provided that it is shorter than half the least width.
+Vector nearest_image(const Box& box, const Vector& separation);
+
+/// The box with x, y and z each multiplied by a factor, about its centre.
+Box stretched(const Box& box, const Triple<double>& factors);
 
 Fraction to_fraction(const Box& box, const Vector& position);
 

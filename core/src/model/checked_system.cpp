@@ -19,30 +19,64 @@ bool is_finite(const Vector& v) {
   return std::ranges::all_of(v, [](double x) { return std::isfinite(x); });
 }
 
-void check_box(const Box& box, Precision precision) {
-  if (!is_finite(box.origin) || !is_finite(box.lengths) || !is_finite({box.xy, box.xz, box.yz}) ||
-      !(std::ranges::min(box.lengths) > 0)) {
-    throw InputError(fmt::format("the box must be finite, with positive lengths; they are {}",
-                                 fmt::join(box.lengths, ", ")));
+/// The third edge of a flat box is given a length, so that the rest of the core can treat all boxes alike.
+void complete_box(Box& box, Precision precision) {
+  if (box.dimensions != 2 && box.dimensions != 3)
+    throw InputError(fmt::format("a box has 2 or 3 dimensions, not {}", box.dimensions));
+  if (box.dimensions == 2) {
+    if (box.edges[0][2] != 0 || box.edges[1][2] != 0)
+      throw InputError("in two dimensions, the box's first two edges must have z = 0");
+    const double depth = std::min(edge_length(box, 0), edge_length(box, 1));
+    box.edges[2] = {0, 0, depth};
+    box.origin[2] = -depth / 2;
+    box.periodic[2] = false;
   }
-  for (const double length : box.lengths) {
-    if (!fits(0x1p64 / length, precision))
-      throw InputError(fmt::format("the box length {} {}", length, beyond_precision));
+  if (!is_finite(box.origin) || !std::ranges::all_of(box.edges, is_finite) || !(box.volume() > 0)) {
+    throw InputError(fmt::format(
+        "the box must be finite, and enclose a volume; its edges are ({}), ({}) and ({})",
+        fmt::join(box.edges[0], ", "), fmt::join(box.edges[1], ", "), fmt::join(box.edges[2], ", ")));
+  }
+  for (const double width : widths(box)) {
+    if (!fits(0x1p64 / width, precision))
+      throw InputError(fmt::format("the box length {} {}", width, beyond_precision));
   }
 }
 
 template <class T>
-void fill(std::vector<T>& array, const char* name, std::size_t count, const T& default_value) {
+void fill(std::vector<T>& array, const char* name, std::size_t count, const T& default_value,
+          const char* owners = "particles") {
   if (array.empty()) array.assign(count, default_value);
   if (array.size() != count)
-    throw InputError(fmt::format("there are {} {} for {} particles", array.size(), name, count));
+    throw InputError(fmt::format("there are {} {} for {} {}", array.size(), name, count, owners));
 }
 
 void check_type_names(const std::vector<std::string>& names) {
   std::set<std::string_view> seen;
   for (const std::string& name : names) {
-    if (name == "all") throw InputError("a type cannot be called \"all\", which is the set of all particles");
+    if (name == "all") throw InputError("a type cannot be called \"all\", which stands for all of them");
     if (!seen.insert(name).second) throw InputError(fmt::format("two types are called {}", quote(name)));
+  }
+}
+
+template <std::size_t size>
+void complete_groups(Groups<size>& groups, const std::string& kind, const System& system) {
+  if (groups.members.size() > max_groups)
+    throw InputError(
+        fmt::format("{} {}s are too many: the limit is {}", groups.members.size(), kind, max_groups));
+  if (groups.type_names.empty() && !groups.members.empty()) groups.type_names = {"1"};
+  check_type_names(groups.type_names);
+  fill(groups.types, "types", groups.members.size(), {}, (kind + "s").c_str());
+  for (std::size_t k = 0; k < groups.members.size(); ++k) {
+    const auto refuse = [&](const std::string& problem) {
+      throw InputError(fmt::format("{}s[{}]: {}", kind, k, problem));
+    };
+    for (const std::uint32_t member : groups.members[k]) {
+      if (member >= system.ids.size()) refuse(fmt::format("there is no particle at index {}", member));
+      if (std::ranges::count(groups.members[k], member) > 1)
+        refuse(fmt::format("particle {} is in it twice", system.ids[member]));
+    }
+    if (groups.types[k] >= groups.type_names.size())
+      refuse(fmt::format("its type {} has no name", groups.types[k]));
   }
 }
 
@@ -54,6 +88,8 @@ void check_particle(const System& system, std::size_t i, Precision precision) {
     refuse(fmt::format("ids must increase, and it follows {}", system.ids[i - 1]));
   if (!is_finite(system.positions[i])) refuse("its position is not finite");
   if (!is_finite(system.velocities[i])) refuse("its velocity is not finite");
+  if (system.box.dimensions == 2 && (system.positions[i][2] != 0 || system.velocities[i][2] != 0))
+    refuse("in two dimensions, its position and velocity must have z = 0");
   if (!std::isfinite(system.charges[i])) refuse("its charge is not finite");
   if (!(system.masses[i] > 0) || !std::isfinite(system.masses[i]))
     refuse("its mass must be positive and finite");
@@ -75,7 +111,7 @@ System checked_system(System system, Precision precision) {
   if (count == 0) throw InputError("the system has no particles");
   if (count > max_particles)
     throw InputError(fmt::format("{} particles are too many: the limit is {}", count, max_particles));
-  check_box(system.box, precision);
+  complete_box(system.box, precision);
 
   if (system.ids.empty()) {
     system.ids.resize(count);
@@ -88,10 +124,17 @@ System checked_system(System system, Precision precision) {
   fill(system.masses, "masses", count, 1.0);
   fill(system.charges, "charges", count, 0.0);
   fill(system.types, "types", count, {});
+  fill(system.images, "images", count, {});
+  fill(system.molecules, "molecules", count, {});
+  complete_groups(system.bonds, "bond", system);
+  complete_groups(system.angles, "angle", system);
+  complete_groups(system.dihedrals, "dihedral", system);
+  complete_groups(system.impropers, "improper", system);
 
   for (std::size_t i = 0; i < count; ++i) {
     check_particle(system, i, precision);
-    system.positions[i] = wrapped(system.box, system.positions[i]);
+    if (!wrap(system.box, system.positions[i], system.images[i]))
+      throw InputError(fmt::format("particle {}: it is more than 2^31 box lengths away", system.ids[i]));
   }
   return system;
 }

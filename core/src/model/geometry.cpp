@@ -21,14 +21,8 @@ double default_skin(double cutoff, double spacing) {
   return std::clamp(0.35 * spacing, 0.02 * cutoff, 0.3 * cutoff);
 }
 
-/// `matrix` with each column multiplied by its factor.
-template <class T> Triangular<T> scaled(const Triangular<double>& matrix, const Triple<double>& by) {
-  return {T(matrix.xx * by.x), T(matrix.yy * by.y), T(matrix.zz * by.z),
-          T(matrix.xy * by.y), T(matrix.xz * by.z), T(matrix.yz * by.z)};
-}
-
-template <class T> Triangular<T> scaled(const Triangular<double>& matrix, double by) {
-  return scaled<T>(matrix, {by, by, by});
+template <class T> Matrix<T> scaled(const Matrix<double>& matrix, double by) {
+  return matrix.with_columns_times<T>({by, by, by});
 }
 
 Grid make_grid(const Box& box, double range, std::size_t particle_count) {
@@ -78,7 +72,8 @@ Geometry::Geometry(const Box& of_box, std::size_t particle_count, const std::vec
       std::min(wanted_skin.value_or(default_skin(cutoff, spacing)), least_width(box) / 2 - cutoff);
   // The most by which a distance between anchors, found in single precision, can be wrong.
   const Vector width = widths(box);
-  const double skew = 1 + std::abs(box.xy) / width[1] + (std::abs(box.xz) + std::abs(box.yz)) / width[2];
+  const double skew =
+      edge_length(box, 0) / width[0] + edge_length(box, 1) / width[1] + edge_length(box, 2) / width[2] - 2;
   const double rounding = 0x1p-32 * total_edge_length(box) + 1e-6 * skew * (cutoff + skin);
   const auto range_for = [&](double reach) { return reach + skin + 2 * rounding; };
   const double range = range_for(cutoff);
@@ -98,7 +93,8 @@ template <class Real> Metric<Real> Geometry::metric() const {
   };
   // With no leeway the scale is infinite, and every step calls for a new list.
   return {.place = {as_triple(box.origin), edges(box)},
-          .site_to_space = scaled<Real>(edges(box), {last_bit(zoom.x), last_bit(zoom.y), last_bit(zoom.z)}),
+          .site_to_space =
+              edges(box).with_columns_times<Real>({last_bit(zoom.x), last_bit(zoom.y), last_bit(zoom.z)}),
           .space_to_fraction = scaled<Real>(inverse_edges(box), 0x1p64),
           .anchor_to_leeway = scaled<float>(edges(box), has_pairs ? 0x1p-32 / leeway : 0),
           .inverse_longest_move = Real(1 / longest_move)};

@@ -112,7 +112,7 @@ template <class Real> struct Particles {
 /// Positions in space.
 struct Placement {
   Triple<double> origin;
-  Triangular<double> edges;
+  Matrix<double> edges;
 
   [[nodiscard]] FORCELINK_SHARED Triple<double> operator()(const Fraction& position) const {
     return origin + edges.times(position.as<double>() * 0x1p-64);
@@ -122,10 +122,9 @@ struct Placement {
 /// The box, in the forms that a step needs.
 template <class Real> struct Metric {
   Placement place;
-  Triangular<Real> site_to_space;
-  Triangular<Real> space_to_fraction;
-  Triangular<float>
-      anchor_to_leeway;  ///< a leeway is how far a particle can go before the list may miss a pair
+  Matrix<Real> site_to_space;
+  Matrix<Real> space_to_fraction;
+  Matrix<float> anchor_to_leeway;  ///< a leeway is how far a particle can go before the list may miss a pair
   Real inverse_longest_move;
 
   template <bool tilted>

@@ -15,7 +15,7 @@ namespace forcelink {
 struct Grid {
   Triple<uint32_t> bins;
   Triple<int> fold;
-  Triangular<float> anchor_to_range;
+  Matrix<float> anchor_to_range;
   float range_along_x;  ///< in units of a folded anchor's last bit
   /// The widths of a pencil, or 0 where the distance to the next pencil cannot be told that simply.
   float pencil_y, pencil_z;

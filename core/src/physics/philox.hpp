@@ -24,7 +24,14 @@ FORCELINK_SHARED RandomBits philox(uint64_t key, RandomBits counter) {
   return counter;
 }
 
-enum class Purpose : uint32_t { initial_velocities, pair_noise };
+enum class Purpose : uint32_t {
+  initial_velocities,
+  pair_noise,
+  particle_noise,
+  bath_noise,
+  initial_positions,
+  initial_types
+};
 
 /// The key of an independent stream. `index` tells streams of one purpose apart.
 FORCELINK_SHARED uint64_t stream_key(uint64_t seed, Purpose purpose, uint32_t index = 0) {

@@ -28,19 +28,40 @@ template <class T> struct Triple {
     return a.x * b.x + a.y * b.y + a.z * b.z;
   }
 
+  friend FORCELINK_SHARED Triple cross(const Triple& a, const Triple& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
+  /// Axis by axis.
+  friend FORCELINK_SHARED Triple operator*(const Triple& a, const Triple& b) {
+    return {a.x * b.x, a.y * b.y, a.z * b.z};
+  }
+
   template <class U> [[nodiscard]] FORCELINK_SHARED Triple<U> as() const {
     return {static_cast<U>(x), static_cast<U>(y), static_cast<U>(z)};
   }
 };
 
-/// An upper triangular matrix. The edges of a box are its columns.
-template <class T> struct Triangular {
-  T xx, yy, zz, xy, xz, yz;
+/// The edges of a box are its columns.
+template <class T> struct Matrix {
+  T xx, yy, zz, xy, xz, yz, yx, zx, zy;
 
   /// Only a `tilted` product reads the elements off the diagonal.
   template <bool tilted = true> [[nodiscard]] FORCELINK_SHARED Triple<T> times(const Triple<T>& v) const {
-    if constexpr (tilted) return {xx * v.x + xy * v.y + xz * v.z, yy * v.y + yz * v.z, zz * v.z};
+    if constexpr (tilted) {
+      return {xx * v.x + xy * v.y + xz * v.z, yx * v.x + yy * v.y + yz * v.z, zx * v.x + zy * v.y + zz * v.z};
+    }
     return {xx * v.x, yy * v.y, zz * v.z};
+  }
+
+  template <class U = T>
+  [[nodiscard]] FORCELINK_SHARED Matrix<U> with_columns_times(const Triple<T>& by) const {
+    return {U(xx * by.x), U(yy * by.y), U(zz * by.z), U(xy * by.y), U(xz * by.z),
+            U(yz * by.z), U(yx * by.x), U(zx * by.x), U(zy * by.y)};
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Matrix with_rows_times(const Triple<T>& by) const {
+    return {xx * by.x, yy * by.y, zz * by.z, xy * by.x, xz * by.x,
+            yz * by.y, yx * by.y, zx * by.z, zy * by.z};
   }
 };
 

@@ -38,13 +38,14 @@ class Force {
   virtual ~Force() = default;
 
   [[nodiscard]] const ForceInfo& info() const { return info_; }
-  [[nodiscard]] bool is_pair() const { return info_.kind == "pair"; }
+  [[nodiscard]] forcelink_kind kind() const { return kind_; }
+  [[nodiscard]] bool is_pair() const { return kind_ == FORCELINK_KIND_PAIR; }
   [[nodiscard]] Needs needs() const { return needs_; }
 
   /// For messages, in quotes where they belong.
   [[nodiscard]] virtual std::string title() const = 0;
 
-  /// Throws an ArgumentError for parameters that are unknown, missing or refused.
+  /// Throws an ArgumentError for parameters that are unknown, missing or refused. None is a Ramp or PerType.
   [[nodiscard]] virtual Law prepare(const Parameters& params, double cutoff, double dt,
                                     Precision precision) const = 0;
 
@@ -64,6 +65,7 @@ class Force {
 
  protected:
   ForceInfo info_;
+  forcelink_kind kind_ = FORCELINK_KIND_PAIR;
   Needs needs_ = 0;
 };
 

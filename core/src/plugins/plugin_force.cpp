@@ -71,6 +71,7 @@ PluginForce::PluginForce(std::shared_ptr<const forcelink_plugin> plugin, std::fi
   if (full_ == nullptr || (full_->kind == FORCELINK_KIND_PAIR && mixed_ == nullptr))
     throw InputError("it is not there in both precisions");
 
+  kind_ = static_cast<forcelink_kind>(full_->kind);
   info_.name = full_->name;
   info_.model = full_->model != nullptr ? full_->model : "";
   info_.kind = full_->kind == FORCELINK_KIND_PAIR ? "pair" : "field";

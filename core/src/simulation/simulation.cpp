@@ -180,7 +180,8 @@ void Simulation::add_set(const std::string& name, const Selection& selection) {
 }
 
 void Simulation::add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
-                                 double cutoff, const Parameters& params, Shift shift) {
+                                 double cutoff, const Parameters& params, const Ending& ending) {
+  const Shift shift = std::get<Shift>(ending);
   const System& system = impl_->model.system;
   check_cutoff(cutoff, system.box, impl_->model.precision);
   impl_->add(
@@ -199,7 +200,8 @@ void Simulation::set_force(std::size_t interaction, const ForceChoice& force, co
   impl_->interaction(interaction) = std::move(changed);
 }
 
-void Simulation::set_integrator(const Nve& integrator) {
+void Simulation::set_integrator(const Integrator& any) {
+  const Nve& integrator = std::get<Nve>(any);
   Model& model = impl_->model;
   check_positive("dt", integrator.dt);
   if (!fits(integrator.dt / 2, model.precision))

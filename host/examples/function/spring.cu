@@ -10,7 +10,7 @@ __device__ float spring_func(float dr) { return -25 * dr; }
 FORCELINK_PAIR_FORCE(spring_func);
 
 int main() {
-  forcelink::Simulation physics({.box = {.lengths = {10, 10, 10}},
+  forcelink::Simulation physics({.box = forcelink::Box::rectangular({10, 10, 10}),
                                  .positions = {{4, 5, 5}, {5, 5, 5}},
                                  .types = {0, 1},
                                  .type_names = {"left", "right"}});

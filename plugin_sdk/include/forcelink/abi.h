@@ -30,8 +30,13 @@ typedef unsigned long long uint64_t;
 
 enum forcelink_kind {
   FORCELINK_KIND_PAIR = 1, /* along the line between two particles, equal and opposite */
-  FORCELINK_KIND_FIELD =
-      2 /* on one particle; always in double precision, since positions can be far from 0 */
+  /* On one particle; always in double precision, since positions can be far from 0. */
+  FORCELINK_KIND_FIELD = 2,
+  FORCELINK_KIND_BOND = 3, /* a pair force that serves only bonds, and so has no cutoff */
+  /* These two are called as pair forces are, with the slots that forcelink_angle_slot names. Of the other
+   * inputs, they can need only "time". */
+  FORCELINK_KIND_ANGLE = 4,
+  FORCELINK_KIND_DIHEDRAL = 5
 };
 
 enum forcelink_pair_input {
@@ -49,6 +54,12 @@ enum forcelink_pair_output {
   FORCELINK_PAIR_ENERGY = 0,
   FORCELINK_PAIR_FORCE_OVER_R = 1, /* positive repels */
   FORCELINK_PAIR_OUTPUTS = 2
+};
+
+enum forcelink_angle_slot {
+  /* In radians: from 0 to pi for an angle; from -pi to pi for a dihedral, with the IUPAC sign. */
+  FORCELINK_ANGLE = FORCELINK_PAIR_R_SQUARED,
+  FORCELINK_ANGLE_TORQUE = FORCELINK_PAIR_FORCE_OVER_R /* -dU/d(angle) */
 };
 
 enum forcelink_field_input {
@@ -138,7 +149,7 @@ typedef struct forcelink_setup {
   uint32_t message_capacity;
   char* message;                        /* where to say why the values are refused */
   const forcelink_value* const* values; /* one for each parameter; null for one that was not given */
-  double cutoff;                        /* 0 for a field */
+  double cutoff;                        /* 0 for a field or a bonded term */
   double dt;                            /* 0 if there is no integrator */
   /* Gives the law zeroed memory, and stores its address in `pointer`, a member of the law. Each device gets a
    * copy of it as prepare leaves it, with that member set to match. Returns null and a message if it fails.
@@ -167,7 +178,7 @@ typedef struct forcelink_image {
   uint64_t byte_count;
 } forcelink_image;
 
-/* One force at one precision. A pair force is listed twice under its name. */
+/* One force at one precision. Any but a field is listed twice under its name. */
 typedef struct forcelink_force {
   uint32_t size;
   uint32_t kind;
