@@ -1,4 +1,4 @@
-#include "io/lammps_header.hpp"
+#include "formats/lammps_header.hpp"
 
 #include <algorithm>
 #include <array>

@@ -6,7 +6,7 @@
 
 #include <forcelink/system.hpp>
 
-#include "io/lammps_types.hpp"
+#include "formats/lammps_types.hpp"
 #include "text/line_reader.hpp"
 
 namespace forcelink {

@@ -1,4 +1,4 @@
-#include "io/lammps_atoms.hpp"
+#include "formats/lammps_atoms.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "io/lammps_data.hpp"
+#include "formats/lammps_data.hpp"
 
 #include <algorithm>
 #include <map>
@@ -7,9 +7,9 @@
 
 #include <fmt/format.h>
 
-#include "io/lammps_atoms.hpp"
-#include "io/lammps_header.hpp"
-#include "io/lammps_types.hpp"
+#include "formats/lammps_atoms.hpp"
+#include "formats/lammps_header.hpp"
+#include "formats/lammps_types.hpp"
 #include "text/line_reader.hpp"
 #include "text/names.hpp"
 

@@ -1,4 +1,4 @@
-#include "io/lammps_types.hpp"
+#include "formats/lammps_types.hpp"
 
 #include <fmt/format.h>
 

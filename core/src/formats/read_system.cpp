@@ -4,7 +4,7 @@
 #include <forcelink/error.hpp>
 #include <forcelink/files.hpp>
 
-#include "io/lammps_data.hpp"
+#include "formats/lammps_data.hpp"
 
 namespace forcelink {
 

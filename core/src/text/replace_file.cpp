@@ -1,0 +1,60 @@
+#include "text/replace_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include <forcelink/error.hpp>
+
+namespace forcelink {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string failure(const fs::path& file, std::error_code cause = {errno, std::generic_category()}) {
+  return fmt::format("{}: cannot write the file: {}", file.string(), cause.message());
+}
+
+}  // namespace
+
+void sync_file(const fs::path& file) {
+  const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0) throw Error(failure(file));
+  const std::error_code error(fsync(descriptor) == 0 ? 0 : errno, std::generic_category());
+  close(descriptor);
+  if (error) throw Error(failure(file, error));
+}
+
+void replace_file(const fs::path& file, const std::function<void(std::ostream&)>& write) {
+  std::error_code error;
+  const fs::file_status old = fs::status(file, error);
+  if (fs::exists(old) && !fs::is_regular_file(old))
+    throw InputError(fmt::format("{}: cannot write the file: it is a folder or a device", file.string()));
+  const fs::path target = fs::weakly_canonical(file, error);
+  if (error) throw InputError(failure(file, error));
+
+  const fs::path temporary =
+      target.parent_path() / fmt::format(".forcelink-{:08x}.tmp", std::random_device()());
+  std::ofstream stream(temporary, std::ios::binary);
+  if (!stream) throw InputError(failure(file));
+  try {
+    write(stream);
+    stream.close();
+    if (!stream) throw Error(failure(file));
+    sync_file(temporary);
+    if (fs::exists(old)) fs::permissions(temporary, old.permissions(), error);  // not every disk has them
+    fs::rename(temporary, target, error);
+    if (error) throw Error(failure(file, error));
+  } catch (...) {
+    fs::remove(temporary, error);
+    throw;
+  }
+}
+
+}  // namespace forcelink

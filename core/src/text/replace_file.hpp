@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <ostream>
+
+namespace forcelink {
+
+/// Gives `file` the bytes that `write` puts out, all at once: after an exception, a kill or a power cut it is
+/// either the old file or the new one. A link is followed, and the old file's permissions are kept.
+///
+/// Throws an InputError if the file cannot be made, and an Error if writing fails.
+void replace_file(const std::filesystem::path& file, const std::function<void(std::ostream&)>& write);
+
+/// Returns once what has been written to `file` is on the disk. Throws an Error if it cannot be.
+void sync_file(const std::filesystem::path& file);
+
+}  // namespace forcelink
