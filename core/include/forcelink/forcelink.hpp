@@ -1,6 +1,7 @@
 // The whole C++ API. It needs neither nvcc nor CUDA's headers.
 #pragma once
 
+#include <forcelink/analysis.hpp>
 #include <forcelink/check.hpp>
 #include <forcelink/error.hpp>
 #include <forcelink/files.hpp>

@@ -1,0 +1,27 @@
+#include "report/history.hpp"
+
+namespace forcelink {
+namespace {
+
+/// The spacing of the rows once `offered` have come. It leaves one place for the latest.
+std::uint64_t stride(std::uint64_t offered) {
+  std::uint64_t result = 1;
+  while (offered > result * (History::max_rows - 1)) result *= 2;
+  return result;
+}
+
+}  // namespace
+
+void History::add(const Observables& observables) {
+  const std::uint64_t before = stride(offered);
+  if (!rows.empty() && (offered - 1) % before != 0) rows.pop_back();
+  if (stride(++offered) != before) {
+    const std::size_t kept = (rows.size() + 1) / 2;
+    for (std::size_t i = 0; i < kept; ++i) rows[i] = rows[2 * i];
+    rows.resize(kept);
+  }
+  rows.push_back({observables.step, observables.time, observables.temperature, observables.kinetic_energy,
+                  observables.potential_energy, observables.pressure, observables.volume});
+}
+
+}  // namespace forcelink
