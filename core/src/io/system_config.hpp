@@ -1,0 +1,33 @@
+// The config's "system" key.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include <forcelink/start.hpp>
+
+#include "io/json_cursor.hpp"
+#include "io/place.hpp"
+
+namespace forcelink {
+
+struct SystemConfig {
+  Place place{"system"};
+  std::optional<std::filesystem::path> file;
+  std::variant<Lattice, Packing, Chains> recipe;  ///< if there is no file
+  std::optional<int> dimensions;
+  std::optional<std::vector<bool>> periodic;  ///< this and `copies` have an element for each dimension
+  std::optional<std::vector<std::uint64_t>> copies;
+  std::optional<double> temperature;
+};
+
+/// Checks keys and types. Whether the values make a system is for build_system() to say.
+SystemConfig read_system_config(const JsonCursor& system, const std::filesystem::path& folder);
+
+/// Its errors name their place in the config.
+System build_system(const SystemConfig& config, Units units, std::uint64_t seed);
+
+}  // namespace forcelink
