@@ -10,6 +10,7 @@ struct Tabulated {
 
   void prepare(forcelink::Setup& setup) {
     setup.read(table, file, keyword);
+    if (setup.cutoff == 0) return;  // a bond, which stops the run if it leaves the table
     setup.require(real(setup.cutoff) <= table.last_distance(), "the cutoff is past the end of the table");
     setup.require(real(setup.cutoff) > table.first_distance(), "the cutoff is before the start of the table");
   }

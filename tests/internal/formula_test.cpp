@@ -22,7 +22,7 @@ constexpr double cutoff = 2.5, dt = 0.01, dv = -0.7, qi = 0.5, qj = -3, rnd = 1.
 Compiled compile(const Formula& text, const Values& parameters = {}) {
   std::vector<std::string> names;
   for (const auto& entry : parameters) names.push_back(entry.first);
-  return {text, names};
+  return {text, FORCELINK_KIND_PAIR, names};
 }
 
 struct Result {

@@ -20,13 +20,14 @@ ForcePlan plan_for(const std::vector<std::pair<ForceChoice, Parameters>>& forces
   std::vector<Interaction> interactions;
   interactions.reserve(forces.size());
   for (const auto& [choice, params] : forces) {
-    const Interaction interaction{interactions.size() % 2 == 0 ? all : one,
-                                  all,
-                                  0.9,
-                                  Shift::yes,
-                                  choice,
-                                  params,
-                                  registry.find(choice, params, cuda::source_compiler(dispatch))};
+    const Interaction interaction{
+        interactions.size() % 2 == 0 ? all : one,
+        all,
+        0.9,
+        Shift::yes,
+        choice,
+        params,
+        registry.find(choice, FORCELINK_KIND_PAIR, params, cuda::source_compiler(dispatch))};
     interactions.push_back(interaction.prepared(precision, 0.01));
   }
   return plan_forces(interactions, 2, precision, 1);
@@ -110,7 +111,8 @@ TEST(DeviceLinker, TheKernelsForBytecodeDoNotDependOnTheFormula) {
 TEST(DeviceLinker, NvrtcTakesEverySdkFeatureAndRefusesOtherHeadersByName) {
   const TemporaryFolder folder;
   const auto compile = [](const std::filesystem::path& file, const char* force) {
-    return ForceRegistry({}).find(Source{file, force}, {}, cuda::source_compiler(Dispatch::fused),
+    return ForceRegistry({}).find(Source{file, force}, FORCELINK_KIND_PAIR, {},
+                                  cuda::source_compiler(Dispatch::fused),
                                   [](const std::string& text) { ADD_FAILURE() << text; });
   };
   EXPECT_TRUE(compile(examples / "../../tests/plugins/maths.cu", "expression")->info().has_gpu_code);

@@ -44,7 +44,7 @@ class Differentiator {
   Id slope_of(Id y) {
     const Node node = g_[y];
     if (node.degree == 0) return zero_;
-    if (y == g_.r()) return g_.literal(1);
+    if (y == g_.r() || node.operation == angle) return g_.literal(1);
     if (node.operation == r_squared) return g_.scale(2, g_.r());
     if (node.degree && *node.degree < 0) return g_.multiply(g_.scale(*node.degree, y), g_.inverse_r());
     if (bytecode::operand_count(node.operation) == 2) return binary_slope(node.operation, node.a, node.b, y);

@@ -1,4 +1,4 @@
-// Differentiates an expression with respect to r.
+// Differentiates an expression with respect to r, or to the angle.
 #pragma once
 
 #include "formula/graph.hpp"

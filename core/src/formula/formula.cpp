@@ -11,6 +11,7 @@
 #include "formula/device_source.hpp"
 #include "formula/resolver.hpp"
 #include "formula/symmetry.hpp"
+#include "physics/kinds.hpp"
 #include "text/names.hpp"
 
 namespace forcelink::formula {
@@ -61,7 +62,8 @@ struct Compiled::Impl {
   bool symmetric = true;
 };
 
-Compiled::Compiled(const Formula& text, const std::vector<std::string>& parameter_names) {
+Compiled::Compiled(const Formula& text, forcelink_kind kind,
+                   const std::vector<std::string>& parameter_names) {
   const Text energy_text{"energy_formula", text.energy};
   const Text force_text{"force_formula", text.force};
   if (text.energy.empty() && text.force.empty()) {
@@ -69,7 +71,7 @@ Compiled::Compiled(const Formula& text, const std::vector<std::string>& paramete
                         "the formula is empty, and there is no \"force_formula\" with any text");
   }
   for (const std::string& name : parameter_names) {
-    if (is_reserved(name))
+    if (is_reserved(name, kind))
       throw ArgumentError("params", quote(name) + " is built in and cannot be a parameter");
   }
 
@@ -79,13 +81,13 @@ Compiled::Compiled(const Formula& text, const std::vector<std::string>& paramete
   std::set<std::string> used;
   Id force = 0;
   if (!text.energy.empty()) {
-    const Id energy = resolve(graph, energy_text, Quantity::energy, parameter_names, used);
+    const Id energy = resolve(graph, energy_text, kind, Quantity::energy, parameter_names, used);
     law.energy = energy;
     if (text.force.empty()) force = graph.scale(-1, derivative(graph, energy));
   }
-  if (!text.force.empty()) force = resolve(graph, force_text, Quantity::force, parameter_names, used);
+  if (!text.force.empty()) force = resolve(graph, force_text, kind, Quantity::force, parameter_names, used);
   check_used(parameter_names, used);
-  law.force_over_r = graph.multiply(force, graph.inverse_r());
+  law.force_over_r = is_angular(kind) ? force : graph.multiply(force, graph.inverse_r());
 
   const std::string& source_of_force = (text.force.empty() ? energy_text : force_text).argument;
   law.constants = find_constants(law);

@@ -1,5 +1,4 @@
-// A pair force written as text, parsed and differentiated. This is all that the rest of the core sees of
-// formulas.
+// A force written as text, parsed and differentiated. This is all that the rest of the core sees of formulas.
 #pragma once
 
 #include <cstddef>
@@ -20,8 +19,8 @@ namespace forcelink::formula {
 /// the formula that are the same for every pair, worked out once, in double precision.
 class Compiled {
  public:
-  /// Throws an ArgumentError for "energy_formula", "force_formula" or "params".
-  Compiled(const Formula& text, const std::vector<std::string>& parameter_names);
+  /// `kind` is any but a field. Throws an ArgumentError for "energy_formula", "force_formula" or "params".
+  Compiled(const Formula& text, forcelink_kind kind, const std::vector<std::string>& parameter_names);
 
   [[nodiscard]] Needs needs() const;
   [[nodiscard]] bool has_energy() const;

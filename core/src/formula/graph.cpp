@@ -72,7 +72,7 @@ void Graph::describe(Node& node) const {
   if (bytecode::operand_count(operation) == 0) {
     node.uniform = operation == constant;
     node.power_of_r = operation == r_squared;
-    if (operation != r_times_dv) node.degree = node.power_of_r ? 2 : 0;
+    if (operation != r_times_dv && operation != angle) node.degree = node.power_of_r ? 2 : 0;
     return;
   }
   const Node& a = nodes_[node.a];

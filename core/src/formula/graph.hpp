@@ -23,9 +23,9 @@ struct Node {
   std::optional<std::size_t> setting;  ///< or its place among the values that Graph::evaluate is given
 
   bool uniform = false;          ///< the same for every pair
-  bool piecewise = false;        ///< may be flat over a range of r
+  bool piecewise = false;        ///< may be flat over a range of r or of the angle
   bool power_of_r = false;       ///< r^degree, with no factor
-  std::optional<double> degree;  ///< if it is proportional to r^degree
+  std::optional<double> degree;  ///< if it is proportional to r^degree; never for what depends on an angle
 
   [[nodiscard]] std::vector<Id> operands() const;
 };

@@ -11,7 +11,7 @@ namespace forcelink::formula {
 
 struct Law {
   Graph graph;
-  Id force_over_r = 0;
+  Id force_over_r = 0;  ///< or the torque of an angle, which has the same slot
   std::optional<Id> energy;
   std::vector<Id> constants;  ///< the uniform nodes that are outputs, or operands for each pair; sorted
 

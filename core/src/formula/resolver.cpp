@@ -7,35 +7,45 @@
 #include <fmt/format.h>
 
 #include "formula/parser.hpp"
+#include "physics/kinds.hpp"
 #include "text/names.hpp"
 
 namespace forcelink::formula {
 namespace {
 
-using Variable = Id (*)(Graph&);
+struct Variable {
+  Id (*build)(Graph&);
+  bool (*serves)(forcelink_kind) = [](forcelink_kind) { return true; };
+};
 
 const std::map<std::string_view, Variable>& variables() {
+  const auto angle = [](Graph& g) { return g.input(Operation::angle); };
   static const std::map<std::string_view, Variable> table = {
-      {"r", [](Graph& g) { return g.r(); }},
-      {"dv", [](Graph& g) { return g.multiply(g.input(Operation::r_times_dv), g.inverse_r()); }},
-      {"rnd", [](Graph& g) { return g.input(Operation::noise); }},
-      {"qi", [](Graph& g) { return g.input(Operation::charge_i); }},
-      {"qj", [](Graph& g) { return g.input(Operation::charge_j); }},
-      {"t", [](Graph& g) { return g.input(Operation::time); }},
-      {"pi", [](Graph& g) { return g.literal(std::numbers::pi); }},
-      {"dt", [](Graph& g) { return g.setting(dt_setting); }},
-      {"cutoff", [](Graph& g) { return g.setting(cutoff_setting); }}};
+      {"r", {[](Graph& g) { return g.r(); }, is_radial}},
+      {"theta", {angle, [](forcelink_kind kind) { return kind == FORCELINK_KIND_ANGLE; }}},
+      {"phi", {angle, [](forcelink_kind kind) { return kind == FORCELINK_KIND_DIHEDRAL; }}},
+      {"dv", {[](Graph& g) { return g.multiply(g.input(Operation::r_times_dv), g.inverse_r()); }, is_radial}},
+      {"rnd", {[](Graph& g) { return g.input(Operation::noise); }, is_radial}},
+      {"qi", {[](Graph& g) { return g.input(Operation::charge_i); }, is_radial}},
+      {"qj", {[](Graph& g) { return g.input(Operation::charge_j); }, is_radial}},
+      {"t", {[](Graph& g) { return g.input(Operation::time); }}},
+      {"pi", {[](Graph& g) { return g.literal(std::numbers::pi); }}},
+      {"dt", {[](Graph& g) { return g.setting(dt_setting); }}},
+      {"cutoff",
+       {[](Graph& g) { return g.setting(cutoff_setting); },
+        [](forcelink_kind kind) { return kind == FORCELINK_KIND_PAIR; }}}};
   return table;
 }
 
 class Resolver {
  public:
-  Resolver(Graph& graph, const Text& text, Quantity quantity, const std::vector<std::string>& parameters)
-      : graph_(graph), text_(text), quantity_(quantity) {
+  Resolver(Graph& graph, const Text& text, forcelink_kind kind, Quantity quantity,
+           const std::vector<std::string>& parameters)
+      : graph_(graph), text_(text), kind_(kind), quantity_(quantity) {
     for (std::size_t k = 0; k < parameters.size(); ++k) parameters_.emplace(parameters[k], k);
     for (Statement& statement : parse(text)) {
       const std::string_view name = statement.name;
-      if (is_reserved(name)) text.fail(name, quote(name) + " is built in and cannot be defined");
+      if (is_reserved(name, kind)) text.fail(name, quote(name) + " is built in and cannot be defined");
       if (parameters_.contains(name)) text.fail(name, quote(name) + " is already a parameter");
       if (definitions_.contains(name)) text.fail(name, quote(name) + " is defined twice");
       definitions_.emplace(name, Definition{std::move(statement)});
@@ -104,12 +114,19 @@ class Resolver {
     if (const auto found = parameters_.find(name); found != parameters_.end()) {
       return graph_.setting(first_parameter_setting + found->second);
     }
+    const auto variable = variables().find(name);
+    if (variable == variables().end()) fail_unknown(name);
+    if (!variable->second.serves(kind_)) {
+      text_.fail(name,
+                 fmt::format("{} formulas have no {}; {}", kind_name(kind_), quote(name),
+                             name == "cutoff" ? "give the value in \"params\""
+                                              : "write this one in terms of " + quote(variable_name(kind_))));
+    }
     if (quantity_ == Quantity::energy && (name == "dv" || name == "rnd")) {
       text_.fail(name,
                  fmt::format("an energy cannot depend on {}; use it in \"force_formula\"", quote(name)));
     }
-    if (const auto found = variables().find(name); found != variables().end()) return found->second(graph_);
-    fail_unknown(name);
+    return variable->second.build(graph_);
   }
 
   [[noreturn]] void fail_unknown(std::string_view name) const {
@@ -119,13 +136,16 @@ class Resolver {
     for (const auto& entry : definitions_) {
       if (!entry.first.empty()) names.emplace_back(entry.first);
     }
-    for (const auto& entry : variables()) names.emplace_back(entry.first);
+    for (const auto& entry : variables()) {
+      if (entry.second.serves(kind_)) names.emplace_back(entry.first);
+    }
     text_.fail(name, fmt::format("unknown name {}, which is not in \"params\"; the nearest is {}",
                                  quote(name), quote(nearest_name(name, names))));
   }
 
   Graph& graph_;
   const Text& text_;
+  forcelink_kind kind_;
   Quantity quantity_;
   std::map<std::string_view, std::size_t> parameters_;
   std::map<std::string_view, Definition> definitions_;
@@ -134,11 +154,13 @@ class Resolver {
 
 }  // namespace
 
-bool is_reserved(std::string_view name) { return name == "r" || name == "dv" || name == "rnd"; }
+bool is_reserved(std::string_view name, forcelink_kind kind) {
+  return name == variable_name(kind) || name == "r" || name == "dv" || name == "rnd";
+}
 
-Id resolve(Graph& graph, const Text& text, Quantity quantity, const std::vector<std::string>& parameters,
-           std::set<std::string>& used) {
-  return Resolver(graph, text, quantity, parameters).value(used);
+Id resolve(Graph& graph, const Text& text, forcelink_kind kind, Quantity quantity,
+           const std::vector<std::string>& parameters, std::set<std::string>& used) {
+  return Resolver(graph, text, kind, quantity, parameters).value(used);
 }
 
 }  // namespace forcelink::formula

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <forcelink/abi.h>
+
 #include "formula/graph.hpp"
 #include "formula/text.hpp"
 
@@ -16,10 +18,10 @@ enum Setting : std::size_t { cutoff_setting, dt_setting, first_parameter_setting
 enum class Quantity { energy, force };
 
 /// Whether no parameter or definition may have this name.
-[[nodiscard]] bool is_reserved(std::string_view name);
+[[nodiscard]] bool is_reserved(std::string_view name, forcelink_kind kind);
 
 /// Returns the formula's value, and adds the parameters and variables that it depends on to `used`.
-Id resolve(Graph& graph, const Text& text, Quantity quantity, const std::vector<std::string>& parameters,
-           std::set<std::string>& used);
+Id resolve(Graph& graph, const Text& text, forcelink_kind kind, Quantity quantity,
+           const std::vector<std::string>& parameters, std::set<std::string>& used);
 
 }  // namespace forcelink::formula

@@ -21,7 +21,8 @@ inline constexpr unsigned max_constants = 255;
 inline constexpr unsigned max_instructions = 512;  ///< with the end marker
 inline constexpr unsigned max_registers = 64;
 
-/// A program starts with r squared and 1/r in these registers, and with 1/r in the accumulator.
+/// A program starts with r squared and 1/r in these registers, and with 1/r in the accumulator. That of an
+/// angle ignores them.
 inline constexpr unsigned r_squared_register = 1, inverse_r_register = 2;
 
 /// Flags for a binary operation, which without them is `accumulator OP register`.

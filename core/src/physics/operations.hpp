@@ -11,7 +11,7 @@
 #define FORCELINK_LIBRARY_OPERATIONS(X) \
   X(sqrt) X(exp) X(log) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc)
 #define FORCELINK_UNARY_OPERATIONS(X) X(square) X(rsqrt) X(abs) FORCELINK_LIBRARY_OPERATIONS(X)
-#define FORCELINK_INPUT_OPERATIONS(X) X(r_squared) X(r_times_dv) X(charge_i) X(charge_j) X(noise) X(time)
+#define FORCELINK_INPUT_OPERATIONS(X) X(r_squared) X(r_times_dv) X(charge_i) X(charge_j) X(noise) X(time) X(angle)
 // clang-format on
 
 namespace forcelink::bytecode {
@@ -87,6 +87,7 @@ template <Operation operation, class At> FORCELINK_SHARED auto read_input(At&& a
   if constexpr (operation == Operation::charge_j) return at(FORCELINK_PAIR_CHARGE_J);
   if constexpr (operation == Operation::noise) return at(FORCELINK_PAIR_NOISE);
   if constexpr (operation == Operation::time) return at(FORCELINK_PAIR_TIME);
+  if constexpr (operation == Operation::angle) return at(FORCELINK_ANGLE);
 }
 
 }  // namespace forcelink::bytecode

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "physics/kinds.hpp"
 #include "plugins/formula_force.hpp"
 #include "plugins/plugin_library.hpp"
 
@@ -42,23 +43,25 @@ void ForceRegistry::load_folder(const fs::path& folder) {
   }
 }
 
-ForcePointer ForceRegistry::find(const ForceChoice& choice, const Parameters& params, const GpuCompiler& gpu,
-                                 const Warn& warn) {
-  if (const auto* formula = std::get_if<Formula>(&choice)) return find_formula(*formula, params);
+ForcePointer ForceRegistry::find(const ForceChoice& choice, forcelink_kind formula_kind,
+                                 const Parameters& params, const GpuCompiler& gpu, const Warn& warn) {
+  if (const auto* formula = std::get_if<Formula>(&choice))
+    return find_formula(*formula, formula_kind, params);
   if (const auto* source = std::get_if<Source>(&choice)) return find_in_source(*source, gpu, warn);
   if (const auto* member = std::get_if<Member>(&choice)) return loaded_.find(*member);
   if (const auto* function = std::get_if<Function>(&choice)) return loaded_.find(*function);
   return loaded_.find(std::get<std::string>(choice));
 }
 
-ForcePointer ForceRegistry::find_formula(const Formula& formula, const Parameters& params) {
+ForcePointer ForceRegistry::find_formula(const Formula& formula, forcelink_kind kind,
+                                         const Parameters& params) {
   std::vector<std::string> names;
   for (const auto& [name, value] : params) names.push_back(name);
   std::vector<std::string> key = names;
-  key.insert(key.end(), {formula.energy, formula.force});
+  key.insert(key.end(), {formula.energy, formula.force, kind_name(kind)});
   std::erase_if(formulas_, [](const auto& entry) { return entry.second.expired(); });
   if (const auto known = formulas_.find(key); known != formulas_.end()) return known->second.lock();
-  ForcePointer force = std::make_shared<FormulaForce>(formula, names);
+  ForcePointer force = std::make_shared<FormulaForce>(formula, kind, names);
   formulas_[key] = force;
   return force;
 }

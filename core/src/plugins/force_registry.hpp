@@ -24,15 +24,16 @@ class ForceRegistry {
   /// reached. Throws an InputError if the folder cannot be read.
   void load_folder(const std::filesystem::path& folder);
 
-  /// Throws an ArgumentError. A formula takes the names of `params`; `gpu` and `warn` are for a source.
+  /// Throws an ArgumentError. A formula becomes a force of `formula_kind`, which is not a field, and takes
+  /// the names of `params`. Any other force has a kind of its own. `gpu` and `warn` are for a source.
   ForcePointer find(
-      const ForceChoice& choice, const Parameters& params, const GpuCompiler& gpu = {},
-      const Warn& warn = [](const std::string&) {});
+      const ForceChoice& choice, forcelink_kind formula_kind, const Parameters& params,
+      const GpuCompiler& gpu = {}, const Warn& warn = [](const std::string&) {});
 
   [[nodiscard]] const ForceSet& loaded() const { return loaded_; }
 
  private:
-  ForcePointer find_formula(const Formula& formula, const Parameters& params);
+  ForcePointer find_formula(const Formula& formula, forcelink_kind kind, const Parameters& params);
   ForcePointer find_in_source(const Source& source, const GpuCompiler& gpu, const Warn& warn);
 
   ForceSet loaded_;

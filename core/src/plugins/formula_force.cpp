@@ -10,6 +10,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "physics/kinds.hpp"
 #include "plugins/instruction_set.hpp"
 #include "text/names.hpp"
 
@@ -66,10 +67,12 @@ void interpret_all(const formula::Compiled& formula, const forcelink_batch& batc
 
 }  // namespace
 
-FormulaForce::FormulaForce(const Formula& text, const std::vector<std::string>& parameter_names)
-    : compiled_(text, parameter_names),
+FormulaForce::FormulaForce(const Formula& text, forcelink_kind kind,
+                           const std::vector<std::string>& parameter_names)
+    : compiled_(text, kind, parameter_names),
       title_("the formula " + quote(text.force.empty() ? text.energy : text.force)) {
-  info_ = {.kind = "pair", .has_energy = compiled_.has_energy(), .has_gpu_code = true};
+  kind_ = kind;
+  info_ = {.kind = kind_name(kind), .has_energy = compiled_.has_energy(), .has_gpu_code = true};
   needs_ = compiled_.needs();
 }
 

@@ -8,7 +8,7 @@ namespace forcelink {
 class FormulaForce final : public Force {
  public:
   /// Throws an ArgumentError.
-  FormulaForce(const Formula& text, const std::vector<std::string>& parameter_names);
+  FormulaForce(const Formula& text, forcelink_kind kind, const std::vector<std::string>& parameter_names);
 
   [[nodiscard]] std::string title() const override { return title_; }
   [[nodiscard]] Law prepare(const Parameters& params, double cutoff, double dt,

@@ -3,38 +3,31 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "physics/kinds.hpp"
 #include "plugins/preparation.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
 namespace {
 
-struct KnownNeed {
-  forcelink_kind kind;
-  std::string_view name;
-  Need need;
-};
-
-constexpr KnownNeed known_needs[] = {
-    {FORCELINK_KIND_PAIR, "charge", need_charge},  {FORCELINK_KIND_PAIR, "relative_velocity", need_velocity},
-    {FORCELINK_KIND_PAIR, "noise", need_noise},    {FORCELINK_KIND_FIELD, "velocity", need_velocity},
-    {FORCELINK_KIND_FIELD, "charge", need_charge}, {FORCELINK_KIND_FIELD, "mass", need_mass},
-    {FORCELINK_KIND_FIELD, "time", need_time},     {FORCELINK_KIND_PAIR, "time", need_time},
-};
-
-Need find_need(std::uint32_t kind, std::string_view name) {
-  for (const KnownNeed& known : known_needs) {
-    if (known.kind == kind && known.name == name) return known.need;
-  }
+Need find_need(forcelink_kind kind, std::string_view name) {
+  const bool is_field = kind == FORCELINK_KIND_FIELD;
+  if (name == "time") return need_time;
+  if (name == "charge" && !is_angular(kind)) return need_charge;
+  if (name == "relative_velocity" && is_radial(kind)) return need_velocity;
+  if (name == "noise" && is_radial(kind)) return need_noise;
+  if (name == "velocity" && is_field) return need_velocity;
+  if (name == "mass" && is_field) return need_mass;
   throw InputError(
-      fmt::format("it needs the input {}, which this version of forcelink does not have", quote(name)));
+      fmt::format("it needs the input {}, which this version of forcelink does not have for {} forces",
+                  quote(name), kind_name(kind)));
 }
 
 /// Symbols go into generated source.
 bool is_symbol(const char* name) { return name != nullptr && is_identifier(name); }
 
 void check_entry(const forcelink_force& entry) {
-  if (entry.kind != FORCELINK_KIND_PAIR && entry.kind != FORCELINK_KIND_FIELD) {
+  if (entry.kind < FORCELINK_KIND_PAIR || entry.kind > FORCELINK_KIND_DIHEDRAL) {
     throw InputError(
         fmt::format("it is of kind {}, which this version of forcelink does not have", entry.kind));
   }
@@ -62,19 +55,19 @@ PluginForce::PluginForce(std::shared_ptr<const forcelink_plugin> plugin, std::fi
     if (slot != nullptr || entry->kind != entries[0]->kind)
       throw InputError("the plugin registers that name twice");
     slot = entry;
+    kind_ = static_cast<forcelink_kind>(entry->kind);
     for (const char* name : elements(entry->needs)) {
-      const Need need = find_need(entry->kind, name);
+      const Need need = find_need(kind_, name);
       if ((needs_ & need) == 0) info_.inputs.emplace_back(name);
       needs_ |= need;
     }
   }
-  if (full_ == nullptr || (full_->kind == FORCELINK_KIND_PAIR && mixed_ == nullptr))
+  if (full_ == nullptr || (kind_ != FORCELINK_KIND_FIELD && mixed_ == nullptr))
     throw InputError("it is not there in both precisions");
 
-  kind_ = static_cast<forcelink_kind>(full_->kind);
   info_.name = full_->name;
   info_.model = full_->model != nullptr ? full_->model : "";
-  info_.kind = full_->kind == FORCELINK_KIND_PAIR ? "pair" : "field";
+  info_.kind = kind_name(kind_);
   for (const forcelink_parameter* parameter : elements(full_->parameters)) {
     info_.parameters.push_back(
         {parameter->name, parameter_type_name(parameter->type), parameter->required != 0});

@@ -23,7 +23,7 @@ class PluginForce final : public Force {
                 forcelink_instruction_set set) const override;
 
   [[nodiscard]] const forcelink_force* code(Precision precision) const override {
-    return precision == Precision::mixed && full_->kind == FORCELINK_KIND_PAIR ? mixed_ : full_;
+    return precision == Precision::mixed && full_->kind != FORCELINK_KIND_FIELD ? mixed_ : full_;
   }
 
  private:

@@ -46,7 +46,7 @@ std::vector<Row> evaluate_on_cpu(const ForcePlan& plan, InstructionSet set, cons
 ForcePlan plan_for_linking(Interaction interaction, Precision precision, double dt, ForceRegistry& registry) {
   const GpuCompiler compiler = cuda::source_compiler(Dispatch::fused);
   if (std::holds_alternative<Source>(interaction.choice))
-    interaction.force = registry.find(interaction.choice, interaction.params, compiler);
+    interaction.force = registry.find(interaction.choice, FORCELINK_KIND_PAIR, interaction.params, compiler);
   if (!interaction.force->info().has_gpu_code)
     throw InputError(interaction.force->title() + " has no GPU code");
   return plan_alone(interaction.prepared(precision, dt), precision);

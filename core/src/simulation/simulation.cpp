@@ -115,8 +115,8 @@ class Simulation::Impl {
   Interaction with_force(Interaction interaction, const ForceChoice& choice, const Parameters& params) {
     interaction.choice = choice;
     interaction.params = params;
-    interaction.force =
-        registry.find(choice, params, device.gpu_compiler(), [&](const std::string& text) { warn(text); });
+    interaction.force = registry.find(choice, FORCELINK_KIND_PAIR, params, device.gpu_compiler(),
+                                      [&](const std::string& text) { warn(text); });
     const Force& force = *interaction.force;
     if (force.is_pair() != (interaction.cutoff > 0)) {
       throw ArgumentError(

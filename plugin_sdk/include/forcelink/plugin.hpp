@@ -17,11 +17,18 @@ using forcelink_scope::cross, forcelink_scope::dot, forcelink_scope::max, forcel
 /// members that a config can set. One with no initialiser is required.
 ///
 /// Law has `template <class T> T energy(T r) const`, or `real force(real r) const`, or both.
-#define FORCELINK_PAIR_POTENTIAL(name, Law, ...)                         \
-  using FORCELINK_LAW(_##name) = Law;                                    \
-  FORCELINK_IN_BOTH(Pair, _##name, #name, nullptr, FORCELINK_NO_ADDRESS, \
-                    FORCELINK_PARAMETERS(_##name, __VA_ARGS__))          \
-  static_assert(true)
+#define FORCELINK_PAIR_POTENTIAL(name, Law, ...) FORCELINK_POTENTIAL(Pair, _##name, #name, (Law), __VA_ARGS__)
+
+/// The same for a force that serves only bonds. A pair force can serve them too.
+#define FORCELINK_BOND_POTENTIAL(name, Law, ...) FORCELINK_POTENTIAL(Bond, _##name, #name, (Law), __VA_ARGS__)
+
+/// The same for an angle. Law takes theta, from 0 to pi, in place of r, and its force is -dU/dtheta.
+#define FORCELINK_ANGLE_POTENTIAL(name, Law, ...) \
+  FORCELINK_POTENTIAL(Angle, _##name, #name, (Law), __VA_ARGS__)
+
+/// The same for a dihedral or an improper. Law takes phi, from -pi to pi, and its force is -dU/dphi.
+#define FORCELINK_DIHEDRAL_POTENTIAL(name, Law, ...) \
+  FORCELINK_POTENTIAL(Dihedral, _##name, #name, (Law), __VA_ARGS__)
 
 /// Registers a function from distance to force under its own name. A positive force repels.
 #define FORCELINK_PAIR_FORCE(function)                                        \
@@ -36,11 +43,8 @@ using forcelink_scope::cross, forcelink_scope::dot, forcelink_scope::max, forcel
 
 /// Registers the pair force `name`, given by a class derived from forcelink::PairModel. The arguments after
 /// it are members of its struct `Parameters`, which its constructor takes.
-#define FORCELINK_PAIR_CLASS(name, Class, ...)                             \
-  using FORCELINK_LAW(_##name) = ::forcelink::sdk::ObjectLaw<Class>;       \
-  FORCELINK_IN_BOTH(Object, _##name, #name, nullptr, FORCELINK_NO_ADDRESS, \
-                    FORCELINK_PARAMETERS(_##name, __VA_ARGS__))            \
-  static_assert(true)
+#define FORCELINK_PAIR_CLASS(name, Class, ...) \
+  FORCELINK_POTENTIAL(Object, _##name, #name, (::forcelink::sdk::ObjectLaw<Class>), __VA_ARGS__)
 
 /// Registers the field `name`. Law has `template <class T> T energy(Vec3<T> position) const`, or
 /// `Vec3<real> force(Vec3<real> position) const`, or both. Fields always run in double precision.

@@ -16,10 +16,10 @@ template <class Real> struct DevicePairInputs {
   }
 };
 
-template <class Result, class Law, class Real>
+template <class Result, class Kind, class Real>
 __device__ __forceinline__ Result device_pair(const void* law, Real r_squared, const Real* in) {
   Real out[FORCELINK_PAIR_OUTPUTS];
-  Pair<Law, Real>::evaluate(*static_cast<const Law*>(law), DevicePairInputs<Real>{r_squared, in}, out);
+  Kind::evaluate(*static_cast<const typename Kind::Law*>(law), DevicePairInputs<Real>{r_squared, in}, out);
   return {out[FORCELINK_PAIR_ENERGY], out[FORCELINK_PAIR_FORCE_OVER_R]};
 }
 
@@ -37,10 +37,11 @@ __device__ __forceinline__ Result device_pair(const void* law, Real r_squared, c
   __device__ Result(*FORCELINK_SYMBOL(pointer, id, bits)) parameters = FORCELINK_SYMBOL(function, id, bits); \
   }
 
-#define FORCELINK_REGISTER_Pair(bits, Real, id, name, model, address, ...)                                \
-  FORCELINK_DEVICE_ENTRY(id, bits, forcelink_pair_result_f##bits,                                         \
-                         (const void* forcelink_law, Real forcelink_r2, const Real* forcelink_in),        \
-                         ::forcelink::sdk::device_pair<forcelink_pair_result_f##bits, FORCELINK_LAW(id)>( \
+#define FORCELINK_REGISTER_AS(Kind, bits, Real, id, name, model, address, ...)                           \
+  FORCELINK_DEVICE_ENTRY(id, bits, forcelink_pair_result_f##bits,                                        \
+                         (const void* forcelink_law, Real forcelink_r2, const Real* forcelink_in),       \
+                         ::forcelink::sdk::device_pair<forcelink_pair_result_f##bits,                    \
+                                                       ::forcelink::sdk::Kind<FORCELINK_LAW(id), Real>>( \
                              forcelink_law, forcelink_r2, forcelink_in))
 
 #define FORCELINK_REGISTER_Field(bits, Real, id, name, model, address, ...)                       \
@@ -49,9 +50,10 @@ __device__ __forceinline__ Result device_pair(const void* law, Real r_squared, c
       ::forcelink::sdk::Field<FORCELINK_LAW(id), Real>::evaluate(                                 \
           *static_cast<const FORCELINK_LAW(id)*>(forcelink_law), forcelink_in, forcelink_out))
 
-#define FORCELINK_REGISTER_Object(bits, Real, id, ...)                                                 \
-  FORCELINK_REGISTER_Pair(bits, Real, id, __VA_ARGS__) extern "C" __device__ int32_t FORCELINK_SYMBOL( \
-      lifetime, id, bits)(const void* forcelink_law, int32_t forcelink_begin) {                        \
-    static_cast<const FORCELINK_LAW(id)*>(forcelink_law)->set_lifetime(forcelink_begin != 0);          \
-    return 0;                                                                                          \
+#define FORCELINK_REGISTER_Object(bits, Real, id, ...)                                          \
+  FORCELINK_REGISTER_AS(Pair, bits, Real, id, __VA_ARGS__)                                      \
+  extern "C" __device__ int32_t FORCELINK_SYMBOL(lifetime, id, bits)(const void* forcelink_law, \
+                                                                     int32_t forcelink_begin) { \
+    static_cast<const FORCELINK_LAW(id)*>(forcelink_law)->set_lifetime(forcelink_begin != 0);   \
+    return 0;                                                                                   \
   }

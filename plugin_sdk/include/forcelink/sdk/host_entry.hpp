@@ -107,15 +107,14 @@ class Registration {
 #define FORCELINK_QUOTE(symbol) FORCELINK_QUOTE_EXPANDED(symbol)
 #define FORCELINK_QUOTE_EXPANDED(symbol) #symbol
 
-#define FORCELINK_REGISTER_ON_HOST(Kind, bits, Real, id, name, model, address, parameters) \
-  static const ::forcelink::sdk::Registration FORCELINK_SYMBOL(function, id, bits)(        \
-      ::forcelink::sdk::Kind<FORCELINK_LAW(id), Real>{},                                   \
-      {name, model, reinterpret_cast<void (*)()>(address),                                 \
-       FORCELINK_QUOTE(FORCELINK_SYMBOL(function, id, bits)),                              \
-       FORCELINK_QUOTE(FORCELINK_SYMBOL(pointer, id, bits)),                               \
-       FORCELINK_QUOTE(FORCELINK_SYMBOL(lifetime, id, bits))},                             \
+#define FORCELINK_REGISTER_AS(Kind, bits, Real, id, name, model, address, parameters) \
+  static const ::forcelink::sdk::Registration FORCELINK_SYMBOL(function, id, bits)(   \
+      ::forcelink::sdk::Kind<FORCELINK_LAW(id), Real>{},                              \
+      {name, model, reinterpret_cast<void (*)()>(address),                            \
+       FORCELINK_QUOTE(FORCELINK_SYMBOL(function, id, bits)),                         \
+       FORCELINK_QUOTE(FORCELINK_SYMBOL(pointer, id, bits)),                          \
+       FORCELINK_QUOTE(FORCELINK_SYMBOL(lifetime, id, bits))},                        \
       [](auto&& forcelink_use) { return forcelink_use(0 FORCELINK_OPEN parameters); });
 
-#define FORCELINK_REGISTER_Pair(...) FORCELINK_REGISTER_ON_HOST(Pair, __VA_ARGS__)
-#define FORCELINK_REGISTER_Object(...) FORCELINK_REGISTER_ON_HOST(Pair, __VA_ARGS__)
-#define FORCELINK_REGISTER_Field(...) FORCELINK_REGISTER_ON_HOST(Field, __VA_ARGS__)
+#define FORCELINK_REGISTER_Object(...) FORCELINK_REGISTER_AS(Pair, __VA_ARGS__)
+#define FORCELINK_REGISTER_Field(...) FORCELINK_REGISTER_AS(Field, __VA_ARGS__)

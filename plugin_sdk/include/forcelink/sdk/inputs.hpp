@@ -1,5 +1,5 @@
-// What a law can read beside the distance or the position. A law asks for an input by taking an argument of
-// its type, and pays only for those that it asks for.
+// What a law can read beside the distance, angle or position. A law asks for an input by taking an argument
+// of its type, and pays only for those that it asks for.
 #pragma once
 
 #include <forcelink/sdk/math.hpp>
@@ -24,7 +24,7 @@ struct Noise {
   real value;
 };
 
-/// A pair force or a field can read the time.
+/// Any kind of force can read the time.
 struct Time {
   real value;
 };
@@ -46,9 +46,9 @@ namespace sdk {
 /// How an input is made from the numbers of the ABI, which `in[slot]` gives.
 template <class T, forcelink_kind> struct Input {
   static_assert(!same<T, T>,
-                "after the distance, a pair law can take forcelink::Charges, RelativeVelocity, Noise and "
-                "Time; after the "
-                "position, a field can take forcelink::Velocity, Mass, Charge and Time");
+                "after the distance, a pair or bond law can take forcelink::Charges, RelativeVelocity, Noise "
+                "and Time; after the angle, only Time; after the position, a field can take "
+                "forcelink::Velocity, Mass, Charge and Time");
 };
 template <class T, forcelink_kind kind> struct Input<const T&, kind> : Input<T, kind> {};
 
@@ -108,7 +108,7 @@ template <forcelink_kind kind> struct Input<Time, kind> {
   static constexpr bool allowed_in_energy = true;
   static constexpr const char* need = "time";
   static FORCELINK_FUNCTION Time read(const auto& in) {
-    return {in[kind == FORCELINK_KIND_PAIR ? int{FORCELINK_PAIR_TIME} : int{FORCELINK_FIELD_TIME}]};
+    return {in[kind == FORCELINK_KIND_FIELD ? int{FORCELINK_FIELD_TIME} : int{FORCELINK_PAIR_TIME}]};
   }
 };
 

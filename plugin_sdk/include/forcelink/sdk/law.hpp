@@ -67,7 +67,7 @@ FORCELINK_FIND(energy)
 FORCELINK_FIND(force)
 #undef FORCELINK_FIND
 
-/// What pair forces and fields have in common. A hand-written force is used if there is one. `Number` is the
+/// What all kinds of force have in common. A hand-written force is used if there is one. `Number` is the
 /// precision of the ABI's inputs and outputs, which is `real` except in a driver.
 template <class AuthorsLaw, class Number, forcelink_kind of_kind> struct Evaluator {
   using Law = AuthorsLaw;
@@ -93,28 +93,48 @@ template <class AuthorsLaw, class Number, forcelink_kind of_kind> struct Evaluat
                 "velocities and noise can be read by force(), but not by energy()");
 };
 
-template <class Law, class Real> struct Pair : Evaluator<Law, Real, FORCELINK_KIND_PAIR> {
-  using Energy = typename Pair::Evaluator::Energy;
-  using Force = typename Pair::Evaluator::Force;
+/// A law of one variable `x`, a distance or an angle. Its force is -dU/dx.
+template <class Law, class Real, forcelink_kind kind> struct OfOneVariable : Evaluator<Law, Real, kind> {
+  using Energy = typename OfOneVariable::Evaluator::Energy;
+  using Force = typename OfOneVariable::Evaluator::Force;
   static constexpr int inputs = FORCELINK_PAIR_INPUTS, outputs = FORCELINK_PAIR_OUTPUTS;
 
-  static __device__ __forceinline__ void evaluate(const Law& law, const auto& in, Real* out) {
-    const Real r_squared = in[FORCELINK_PAIR_R_SQUARED];
-    const Real inverse_r = forcelink_scope::rsqrt(r_squared);
-    const Real r = r_squared * inverse_r;
-    Real energy = 0;
-    Real force = 0;
+  static __device__ __forceinline__ void evaluate_at(const Law& law, Real x, const auto& in, Real& energy,
+                                                     Real& force) {
+    energy = 0;
     if constexpr (Force::exists) {
-      force = Real(Force::force(law, r, in));
-      if constexpr (Energy::exists) energy = Real(Energy::energy(law, r, in));
+      force = Real(Force::force(law, x, in));
+      if constexpr (Energy::exists) energy = Real(Energy::energy(law, x, in));
     } else {
-      const Dual<Real> u = Energy::energy(law, Dual<Real>(r, 1), in);
+      const Dual<Real> u = Energy::energy(law, Dual<Real>(x, 1), in);
       energy = u.value;
       force = -u.derivative;
     }
-    out[FORCELINK_PAIR_ENERGY] = energy;
+  }
+};
+
+template <class Law, class Real> struct Pair : OfOneVariable<Law, Real, FORCELINK_KIND_PAIR> {
+  static __device__ __forceinline__ void evaluate(const Law& law, const auto& in, Real* out) {
+    const Real r_squared = in[FORCELINK_PAIR_R_SQUARED];
+    const Real inverse_r = forcelink_scope::rsqrt(r_squared);
+    Real force;
+    Pair::evaluate_at(law, r_squared * inverse_r, in, out[FORCELINK_PAIR_ENERGY], force);
     out[FORCELINK_PAIR_FORCE_OVER_R] = force * inverse_r;  // NaN at r = 0, whichever branch the law took
   }
+};
+
+template <class Law, class Real> struct Bond : Pair<Law, Real> {
+  static constexpr forcelink_kind kind = FORCELINK_KIND_BOND;
+};
+
+template <class Law, class Real> struct Angle : OfOneVariable<Law, Real, FORCELINK_KIND_ANGLE> {
+  static __device__ __forceinline__ void evaluate(const Law& law, const auto& in, Real* out) {
+    Angle::evaluate_at(law, in[FORCELINK_ANGLE], in, out[FORCELINK_PAIR_ENERGY], out[FORCELINK_ANGLE_TORQUE]);
+  }
+};
+
+template <class Law, class Real> struct Dihedral : Angle<Law, Real> {
+  static constexpr forcelink_kind kind = FORCELINK_KIND_DIHEDRAL;
 };
 
 template <class Law, class Real> struct Field : Evaluator<Law, Real, FORCELINK_KIND_FIELD> {

@@ -12,6 +12,11 @@
 #define FORCELINK_SYMBOL(what, id, bits) FORCELINK_PASTE(FORCELINK_PREFIX, _##what##id##_f##bits)
 #define FORCELINK_LAW(id) forcelink_law##id
 
+#define FORCELINK_REGISTER_Pair(...) FORCELINK_REGISTER_AS(Pair, __VA_ARGS__)
+#define FORCELINK_REGISTER_Bond(...) FORCELINK_REGISTER_AS(Bond, __VA_ARGS__)
+#define FORCELINK_REGISTER_Angle(...) FORCELINK_REGISTER_AS(Angle, __VA_ARGS__)
+#define FORCELINK_REGISTER_Dihedral(...) FORCELINK_REGISTER_AS(Dihedral, __VA_ARGS__)
+
 #if FORCELINK_PRECISION == 32 || defined(FORCELINK_DRIVER)
 #define FORCELINK_IN_SINGLE(Kind, ...) FORCELINK_REGISTER_##Kind(32, float, __VA_ARGS__)
 #else
@@ -27,15 +32,20 @@
 /// parameters.
 #define FORCELINK_IN_BOTH(...) FORCELINK_IN_SINGLE(__VA_ARGS__) FORCELINK_IN_DOUBLE(__VA_ARGS__)
 #define FORCELINK_NO_ADDRESS static_cast<void (*)()>(nullptr)
+#define FORCELINK_OPEN(...) __VA_ARGS__
+
+/// `law` is a type in parentheses, since it may hold commas.
+#define FORCELINK_POTENTIAL(Kind, id, name, law, ...)                                                     \
+  using FORCELINK_LAW(id) = FORCELINK_OPEN law;                                                           \
+  FORCELINK_IN_BOTH(Kind, id, name, nullptr, FORCELINK_NO_ADDRESS, FORCELINK_PARAMETERS(id, __VA_ARGS__)) \
+  static_assert(true)
 
 #define FORCELINK_PARAMETERS(id, ...) \
   (FORCELINK_FOR_EACH(FORCELINK_PARAMETER, FORCELINK_LAW(id), __VA_ARGS__))
 #define FORCELINK_PARAMETER(Law, member) \
   , ::forcelink::sdk::Parameter<Law, &Law::member> { #member }
 
-#define FORCELINK_FAMILY_MEMBER(family, function) FORCELINK_MEMBER_OF(FORCELINK_BOTH_OF family, function)
-#define FORCELINK_OPEN(...) __VA_ARGS__
-#define FORCELINK_BOTH_OF(a, b) a, b
+#define FORCELINK_FAMILY_MEMBER(family, function) FORCELINK_MEMBER_OF(FORCELINK_OPEN family, function)
 #define FORCELINK_MEMBER_OF(...) FORCELINK_MEMBER_OF_EXPANDED(__VA_ARGS__)
 #define FORCELINK_MEMBER_OF_EXPANDED(name, count, function)                                     \
   using FORCELINK_LAW(_##name##_has_##function) = ::forcelink::sdk::FamilyLaw<function, count>; \

@@ -19,7 +19,7 @@ class Setup {
       : cutoff(engine.cutoff), dt(engine.dt), engine_(engine) {}
   Setup(const Setup&) = delete;
 
-  const double cutoff;  ///< 0 for a field
+  const double cutoff;  ///< 0 for a field or a bonded term
   const double dt;      ///< 0 if there is no integrator
 
   /// Refuses the parameters, and leaves `prepare`, unless `condition` holds. `otherwise` is a string literal.
