@@ -12,6 +12,7 @@ foreach(part IN LISTS parts)
   forcelink_add_part(core_${part} ${sources})
 endforeach()
 
+target_link_libraries(forcelink_core_formats PRIVATE Boost::headers)
 target_link_libraries(forcelink_core_io PRIVATE nlohmann_json::nlohmann_json)
 
 target_link_libraries(forcelink_core_plugins PRIVATE Boost::headers ${CMAKE_DL_LIBS})

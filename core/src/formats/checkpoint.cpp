@@ -1,0 +1,136 @@
+#include "formats/checkpoint.hpp"
+
+#include <fstream>
+#include <utility>
+
+#include <fmt/format.h>
+#include <boost/crc.hpp>
+
+#include <forcelink/error.hpp>
+
+#include "formats/packing.hpp"
+#include "text/input_file.hpp"
+#include "text/replace_file.hpp"
+
+namespace forcelink {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The first byte and the line ends show up a transfer as text.
+constexpr std::string_view magic =
+    "\x89"
+    "forcelink\r\n";
+constexpr std::uint32_t format_version = 1;
+constexpr std::size_t header_size = magic.size() + sizeof(std::uint32_t) + sizeof(std::uint64_t);
+constexpr std::size_t checksum_size = sizeof(std::uint32_t);
+
+/// Calls `section(name, fields...)` for each section of a snapshot.
+void list_sections(Snapshot& snapshot, const auto& section) {
+  System& system = snapshot.system;
+  Box& box = system.box;
+  const auto groups = [&](const char* name, auto& kind) {
+    section(name, kind.members, kind.types, kind.type_names);
+  };
+  section("clock", snapshot.step, snapshot.time);
+  section("units", system.units);
+  section("box", box.origin, box.edges, box.periodic[0], box.periodic[1], box.periodic[2], box.dimensions);
+  section("particles", system.ids, system.types, system.type_names, system.masses, system.charges,
+          system.molecules);
+  section("motion", system.positions, system.images, system.velocities);
+  groups("bonds", system.bonds);
+  groups("angles", system.angles);
+  groups("dihedrals", system.dihedrals);
+  groups("impropers", system.impropers);
+  section("engine", snapshot.exact);
+}
+
+/// Fewer than `count` at the end of the file.
+std::string read_bytes(std::istream& stream, std::size_t count) {
+  std::string bytes(count, '\0');
+  stream.read(bytes.data(), static_cast<std::streamsize>(count));
+  bytes.resize(stream.gcount());
+  return bytes;
+}
+
+Sections read_sections(std::istream& stream, std::uint64_t file_size) {
+  const std::string header = read_bytes(stream, header_size);
+  if (!header.starts_with(magic)) throw InputError("this is not a forcelink checkpoint");
+  if (file_size < header_size + checksum_size) throw InputError("the checkpoint is damaged: it is cut short");
+  std::uint32_t version = 0;
+  std::uint64_t stated_size = 0;
+  Unpacker(std::string_view(header).substr(magic.size()))(version, stated_size);
+  if (version != format_version) {
+    throw InputError(
+        fmt::format("this forcelink reads checkpoints of version {}, not {}", format_version, version));
+  }
+  if (stated_size != file_size) {
+    throw InputError(fmt::format("the checkpoint is damaged: it has {} bytes, and should have {}", file_size,
+                                 stated_size));
+  }
+
+  const std::string body = read_bytes(stream, file_size - header_size - checksum_size);
+  boost::crc_32_type crc;
+  crc.process_bytes(header.data(), header.size());
+  crc.process_bytes(body.data(), body.size());
+  if (read_bytes(stream, checksum_size) != pack(std::uint32_t{crc.checksum()}))
+    throw InputError("the checkpoint is damaged: its checksum is wrong");
+
+  Sections sections;
+  for (Unpacker unpack(body); !unpack.at_end();) {
+    std::string name;
+    unpack(name);
+    unpack(sections[name]);
+  }
+  return sections;
+}
+
+}  // namespace
+
+bool is_checkpoint(const fs::path& file) {
+  std::error_code unreadable;
+  if (!fs::is_regular_file(file, unreadable)) return false;  // a look into a pipe would use up its bytes
+  std::ifstream stream(file, std::ios::binary);
+  return read_bytes(stream, magic.size()) == magic;
+}
+
+Checkpoint read_checkpoint(const fs::path& file) {
+  std::ifstream stream = open_input(file);
+  try {
+    if (!fs::is_regular_file(file)) throw InputError("a checkpoint must be a regular file");
+    Checkpoint checkpoint{.sections = read_sections(stream, fs::file_size(file))};
+    list_sections(checkpoint.snapshot, [&](const char* name, auto&... fields) {
+      const auto section = checkpoint.sections.extract(name);
+      if (!section) throw InputError(fmt::format("the checkpoint has no section \"{}\"", name));
+      Unpacker(section.mapped())(fields...);
+    });
+    return checkpoint;
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+void write_checkpoint(const fs::path& file, Checkpoint checkpoint) {
+  Sections& sections = checkpoint.sections;
+  list_sections(checkpoint.snapshot,
+                [&](const char* name, const auto&... fields) { sections[name] = pack(fields...); });
+  std::uint64_t size = header_size + checksum_size;
+  for (const auto& [name, bytes] : sections) size += 2 * sizeof(std::uint64_t) + name.size() + bytes.size();
+
+  replace_file(file, [&](std::ostream& stream) {
+    boost::crc_32_type crc;
+    const auto put = [&](std::string_view bytes) {
+      crc.process_bytes(bytes.data(), bytes.size());
+      stream << bytes;
+    };
+    put(magic);
+    put(pack(format_version, size));
+    for (const auto& [name, bytes] : sections) {
+      put(pack(name, std::uint64_t{bytes.size()}));
+      put(bytes);
+    }
+    stream << pack(std::uint32_t{crc.checksum()});
+  });
+}
+
+}  // namespace forcelink
