@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <numbers>
 
 #include <forcelink/abi.h>
 #include <gmock/gmock.h>
@@ -10,7 +11,8 @@
 namespace forcelink::check {
 namespace {
 
-using std::abs, std::exp, std::pow, std::sqrt;
+using std::abs, std::cos, std::exp, std::pow, std::sin, std::sqrt;
+using std::numbers::pi;
 using testing::HasSubstr, testing::Not;
 using enum Verdict;
 
@@ -44,9 +46,36 @@ Subject pair(double cutoff, auto law, bool uses_float = false) {
       cutoff, [=](auto r, const Row&) { return law(r); }, uses_float);
 }
 
+/// For bonds that are now from 0.9 to 1.1 long.
+Subject bond(auto law) {
+  Subject subject = pair(INFINITY, law);
+  subject.kind = FORCELINK_KIND_BOND;
+  subject.cutoff = 0;
+  subject.shortest_bond = 0.9;
+  subject.longest_bond = 1.1;
+  return subject;
+}
+
+Subject angular(forcelink_kind kind, auto law) {
+  Subject subject{.kind = kind, .has_energy = true, .charges = {0}};
+  subject.on_cpu = [=](const std::vector<Row>& inputs, Precision precision) {
+    std::vector<Row> outputs;
+    for (const Row& in : inputs) {
+      const double angle = in[FORCELINK_ANGLE];
+      EXPECT_TRUE(angle <= pi && angle >= (kind == FORCELINK_KIND_ANGLE ? 0 : -pi)) << angle;
+      const Values values = precision == Precision::mixed ? law(static_cast<float>(angle)) : law(angle);
+      outputs.push_back({values.energy, values.force});
+    }
+    return outputs;
+  };
+  return subject;
+}
+Subject angle(auto law) { return angular(FORCELINK_KIND_ANGLE, law); }
+Subject dihedral(auto law) { return angular(FORCELINK_KIND_DIHEDRAL, law); }
+
 /// `law(x, y, z)` gives the row of outputs.
 Subject field(auto law) {
-  Subject subject{.is_pair = false,
+  Subject subject{.kind = FORCELINK_KIND_FIELD,
                   .has_energy = true,
                   .box = {{-5, -5, -5}, {{{10, 0, 0}, {1, 10, 0}, {0, 0, 10}}}},
                   .charges = {0}};
@@ -104,7 +133,7 @@ Subject table(Values (*law)(double), double from, int rows) {
 /// Gives the subject a GPU that rounds the distance and the results otherwise, and has no denormals.
 Subject with_gpu(Subject subject) {
   subject.on_gpu = [cpu = subject](std::vector<Row> rows, Precision precision) {
-    const bool single = cpu.uses_float || (cpu.is_pair && precision == Precision::mixed);
+    const bool single = cpu.uses_float || (!cpu.is_field() && precision == Precision::mixed);
     const double error = 1 + 4 * (single ? FLT_EPSILON : DBL_EPSILON);
     for (Row& row : rows) row[0] /= error;
     rows = cpu.on_cpu(rows, precision);
@@ -335,6 +364,101 @@ TEST(Check, TestsFields) {
   const Subject root = field([](double, double, double z) { return Row{2 * sqrt(z), 0, 0, -1 / sqrt(z)}; });
   EXPECT_TRUE(finds(root, "finite", failed));
   EXPECT_EQ(examine(field([](double, double, double z) { return Row{z, 0, 0, -1}; })).axis, "z");
+}
+
+/// With k = 30 and r0 = 1.5. From r0 on, the force is multiplied by `past_limit`.
+Subject fene(double factor, double past_limit = NAN) {
+  return bond([=]<class T>(T r) {
+    const T slack = 1 - r * r / T(2.25);
+    return Values{-33.75 * std::log(slack), -30 * r / slack * (slack > 0 ? factor : past_limit)};
+  });
+}
+
+TEST(Check, TestsBondsAroundTheirPresentLengths) {
+  const auto spring = [](double factor) {
+    return bond([=](auto r) { return Values{(r - 1) * (r - 1), 2 * (1 - r) * (r > 2 ? factor : 1)}; });
+  };
+  EXPECT_TRUE(is_right(spring(1)));
+  EXPECT_TRUE(finds(spring(1), "derivative", passed, "from r = 0.225 to 2.2"));
+  EXPECT_TRUE(finds(spring(1), "cutoff", skipped));
+  EXPECT_TRUE(finds(spring(2), "derivative", failed, "to 2.2"));
+
+  Subject without_bonds = spring(1);
+  without_bonds.shortest_bond = without_bonds.longest_bond = 0;
+  EXPECT_TRUE(is_right(without_bonds));
+}
+
+TEST(Check, AllowsABondALimitButNoGap) {
+  for (const Finding& finding : examine(with_gpu(fene(1))).findings)
+    EXPECT_LT(finding.verdict, warning) << finding.detail;
+  EXPECT_TRUE(finds(fene(1), "finite", passed, "longer than r = 1.5 stops"));
+  EXPECT_TRUE(finds(fene(-1), "derivative", failed, "the sign is wrong"));
+  EXPECT_TRUE(finds(fene(2), "derivative", failed, "2 times -dU/dr"));
+  EXPECT_TRUE(finds(fene(1, 1), "finite", warning, "the energy ends at r = 1.5 and the force does not"));
+  EXPECT_NEAR(examine(fene(1)).curve.back().at, 1.44, 0.01);
+
+  const auto defined_where = [](auto is_defined) {
+    return bond([=](auto r) { return is_defined(r) ? Values{r, -1} : Values{NAN, NAN}; });
+  };
+  EXPECT_TRUE(
+      finds(defined_where([](double r) { return r > 0.5 && r < 2; }), "finite", warning, "below r = 0.5;"));
+  EXPECT_TRUE(
+      finds(defined_where([](double r) { return r < 2 && abs(r - 1.4) > 0.1; }), "finite", failed, "to 1.4"));
+}
+
+TEST(Check, TestsAnglesFromZeroToPi) {
+  const auto bend = [](double factor) {
+    return angle([=](auto theta) { return Values{1 + cos(theta), factor * sin(theta)}; });
+  };
+  for (const Finding& finding : examine(with_gpu(bend(1))).findings)
+    EXPECT_LT(finding.verdict, warning) << finding.detail;
+  EXPECT_TRUE(finds(bend(1), "derivative", passed, "from theta = 0 to 3.142"));
+  EXPECT_TRUE(finds(bend(-1), "derivative", failed, "the sign is wrong"));
+  EXPECT_TRUE(finds(bend(2), "derivative", failed, "2 times -dU/dtheta"));
+  EXPECT_EQ(examine(bend(1)).axis, "theta");
+
+  // Restricted bending diverges at both ends, which must not hide a mistake between them.
+  const auto restricted = [](double factor) {
+    return angle([=](auto theta) {
+      return Values{pow(sin(theta), -2), factor * 2 * cos(theta) * pow(sin(theta), -3)};
+    });
+  };
+  EXPECT_TRUE(finds(restricted(1), "derivative", passed));
+  EXPECT_TRUE(finds(restricted(1), "finite", warning, "at theta = 0 "));
+  EXPECT_TRUE(finds(restricted(1.01), "derivative", failed, "1.01 times"));
+  EXPECT_TRUE(finds(angle([](auto theta) {
+                      return Values{sqrt(3 - theta), 0};
+                    }),
+                    "finite", failed, "to 3.142"));
+}
+
+TEST(Check, TestsDihedralsOnBothSidesOfZero) {
+  const auto torsion = [](double if_negative) {
+    return dihedral([=]<class T>(T phi) {
+      const T x = 3 * phi - T(0.4);
+      return Values{1 + cos(x), 3 * sin(x) * (phi < 0 ? if_negative : 1)};
+    });
+  };
+  for (const Finding& finding : examine(with_gpu(torsion(1))).findings)
+    EXPECT_LT(finding.verdict, warning) << finding.detail;
+  EXPECT_TRUE(finds(torsion(-1), "derivative", failed, "from phi = -3.142 to 0:"));
+  EXPECT_TRUE(finds(dihedral([](auto phi) {
+                      return Values{sin(phi) / phi, 0};
+                    }),
+                    "finite", warning, "phi = 0 "));
+}
+
+TEST(Check, ADihedralMustBePeriodic) {
+  const auto cosine = [](double n) {
+    return dihedral([=](double phi) { return Values{1e6 + cos(n * phi - 1), n * sin(n * phi - 1)}; });
+  };
+  EXPECT_TRUE(finds(cosine(2), "periodic", passed));
+  EXPECT_TRUE(finds(cosine(2.01), "periodic", failed, "the energy is"));
+  const auto harmonic = [](double phi0) {
+    return dihedral([=](double phi) { return Values{pow(phi - phi0, 2) / 2, phi0 - phi}; });
+  };
+  EXPECT_TRUE(finds(harmonic(0), "periodic", warning, "the force is 3.14159 at phi = -pi"));
+  EXPECT_TRUE(finds(harmonic(pi), "periodic", failed, "and 0 at phi = pi"));
 }
 
 TEST(CheckPlot, ShowsTheWellAndNotTheCore) {

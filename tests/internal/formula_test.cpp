@@ -11,6 +11,7 @@
 #include <forcelink/error.hpp>
 
 #include "formula/text.hpp"
+#include "physics/kinds.hpp"
 
 namespace forcelink::formula {
 namespace {
@@ -19,23 +20,27 @@ using Values = std::map<std::string, double>;
 
 constexpr double cutoff = 2.5, dt = 0.01, dv = -0.7, qi = 0.5, qj = -3, rnd = 1.25, now = 7;
 
-Compiled compile(const Formula& text, const Values& parameters = {}) {
+Compiled compile(const Formula& text, const Values& parameters = {},
+                 forcelink_kind kind = FORCELINK_KIND_PAIR) {
   std::vector<std::string> names;
   for (const auto& entry : parameters) names.push_back(entry.first);
-  return {text, FORCELINK_KIND_PAIR, names};
+  return {text, kind, names};
 }
 
 struct Result {
   double energy, force;
 };
 
-template <class Real = double> Result evaluate(const Formula& text, double r, const Values& parameters = {}) {
-  const Compiled compiled = compile(text, parameters);
+/// For an angle or a dihedral, `r` is the angle.
+template <class Real = double>
+Result evaluate(const Formula& text, double r, const Values& parameters = {},
+                forcelink_kind kind = FORCELINK_KIND_PAIR) {
+  const Compiled compiled = compile(text, parameters, kind);
   std::vector<double> values;
   for (const auto& entry : parameters) values.push_back(entry.second);
   const std::vector<double> constants = compiled.constants(values, cutoff, dt);
-  const std::array<double, FORCELINK_PAIR_INPUTS> inputs = {r * r,    0.6 * r, 0,  0.8 * r, 0.6 * dv, 9,
-                                                            0.8 * dv, qi,      qj, rnd,     now};
+  const std::array<double, FORCELINK_PAIR_INPUTS> inputs = {
+      is_angular(kind) ? r : r * r, 0.6 * r, 0, 0.8 * r, 0.6 * dv, 9, 0.8 * dv, qi, qj, rnd, now};
   Real energy[4];
   Real force_over_r[4];
   const auto run = [&](bool with_energy) {
@@ -43,7 +48,7 @@ template <class Real = double> Result evaluate(const Formula& text, double r, co
         compiled.program(with_energy).data(),
         [&](int slot, int) { return static_cast<Real>(inputs.at(slot)); },
         [&](int index, int) { return static_cast<Real>(constants.at(index)); }, energy, force_over_r);
-    return Result{energy[3], force_over_r[3] * r};
+    return Result{energy[3], force_over_r[3] * (is_angular(kind) ? 1 : r)};
   };
   const Result without_energy = run(false);
   const Result result = run(true);
@@ -56,9 +61,10 @@ double value(const std::string& text, double r = 2, const Values& parameters = {
   return evaluate({.force = text}, r, parameters).force;
 }
 
-void expect_error(const Formula& text, const std::string& part, const Values& parameters = {}) {
+void expect_error(const Formula& text, const std::string& part, const Values& parameters = {},
+                  forcelink_kind kind = FORCELINK_KIND_PAIR) {
   try {
-    compile(text, parameters);
+    compile(text, parameters, kind);
     ADD_FAILURE() << "no error; expected " << part;
   } catch (const ArgumentError& error) {
     EXPECT_NE(std::string(error.what()).find(part), std::string::npos) << error.what() << "\nlacks " << part;
@@ -222,6 +228,101 @@ TEST(Formula, RefusesWhatIsBeyondItsLimits) {
   expect_error({.force = "r" + repeat("/(r+1)", 2000)}, "instructions, and the limit is 512");
   expect_error({.force = "(" + repeat("sin({0}*r)+", 70) + "0)*" + repeat("sin({0}*r)*", 70) + "1"},
                "more than 64 registers");
+}
+
+TEST(Formula, ADihedralCanBeZeroOrNegative) {
+  using std::cos, std::sin;
+  const std::map<std::string, Result (*)(double)> laws = {
+      {"phi",
+       [](double x) {
+         return Result{x, -1};
+       }},
+      {"phi^2",
+       [](double x) {
+         return Result{x * x, -2 * x};
+       }},
+      {"phi^3",
+       [](double x) {
+         return Result{x * x * x, -3 * x * x};
+       }},
+      {"phi^n; n = 300*dt",
+       [](double x) {
+         return Result{x * x * x, -3 * x * x};
+       }},
+      {"2^phi",
+       [](double x) {
+         return Result{std::exp2(x), -std::log(2) * std::exp2(x)};
+       }},
+      {"abs(phi)",
+       [](double x) {
+         return Result{std::abs(x), x < 0 ? 1. : x > 0 ? -1. : 0.};
+       }},
+      {"sqrt(phi^2)",
+       [](double x) {
+         return Result{std::abs(x), x < 0 ? 1. : x > 0 ? -1. : 0.};
+       }},
+      {"1/(phi - 4)",
+       [](double x) {
+         return Result{1 / (x - 4), 1 / ((x - 4) * (x - 4))};
+       }},
+      {"t*cos(3*phi - 1)",
+       [](double x) {
+         return Result{now * cos(3 * x - 1), 3 * now * sin(3 * x - 1)};
+       }},
+      {"d^2/2; d = 2*atan(tan((phi - 3)/2))", [](double x) {
+         const double d = std::remainder(x - 3, 2 * std::numbers::pi);
+         return Result{d * d / 2, -d};
+       }}};
+  for (const auto& [text, law] : laws) {
+    for (const double phi : {-std::numbers::pi, -0.7, 0.0, 1.3, std::numbers::pi}) {
+      SCOPED_TRACE(fmt::format("{} at {}", text, phi));
+      const Result full = evaluate({text}, phi, {}, FORCELINK_KIND_DIHEDRAL);
+      EXPECT_NEAR(full.energy, law(phi).energy, 1e-13);
+      EXPECT_NEAR(full.force, law(phi).force, 1e-13);
+      EXPECT_NEAR(evaluate<float>({text}, phi, {}, FORCELINK_KIND_DIHEDRAL).force, law(phi).force, 3e-5);
+    }
+  }
+  EXPECT_EQ(evaluate({"1/phi"}, -2, {}, FORCELINK_KIND_DIHEDRAL).energy, -0.5);
+}
+
+TEST(Formula, TheForceOfAnAngleIsATorque) {
+  EXPECT_EQ(evaluate({.force = "theta"}, 2, {}, FORCELINK_KIND_ANGLE).force, 2);
+  EXPECT_EQ(evaluate({"k*(theta - 2)^2/2"}, 0, {{"k", 5}}, FORCELINK_KIND_ANGLE).force, 10);
+  EXPECT_EQ(evaluate({"theta^1.5"}, 0, {}, FORCELINK_KIND_ANGLE).force, 0);
+  const std::string source = compile({"cos(theta)"}, {}, FORCELINK_KIND_ANGLE).device_source("law_0", 32);
+  EXPECT_NE(source.find("Operation::angle"), std::string::npos) << source;
+  EXPECT_EQ(source.find("rsqrt"), std::string::npos) << source;
+}
+
+TEST(Formula, EachKindHasItsOwnNames) {
+  for (const std::string name : {"r", "dv", "rnd", "qi", "qj"}) {
+    const std::string problem = fmt::format("formulas have no \"{}\"; write this one in terms of ", name);
+    expect_error({name}, "angle " + problem + "\"theta\"", {}, FORCELINK_KIND_ANGLE);
+    expect_error({.force = name}, "dihedral " + problem + "\"phi\"", {}, FORCELINK_KIND_DIHEDRAL);
+    EXPECT_EQ(evaluate({.force = name}, 2, {}, FORCELINK_KIND_BOND).force, value(name));
+  }
+  expect_error({"cos(theta)"}, "in terms of \"phi\"", {}, FORCELINK_KIND_DIHEDRAL);
+  expect_error({"cos(phi)"}, "in terms of \"theta\"", {}, FORCELINK_KIND_ANGLE);
+  expect_error({"cos(theta)"}, "in terms of \"r\"");
+  for (const forcelink_kind kind : {FORCELINK_KIND_BOND, FORCELINK_KIND_ANGLE, FORCELINK_KIND_DIHEDRAL})
+    expect_error({"cutoff"}, "formulas have no \"cutoff\"", {}, kind);
+
+  expect_error({"theta"}, "cannot be a parameter", {{"theta", 1}}, FORCELINK_KIND_ANGLE);
+  expect_error({"phi; phi = 1"}, "cannot be defined", {}, FORCELINK_KIND_DIHEDRAL);
+  EXPECT_EQ(value("theta*phi; phi = r", 2, {{"theta", 3}}), 6);
+}
+
+TEST(Formula, ALogarithmHasNoSlopeWhereItHasNoValue) {
+  const Compiled fene = compile({"-log(1 - r^2)"}, {}, FORCELINK_KIND_BOND);
+  const std::vector<double> constants = fene.constants({}, 0, 0);
+  const double r_squared[] = {0.25, 4};
+  double energy[2];
+  double force_over_r[2];
+  bytecode::run<double, 2>(
+      fene.program(false).data(), [&](int, int k) { return r_squared[k]; },
+      [&](int index, int) { return constants.at(index); }, energy, force_over_r);
+  EXPECT_DOUBLE_EQ(force_over_r[0], -2 / 0.75);
+  EXPECT_TRUE(std::isnan(force_over_r[1]));
 }
 
 TEST(Formula, AcceptsLargeFormulas) {

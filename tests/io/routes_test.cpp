@@ -221,7 +221,7 @@ TEST_F(TableFile, RefusesALammpsTableThatContradictsItself) {
   refused("R 1 3", "t.table:2: expected N");
   refused("N 3 R 1", "R needs two numbers");
   refused("N 3 RSQ 3 1", "the smaller first");
-  refused("N 3 EQ 1", R"(unknown parameter "EQ")");
+  refused("N 3 DEGREES", R"(unknown parameter "DEGREES")");
 }
 
 class CApi : public Entry {

@@ -58,6 +58,22 @@ struct Pole {
   template <class T> __device__ T energy(Vec3<T> position) const { return 1 / position.x; }
 };
 
+/// FENE as anybody would write it, with no thought for r > 1.
+struct Tether {
+  template <class T> __device__ T energy(T r, forcelink::Charges q) const { return -q.sum * log(1 - r * r); }
+};
+
+struct BendByHand {
+  real factor;
+
+  __device__ real energy(real theta) const { return cos(theta); }
+  __device__ real force(real theta) const { return factor * sin(theta); }
+};
+
+struct Motor {
+  template <class T> __device__ T energy(T phi, forcelink::Time t) const { return cos(phi - t.value); }
+};
+
 FORCELINK_PAIR_FORCE(charge_sum);
 FORCELINK_PAIR_FORCE(slip);
 FORCELINK_PAIR_FORCE(elapsed);
@@ -69,3 +85,6 @@ FORCELINK_FIELD(pole, Pole);
 FORCELINK_PAIR_POTENTIAL(by_hand, ByHand, factor);
 FORCELINK_FIELD(ramp, Ramp, height);
 FORCELINK_PAIR_POTENTIAL(hertz, Hertz, diameter);
+FORCELINK_BOND_POTENTIAL(tether, Tether);
+FORCELINK_ANGLE_POTENTIAL(bend_by_hand, BendByHand, factor);
+FORCELINK_DIHEDRAL_POTENTIAL(motor, Motor);

@@ -84,6 +84,10 @@ TEST(Build, RefusesLawsThatWouldBeSilentlyWrong) {
   EXPECT_THAT(law(energy + "void prepare(forcelink::Setup copy) {}"), HasSubstr("deleted"));
   EXPECT_THAT(error_for("__constant__ float table[1] = {};\nvoid fill() { table[0] = 1; }"),
               HasSubstr("read-only"));
+  EXPECT_THAT(
+      error_for("struct L { __device__ float force(float, forcelink::Charges q) const { return q.sum; } };\n"
+                "FORCELINK_ANGLE_POTENTIAL(l, L);"),
+      HasSubstr("after the angle, only Time"));
 }
 
 TEST(Build, RefusesDeviceCodeThatCallsHostCode) {

@@ -177,8 +177,16 @@ TEST_P(Routes, CheckPassesEveryShippedForce) {
   if (!mixed()) GTEST_SKIP() << "check tries both precisions by itself";
   System system = make_lattice({"fcc", {4, 4, 4}, 0.8, 1});
   system.charges.assign(256, 0.5);
+  // The first cell of the lattice is a tetrahedron with edges of 1.21.
+  system.bonds.members = {{0, 1}};
+  system.angles.members = {{0, 1, 2}};
+  system.dihedrals.members = {{0, 1, 2, 3}};
   const TemporaryFolder folder;
   const std::map<std::string, Parameters> params = {
+      {"cosine_angle", {{"k", 1.5}}},
+      {"fene", {{"k", 30}, {"r0", 1.5}}},
+      {"harmonic_angle", {{"k", 50}, {"theta0", 1.9}}},
+      {"periodic_dihedral", {{"k", 2}, {"n", 3}, {"phi0", 0.4}}},
       {"buckingham", {{"a", 9000}, {"rho", 0.125}, {"c", 2.2}}},
       {"constant_force", {{"fx", 1}, {"fy", 0}, {"fz", -2}}},
       {"debye", {{"prefactor", 2}, {"kappa", 1}}},
@@ -191,15 +199,24 @@ TEST_P(Routes, CheckPassesEveryShippedForce) {
       {"spring", {{"k", 12}, {"r0", 1.1}}},
       {"table", {{"file", folder.write("morse.csv", morse_table()).string()}}},
       {"yukawa", {{"a", 7}, {"kappa", 1.3}}}};
+  const std::map<std::string, Bonded> groups = {
+      {"bond", Bonded::bonds}, {"angle", Bonded::angles}, {"dihedral", Bonded::dihedrals}};
   Simulation physics = simulation(system);
   physics.set_integrator(Nve{0.005});
   for (const ForceInfo& force : list_plugins().forces) {
     if (force.file.extension() != ".so") continue;  // this program's own
-    force.kind == "pair" ? physics.add_interaction("all", "all", force.name, 2.5, params.at(force.name))
-                         : physics.add_field("all", force.name, params.at(force.name));
+    if (force.kind == "pair") {
+      physics.add_interaction("all", "all", force.name, 2.5, params.at(force.name));
+    } else if (force.kind == "field") {
+      physics.add_field("all", force.name, params.at(force.name));
+    } else {
+      physics.add_bonded(groups.at(force.kind), "all", force.name, params.at(force.name));
+    }
   }
+  for (const char* name : {"spring", "table"})
+    physics.add_bonded(Bonded::bonds, "all", name, params.at(name));
   const CheckReport report = physics.check();
-  EXPECT_EQ(report.size(), params.size());
+  EXPECT_EQ(report.size(), params.size() + 2);
   for (const InteractionReport& one : report)
     EXPECT_THAT(failed_tests(one), ::testing::IsEmpty()) << one.description;
 }
@@ -217,6 +234,23 @@ TEST_P(Routes, CheckFailsAWrongSignAndAFactorOfTwo) {
   EXPECT_THAT(failed_tests(report[2]),
               ::testing::ElementsAre(AllOf(HasSubstr("derivative"), HasSubstr("2 times"))));
   EXPECT_THAT(failed_tests(report[3]), ::testing::ElementsAre(HasSubstr("symmetry")));
+}
+
+TEST_P(Routes, CheckFailsAWrongTorqueAndADihedralThatIsNotPeriodic) {
+  if (!mixed()) GTEST_SKIP() << "check tries both precisions by itself";
+  System system = in_cube(10, {{0, 1, 0}, {0, 0, 0}, {1, 0, 0}, {1, 0, 1}});
+  system.angles.members = {{0, 1, 2}};
+  system.dihedrals.members = {{0, 1, 2, 3}};
+  Simulation physics = simulation(system);
+  for (const double factor : {1.0, -1.0})
+    physics.add_bonded(Bonded::angles, "all", "bend_by_hand", {{"factor", factor}});
+  for (const Formula& formula : {Formula{"cos(phi - 1)", "sin(phi - 1)"}, Formula{"cos(phi/2 - 1)"}})
+    physics.add_bonded(Bonded::dihedrals, "all", formula);
+  const CheckReport report = physics.check();
+  EXPECT_THAT(failed_tests(report[0]), ::testing::IsEmpty());
+  EXPECT_THAT(failed_tests(report[1]), ::testing::ElementsAre(AllOf(HasSubstr("theta"), HasSubstr("sign"))));
+  EXPECT_THAT(failed_tests(report[2]), ::testing::IsEmpty());
+  EXPECT_THAT(failed_tests(report[3]), ::testing::ElementsAre(HasSubstr("periodic")));
 }
 
 TEST_P(Routes, TheDispatchTableHasAnAddressForEachFunction) {

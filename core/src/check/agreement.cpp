@@ -32,8 +32,9 @@ using Differences = std::vector<Difference>;
 
 /// A tail may underflow unnoticed once it has fallen 1e12-fold within a factor of 2 in distance.
 bool faded(const Line& line, const Samples& samples, std::size_t index, int column, double size) {
-  const double from = line.subject->is_pair ? samples[index].at / 2 : 0;
-  const double to = line.subject->is_pair ? samples[index].at * 2 : line.end;
+  const bool radial = is_radial(line.subject->kind);
+  const double from = radial ? samples[index].at / 2 : line.begin;
+  const double to = radial ? samples[index].at * 2 : line.end;
   return std::any_of(samples.begin(), samples.end(), [&](const Sample& other) {
     return other.at >= from && other.at <= to && other.finite() && size < 1e-12 * other.size(column);
   });
@@ -91,7 +92,7 @@ std::string describe(const Line& line, const Differences& all, const char* found
 /// How many samples, from r = 0, have true values that no float can hold. The margin of 1e4 is for the
 /// steps on the way to a result.
 std::size_t deep_core(const Line& line, const Samples& exact) {
-  if (!line.subject->is_pair) return 0;
+  if (!is_radial(line.subject->kind)) return 0;
   const auto outside = std::find_if(exact.begin(), exact.end(), [](const Sample& sample) {
     const double force = sample.size(force_column);
     return sample.finite() &&
@@ -158,7 +159,7 @@ std::vector<Samples> sample_on_gpu(const Subject& subject, const std::vector<Lin
 Outcome compare_with_cpu(const Line& line, Precision precision, const Samples& on_gpu) {
   const Subject& subject = *line.subject;
   const bool mixed = precision == Precision::mixed;
-  const bool single = subject.uses_float || (mixed && subject.is_pair);
+  const bool single = subject.uses_float || (mixed && !subject.is_field());
   const SinglePrecision cpu(line);
   const Samples noise = cpu.errors(single ? 1 : DBL_EPSILON / FLT_EPSILON);
   const auto outcome = [&](Verdict verdict, const char* what, const Differences& where) {
@@ -182,7 +183,8 @@ Outcome compare_with_cpu(const Line& line, Precision precision, const Samples& o
 }  // namespace
 
 Outcome test_symmetry(const Subject& subject) {
-  if (!subject.is_pair) return {Verdict::skipped, "a field acts on one particle"};
+  if (subject.is_field()) return {Verdict::skipped, "a field acts on one particle"};
+  if (is_angular(subject.kind)) return {Verdict::skipped, "the law sees only the angle"};
   for (Line& line : lines_in_motion(subject)) {
     double& charge_j = line.inputs[FORCELINK_PAIR_CHARGE_J];
     const double charge_i = line.inputs[FORCELINK_PAIR_CHARGE_I];
@@ -218,14 +220,14 @@ Outcome test_precision(const Subject& subject) {
             "the law is written with float, so it is single precision in a double run too; "
             "use forcelink::real"};
   }
-  if (!subject.is_pair) return {Verdict::skipped, "a field is always in double precision"};
+  if (subject.is_field()) return {Verdict::skipped, "a field is always in double precision"};
   std::string remark;
   for (const Line& line : all_lines(subject)) {
     const SinglePrecision single(line);
     const auto warning = [&](const char* what, const Differences& where) {
       return Outcome{
           Verdict::warning,
-          fmt::format("single precision {} {}; if pairs get there, rescale the law or run in double", what,
+          fmt::format("single precision {} {}; if the run gets there, rescale the law or run in double", what,
                       describe(line, where, "in mixed", "in double"))};
     };
     if (Differences where = single.out_of_range; !where.empty()) {

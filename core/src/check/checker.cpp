@@ -1,6 +1,7 @@
 #include "check/checker.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include <fmt/format.h>
@@ -11,65 +12,8 @@
 namespace forcelink::check {
 namespace {
 
-/// Where the law becomes finite, between a point where it is not and one where it is.
-double edge_of_core(const Line& line, double inside, double outside) {
-  for (int step = 0; step < 20; ++step) {
-    const double middle = (inside + outside) / 2;
-    (line.sample({middle})[0].finite() ? outside : inside) = middle;
-  }
-  return outside;
-}
-
-std::string describe(const Line& line, const Sample& sample) {
-  int column = force_column;
-  while (column + 1 < column_count && std::isfinite(sample.value[column])) ++column;
-  if (std::isfinite(sample.value[column])) column = force_column;
-  return fmt::format("at {} the energy is {:g} and the {} is {:g}", line.place(sample.at), sample.energy(),
-                     line.column_name(column), sample.value[column]);
-}
-
-Outcome test_finite(const Line& line) {
-  const Samples samples = line.sample(line.grid());
-  const auto good = [](const Sample& sample) { return sample.finite(); };
-  const auto first_good = std::find_if(samples.begin(), samples.end(), good);
-  if (first_good == samples.end()) {
-    return {Verdict::failed,
-            fmt::format("the law is nowhere finite {}: {}", line.stretch(line.begin, line.end),
-                        describe(line, samples[samples.size() / 2]))};
-  }
-  const bool is_pair = line.subject->is_pair;
-  const auto bad = is_pair ? std::find_if_not(first_good, samples.end(), good)
-                           : std::adjacent_find(
-                                 samples.begin(), samples.end(),
-                                 [](const Sample& a, const Sample& b) { return !a.finite() && !b.finite(); });
-  if (bad != samples.end()) {
-    const auto last = std::find_if(bad, samples.end(), good) - 1;
-    return {Verdict::failed, fmt::format("the law is not finite {}: {}", line.stretch(bad->at, last->at),
-                                         describe(line, *bad))};
-  }
-  const auto point = std::find_if_not(samples.begin(), samples.end(), good);
-  if (point == samples.end()) return {};
-  if (!is_pair) return {Verdict::warning, "the law has a singular point: " + describe(line, *point)};
-  return {Verdict::warning,
-          fmt::format("the law is not finite below {}; a pair that gets so close stops the run",
-                      line.place(edge_of_core(line, first_good[-1].at, first_good->at)))};
-}
-
-Outcome test_finite(const Subject& subject) {
-  if (subject.failure_at_start) return {Verdict::failed, *subject.failure_at_start};
-  const std::vector<Line> lines = all_lines(subject);
-  Outcome worst{Verdict::passed, "finite for the starting particles, and " +
-                                     (subject.is_pair ? lines[0].stretch(lines[0].begin, lines[0].end)
-                                                      : "on lines through the box")};
-  for (const Line& line : lines) {
-    const Outcome outcome = test_finite(line);
-    if (outcome.verdict > worst.verdict) worst = outcome;
-  }
-  return worst;
-}
-
 Outcome test_cutoff(const Subject& subject) {
-  if (!subject.is_pair) return {Verdict::skipped, "a field has no cutoff"};
+  if (subject.kind != FORCELINK_KIND_PAIR) return {Verdict::skipped, "only a pair force has a cutoff"};
   // Lennard-Jones at the customary 2.5 sigma has 5% of its energy left by this measure, and 3% of its force.
   constexpr double outer_range = 0.6, large = 0.1;
   Outcome outcome{Verdict::skipped, "the law is not finite at the cutoff"};
@@ -105,6 +49,26 @@ Outcome test_cutoff(const Subject& subject) {
   return outcome;
 }
 
+/// -pi and pi are one and the same dihedral.
+Outcome test_periodic(const Subject& subject) {
+  const Line line = lines_at_rest(subject)[0];
+  const Samples samples = line.sample(line.grid());
+  const Sample &first = samples.front(), &last = samples.back();
+  if (!first.finite() || !last.finite()) return {Verdict::skipped, "the law is not finite at phi = pi"};
+  const std::vector<double> forces = line.envelope(samples, force_column);
+  const double rounding = 8 * (subject.uses_float ? FLT_EPSILON : DBL_EPSILON);
+  for (const int column : {energy_column, force_column}) {
+    // A force times one radian is an energy, so one scale serves both.
+    const double allowance = 1e-4 * std::max(forces.front(), forces.back()) + rounding * last.size(column);
+    if (std::abs(first.value[column] - last.value[column]) <= allowance) continue;
+    // A harmonic improper has a kink there, which is harmless.
+    return {column == energy_column ? Verdict::failed : Verdict::warning,
+            fmt::format("the {} is {:.6g} at phi = -pi and {:.6g} at phi = pi, which is the same shape",
+                        line.column_name(column), first.value[column], last.value[column])};
+  }
+  return {Verdict::passed, "the same at phi = -pi and pi"};
+}
+
 Outcome test_kernel(const Subject& subject) {
   if (!subject.kernel) return {Verdict::skipped, subject.why_no_kernel};
   const KernelFacts& facts = *subject.kernel;
@@ -121,11 +85,19 @@ Outcome test_kernel(const Subject& subject) {
           detail};
 }
 
+/// The force of a bond with a limit diverges there, and would flatten the rest of the plot.
+void leave_out_limit(std::vector<CurvePoint>& curve) {
+  const auto longest = std::find_if(curve.rbegin(), curve.rend(), [](const CurvePoint& point) {
+    return std::isfinite(point.energy + point.force);
+  });
+  if (longest != curve.rbegin()) curve.resize((curve.rend() - longest) * 19 / 20);
+}
+
 /// A field is drawn along the edge of the box in whose direction it pushes hardest.
 void trace_curve(const Subject& subject, InteractionReport& report) {
   const std::vector<Line> lines = lines_at_rest(subject);
   double strongest = -1;
-  for (int axis = 0; axis < (subject.is_pair ? 1 : 3); ++axis) {
+  for (int axis = 0; axis < (subject.is_field() ? 3 : 1); ++axis) {
     const Line& line = lines[axis];
     std::vector<CurvePoint> curve;
     double strength = 0;
@@ -138,7 +110,8 @@ void trace_curve(const Subject& subject, InteractionReport& report) {
     if (const double shift = curve.back().energy; subject.shifted && std::isfinite(shift)) {
       for (CurvePoint& point : curve) point.energy -= shift;
     }
-    report.axis = subject.is_pair ? 'r' : "xyz"[axis];
+    if (subject.kind == FORCELINK_KIND_BOND) leave_out_limit(curve);
+    report.axis = subject.is_field() ? std::string{"xyz"[axis]} : variable_name(subject.kind);
     report.curve = std::move(curve);
   }
 }
@@ -154,6 +127,7 @@ InteractionReport examine(const Subject& subject) {
   add("symmetry", test_symmetry(subject));
   add("finite", test_finite(subject));
   add("cutoff", test_cutoff(subject));
+  if (subject.kind == FORCELINK_KIND_DIHEDRAL) add("periodic", test_periodic(subject));
   add("precision", test_precision(subject));
   add("gpu", test_gpu(subject));
   add("kernel", test_kernel(subject));

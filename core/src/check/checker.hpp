@@ -10,11 +10,12 @@
 #include <forcelink/options.hpp>
 #include <forcelink/system.hpp>
 
+#include "physics/kinds.hpp"
 #include "physics/law_inputs.hpp"
 
 namespace forcelink::check {
 
-/// A law's inputs or outputs for one pair or particle, by the ABI's slots for its kind.
+/// A law's inputs or outputs for one pair, angle or particle, by the ABI's slots for its kind.
 using Row = std::vector<double>;
 
 /// What the GPU's compiler made of a law in a fused step kernel, in `mixed`.
@@ -29,12 +30,14 @@ struct KernelFacts {
 
 struct Subject {
   std::string description;
-  bool is_pair = true;
+  forcelink_kind kind =
+      FORCELINK_KIND_PAIR;  ///< FORCELINK_KIND_BOND also for a pair force that is used on bonds
   bool has_energy = false;
   bool uses_float = false;  ///< it is single precision even under Precision::full
   bool shifted = false;
   Needs needs = 0;
-  double cutoff = 0;  ///< a pair law may be called for r below this only
+  double cutoff = 0;                           ///< a pair law may be called for r below this only
+  double shortest_bond = 0, longest_bond = 0;  ///< of those that a bond law acts on now; 0 if there are none
   Box box;
 
   /// Typical of the simulation's own particles.
@@ -50,6 +53,8 @@ struct Subject {
 
   std::optional<KernelFacts> kernel;
   std::string why_no_kernel;
+
+  [[nodiscard]] bool is_field() const { return kind == FORCELINK_KIND_FIELD; }
 };
 
 InteractionReport examine(const Subject& subject);

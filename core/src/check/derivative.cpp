@@ -71,7 +71,7 @@ std::string describe(const Line& line, const std::vector<Cell>& faults, const st
   return fmt::format("the force is not {} {}: around {} it is {:.6g}{} and {} is {:.6g}{}", slope,
                      line.stretch(faults.front().from, faults.back().to),
                      line.place(example.from + width / 2), example.work / width,
-                     line.subject->is_pair ? "" : " along that line", slope, example.fall / width,
+                     line.subject->is_field() ? " along that line" : "", slope, example.fall / width,
                      hint(faults, slope));
 }
 
@@ -79,7 +79,8 @@ std::string describe(const Line& line, const std::vector<Cell>& faults, const st
 
 Outcome test_derivative(const Subject& subject) {
   if (!subject.has_energy) return {Verdict::skipped, "the law has no energy"};
-  const std::string slope = subject.is_pair ? "-dU/dr" : "-grad U";
+  const std::string slope =
+      subject.is_field() ? "-grad U" : fmt::format("-dU/d{}", variable_name(subject.kind));
   const std::vector<Line> lines = lines_at_rest(subject);
   std::string jump;
   int compared = 0, resolved = 0, with_force = 0;
@@ -110,8 +111,8 @@ Outcome test_derivative(const Subject& subject) {
   }
   return {Verdict::passed,
           fmt::format("the force is {} in {} intervals {}", slope, compared,
-                      subject.is_pair ? lines[0].stretch(lines[0].begin, lines[0].end)
-                                      : fmt::format("on {} lines through the box", lines.size()))};
+                      subject.is_field() ? fmt::format("on {} lines through the box", lines.size())
+                                         : lines[0].stretch(lines[0].begin, lines[0].end))};
 }
 
 }  // namespace forcelink::check

@@ -15,6 +15,7 @@ struct Outcome {
 
 Outcome test_derivative(const Subject& subject);
 Outcome test_symmetry(const Subject& subject);
+Outcome test_finite(const Subject& subject);
 Outcome test_precision(const Subject& subject);
 Outcome test_gpu(const Subject& subject);
 

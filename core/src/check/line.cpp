@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include <fmt/format.h>
 #include <forcelink/abi.h>
@@ -26,12 +27,23 @@ std::vector<double> charges_to_try(const Subject& subject) {
   return charges;
 }
 
-Line pair_line(const Subject& subject, double charge_i, double charge_j) {
+/// The distances or angles at which a law is tried.
+std::pair<double, double> range_of(const Subject& subject) {
+  using std::numbers::pi;
+  if (subject.kind == FORCELINK_KIND_ANGLE) return {0, pi};
+  if (subject.kind == FORCELINK_KIND_DIHEDRAL) return {-pi, pi};
+  if (subject.kind == FORCELINK_KIND_BOND) {
+    const double end = 2 * (subject.longest_bond > 0 ? subject.longest_bond : 1);
+    return {std::max(subject.shortest_bond / 4, 1e-3 * end), end};
+  }
   // The end leaves room for the rounding of r to single precision.
-  Line line{.subject = &subject,
-            .inputs = Row(FORCELINK_PAIR_INPUTS),
-            .begin = 1e-3 * subject.cutoff,
-            .end = (1 - 3e-6) * subject.cutoff};
+  return {1e-3 * subject.cutoff, (1 - 3e-6) * subject.cutoff};
+}
+
+/// For any kind but a field, since they all have the inputs of a pair.
+Line pair_line(const Subject& subject, double charge_i, double charge_j) {
+  const auto [begin, end] = range_of(subject);
+  Line line{.subject = &subject, .inputs = Row(FORCELINK_PAIR_INPUTS), .begin = begin, .end = end};
   line.inputs[FORCELINK_PAIR_CHARGE_I] = charge_i;
   line.inputs[FORCELINK_PAIR_CHARGE_J] = charge_j;
   line.inputs[FORCELINK_PAIR_TIME] = subject.time;
@@ -85,6 +97,8 @@ std::vector<double> Line::grid() const {
     points.push_back(begin + (end - begin) * (i + jitter / 2) / cell_count);
   }
   points.push_back(end);
+  // Molecules are often built with a right angle, or a dihedral of exactly 0.
+  if (is_angular(subject->kind)) points[cell_count / 2] = (begin + end) / 2;
   return points;
 }
 
@@ -94,7 +108,9 @@ Vector Line::position(double at) const {
 
 Row Line::row(double at) const {
   Row result = inputs;
-  if (subject->is_pair) {
+  if (is_angular(subject->kind)) {
+    result[FORCELINK_ANGLE] = at;
+  } else if (is_radial(subject->kind)) {
     result[FORCELINK_PAIR_R_SQUARED] = at * at;
     for (int k = 0; k < 3; ++k) result[FORCELINK_PAIR_SEPARATION + k] = at * pair_axis[k];
   } else {
@@ -104,7 +120,9 @@ Row Line::row(double at) const {
 }
 
 Sample Line::read(double at, const Row& outputs) const {
-  if (subject->is_pair)
+  if (is_angular(subject->kind))
+    return {at, {outputs[FORCELINK_PAIR_ENERGY], outputs[FORCELINK_ANGLE_TORQUE]}};
+  if (is_radial(subject->kind))
     return {at, {outputs[FORCELINK_PAIR_ENERGY], outputs[FORCELINK_PAIR_FORCE_OVER_R] * at}};
   const double* force = &outputs[FORCELINK_FIELD_FORCE];
   return {at, {outputs[FORCELINK_FIELD_ENERGY], force[0], force[1], force[2]}};
@@ -124,7 +142,7 @@ double Line::force_along(const Sample& sample) const {
 }
 
 double Line::reach(double at) const {
-  if (subject->is_pair) return at;
+  if (is_radial(subject->kind)) return at;
   // Tolerances are those of single precision, but a box far from 0 costs a double only its own rounding.
   return end + norm(start) * (subject->uses_float ? 1 : 1e-8);
 }
@@ -137,7 +155,7 @@ std::vector<double> Line::envelope(const Samples& samples, int column) const {
     if (!std::isfinite(size)) continue;
     // A core falls by powers of ten within the window, so a pair's value does not count as far outward.
     const double at = samples[i].at;
-    const double outward = subject->is_pair ? std::min(window, 0.05 * at) : window;
+    const double outward = is_radial(subject->kind) ? std::min(window, 0.05 * at) : window;
     for (std::size_t j = i; j < samples.size() && samples[j].at <= at + outward; ++j) {
       result[j] = std::max(result[j], size);
     }
@@ -150,32 +168,33 @@ double Line::plateau(const Samples& samples) const {
   double largest = 0;
   for (const Sample& sample : samples) {
     const double energy = sample.size(energy_column);
-    const bool level = !subject->is_pair || sample.size(force_column) * sample.at < energy / 2;
+    const bool level = subject->is_field() || sample.size(force_column) * reach(sample.at) < energy / 2;
     if (sample.finite() && level) largest = std::max(largest, energy);
   }
   return largest;
 }
 
 std::string Line::place(double at) const {
-  if (subject->is_pair) return fmt::format("r = {:.5g}{}", at, conditions);
+  if (!subject->is_field()) return fmt::format("{} = {:.5g}{}", variable_name(subject->kind), at, conditions);
   return fmt::format("({:.5g}){}", fmt::join(position(at), ", "), conditions);
 }
 
 std::string Line::stretch(double from, double to) const {
-  if (subject->is_pair) return fmt::format("from r = {:.4g} to {:.4g}", from, to);
+  if (!subject->is_field())
+    return fmt::format("from {} = {:.4g} to {:.4g}", variable_name(subject->kind), from, to);
   return fmt::format("from ({:.4g}) to ({:.4g})", fmt::join(position(from), ", "),
                      fmt::join(position(to), ", "));
 }
 
 std::string Line::column_name(int column) const {
   if (column == energy_column) return "energy";
-  return subject->is_pair ? "force" : fmt::format("force in {}", "xyz"[column - force_column]);
+  return subject->is_field() ? fmt::format("force in {}", "xyz"[column - force_column]) : "force";
 }
 
 std::vector<Line> lines_at_rest(const Subject& subject) {
   const std::vector<double> charges = charges_to_try(subject);
   std::vector<Line> lines;
-  if (subject.is_pair) {
+  if (!subject.is_field()) {
     for (std::size_t i = 0; i < charges.size(); ++i) {
       for (std::size_t j = i; j < charges.size(); ++j)
         lines.push_back(pair_line(subject, charges[i], charges[j]));
@@ -194,13 +213,13 @@ std::vector<Line> lines_at_rest(const Subject& subject) {
 }
 
 std::vector<Line> lines_in_motion(const Subject& subject) {
-  const int velocity = subject.is_pair ? int{FORCELINK_PAIR_VELOCITY} : int{FORCELINK_FIELD_VELOCITY};
+  const int velocity = subject.is_field() ? int{FORCELINK_FIELD_VELOCITY} : int{FORCELINK_PAIR_VELOCITY};
   const double speed = subject.speed > 0 ? subject.speed : 1;
   std::vector<Line> lines;
   for (const double sign : {1.0, -1.0}) {
     for (Line& line : lines_at_rest(subject)) {
       for (int k = 0; k < 3; ++k) line.inputs[velocity + k] = sign * speed * heading[k];
-      if (subject.is_pair) line.inputs[FORCELINK_PAIR_NOISE] = sign * 0.7;
+      if (!subject.is_field()) line.inputs[FORCELINK_PAIR_NOISE] = sign * 0.7;
       if (subject.needs & (need_velocity | need_noise)) line.conditions += " in motion";
       lines.push_back(line);
     }

@@ -1,4 +1,5 @@
-// Samples a law along lines: outward in distance for a pair, and through the box for a field.
+// Samples a law along lines: in distance for a pair or bond, in angle for an angle or dihedral, and through
+// the box for a field.
 #pragma once
 
 #include <array>
@@ -9,8 +10,8 @@
 
 namespace forcelink::check {
 
-/// A sample's columns are the energy and then the force: x, y, z for a field, and the repulsion, 0, 0 for a
-/// pair.
+/// A sample's columns are the energy and then the force: x, y, z for a field, and otherwise the repulsion or
+/// torque, 0, 0.
 inline constexpr int energy_column = 0, force_column = 1, column_count = 4;
 
 struct Sample {
@@ -40,7 +41,7 @@ struct Line {
                                Precision precision = Precision::full) const;
 
   [[nodiscard]] double force_along(const Sample& sample) const;
-  /// The length that the rounding of a distance or position is relative to.
+  /// The length that the rounding of a distance, angle or position is relative to.
   [[nodiscard]] double reach(double at) const;
   /// For each sample, the largest finite size near it. Errors are measured against this, since the value
   /// itself means nothing where it crosses zero.

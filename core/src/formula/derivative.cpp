@@ -114,7 +114,8 @@ class Differentiator {
       case exp:
         return y;
       case log:
-        return g_.divide(one, x);
+        // Unlike 1/x, this is NaN wherever the logarithm is. So a FENE bond past its limit stops the run.
+        return g_[x].power_of_r ? g_.divide(one, x) : g_.apply(square, g_.apply(rsqrt, x));
       case sin:
         return g_.apply(cos, x);
       case cos:

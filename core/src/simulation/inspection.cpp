@@ -91,7 +91,7 @@ InteractionReport check_one(std::size_t index, const Model& model, Device& devic
   const Interaction& interaction = model.interactions[index];
   const Force& force = *interaction.force;
   check::Subject subject{.description = interaction.description(),
-                         .is_pair = force.is_pair(),
+                         .kind = force.kind(),
                          .has_energy = force.info().has_energy,
                          .uses_float = force.uses_float(),
                          .shifted = interaction.shift == Shift::yes,

@@ -116,18 +116,21 @@ std::int64_t read_row_count(const LineReader& reader, const std::string& section
 std::optional<Spacing> read_spacing(const LineReader& reader, RowCollector& rows) {
   std::optional<Spacing> spacing;
   const auto fields = reader.fields();
-  for (std::size_t field = 0; field < fields.size(); field += fields[field] == "N" ? 2 : 3) {
+  const auto takes_one = [](std::string_view name) { return name == "N" || name == "EQ"; };
+  for (std::size_t field = 0; field < fields.size(); field += takes_one(fields[field]) ? 2 : 3) {
     const std::string_view name = fields[field];
-    if (name == "N") continue;
+    if (takes_one(name)) continue;
     if (name == "BITMAP")
       reader.fail("BITMAP tables are not supported; write the table with the style r or rsq");
-    if (name != "R" && name != "RSQ" && name != "FPRIME") {
-      reader.fail(fmt::format("unknown parameter {}; a pair table has N, R, RSQ and FPRIME", quote(name)));
+    if (name != "R" && name != "RSQ" && name != "FPRIME" && name != "FP") {
+      reader.fail(fmt::format(
+          "unknown parameter {}; a pair table has N, R, RSQ and FPRIME, and a bond table N, FP and EQ",
+          quote(name)));
     }
     if (field + 2 >= fields.size()) reader.fail(fmt::format("{} needs two numbers", name));
     const double first = rows.number(reader.line_number(), fields[field + 1], name);
     const double last = rows.number(reader.line_number(), fields[field + 2], name);
-    if (name == "FPRIME") continue;
+    if (name == "FPRIME" || name == "FP") continue;
     if (first < 0 || first >= last)
       reader.fail(fmt::format("{} needs two distances, the smaller first", name));
     spacing = {first, last, name == "RSQ"};

@@ -51,10 +51,6 @@ FORCELINK_DIFFERENTIATE(rsqrt, -dx* y* y* y / 2)
 FORCELINK_UNARY(exp, (dx * y))
 FORCELINK_UNARY(exp2, (dx * y * Real(0.69314718055994531)))
 FORCELINK_UNARY(expm1, (dx * (y + 1)))
-FORCELINK_UNARY(log, dx / x)
-FORCELINK_UNARY(log2, dx / (x * Real(0.69314718055994531)))
-FORCELINK_UNARY(log10, dx / (x * Real(2.3025850929940457)))
-FORCELINK_UNARY(log1p, dx / (1 + x))
 FORCELINK_DIFFERENTIATE(sin, (dx * cos(x)))
 FORCELINK_DIFFERENTIATE(cos, -dx* sin(x))
 FORCELINK_UNARY(tan, (dx * (1 + y * y)))
@@ -63,7 +59,6 @@ FORCELINK_DIFFERENTIATE(sinh, (dx * cosh(x)))
 FORCELINK_DIFFERENTIATE(cosh, (dx * sinh(x)))
 FORCELINK_UNARY(asinh, (dx * rsqrt(x * x + 1)))
 FORCELINK_UNARY(acosh, dx == 0 ? 0 : dx * rsqrt(x * x - 1))
-FORCELINK_UNARY(atanh, dx / (1 - x * x))
 FORCELINK_UNARY(tanh, (dx * (1 - y * y)))
 FORCELINK_UNARY(erf, (dx * Real(1.1283791670955126) * exp(-x * x)))
 FORCELINK_UNARY(erfc, -dx* Real(1.1283791670955126) * exp(-x * x))
@@ -71,6 +66,14 @@ FORCELINK_UNARY(fabs, x<0 ? -dx : x> 0 ? dx : 0)
 FORCELINK_UNARY(floor, 0)
 FORCELINK_UNARY(ceil, 0)
 FORCELINK_UNARY(round, 0)
+
+// Where there is no value, there must be no slope: most steps compute only forces, and a bond that has passed
+// the limit of its logarithm would go on with one of the wrong sign.
+FORCELINK_UNARY(log, x < 0 ? Real(NAN) : dx / x)
+FORCELINK_UNARY(log2, x < 0 ? Real(NAN) : dx / (x * Real(0.69314718055994531)))
+FORCELINK_UNARY(log10, x < 0 ? Real(NAN) : dx / (x * Real(2.3025850929940457)))
+FORCELINK_UNARY(log1p, x < -1 ? Real(NAN) : dx / (1 + x))
+FORCELINK_UNARY(atanh, fabs(x) > 1 ? Real(NAN) : dx / (1 - x * x))
 
 #undef FORCELINK_PLAIN
 #undef FORCELINK_DIFFERENTIATE
