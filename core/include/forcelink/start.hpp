@@ -16,18 +16,18 @@ namespace forcelink {
 struct ParticleType {
   std::string name;
   /// Its share of a mixture, to the nearest particle. Types that give none split what the others leave.
-  std::optional<double> fraction{};
+  std::optional<double> fraction;
   double mass = 1;
   double charge = 0;
 };
 
 struct Lattice {
   std::string kind = "fcc";              ///< "sc", "bcc" or "fcc"; "square" or "hex", in two dimensions
-  std::array<std::uint64_t, 3> cells{};  ///< the third is ignored in two dimensions
+  std::array<std::uint64_t, 3> cells{};  ///< the third is 0 or 1 in two dimensions
   double density = 0;                    ///< particles per volume
   double temperature = 0;                ///< as for draw_velocities(), in reduced units
   std::uint64_t seed = 1;
-  std::vector<ParticleType> types{};               ///< mixed at random; by default "A"
+  std::vector<ParticleType> types;                 ///< mixed at random; by default "A"
   std::array<bool, 3> periodic{true, true, true};  ///< the sites are centred along an open axis
 };
 
@@ -35,20 +35,20 @@ FORCELINK_API System make_lattice(const Lattice& lattice);
 
 /// A rectangular box to fill, with a corner at the origin. Give one of `density` and `lengths`.
 struct Space {
-  std::optional<double> density{};  ///< makes a cube or a square
-  std::optional<Vector> lengths{};
+  std::optional<double> density;  ///< makes a cube or a square
+  std::optional<Vector> lengths;
   std::array<bool, 3> periodic{true, true, true};
   int dimensions = 3;
   /// Kept clear inside each face of an open axis; by default `min_distance`, or the longest bond.
-  std::optional<double> margin{};
+  std::optional<double> margin;
 };
 
 /// Particles put down one by one, each anywhere that is `min_distance` or more from those before it.
 struct Packing {
   std::uint64_t count = 0;
-  Space space{};
+  Space space;
   double min_distance = 0;
-  std::vector<ParticleType> types{};  ///< mixed at random; by default "A"
+  std::vector<ParticleType> types;  ///< mixed at random; by default "A"
   std::uint64_t seed = 1;
 };
 
@@ -62,19 +62,19 @@ struct ChainBlock {
 /// One kind of linear molecule. A single bead makes a solvent.
 struct ChainKind {
   std::uint64_t count = 0;
-  std::vector<ChainBlock> blocks{};
+  std::vector<ChainBlock> blocks;
   double bond_length = 1;
   double min_second_distance = 0;  ///< between beads that are two bonds apart
   /// The type of its bonds, and of its angles and dihedrals if it is to have any.
   std::string bonds = "1";
-  std::optional<std::string> angles{}, dihedrals{};
+  std::optional<std::string> angles, dihedrals;
 };
 
 /// Random walks, which may overlap each other and themselves.
 struct Chains {
-  std::vector<ChainKind> kinds{};
-  Space space{};
-  std::vector<ParticleType> types{};  ///< only needed for masses and charges; no fractions
+  std::vector<ChainKind> kinds;
+  Space space;
+  std::vector<ParticleType> types;  ///< only needed for masses and charges; no fractions
   std::uint64_t seed = 1;
 };
 

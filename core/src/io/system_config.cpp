@@ -1,0 +1,194 @@
+#include "io/system_config.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include <fmt/format.h>
+#include <forcelink/files.hpp>
+
+#include "start/lattice.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+using Keys = std::vector<std::string>;
+
+Keys keys_with(const std::string& source) {
+  Keys keys = {source, "dimensions", "periodic", "replicate", "temperature"};
+  if (source == "lattice") keys.insert(keys.end(), {"cells", "density", "types"});
+  if (source == "random" || source == "chains")
+    keys.insert(keys.end(), {"density", "lengths", "margin", "types"});
+  if (source == "random") keys.emplace_back("min_distance");
+  return keys;
+}
+
+/// The key that says where the particles come from. Checks that the others go with it.
+std::string read_source(const JsonCursor& system) {
+  const Keys sources = {"file", "lattice", "random", "chains"};
+  Keys all;
+  for (const std::string& source : sources) {
+    for (const std::string& key : keys_with(source)) {
+      if (std::ranges::count(all, key) == 0) all.push_back(key);
+    }
+  }
+  system.allow_keys(all);
+  std::string source = system.one_of_keys(sources);
+  for (const std::string& key : system.keys()) {
+    if (std::ranges::count(keys_with(source), key) == 0)
+      system.at(key).fail(fmt::format("does not go with {}", quote(source)));
+  }
+  return source;
+}
+
+std::optional<double> find_number(const JsonCursor& object, const std::string& key) {
+  const auto value = object.find(key);
+  return value ? std::optional(value->number()) : std::nullopt;
+}
+
+/// `values` must have an element for each dimension. `third` stands for z in two.
+template <class T>
+std::array<T, 3> by_axis(const std::vector<T>& values, int dimensions, T third, const Place& place) {
+  if (std::cmp_not_equal(values.size(), dimensions)) {
+    place.fail(fmt::format("expected an array of {}, one for each dimension, found an array of {}",
+                           dimensions, values.size()));
+  }
+  return {values[0], values[1], dimensions == 3 ? values[2] : third};
+}
+
+std::vector<std::uint64_t> read_counts(const JsonCursor& counts) {
+  return counts.map([](const JsonCursor& count) { return count.whole_number(1); });
+}
+
+std::vector<ParticleType> read_types(const JsonCursor& system) {
+  const auto types = system.find("types");
+  if (!types) return {};
+  return types->map([](const JsonCursor& entry) {
+    entry.allow_keys({"name", "fraction", "mass", "charge"});
+    ParticleType type{entry.at("name").name(), find_number(entry, "fraction")};
+    type.mass = find_number(entry, "mass").value_or(type.mass);
+    type.charge = find_number(entry, "charge").value_or(type.charge);
+    return type;
+  });
+}
+
+std::array<bool, 3> periodic_axes(const SystemConfig& config, int dimensions) {
+  if (!config.periodic) return {true, true, true};
+  return by_axis(*config.periodic, dimensions, false, config.place.member("periodic"));
+}
+
+Lattice read_lattice(const JsonCursor& system, const SystemConfig& config) {
+  const JsonCursor name = system.at("lattice"), cells = system.at("cells");
+  const std::string kind = name.string();
+  const int dimensions = system.place().blame([&] { return lattice_dimensions(kind); });
+  if (config.dimensions.value_or(dimensions) != dimensions)
+    system.at("dimensions").fail(fmt::format("the lattice {} has {}", quote(kind), dimensions));
+  return {.kind = kind,
+          .cells = by_axis<std::uint64_t>(read_counts(cells), dimensions, 1, cells.place()),
+          .density = system.at("density").number(),
+          .types = read_types(system),
+          .periodic = periodic_axes(config, dimensions)};
+}
+
+Space read_space(const JsonCursor& system, const SystemConfig& config) {
+  Space space{.dimensions = config.dimensions.value_or(3), .margin = find_number(system, "margin")};
+  space.periodic = periodic_axes(config, space.dimensions);
+  const std::string key = system.one_of_keys({"density", "lengths"});
+  const JsonCursor size = system.at(key);
+  if (key == "density") {
+    space.density = size.number();
+  } else {
+    space.lengths = by_axis(size.map(std::mem_fn(&JsonCursor::number)), space.dimensions, 0.0, size.place());
+  }
+  return space;
+}
+
+ChainBlock read_block(const JsonCursor& entry) {
+  entry.allow_keys({"type", "length"});
+  ChainBlock block{entry.at("type").name()};
+  if (const auto length = entry.find("length")) block.length = length->whole_number();
+  return block;
+}
+
+ChainKind read_chain_kind(const JsonCursor& entry) {
+  entry.allow_keys({"count", "blocks", "bond_length", "min_second_distance", "bonds", "angles", "dihedrals"});
+  ChainKind kind{entry.at("count").whole_number(), entry.at("blocks").map(read_block)};
+  kind.bond_length = find_number(entry, "bond_length").value_or(kind.bond_length);
+  kind.min_second_distance = find_number(entry, "min_second_distance").value_or(kind.min_second_distance);
+  if (const auto type = entry.find("bonds")) kind.bonds = type->name();
+  if (const auto type = entry.find("angles")) kind.angles = type->name();
+  if (const auto type = entry.find("dihedrals")) kind.dihedrals = type->name();
+  return kind;
+}
+
+void flatten(System& system) {
+  const auto has_z = [](const Vector& v) { return v[2] != 0; };
+  if (std::ranges::any_of(system.positions, has_z))
+    throw ArgumentError("dimensions", "cannot be 2, as the file has positions whose z is not 0");
+  if (std::ranges::any_of(system.velocities, has_z))
+    throw ArgumentError("dimensions", "cannot be 2, as the file has velocities whose z is not 0");
+  system.box.dimensions = 2;
+  for (Image& image : system.images) image[2] = 0;
+}
+
+System from_file(const SystemConfig& config, const std::filesystem::path& file, Units units) {
+  const Place& place = config.place;
+  System system = place.member("file").blame([&] { return read_system(file, units); });
+  if (config.temperature) system.velocities.clear();
+  if (config.dimensions == 3 && system.box.dimensions == 2) place.member("dimensions").fail("the file has 2");
+  if (config.dimensions == 2) place.blame([&] { flatten(system); });
+  if (config.periodic) {
+    const std::array<bool, 3> periodic = periodic_axes(config, system.box.dimensions);
+    place.blame([&] { set_periodic(system, periodic); });
+  }
+  return system;
+}
+
+System from_recipe(std::variant<Lattice, Packing, Chains> recipe, std::uint64_t seed) {
+  std::visit([seed](auto& any) { any.seed = seed; }, recipe);
+  if (const auto* const lattice = std::get_if<Lattice>(&recipe)) return make_lattice(*lattice);
+  if (const auto* const packing = std::get_if<Packing>(&recipe)) return make_packing(*packing);
+  return make_chains(std::get<Chains>(recipe));
+}
+
+}  // namespace
+
+SystemConfig read_system_config(const JsonCursor& system, const std::filesystem::path& folder) {
+  const std::string source = read_source(system);
+  SystemConfig config{.place = system.place(), .temperature = find_number(system, "temperature")};
+  if (const auto dimensions = system.find("dimensions"))
+    config.dimensions = static_cast<int>(dimensions->whole_number(2, 3));
+  if (const auto periodic = system.find("periodic"))
+    config.periodic = periodic->map(std::mem_fn(&JsonCursor::boolean));
+  if (const auto copies = system.find("replicate")) config.copies = read_counts(*copies);
+
+  if (source == "file") {
+    config.file = system.at("file").path(folder);
+  } else if (source == "lattice") {
+    config.recipe = read_lattice(system, config);
+  } else if (source == "random") {
+    config.recipe = Packing{system.at("random").whole_number(1), read_space(system, config),
+                            find_number(system, "min_distance").value_or(0), read_types(system)};
+  } else {
+    config.recipe =
+        Chains{system.at("chains").map(read_chain_kind), read_space(system, config), read_types(system)};
+  }
+  return config;
+}
+
+System build_system(const SystemConfig& config, Units units, std::uint64_t seed) {
+  const Place& place = config.place;
+  System system = config.file ? from_file(config, *config.file, units)
+                              : place.blame([&] { return from_recipe(config.recipe, seed); });
+  system.units = units;
+  if (config.copies) {
+    const auto copies =
+        by_axis<std::uint64_t>(*config.copies, system.box.dimensions, 1, place.member("replicate"));
+    system = place.blame([&] { return replicate(std::move(system), copies); });
+  }
+  if (config.temperature) place.blame([&] { draw_velocities(system, *config.temperature, seed); });
+  return system;
+}
+
+}  // namespace forcelink

@@ -1,0 +1,36 @@
+// Checks that the makers of starting states share. Each throws an ArgumentError about `argument`.
+#pragma once
+
+#include <cmath>
+#include <string>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+namespace forcelink {
+
+inline void expect_above_zero(const std::string& argument, double value) {
+  if (!std::isfinite(value) || value <= 0)
+    throw ArgumentError(argument, fmt::format("must be positive and finite, not {}", value));
+}
+
+inline void expect_zero_or_more(const std::string& argument, double value) {
+  if (!std::isfinite(value) || value < 0)
+    throw ArgumentError(argument, fmt::format("must be finite and 0 or more, not {}", value));
+}
+
+inline void expect_type_name(const std::string& argument, const std::string& name) {
+  if (name.empty()) throw ArgumentError(argument, "a type needs a name");
+  if (name == "all")
+    throw ArgumentError(argument, R"(a type cannot be called "all", which stands for all of them)");
+}
+
+/// The volume that `count` particles take up.
+inline double volume_at(double density, double count) {
+  const double volume = count / density;
+  if (!std::isfinite(volume) || volume <= 0)
+    throw ArgumentError("density", fmt::format("must be positive and give a finite box, not {}", density));
+  return volume;
+}
+
+}  // namespace forcelink

@@ -1,0 +1,76 @@
+#include "start/lattice.hpp"
+
+#include <algorithm>
+#include <numbers>
+
+#include <fmt/ranges.h>
+#include <forcelink/start.hpp>
+
+#include "start/arguments.hpp"
+#include "start/copies.hpp"
+#include "start/mixture.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+struct UnitCell {
+  int dimensions;
+  std::vector<Vector> basis;  ///< in fractions of the sides
+  Vector sides{1, 1, 1};      ///< in proportion
+};
+
+UnitCell unit_cell(const std::string& kind) {
+  if (kind == "sc") return {3, {{0, 0, 0}}};
+  if (kind == "bcc") return {3, {{0, 0, 0}, {0.5, 0.5, 0.5}}};
+  if (kind == "fcc") return {3, {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}};
+  if (kind == "square") return {2, {{0, 0, 0}}};
+  if (kind == "hex") return {2, {{0, 0, 0}, {0.5, 0.5, 0}}, {1, std::numbers::sqrt3, 1}};
+  throw ArgumentError("lattice",
+                      fmt::format("unknown lattice {} (there are sc, bcc, fcc, square, hex)", quote(kind)));
+}
+
+/// Gives the first and the last layer the same distance from the faces across `axis`.
+void centre(std::vector<Vector>& basis, std::size_t axis) {
+  const double last = std::ranges::max(basis, {}, [axis](const Vector& site) { return site[axis]; })[axis];
+  for (Vector& site : basis) site[axis] += (1 - last) / 2;
+}
+
+}  // namespace
+
+int lattice_dimensions(const std::string& kind) { return unit_cell(kind).dimensions; }
+
+System make_lattice(const Lattice& lattice) {
+  UnitCell cell = unit_cell(lattice.kind);
+  const std::array<std::uint64_t, 3> cells = checked_copies("cells", lattice.cells, cell.dimensions);
+  const std::uint64_t count = count_copies(cell.basis.size(), cells, max_particles);
+  if (count > max_particles) {
+    throw ArgumentError("cells", fmt::format("{} cells hold too many particles; the limit is {}",
+                                             fmt::join(cells.begin(), cells.begin() + cell.dimensions, " x "),
+                                             max_particles));
+  }
+  volume_at(lattice.density, static_cast<double>(count));
+  const double cube = volume_at(lattice.density, static_cast<double>(cell.basis.size())) / cell.sides[1];
+  for (double& side : cell.sides) side *= cell.dimensions == 2 ? std::sqrt(cube) : std::cbrt(cube);
+
+  System system;
+  system.box.dimensions = cell.dimensions;
+  system.box.periodic = lattice.periodic;
+  for (int axis = 0; axis < cell.dimensions; ++axis) {
+    system.box.edges[axis][axis] = static_cast<double>(cells[axis]) * cell.sides[axis];
+    if (!lattice.periodic[axis]) centre(cell.basis, axis);
+  }
+  system.positions.reserve(count);
+  for_each_copy(cells, [&](const Shift& corner) {
+    for (Vector site : cell.basis) {
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        site[axis] = (static_cast<double>(corner[axis]) + site[axis]) * cell.sides[axis];
+      system.positions.push_back(site);
+    }
+  });
+  mix_types(system, lattice.types, lattice.seed);
+  draw_velocities(system, lattice.temperature, lattice.seed);
+  return system;
+}
+
+}  // namespace forcelink

@@ -1,0 +1,95 @@
+#include "start/mixture.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "start/arguments.hpp"
+#include "start/draws.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+/// Each type's fraction, given or not.
+std::vector<double> fractions_of(const std::vector<ParticleType>& types) {
+  double given = 0, others = 0;
+  for (std::size_t k = 0; k < types.size(); ++k) {
+    const double fraction = types[k].fraction.value_or(0);
+    expect_zero_or_more(fmt::format("types[{}].fraction", k), fraction);
+    given += fraction;
+    if (!types[k].fraction) ++others;
+  }
+  constexpr double tolerance = 1e-5;
+  if (given > 1 + tolerance || (others == 0 && given < 1 - tolerance)) {
+    throw ArgumentError(
+        "types",
+        fmt::format("the fractions add up to {:g}, not 1; a type with no fraction takes the rest", given));
+  }
+  const double total = others == 0 ? given : std::max(given, 1.0);
+  std::vector<double> fractions;
+  fractions.reserve(types.size());
+  for (const ParticleType& type : types)
+    fractions.push_back(type.fraction ? *type.fraction / total : (1 - given / total) / others);
+  return fractions;
+}
+
+/// By the method of largest remainders: each count is within 1 of its share, and they add up to `total`.
+std::vector<std::size_t> apportion(const std::vector<double>& fractions, std::size_t total) {
+  std::vector<std::size_t> counts;
+  std::vector<double> remainders;
+  for (const double fraction : fractions) {
+    const double share = fraction * static_cast<double>(total);
+    counts.push_back(static_cast<std::size_t>(share));
+    remainders.push_back(share - std::floor(share));
+  }
+  for (std::size_t left = total - std::reduce(counts.begin(), counts.end()); left > 0; --left) {
+    const auto largest = std::ranges::max_element(remainders);
+    ++counts[largest - remainders.begin()];
+    --*largest;
+  }
+  return counts;
+}
+
+}  // namespace
+
+void check_types(const std::vector<ParticleType>& types) {
+  std::set<std::string_view> seen;
+  for (std::size_t k = 0; k < types.size(); ++k) {
+    const auto key = [k](const char* name) { return fmt::format("types[{}].{}", k, name); };
+    expect_type_name(key("name"), types[k].name);
+    if (!seen.insert(types[k].name).second)
+      throw ArgumentError(key("name"), fmt::format("two types are called {}", quote(types[k].name)));
+    expect_above_zero(key("mass"), types[k].mass);
+    if (!std::isfinite(types[k].charge)) throw ArgumentError(key("charge"), "must be finite");
+  }
+}
+
+void describe_types(System& system, const std::vector<ParticleType>& types) {
+  for (const ParticleType& type : types) system.type_names.push_back(type.name);
+  system.masses.reserve(system.types.size());
+  system.charges.reserve(system.types.size());
+  for (const std::uint32_t type : system.types) {
+    system.masses.push_back(types[type].mass);
+    system.charges.push_back(types[type].charge);
+  }
+}
+
+void mix_types(System& system, const std::vector<ParticleType>& types, std::uint64_t seed) {
+  if (types.empty()) {
+    system.type_names = {"A"};
+    return;
+  }
+  check_types(types);
+  const std::vector<std::size_t> counts = apportion(fractions_of(types), system.positions.size());
+  for (std::uint32_t type = 0; type < counts.size(); ++type)
+    system.types.insert(system.types.end(), counts[type], type);
+
+  // Fisher-Yates. std::shuffle would differ from one standard library to the next.
+  Draws draws(stream_key(seed, Purpose::initial_types), 0);
+  for (std::size_t left = system.types.size(); left > 1; --left)
+    std::swap(system.types[left - 1], system.types[draws.below(left)]);
+  describe_types(system, types);
+}
+
+}  // namespace forcelink

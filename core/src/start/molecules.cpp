@@ -1,0 +1,55 @@
+#include "start/molecules.hpp"
+
+#include <cmath>
+
+#include "model/box.hpp"
+
+namespace forcelink {
+namespace {
+
+// This is a union-find forest, in which `first` is a particle's parent and `shift` is relative to that.
+
+void skip_parent(std::vector<Attachment>& forest, std::uint32_t particle) {
+  const Attachment parent = forest[forest[particle].first];
+  forest[particle].first = parent.first;
+  for (std::size_t axis = 0; axis < 3; ++axis) forest[particle].shift[axis] += parent.shift[axis];
+}
+
+Attachment to_root(std::vector<Attachment>& forest, std::uint32_t particle) {
+  Shift shift{};
+  for (; forest[particle].first != particle; particle = forest[particle].first) {
+    skip_parent(forest, particle);
+    for (std::size_t axis = 0; axis < 3; ++axis) shift[axis] += forest[particle].shift[axis];
+  }
+  return {particle, shift};
+}
+
+}  // namespace
+
+Shift shift_towards(const Box& box, const Vector& from, const Vector& to) {
+  const Vector a = in_edges(box, from), b = in_edges(box, to);
+  Shift shift{};
+  for (int axis = 0; axis < box.dimensions; ++axis) {
+    if (box.periodic[axis]) shift[axis] = std::llrint(a[axis] - b[axis]);
+  }
+  return shift;
+}
+
+std::vector<Attachment> find_molecules(const System& system) {
+  std::vector<Attachment> forest(system.positions.size());
+  for (std::uint32_t i = 0; i < forest.size(); ++i) forest[i].first = i;
+
+  for_each_link(system, [&](std::uint32_t i, std::uint32_t j) {
+    if (to_root(forest, i).first > to_root(forest, j).first) std::swap(i, j);
+    const Attachment kept = to_root(forest, i), joined = to_root(forest, j);
+    if (kept.first == joined.first) return;
+    Shift shift = shift_towards(system.box, system.positions[i], system.positions[j]);
+    for (std::size_t axis = 0; axis < 3; ++axis) shift[axis] += kept.shift[axis] - joined.shift[axis];
+    forest[joined.first] = {kept.first, shift};
+  });
+  // Parents come before their children, so one pass takes each particle to its root.
+  for (std::uint32_t i = 0; i < forest.size(); ++i) skip_parent(forest, i);
+  return forest;
+}
+
+}  // namespace forcelink

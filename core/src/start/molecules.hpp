@@ -1,0 +1,39 @@
+// How bonded particles hang together across periodic faces. Image flags play no part in it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include <forcelink/system.hpp>
+
+#include "start/copies.hpp"
+
+namespace forcelink {
+
+/// What takes `to` to its image nearest to `from`.
+Shift shift_towards(const Box& box, const Vector& from, const Vector& to);
+
+/// Visits each two particles that follow one another in a bond, an angle, a dihedral or an improper.
+template <class Visit> void for_each_link(const System& system, const Visit& visit) {
+  const auto walk = [&](const auto& groups) {
+    for (const auto& members : groups.members) {
+      for (std::size_t k = 1; k < members.size(); ++k) visit(members[k - 1], members[k]);
+    }
+  };
+  walk(system.bonds);
+  walk(system.angles);
+  walk(system.dihedrals);
+  walk(system.impropers);
+}
+
+/// A particle's place in its molecule, which is all that links join it to.
+struct Attachment {
+  std::uint32_t first = 0;  ///< the molecule's first particle
+  /// Moved by this, each particle is next to those it is linked to. A molecule that is linked to its own
+  /// image has no end, and keeps some links that cross the box.
+  Shift shift{};
+};
+
+std::vector<Attachment> find_molecules(const System& system);
+
+}  // namespace forcelink

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+
+#include <forcelink/start.hpp>
+
+#include "start/draws.hpp"
+
+namespace forcelink {
+
+/// The part of a Space's box where particles may be put.
+class Room {
+ public:
+  Room(const Space& space, std::uint64_t particle_count, double default_margin);
+
+  [[nodiscard]] const Box& box() const { return box_; }
+  [[nodiscard]] const Vector& corner() const { return corner_; }
+  /// 0 along z, in two dimensions.
+  [[nodiscard]] const Vector& lengths() const { return lengths_; }
+
+  [[nodiscard]] Vector random_point(Draws& draws) const;
+
+  /// Whether `point` or a periodic image of it is inside.
+  [[nodiscard]] bool holds(const Vector& point) const;
+
+ private:
+  Box box_;
+  Vector corner_{}, lengths_{};
+};
+
+}  // namespace forcelink
