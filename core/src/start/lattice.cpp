@@ -53,7 +53,7 @@ System make_lattice(const Lattice& lattice) {
   const double cube = volume_at(lattice.density, static_cast<double>(cell.basis.size())) / cell.sides[1];
   for (double& side : cell.sides) side *= cell.dimensions == 2 ? std::sqrt(cube) : std::cbrt(cube);
 
-  System system;
+  System system{.box = Box::rectangular({1, 1, 1})};
   system.box.dimensions = cell.dimensions;
   system.box.periodic = lattice.periodic;
   for (int axis = 0; axis < cell.dimensions; ++axis) {
