@@ -52,7 +52,7 @@ Outcome test_samples(const Line& line, const Samples& samples) {
 
 /// For a bond that is not finite from the sample `past` on, as FENE is.
 Outcome test_up_to_limit(const Line& line, const Samples& samples, Samples::const_iterator past) {
-  const Outcome within = test_samples(line, {samples.begin(), past});
+  Outcome within = test_samples(line, {samples.begin(), past});
   if (within.verdict == Verdict::failed) return within;
   const std::string limit = line.place(edge(line, past->at, past[-1].at));
   // Most steps compute no energy, so only the force can stop a run.
