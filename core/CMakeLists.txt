@@ -6,7 +6,7 @@ function(forcelink_add_part name)
   target_link_libraries(forcelink_${name} PUBLIC forcelink_sdk forcelink_builder PRIVATE forcelink_warnings fmt::fmt)
 endfunction()
 
-set(parts capi check cpu formats formula io model plugins report simulation start text)
+set(parts analysis capi check cpu formats formula io model plugins report simulation start text)
 foreach(part IN LISTS parts)
   file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
   forcelink_add_part(core_${part} ${sources})

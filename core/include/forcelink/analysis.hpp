@@ -23,7 +23,7 @@ class FORCELINK_API RadialDistribution {
   static constexpr std::size_t max_bins = 100'000;
 
   /// Of a larger first set, each frame takes another random sample of this size.
-  static constexpr std::size_t max_centers = 20'000;
+  static constexpr std::size_t max_centers = 4000;
 
   /// Sums over frames, with one element for each bin.
   struct State {

@@ -1,0 +1,109 @@
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include <fmt/format.h>
+#include <forcelink/analysis.hpp>
+#include <forcelink/error.hpp>
+
+#include "analysis/cell_list.hpp"
+#include "analysis/frame.hpp"
+#include "physics/philox.hpp"
+
+namespace forcelink {
+namespace {
+
+/// All members, or a random one from each of max_centers equal parts of their list. Each is as likely as any
+/// other, whatever their order.
+std::vector<std::uint32_t> choose_centers(const std::vector<bool>& members, std::uint64_t frame) {
+  std::vector<std::uint32_t> all;
+  for (std::uint32_t i = 0; i < members.size(); ++i) {
+    if (members[i]) all.push_back(i);
+  }
+  constexpr std::size_t size = RadialDistribution::max_centers;
+  if (all.size() <= size) return all;
+  std::vector<std::uint32_t> sample(size);
+  for (std::uint32_t k = 0; k < size; ++k) {
+    const RandomBits bits = philox(frame, {k, 0, 0, 0});
+    sample[k] = all[(k * all.size() + (std::uint64_t{bits.a} << 32 | bits.b) % all.size()) / size];
+  }
+  return sample;
+}
+
+double ball_volume(double radius, int dimensions) {
+  return std::numbers::pi * radius * radius * (dimensions == 2 ? 1 : radius * 4 / 3);
+}
+
+}  // namespace
+
+RadialDistribution::RadialDistribution(std::vector<bool> first, std::vector<bool> second, double range,
+                                       std::size_t bins)
+    : first_(std::move(first)), second_(std::move(second)), range_(range) {
+  if (!(range > 0) || !std::isnormal(range * range * range))
+    throw ArgumentError("range", fmt::format("must be a positive length, not {}", range));
+  if (bins < 1 || bins > max_bins)
+    throw ArgumentError("bins", fmt::format("must be from 1 to {}, not {}", max_bins, bins));
+  if (first_.size() != second_.size()) {
+    throw ArgumentError("pairs",
+                        fmt::format("one set is from a system of {} particles, the other from one of {}",
+                                    first_.size(), second_.size()));
+  }
+  if (count_members("pairs", first_) * count_members("pairs", second_) == 1 && first_ == second_)
+    throw ArgumentError("pairs", "the sets hold only one particle");
+  state_.pairs.resize(bins);
+  state_.centers.resize(bins);
+  state_.ideal.resize(bins);
+}
+
+void RadialDistribution::add(const System& frame) {
+  check_frame(frame, first_.size());
+  const double bin_width = range_ / static_cast<double>(state_.pairs.size());
+  // The margin keeps the last bin of a range that is half the width but for rounding.
+  const double reach = std::min(range_, least_width(with_depth(frame.box)) / 2);
+  const auto bins = static_cast<std::size_t>(reach / bin_width * (1 + 1e-12));
+
+  const std::vector<std::uint32_t> centers = choose_centers(first_, state_.frames++);
+  if (bins == 0) return;
+  const CellList cells(frame, second_, reach);
+  const std::size_t partners = count_members("pairs", second_);
+  std::uint64_t possible_pairs = 0;
+  for (const std::uint32_t center : centers) {
+    possible_pairs += partners - (second_[center] ? 1 : 0);
+    cells.for_each_near(frame.positions[center], [&](std::uint32_t other, double distance_squared) {
+      const auto bin = static_cast<std::size_t>(std::sqrt(distance_squared) / bin_width);
+      if (other != center && bin < bins) ++state_.pairs[bin];
+    });
+  }
+
+  const double pair_density = static_cast<double>(possible_pairs) / frame.box.volume();
+  const auto inside = [&](std::size_t bin) {
+    return ball_volume(static_cast<double>(bin) * bin_width, frame.box.dimensions);
+  };
+  for (std::size_t bin = 0; bin < bins; ++bin) {
+    state_.centers[bin] += centers.size();
+    state_.ideal[bin] += pair_density * (inside(bin + 1) - inside(bin));
+  }
+}
+
+std::vector<RadialBin> RadialDistribution::result() const {
+  std::vector<RadialBin> bins;
+  double neighbors = 0;
+  for (std::size_t k = 0; k < state_.pairs.size() && state_.centers[k] > 0; ++k) {
+    const auto pairs = static_cast<double>(state_.pairs[k]);
+    neighbors += pairs / static_cast<double>(state_.centers[k]);
+    bins.push_back({static_cast<double>(2 * k + 1) * range_ / static_cast<double>(2 * state_.pairs.size()),
+                    pairs / state_.ideal[k], neighbors});
+  }
+  return bins;
+}
+
+void RadialDistribution::restore(State state) {
+  const std::size_t bins = state_.pairs.size();
+  for (const std::size_t size : {state.pairs.size(), state.centers.size(), state.ideal.size()}) {
+    if (size != bins) throw InputError(fmt::format("the saved g(r) has {} bins, not {}", size, bins));
+  }
+  state_ = std::move(state);
+}
+
+}  // namespace forcelink
