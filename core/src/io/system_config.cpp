@@ -33,12 +33,15 @@ std::string read_source(const JsonCursor& system) {
       if (std::ranges::count(all, key) == 0) all.push_back(key);
     }
   }
-  system.allow_keys(all);
+  if (std::ranges::none_of(sources, [&](const std::string& key) { return system.find(key).has_value(); }))
+    system.allow_keys(all);  // it may only be misspelt
   std::string source = system.one_of_keys(sources);
-  for (const std::string& key : system.keys()) {
-    if (std::ranges::count(keys_with(source), key) == 0)
+  const Keys allowed = keys_with(source);
+  for (const std::string& key : all) {
+    if (system.find(key) && std::ranges::count(allowed, key) == 0)
       system.at(key).fail(fmt::format("does not go with {}", quote(source)));
   }
+  system.allow_keys(allowed);
   return source;
 }
 
@@ -79,8 +82,8 @@ std::array<bool, 3> periodic_axes(const SystemConfig& config, int dimensions) {
 }
 
 Lattice read_lattice(const JsonCursor& system, const SystemConfig& config) {
-  const JsonCursor name = system.at("lattice"), cells = system.at("cells");
-  const std::string kind = name.string();
+  const JsonCursor cells = system.at("cells");
+  const std::string kind = system.at("lattice").string();
   const int dimensions = system.place().blame([&] { return lattice_dimensions(kind); });
   if (config.dimensions.value_or(dimensions) != dimensions)
     system.at("dimensions").fail(fmt::format("the lattice {} has {}", quote(kind), dimensions));

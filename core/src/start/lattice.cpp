@@ -1,6 +1,7 @@
 #include "start/lattice.hpp"
 
 #include <algorithm>
+#include <map>
 #include <numbers>
 
 #include <fmt/ranges.h>
@@ -21,13 +22,18 @@ struct UnitCell {
 };
 
 UnitCell unit_cell(const std::string& kind) {
-  if (kind == "sc") return {3, {{0, 0, 0}}};
-  if (kind == "bcc") return {3, {{0, 0, 0}, {0.5, 0.5, 0.5}}};
-  if (kind == "fcc") return {3, {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}};
-  if (kind == "square") return {2, {{0, 0, 0}}};
-  if (kind == "hex") return {2, {{0, 0, 0}, {0.5, 0.5, 0}}, {1, std::numbers::sqrt3, 1}};
+  const std::map<std::string, UnitCell> cells = {
+      {"sc", {3, {{0, 0, 0}}}},
+      {"bcc", {3, {{0, 0, 0}, {0.5, 0.5, 0.5}}}},
+      {"fcc", {3, {{0, 0, 0}, {0.5, 0.5, 0}, {0.5, 0, 0.5}, {0, 0.5, 0.5}}}},
+      {"square", {2, {{0, 0, 0}}}},
+      {"hex", {2, {{0, 0, 0}, {0.5, 0.5, 0}}, {1, std::numbers::sqrt3, 1}}}};
+  if (cells.contains(kind)) return cells.at(kind);
+  std::vector<std::string> kinds;
+  kinds.reserve(cells.size());
+  for (const auto& [name, cell] : cells) kinds.push_back(name);
   throw ArgumentError("lattice",
-                      fmt::format("unknown lattice {} (there are sc, bcc, fcc, square, hex)", quote(kind)));
+                      fmt::format("unknown lattice {} (valid here: {})", quote(kind), join_names(kinds)));
 }
 
 /// Gives the first and the last layer the same distance from the faces across `axis`.
