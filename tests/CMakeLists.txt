@@ -39,7 +39,7 @@ function(make_suite name)
 endfunction()
 
 # These see the public API alone.
-file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp engine/*.cpp io/*.cpp loader/*.cpp sdk/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS cli/*.cpp engine/*.cpp formats/*.cpp io/*.cpp loader/*.cpp sdk/*.cpp)
 forcelink_add_driver(forcelink_tests sdk/driver_test.cu ${sources})
 make_suite(forcelink_tests)
 
@@ -54,6 +54,16 @@ target_link_libraries(forcelink_internal_tests PRIVATE ${FORCELINK_CORE_PARTS})
 set_target_properties(forcelink_internal_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_LIBRARY_OUTPUT_DIRECTORY}")
 
 add_subdirectory(benchmarks)
+
+# "./dev test" puts the gsd package and ASE in build/tools.
+find_program(peers_python python3 HINTS "${PROJECT_SOURCE_DIR}/build/tools/bin" NO_CACHE)
+if(peers_python)
+  foreach(peer IN ITEMS Ase Gsd Lammps LammpsLabels)
+    add_test(NAME Peers.${peer} COMMAND "${peers_python}"
+      "${CMAKE_CURRENT_SOURCE_DIR}/formats/peers_test.py" $<TARGET_FILE:forcelink_cli> ${peer})
+    set_tests_properties(Peers.${peer} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "FORCELINK_CACHE=${PROJECT_BINARY_DIR}/cache")
+  endforeach()
+endif()
 
 find_package(Python3 COMPONENTS Interpreter)
 if(Python3_FOUND AND FORCELINK_HAS_CUDA)

@@ -1,5 +1,5 @@
 // Systems in the formats of other programs. A file's name gives its format: .gsd, .xyz or .extxyz in any
-// letter case, and otherwise LAMMPS data.
+// letter case, and otherwise LAMMPS data. docs/files.md says what each holds.
 #pragma once
 
 #include <cstdint>
@@ -11,12 +11,12 @@
 
 namespace forcelink {
 
-/// Reads a file's first frame, whose numbers are in `units`, or the state in a checkpoint. Particles come
-/// back in order of id.
+/// Reads a file's first frame, whose numbers are in `units`, or the state in a checkpoint with those units.
+/// Every array is filled, in order of id.
 FORCELINK_API System read_system(const std::filesystem::path& file, Units units = Units::lj);
 
 /// Replaces `file`, all at once, by one frame. Every array of `system` must be filled, as by
-/// Simulation::state().
+/// Simulation::state(). Throws an ArgumentError if the format cannot hold it.
 FORCELINK_API void write_system(const std::filesystem::path& file, const System& system);
 
 /// A GSD or extended XYZ file that grows by frames. It can be read at any time, also after a kill.

@@ -26,7 +26,8 @@ struct AtomStyle {
 namespace {
 
 constexpr std::size_t image_columns = 3;
-constexpr std::string_view supported_styles = R"(the supported styles are "atomic" and "charge")";
+constexpr std::string_view supported_styles =
+    "the supported styles are atomic, charge, bond, angle, molecular and full";
 
 constexpr auto styles = std::to_array<AtomStyle>({
     {"atomic", false, false},
@@ -55,10 +56,12 @@ const AtomStyle* hinted_style(const LineReader& reader) {
 
 }  // namespace
 
-AtomsSection::AtomsSection(const LineReader& reader, const LammpsTypes& types)
-    : reader_(reader), types_(types), heading_line_(reader.line_number()) {
+AtomsSection::AtomsSection(const LineReader& reader, const LammpsTypes& types, bool is_bonded)
+    : reader_(reader), types_(types), is_bonded_(is_bonded), heading_line_(reader.line_number()) {
   if (const AtomStyle* const style = hinted_style(reader)) {
-    require_supported(*style);
+    if (is_bonded && !style->has_molecule)
+      reader.fail(
+          fmt::format("the atom style {} has no molecules, but the header counts bonded terms", style->name));
     readings_.push_back({style, {}});
   }
 }
@@ -79,7 +82,6 @@ std::vector<AtomRow> AtomsSection::take_rows() {
                                 "name the style in the heading, as in \"Atoms # {0}\"",
                                 style.name, style.column_names(), other.name, other.column_names()));
   }
-  require_supported(style);
   return std::move(readings_.front().rows);
 }
 
@@ -90,6 +92,8 @@ void AtomsSection::take_columns_from_first_row() {
       if (found == style.columns() || found == style.columns() + image_columns)
         readings_.push_back({&style, {}});
     }
+    if (is_bonded_ && readings_.size() > 1)
+      std::erase_if(readings_, [](const Reading& reading) { return !reading.style->has_molecule; });
   }
   if (readings_.empty())
     reader_.fail(fmt::format("no atom style has {} columns; {}", found, supported_styles));
@@ -112,21 +116,16 @@ void AtomsSection::drop_styles_that_do_not_fit() {
   if (!std::ranges::all_of(readings_, does_not_fit)) std::erase_if(readings_, does_not_fit);
 }
 
-void AtomsSection::require_supported(const AtomStyle& style) const {
-  if (!style.has_molecule) return;
-  reader_.fail_at(heading_line_, fmt::format("an atom style with molecules ({}) is not supported; {}",
-                                             style.column_names(), supported_styles));
-}
-
 AtomRow AtomsSection::parse_row(const AtomStyle& style) const {
   AtomRow row{.id = reader_.integer(0, "the atom id"), .line_number = reader_.line_number()};
   if (row.id < 1) reader_.fail(fmt::format("the atom id must be 1 or more, not {}", row.id));
+  if (style.has_molecule) row.molecule = reader_.integer(1, "the molecule id");
   row.type = types_.read(reader_, style.type_column());
   if (style.has_charge) row.charge = reader_.number(style.type_column() + 1, "the charge");
   const std::size_t x = style.x_column();
   row.position = {reader_.number(x, "x"), reader_.number(x + 1, "y"), reader_.number(x + 2, "z")};
   for (std::size_t column = style.columns(); column < columns_; ++column) {
-    static_cast<void>(reader_.integer(column, "an image flag"));
+    row.image[column - style.columns()] = reader_.small_integer(column, "an image flag");
   }
   return row;
 }

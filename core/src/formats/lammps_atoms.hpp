@@ -14,7 +14,9 @@ namespace forcelink {
 struct AtomRow {
   std::int64_t id = 0;
   std::uint64_t line_number = 0;
+  std::int64_t molecule = 0;
   std::uint32_t type = 0;
+  Image image{};
   double charge = 0;
   Vector position{};
 };
@@ -27,8 +29,9 @@ struct AtomStyle;
 /// and a style drops out at the first row that makes no sense in it.
 class AtomsSection {
  public:
-  /// `reader` is on the section's heading. Both arguments must outlive the object.
-  AtomsSection(const LineReader& reader, const LammpsTypes& types);
+  /// `reader` is on the section's heading. It and `types` must outlive the object. `is_bonded` rules out the
+  /// styles without molecules.
+  AtomsSection(const LineReader& reader, const LammpsTypes& types, bool is_bonded);
 
   /// Reads the row that the reader is on.
   void read_row();
@@ -44,11 +47,11 @@ class AtomsSection {
 
   void take_columns_from_first_row();
   void drop_styles_that_do_not_fit();
-  void require_supported(const AtomStyle& style) const;
   [[nodiscard]] AtomRow parse_row(const AtomStyle& style) const;
 
   const LineReader& reader_;
   const LammpsTypes& types_;
+  bool is_bonded_;
   std::uint64_t heading_line_;
   std::vector<Reading> readings_;
   std::size_t columns_ = 0;

@@ -1,12 +1,15 @@
 #include "formats/lammps_data.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <utility>
 
 #include <fmt/format.h>
 
+#include "formats/elements.hpp"
+#include "formats/group_kinds.hpp"
 #include "formats/lammps_atoms.hpp"
 #include "formats/lammps_header.hpp"
 #include "formats/lammps_types.hpp"
@@ -22,53 +25,80 @@ struct VelocityRow {
   Vector velocity{};
 };
 
+struct GroupRow {
+  std::array<std::int64_t, 4> ids{};
+  std::uint64_t line_number = 0;
+  std::uint32_t type = 0;
+};
+
 /// Reads one file. Each section's reader starts on its heading, and stops on the next one or at the end.
 class DataReader {
  public:
   explicit DataReader(const std::filesystem::path& file)
-      : reader_(file), header_(read_lammps_header(reader_)), types_("atom", header_.atom_types) {}
+      : reader_(file), header_(read_lammps_header(reader_)) {
+    for (std::size_t kind = 0; kind < lammps_kinds.size(); ++kind)
+      types_.emplace_back(std::string(lammps_kinds[kind].name), header_.type_counts[kind]);
+  }
 
-  System read() {
-    std::set<std::string> seen;
+  System read(Units units) {
+    std::set<std::string, std::less<>> seen;
     while (!reader_.at_end()) {
       const std::string name = reader_.words();
       if (!seen.insert(name).second) reader_.fail(fmt::format("a second {} section", quote(name)));
       read_section(name);
     }
-    if (atoms_.empty()) reader_.fail("the file ends with no Atoms section");
-    if (masses_.empty()) reader_.fail("the file ends with no Masses section; each atom type needs a mass");
-    return assemble();
+    for (std::size_t kind = 0; kind < lammps_kinds.size(); ++kind) {
+      if (header_.counts[kind] == 0 || seen.contains(lammps_kinds[kind].section)) continue;
+      reader_.fail(fmt::format("the file ends with no {} section, but the header counts {} {}",
+                               lammps_kinds[kind].section, header_.counts[kind], lammps_kinds[kind].plural));
+    }
+    return assemble(units);
   }
 
  private:
   void read_section(const std::string& name) {
+    const auto kind_with = [&](std::string_view LammpsKind::*heading) {
+      return static_cast<std::size_t>(std::ranges::find(lammps_kinds, name, heading) - lammps_kinds.begin());
+    };
     if (name == "Atoms") {
-      AtomsSection section(reader_, types_);
-      read_rows(header_.atoms, "atoms", [&] { section.read_row(); });
+      const auto group_counts = std::span(header_.counts).subspan(1);
+      AtomsSection section(reader_, types_[0], std::ranges::max(group_counts) > 0);
+      read_row_for_each(0, [&] { section.read_row(); });
       atoms_ = section.take_rows();
     } else if (name == "Velocities") {
-      read_rows(header_.atoms, "atoms", [&] { read_velocity(); });
+      read_row_for_each(0, [&] { read_velocity(); });
     } else if (name == "Masses") {
-      read_rows(header_.atom_types, "atom types", [&] { read_mass(); });
-    } else if (name == "Atom Type Labels") {
-      read_rows(header_.atom_types, "atom types", [&] { types_.read_label(reader_); });
-    } else if (name.ends_with(" Coeffs") || name.ends_with(" Type Labels")) {
+      read_row_for_each_type(0, [&] { read_mass(); });
+    } else if (const std::size_t kind = kind_with(&LammpsKind::section); kind < lammps_kinds.size()) {
+      read_row_for_each(kind, [&] { read_group(kind); });
+    } else if (const std::size_t labelled = kind_with(&LammpsKind::label_section);
+               labelled < lammps_kinds.size()) {
+      read_row_for_each_type(labelled, [&] { types_[labelled].read_label(reader_); });
+    } else if (name.ends_with(" Coeffs")) {
       while (next_row_of_section()) continue;
-    } else if (name == "Bonds" || name == "Angles" || name == "Dihedrals" || name == "Impropers") {
-      // Some writers leave the heading of an empty section.
-      if (next_row_of_section()) reader_.fail(fmt::format("a {} section is not supported", name));
     } else {
-      const std::vector<std::string> known = {"Atoms", "Velocities", "Masses", "Atom Type Labels"};
+      std::vector<std::string> known = {"Velocities", "Masses", "Pair Coeffs"};
+      for (const LammpsKind& other : lammps_kinds) {
+        known.emplace_back(other.section);
+        known.emplace_back(other.label_section);
+      }
       reader_.fail(fmt::format("unknown section {}; the nearest name is {}", quote(name),
                                quote(nearest_name(name, known))));
     }
   }
 
+  void read_row_for_each(std::size_t kind, const std::function<void()>& read_row) {
+    read_rows(header_.counts[kind], lammps_kinds[kind].plural, read_row);
+  }
+
+  void read_row_for_each_type(std::size_t kind, const std::function<void()>& read_row) {
+    read_rows(header_.type_counts[kind], fmt::format("{} types", lammps_kinds[kind].name), read_row);
+  }
+
   bool next_row_of_section() { return reader_.next_row() && !at_section_heading(reader_); }
 
   /// Calls `read_row` on each row of a section that should have one for each of the header's `things`.
-  template <class ReadRow>
-  void read_rows(std::uint64_t count, std::string_view things, const ReadRow& read_row) {
+  void read_rows(std::uint64_t count, std::string_view things, const std::function<void()>& read_row) {
     const std::string section = reader_.words();
     std::uint64_t rows = 0;
     for (; next_row_of_section(); ++rows) {
@@ -86,7 +116,7 @@ class DataReader {
 
   void read_mass() {
     reader_.expect_fields(2, "type mass");
-    const std::uint32_t type = types_.read(reader_, 0);
+    const std::uint32_t type = types_[0].read(reader_, 0);
     const double mass = reader_.number(1, "the mass");
     if (mass <= 0) reader_.fail(fmt::format("the mass must be positive, not {}", mass));
     if (!masses_.emplace(type, mass).second)
@@ -100,6 +130,19 @@ class DataReader {
                            {reader_.number(1, "vx"), reader_.number(2, "vy"), reader_.number(3, "vz")}});
   }
 
+  void read_group(std::size_t kind) {
+    const std::size_t size = std::min<std::size_t>(kind + 1, 4);
+    reader_.expect_fields(2 + size, "id, type and the atoms' ids");
+    static_cast<void>(reader_.integer(0, "the id"));
+    GroupRow row{.line_number = reader_.line_number(), .type = types_[kind].read(reader_, 1)};
+    for (std::size_t k = 0; k < size; ++k) {
+      row.ids[k] = reader_.integer(2 + k, "an atom id");
+      if (std::ranges::count(std::span(row.ids).first(k), row.ids[k]) > 0)
+        reader_.fail(fmt::format("atom {} is in this {} twice", row.ids[k], lammps_kinds[kind].name));
+    }
+    groups_[kind].push_back(row);
+  }
+
   template <class Row> void sort_by_unique_id(std::vector<Row>& rows) const {
     if (!std::ranges::is_sorted(rows, {}, &Row::id)) std::ranges::stable_sort(rows, {}, &Row::id);
     const auto first = std::ranges::adjacent_find(rows, {}, &Row::id);
@@ -109,42 +152,70 @@ class DataReader {
   }
 
   /// The index in the sorted `atoms_` of an id that the given line refers to.
-  [[nodiscard]] std::size_t index_of(std::int64_t id, std::uint64_t line_number) const {
+  [[nodiscard]] std::uint32_t index_of(std::int64_t id, std::uint64_t line_number) const {
+    if (id > 0 && std::cmp_less_equal(id, atoms_.size()) && atoms_[id - 1].id == id)
+      return static_cast<std::uint32_t>(id - 1);
     const auto atom = std::ranges::lower_bound(atoms_, id, {}, &AtomRow::id);
     if (atom == atoms_.end() || atom->id != id)
       reader_.fail_at(line_number, fmt::format("no atom has the id {}", id));
-    return static_cast<std::size_t>(atom - atoms_.begin());
+    return static_cast<std::uint32_t>(atom - atoms_.begin());
   }
 
-  System assemble() {
+  double mass_of(std::uint32_t type, const std::string& name, Units units) {
+    if (const auto known = masses_.find(type); known != masses_.end()) return known->second;
+    const std::optional<double> mass = default_mass(name, units);
+    if (!mass) {
+      reader_.fail(
+          fmt::format("the file ends with no Masses section, and atom type {} is not labelled as an element",
+                      quote(name)));
+    }
+    return masses_[type] = *mass;
+  }
+
+  System assemble(Units units) {
     sort_by_unique_id(atoms_);
     sort_by_unique_id(velocities_);
     System system;
     system.box = header_.box;
-    system.type_names = types_.names();
+    system.type_names = types_[0].names();
     for (const AtomRow& atom : atoms_) {
       system.ids.push_back(atom.id);
       system.types.push_back(atom.type);
-      system.masses.push_back(masses_.at(atom.type));
+      system.masses.push_back(mass_of(atom.type, system.type_names[atom.type], units));
       system.charges.push_back(atom.charge);
       system.positions.push_back(atom.position);
+      system.images.push_back(atom.image);
+      system.molecules.push_back(atom.molecule);
+      if (!header_.has_depth && atom.position[2] != 0)
+        reader_.fail_at(atom.line_number, R"(z is not 0, but the header has no "zlo zhi" or "cvec" line)");
     }
     system.velocities.resize(atoms_.size());
     for (const VelocityRow& row : velocities_)
       system.velocities[index_of(row.id, row.line_number)] = row.velocity;
+    for_each_group_kind(system, [&](auto& groups, std::size_t kind) {
+      groups.type_names = types_[kind].names();
+      for (const GroupRow& row : groups_[kind]) {
+        groups.types.push_back(row.type);
+        auto& members = groups.members.emplace_back();
+        for (std::size_t k = 0; k < members.size(); ++k) members[k] = index_of(row.ids[k], row.line_number);
+      }
+    });
     return system;
   }
 
   LineReader reader_;
   LammpsHeader header_;
-  LammpsTypes types_;
+  std::vector<LammpsTypes> types_;  ///< by kind
   std::map<std::uint32_t, double> masses_;
   std::vector<AtomRow> atoms_;
   std::vector<VelocityRow> velocities_;
+  std::array<std::vector<GroupRow>, lammps_kinds.size()> groups_;
 };
 
 }  // namespace
 
-System read_lammps_data(const std::filesystem::path& file) { return DataReader(file).read(); }
+System read_lammps_data(const std::filesystem::path& file, Units units) {
+  return DataReader(file).read(units);
+}
 
 }  // namespace forcelink

@@ -12,43 +12,47 @@
 namespace forcelink {
 namespace {
 
-enum class Meaning { atoms, atom_types, bounds, tilt, unused_count, unsupported_count, general_box };
+constexpr std::uint64_t max_types = 1'000'000;
+
+enum class Meaning { count, type_count, bounds, tilt, edge, origin, unused_count, unsupported_count };
 
 /// A header line is `values` numbers and then the keyword.
 struct Keyword {
   std::string_view name;
   Meaning meaning;
   std::size_t values = 1;
+  std::size_t index = 0;  ///< of the kind or the edge
 };
 
 constexpr auto keywords = std::to_array<Keyword>({
-    {"atoms", Meaning::atoms},
-    {"atom types", Meaning::atom_types},
-    {"xlo xhi", Meaning::bounds, 2},
-    {"ylo yhi", Meaning::bounds, 2},
-    {"zlo zhi", Meaning::bounds, 2},
+    {"atoms", Meaning::count, 1, 0},
+    {"atom types", Meaning::type_count, 1, 0},
+    {"bonds", Meaning::count, 1, 1},
+    {"bond types", Meaning::type_count, 1, 1},
+    {"angles", Meaning::count, 1, 2},
+    {"angle types", Meaning::type_count, 1, 2},
+    {"dihedrals", Meaning::count, 1, 3},
+    {"dihedral types", Meaning::type_count, 1, 3},
+    {"impropers", Meaning::count, 1, 4},
+    {"improper types", Meaning::type_count, 1, 4},
+    {"xlo xhi", Meaning::bounds, 2, 0},
+    {"ylo yhi", Meaning::bounds, 2, 1},
+    {"zlo zhi", Meaning::bounds, 2, 2},
     {"xy xz yz", Meaning::tilt, 3},
-    {"bond types", Meaning::unused_count},
-    {"angle types", Meaning::unused_count},
-    {"dihedral types", Meaning::unused_count},
-    {"improper types", Meaning::unused_count},
+    {"avec", Meaning::edge, 3, 0},
+    {"bvec", Meaning::edge, 3, 1},
+    {"cvec", Meaning::edge, 3, 2},
+    {"abc origin", Meaning::origin, 3},
     {"extra bond per atom", Meaning::unused_count},
     {"extra angle per atom", Meaning::unused_count},
     {"extra dihedral per atom", Meaning::unused_count},
     {"extra improper per atom", Meaning::unused_count},
     {"extra special per atom", Meaning::unused_count},
-    {"bonds", Meaning::unsupported_count},
-    {"angles", Meaning::unsupported_count},
-    {"dihedrals", Meaning::unsupported_count},
-    {"impropers", Meaning::unsupported_count},
+    {"crossterms", Meaning::unsupported_count},
     {"ellipsoids", Meaning::unsupported_count},
     {"lines", Meaning::unsupported_count},
     {"triangles", Meaning::unsupported_count},
     {"bodies", Meaning::unsupported_count},
-    {"avec", Meaning::general_box, 3},
-    {"bvec", Meaning::general_box, 3},
-    {"cvec", Meaning::general_box, 3},
-    {"abc origin", Meaning::general_box, 3},
 });
 
 bool starts_like_a_number(std::string_view field) { return field.find_first_of("0123456789+-.") == 0; }
@@ -75,36 +79,46 @@ std::uint64_t read_count(const LineReader& reader, std::string_view name) {
   return static_cast<std::uint64_t>(count);
 }
 
-std::uint64_t read_needed_count(const LineReader& reader, std::string_view name) {
-  const std::uint64_t count = read_count(reader, name);
-  if (count == 0) reader.fail(fmt::format("the file has no {}", name));
-  if (count > max_particles) {
-    reader.fail(fmt::format("{} {} are too many; the limit is {}", count, name, max_particles));
-  }
+std::uint64_t read_used_count(const LineReader& reader, const Keyword& keyword, std::uint64_t limit) {
+  const std::uint64_t count = read_count(reader, keyword.name);
+  if (count == 0 && keyword.index == 0) reader.fail(fmt::format("the file has no {}", keyword.name));
+  if (count > limit)
+    reader.fail(fmt::format("{} {} are too many; the limit is {}", count, keyword.name, limit));
   return count;
 }
 
-void read_bounds(const LineReader& reader, char axis_name, Box& box) {
+Vector read_vector(const LineReader& reader) {
+  return {reader.number(0, "x"), reader.number(1, "y"), reader.number(2, "z")};
+}
+
+void read_bounds(const LineReader& reader, std::size_t axis, Box& box) {
+  const char axis_name = "xyz"[axis];
   const double low = reader.number(0, fmt::format("{}lo", axis_name));
   const double length = reader.number(1, fmt::format("{}hi", axis_name)) - low;
   if (length <= 0 || !std::isfinite(length)) {
     reader.fail(fmt::format("{0}hi - {0}lo must be positive and finite, not {1}", axis_name, length));
   }
-  const auto axis = static_cast<std::size_t>(axis_name - 'x');
   box.origin.at(axis) = low;
   box.edges.at(axis).at(axis) = length;
 }
 
 void read_line(const LineReader& reader, const Keyword& keyword, LammpsHeader& header) {
   switch (keyword.meaning) {
-    case Meaning::atoms:
-      header.atoms = read_needed_count(reader, keyword.name);
+    case Meaning::count:
+      header.counts[keyword.index] =
+          read_used_count(reader, keyword, keyword.index == 0 ? max_particles : max_groups);
       break;
-    case Meaning::atom_types:
-      header.atom_types = read_needed_count(reader, keyword.name);
+    case Meaning::type_count:
+      header.type_counts[keyword.index] = read_used_count(reader, keyword, max_types);
       break;
     case Meaning::bounds:
-      read_bounds(reader, keyword.name.front(), header.box);
+      read_bounds(reader, keyword.index, header.box);
+      break;
+    case Meaning::edge:
+      header.box.edges[keyword.index] = read_vector(reader);
+      break;
+    case Meaning::origin:
+      header.box.origin = read_vector(reader);
       break;
     case Meaning::tilt:
       header.box.edges[1][0] = reader.number(0, "xy");
@@ -115,14 +129,18 @@ void read_line(const LineReader& reader, const Keyword& keyword, LammpsHeader& h
       read_count(reader, keyword.name);
       break;
     case Meaning::unsupported_count:
-      if (read_count(reader, keyword.name) > 0) {
-        reader.fail(
-            fmt::format("{} are not supported; the file must hold point particles only", keyword.name));
-      }
+      if (read_count(reader, keyword.name) > 0)
+        reader.fail(fmt::format("{} are not supported", keyword.name));
       break;
-    case Meaning::general_box:
-      reader.fail("a general triclinic box is not supported; write the file without triclinic/general");
   }
+}
+
+void read_own_title(const LineReader& reader, Box& box) {
+  const auto words = reader.fields();
+  if (reader.line().find("dimension 2") != std::string_view::npos) box.dimensions = 2;
+  const auto boundary = std::ranges::find(words, "boundary");
+  if (words.end() - boundary < 4) return;
+  for (std::size_t k = 0; k < 3; ++k) box.periodic[k] = boundary[static_cast<std::ptrdiff_t>(k + 1)] == "p";
 }
 
 }  // namespace
@@ -134,6 +152,7 @@ bool at_section_heading(const LineReader& reader) {
 LammpsHeader read_lammps_header(LineReader& reader) {
   if (!reader.next_line()) reader.fail_at(1, "the file is empty");
   LammpsHeader header;
+  if (reader.line().starts_with(own_lammps_title)) read_own_title(reader, header.box);
   std::set<std::string_view> seen;
   while (reader.next_row() && !at_section_heading(reader)) {
     const Keyword& keyword = find_keyword(reader);
@@ -141,13 +160,21 @@ LammpsHeader read_lammps_header(LineReader& reader) {
       reader.fail(fmt::format("the header gives {} twice", quote(keyword.name)));
     read_line(reader, keyword, header);
   }
-  // LAMMPS would take -0.5 to 0.5 for missing bounds, which is never what a periodic system in 3D means.
-  for (const std::string_view name : {"atoms", "atom types", "xlo xhi", "ylo yhi", "zlo zhi"}) {
-    if (seen.contains(name)) continue;
+
+  const auto is_seen = [&](std::string_view name) { return seen.contains(name); };
+  const bool is_general = std::ranges::any_of(std::array{"avec", "bvec", "cvec", "abc origin"}, is_seen);
+  if (is_general && std::ranges::any_of(std::array{"xlo xhi", "ylo yhi", "zlo zhi", "xy xz yz"}, is_seen))
+    reader.fail("the header that ends here gives the box both by bounds (xlo xhi) and by edges (avec)");
+  // LAMMPS would take a length of 1 for a missing edge, which is never what a periodic system means.
+  for (const char* const name :
+       {"atoms", "atom types", is_general ? "avec" : "xlo xhi", is_general ? "bvec" : "ylo yhi"}) {
+    if (is_seen(name)) continue;
     reader.fail(fmt::format(
         "the header ends here with no {} line (line 1 of a LAMMPS data file is a title, and is skipped)",
         quote(name)));
   }
+  header.has_depth = is_seen("zlo zhi") || is_seen("cvec");
+  if (is_seen("cvec") && !is_seen("abc origin")) header.box.origin = {};
   return header;
 }
 

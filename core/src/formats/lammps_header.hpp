@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include <forcelink/system.hpp>
 
@@ -8,11 +10,32 @@
 
 namespace forcelink {
 
+/// What a data file calls one kind of thing that has types.
+struct LammpsKind {
+  std::string_view name;    ///< in "3 bond types"
+  std::string_view plural;  ///< in "90 bonds"
+  std::string_view section;
+  std::string_view label_section;
+};
+
+/// The atoms, and then the groups in the order of for_each_group_kind().
+inline constexpr std::array<LammpsKind, 5> lammps_kinds = {{
+    {"atom", "atoms", "Atoms", "Atom Type Labels"},
+    {"bond", "bonds", "Bonds", "Bond Type Labels"},
+    {"angle", "angles", "Angles", "Angle Type Labels"},
+    {"dihedral", "dihedrals", "Dihedrals", "Dihedral Type Labels"},
+    {"improper", "impropers", "Impropers", "Improper Type Labels"},
+}};
+
+/// The format has no place for the dimensions or the open edges, so we write them in the title.
+inline constexpr std::string_view own_lammps_title = "LAMMPS data file from forcelink,";
+
 /// What a LAMMPS data file says before its first section. The counts are claims: allocate nothing by them.
 struct LammpsHeader {
-  std::uint64_t atoms = 0;
-  std::uint64_t atom_types = 0;
-  Box box;
+  std::array<std::uint64_t, lammps_kinds.size()> counts{};
+  std::array<std::uint64_t, lammps_kinds.size()> type_counts{};
+  Box box = Box::rectangular({1, 1, 1}, {0, 0, -0.5});
+  bool has_depth = false;  ///< whether it gives the third edge, which a flat system may leave out
 };
 
 /// Reads from the top of the file, and leaves `reader` on the first section's heading or at the end.

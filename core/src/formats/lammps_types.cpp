@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/escaped_names.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -47,7 +48,7 @@ std::vector<std::string> LammpsTypes::names() const {
   std::vector<std::string> result;
   for (std::uint32_t type = 0; type < count_; ++type) {
     const auto label = label_of_type_.find(type);
-    result.push_back(label == label_of_type_.end() ? std::to_string(type + 1) : label->second);
+    result.push_back(label == label_of_type_.end() ? std::to_string(type + 1) : unescaped(label->second));
   }
   return result;
 }

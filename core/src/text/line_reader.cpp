@@ -40,6 +40,11 @@ template <class T> std::optional<T> parse(std::string_view text) {
 
 std::optional<std::int64_t> to_integer(std::string_view text) { return parse<std::int64_t>(text); }
 
+std::optional<double> to_number(std::string_view text) {
+  const std::optional<double> value = parse<double>(text);
+  return value && std::isfinite(*value) ? value : std::nullopt;
+}
+
 LineReader::LineReader(const std::filesystem::path& file)
     : file_name_(file.string()), stream_(open_input(file)), buffer_(max_line_bytes + 1) {}
 
@@ -55,7 +60,12 @@ bool LineReader::next_line() {
   ++line_number_;
   if (stream_.fail()) fail(fmt::format("the line is longer than the limit of {} bytes", max_line_bytes));
   std::string_view line(buffer_.data(), stream_.eof() ? bytes : bytes - 1);
-  if (line_number_ == 1 && line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  if (line_number_ == 1) {
+    if (line.starts_with("\x1F\x8B")) fail("the file is compressed; unpack it with gunzip");
+    if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF"))
+      fail("the file is in UTF-16; save it as UTF-8");
+    if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
+  }
   split(line);
   return true;
 }
@@ -68,6 +78,7 @@ bool LineReader::next_row() {
 }
 
 void LineReader::split(std::string_view line) {
+  line_ = line;
   const std::size_t hash = line.find('#');
   comment_ = hash == std::string_view::npos ? std::string_view{} : line.substr(hash + 1);
   line = line.substr(0, hash);
@@ -92,16 +103,20 @@ void LineReader::expect_fields(std::size_t count, std::string_view columns) cons
 }
 
 double LineReader::number(std::size_t field, std::string_view what) const {
-  const std::optional<double> value = parse<double>(fields_.at(field));
-  if (!value || !std::isfinite(*value)) {
-    fail(fmt::format("{} must be a finite number, not {}", what, quote(fields_[field])));
-  }
+  const std::optional<double> value = to_number(fields_.at(field));
+  if (!value) fail(fmt::format("{} must be a finite number, not {}", what, quote(fields_[field])));
   return *value;
 }
 
 std::int64_t LineReader::integer(std::size_t field, std::string_view what) const {
   const std::optional<std::int64_t> value = to_integer(fields_.at(field));
   if (!value) fail(fmt::format("{} must be a 64-bit integer, not {}", what, quote(fields_[field])));
+  return *value;
+}
+
+std::int32_t LineReader::small_integer(std::size_t field, std::string_view what) const {
+  const std::optional<std::int32_t> value = parse<std::int32_t>(fields_.at(field));
+  if (!value) fail(fmt::format("{} must be a 32-bit integer, not {}", what, quote(fields_[field])));
   return *value;
 }
 

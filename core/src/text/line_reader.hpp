@@ -15,6 +15,9 @@ namespace forcelink {
 /// The value of `text`, if all of it is a decimal integer that fits.
 std::optional<std::int64_t> to_integer(std::string_view text);
 
+/// Likewise for a finite number.
+std::optional<double> to_number(std::string_view text);
+
 /// Walks a text file as lines of fields, which spaces or tabs separate. `#` starts a comment.
 ///
 /// The views that it hands out last until it moves to another line. Its errors are InputErrors of the form
@@ -35,6 +38,9 @@ class LineReader {
   [[nodiscard]] std::uint64_t line_number() const { return line_number_; }
   [[nodiscard]] std::span<const std::string_view> fields() const { return fields_; }
 
+  /// The whole line, with any comment.
+  [[nodiscard]] std::string_view line() const { return line_; }
+
   /// The fields from `first` on, with one space between them.
   [[nodiscard]] std::string words(std::size_t first = 0) const;
 
@@ -47,6 +53,7 @@ class LineReader {
   /// A field as a finite number. `what` names it for the message.
   [[nodiscard]] double number(std::size_t field, std::string_view what) const;
   [[nodiscard]] std::int64_t integer(std::size_t field, std::string_view what) const;
+  [[nodiscard]] std::int32_t small_integer(std::size_t field, std::string_view what) const;
 
   [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
   [[noreturn]] void fail_at(std::uint64_t line_number, std::string_view cause) const;
@@ -58,6 +65,7 @@ class LineReader {
   std::ifstream stream_;
   std::vector<char> buffer_;
   std::vector<std::string_view> fields_;
+  std::string_view line_;
   std::string_view comment_;
   std::uint64_t line_number_ = 0;
   bool at_end_ = false;

@@ -1,25 +1,20 @@
-// The two sources of a starting system: data files and lattices.
-#include <algorithm>
-#include <cmath>
-#include <limits>
+// Reading LAMMPS data.
 #include <string>
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <forcelink/error.hpp>
-#include <forcelink/system.hpp>
+#include <forcelink/files.hpp>
 
 #include "support/files.hpp"
 
 namespace forcelink {
 namespace {
 
-using ::testing::DoubleNear;
 using ::testing::Each;
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
-using ::testing::StartsWith;
 using ::testing::ThrowsMessage;
 
 // Atoms is on line 15, and its rows on 17 to 19.
@@ -58,8 +53,8 @@ std::string with_atoms(const std::string& section) {
   return text.substr(0, text.find("Atoms")) + section;
 }
 
-System read_text(const std::string& text) {
-  return read_system(testing::TemporaryFolder().write("in.data", text));
+System read_text(const std::string& text, Units units = Units::lj) {
+  return read_system(testing::TemporaryFolder().write("in.data", text), units);
 }
 
 void expect_refused(const std::string& text, const std::string& message) {
@@ -129,7 +124,10 @@ TEST(LammpsData, SortsByIdAndMatchesVelocitiesById) {
 }
 
 TEST(LammpsData, ImageFlagsLeavePositionsAsWritten) {
-  expect_tidy(read_text(with_atoms("Atoms\n\n1 1 0.5 1 3 0 -2 1\n2 2 2 2.5 4 0 0 0\n3 1 7 6 5.25 5 0 0\n")));
+  const System system =
+      read_text(with_atoms("Atoms\n\n1 1 0.5 1 3 0 -2 1\n2 2 2 2.5 4 0 0 0\n3 1 7 6 5.25 5 0 0\n"));
+  expect_tidy(system);
+  EXPECT_THAT(system.images, ElementsAre(Image{0, -2, 1}, Image{}, Image{5, 0, 0}));
 }
 
 TEST(LammpsData, TypeLabelsBecomeNames) {
@@ -154,17 +152,79 @@ TEST(LammpsData, RefusesColumnsThatReadTwoWays) {
                  "15: the atom style is ambiguous");
 }
 
+/// Four atoms with gaps in their ids, whose rows have `columns` between the id and the position.
+std::string molecule(const std::string& heading, const std::string& columns) {
+  return "title\n4 atoms\n2 bonds\n1 angles\n1 dihedrals\n1 impropers\n2 atom types\n2 bond types\n1 angle "
+         "types\n"
+         "1 dihedral types\n1 improper types\n0 9 xlo xhi\n0 9 ylo yhi\n0 9 zlo zhi\n"
+         "Bond Type Labels\n1 C-C\n2 C-H\nImproper Type Labels\n1 flat\n"
+         "Bonds\n1 C-H 40 10\n2 1 10 2\n" +  // on lines 21 and 22
+         heading +
+         replaced("\n40 @ 4 4 4\n10 @ 2 2 2\n2 @ 1 1 1\n30 @ 3 3 3\n", "@", columns) +
+         "Angles\n1 1 40 10 2\nDihedrals\n1 1 30 40 10 2\nImpropers\n1 flat 2 10 30 40\nMasses\n1 1\n2 12 # "
+         "C\n";
+}
+
+TEST(LammpsData, ReadsMoleculesInEveryStyleNamedOrNot) {
+  for (const std::string style : {"bond", "angle", "molecular", "", "full", "a remark"}) {
+    SCOPED_TRACE(style);
+    const bool is_full = style == "full" || style == "a remark";
+    const System system = read_text(molecule("Atoms # " + style, is_full ? "1 2 -0.5" : "1 2"));
+    EXPECT_THAT(system.molecules, Each(1));
+    EXPECT_THAT(system.masses, Each(12));
+    EXPECT_THAT(system.charges, Each(is_full ? -0.5 : 0));
+    EXPECT_THAT(system.bonds.members, ElementsAre(ElementsAre(3, 1), ElementsAre(1, 0)));
+    EXPECT_THAT(system.bonds.types, ElementsAre(1, 0));
+    EXPECT_THAT(system.bonds.type_names, ElementsAre("C-C", "C-H"));
+    EXPECT_THAT(system.angles.members, ElementsAre(ElementsAre(3, 1, 0)));
+    EXPECT_THAT(system.dihedrals.members, ElementsAre(ElementsAre(2, 3, 1, 0)));
+    EXPECT_THAT(system.impropers.members, ElementsAre(ElementsAre(0, 1, 2, 3)));
+    EXPECT_THAT(system.impropers.type_names, ElementsAre("flat"));
+  }
+}
+
+TEST(LammpsData, RefusesBadTopology) {
+  const std::string text = molecule("Atoms", "1 2");
+  expect_refused(replaced(text, "2 1 10 2", "2 1 10 3"), "22: no atom has the id 3");
+  expect_refused(replaced(text, "2 1 10 2", "2 1 10 10"), "22: atom 10 is in this bond twice");
+  expect_refused(replaced(text, "2 1 10 2", "2 3 10 2"), "22: bond type \"3\"");
+  expect_refused(replaced(text, "2 1 10 2", "2 10 2"), "22: expected 4 columns");
+  expect_refused(replaced(text, "2 bonds", "3 bonds"), "23: the header counts 3 bonds");
+  expect_refused(replaced(text, "Angles\n1 1 40 10 2\n", ""), "34: the file ends with no Angles section");
+  expect_refused(molecule("Atoms # charge", "1 2"), "23: the atom style charge has no molecules");
+  expect_refused(std::string(tidy) + "\nBonds\n\n1 1 1 2\n", "23: the header counts 0 bonds");
+}
+
+TEST(LammpsData, ReadsAGeneralTriclinicBox) {
+  const std::string text = replaced(tidy, "-1 9 xlo xhi\n0 8 ylo yhi\n2 9 zlo zhi",
+                                    "9 1 2 avec\n-1 8 0 bvec\n3 0 7 cvec\n1 2 3 abc origin");
+  const Box box = read_text(text).box;
+  EXPECT_THAT(box.edges, ElementsAre(Vector{9, 1, 2}, Vector{-1, 8, 0}, Vector{3, 0, 7}));
+  EXPECT_EQ(box.origin, (Vector{1, 2, 3}));
+  expect_refused(replaced(text, "9 1 2 avec", "0 9 xlo xhi"),
+                 "11: the header that ends here gives the box both");
+}
+
+TEST(LammpsData, OnlyAFlatSystemMayLeaveOutItsDepth) {
+  const std::string flat = with_atoms("Atoms\n\n1 1 0.5 1 0\n2 2 2 2.5 0\n3 1 7 6 0\n");
+  EXPECT_EQ(read_text(replaced(flat, "2 9 zlo zhi", "")).box.origin, (Vector{-1, 0, -0.5}));
+  expect_refused(replaced(tidy, "2 9 zlo zhi", ""), "17: z is not 0, but the header has no \"zlo zhi\"");
+}
+
+TEST(LammpsData, WithoutMassesTheyAreOneOrTheElements) {
+  const std::string masses = "Masses\n\n1 1.5\n2 4\n";
+  EXPECT_THAT(read_text(replaced(tidy, masses, "")).masses, Each(1));
+  EXPECT_THAT(read_text(replaced(tidy, masses, "Atom Type Labels\n1 H\n2 O\n"), Units::real).masses,
+              ElementsAre(1.008, 15.999, 1.008));
+  EXPECT_THAT([&] { read_text(replaced(tidy, masses, ""), Units::real); },
+              ThrowsMessage<InputError>(HasSubstr("no Masses section")));
+}
+
 TEST(LammpsData, RefusesWhatIsNotSupported) {
   expect_refused(replaced(tidy, "atomic", "sphere"), "15: atom style \"sphere\" is not supported");
-  expect_refused(replaced(tidy, "atomic", "bond"), "15: an atom style with molecules");
-  expect_refused(with_atoms("Atoms\n\n1 7 1 0.5 1 3\n2 7 2 2 2.5 4\n3 8 1 7 6 5.25\n"),
-                 "15: an atom style with molecules");
-  expect_refused(replaced(tidy, "3 atoms\n", "3 atoms\n2 bonds\n"), "4: bonds are not supported");
-  expect_refused(std::string(tidy) + "\nBonds\n\n1 1 1 2\n", "23: a Bonds section is not supported");
-  expect_refused(replaced(tidy, "-1 9 xlo xhi", "9 0 0 avec"), "6: a general triclinic box is not supported");
-  for (const char* const name : {"a.xyz", "a.extxyz", "a.gsd"}) {
-    EXPECT_THAT([&] { read_system(name); }, ThrowsMessage<InputError>(HasSubstr("format is not supported")));
-  }
+  expect_refused(replaced(tidy, "3 atoms\n", "3 atoms\n2 ellipsoids\n"), "4: ellipsoids are not supported");
+  expect_refused("\x1F\x8B\x08", "1: the file is compressed");
+  expect_refused("\xFF\xFET", "1: the file is in UTF-16");
 }
 
 TEST(LammpsData, RefusesBadValuesAtTheirLine) {
@@ -200,9 +260,8 @@ TEST(LammpsData, RefusesCountsThatDisagreeWithTheHeader) {
 
 TEST(LammpsData, RefusesMissingParts) {
   expect_refused("", "1: the file is empty");
-  expect_refused(replaced(tidy, "Masses\n\n1 1.5\n2 4\n", ""), "15: the file ends with no Masses section");
   expect_refused(with_atoms(""), "14: the file ends with no Atoms section");
-  expect_refused(replaced(tidy, "2 9 zlo zhi", ""), "10: the header ends here with no \"zlo zhi\" line");
+  expect_refused(replaced(tidy, "0 8 ylo yhi", ""), "10: the header ends here with no \"ylo yhi\" line");
   expect_refused(replaced(tidy, "Three particles\n\n", ""), "8: the header ends here with no \"atoms\" line");
 }
 
@@ -225,7 +284,8 @@ TEST(LammpsData, SuggestsTheNearestKeyword) {
 TEST(LammpsData, AllocatesNothingOnTheHeadersWord) {
   expect_refused(replaced(tidy, "3 atoms", "2000000001 atoms"), "3: 2000000001 atoms are too many");
   expect_refused(replaced(tidy, "3 atoms", "2000000000 atoms"), "19: the header counts 2000000000 atoms");
-  expect_refused(replaced(tidy, "2 atom types", "2000000000 atom types"), "15: the header counts 2000000000");
+  expect_refused(replaced(tidy, "2 atom types", "2000000000 atom types"),
+                 "4: 2000000000 atom types are too many");
 }
 
 TEST(LammpsData, RefusesAnEndlessLine) {
@@ -237,89 +297,6 @@ TEST(LammpsData, SaysWhyAFileCannotBeRead) {
   EXPECT_THAT([&] { read_system(folder.path() / "gone.data"); },
               ThrowsMessage<InputError>(HasSubstr("gone.data: cannot read the file: No such file")));
   EXPECT_THAT([&] { read_system(folder.path()); }, ThrowsMessage<InputError>(HasSubstr("Is a directory")));
-}
-
-/// The distance from the first particle to each other, by the nearest image, in rising order.
-std::vector<double> distances_from_first(const System& system) {
-  std::vector<double> distances;
-  for (std::size_t other = 1; other < system.positions.size(); ++other) {
-    const auto along = [&](std::size_t axis) {
-      return std::remainder(system.positions[other][axis] - system.positions[0][axis],
-                            system.box.edges[axis][axis]);
-    };
-    distances.push_back(std::hypot(along(0), along(1), along(2)));
-  }
-  std::ranges::sort(distances);
-  return distances;
-}
-
-void expect_lattice(const std::string& kind, std::size_t per_cell, std::size_t neighbours, double over_side) {
-  SCOPED_TRACE(kind);
-  const System system = make_lattice({.kind = kind, .cells = {3, 4, 5}, .density = 0.7});
-  ASSERT_EQ(system.positions.size(), 60 * per_cell);
-  EXPECT_EQ(system.box.origin, Vector{});
-  EXPECT_THAT(system.velocities, Each(Vector{}));
-  constexpr double rounding = 1e-13;
-  EXPECT_NEAR(static_cast<double>(system.positions.size()) / system.box.volume(), 0.7, rounding);
-  const std::vector<double> distances = distances_from_first(system);
-  const double nearest = over_side * system.box.edges[0][0] / 3;
-  EXPECT_NEAR(distances[0], nearest, rounding);
-  EXPECT_NEAR(distances[neighbours - 1], nearest, rounding);
-  EXPECT_GT(distances[neighbours], 1.1 * nearest);
-}
-
-TEST(Lattice, HasTheDensityAndTheTextbookNeighbours) {
-  expect_lattice("sc", 1, 6, 1);
-  expect_lattice("bcc", 2, 8, std::sqrt(0.75));
-  expect_lattice("fcc", 4, 12, std::sqrt(0.5));
-}
-
-TEST(Lattice, VelocitiesAreGaussianAtExactlyTheTemperatureWithNoMomentum) {
-  const System system = make_lattice({.cells = {10, 10, 10}, .density = 1, .temperature = 1.7});
-  Vector momentum{};
-  double squares = 0;
-  double fourth_powers = 0;
-  for (const Vector& velocity : system.velocities) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      momentum[axis] += velocity[axis];
-      squares += std::pow(velocity[axis], 2);
-      fourth_powers += std::pow(velocity[axis], 4);
-    }
-  }
-  constexpr double components = 12'000;
-  constexpr double rounding = components * std::numeric_limits<double>::epsilon();
-  EXPECT_THAT(momentum, Each(DoubleNear(0, rounding)));
-  EXPECT_NEAR(squares / (components - 3), 1.7, rounding);
-  const double kurtosis = components * fourth_powers / (squares * squares);
-  EXPECT_NEAR(kurtosis, 3, 4 * std::sqrt(24 / components));  // four standard errors
-}
-
-TEST(Lattice, TheSeedDecidesTheVelocities) {
-  const auto velocities = [](std::uint64_t seed) {
-    return make_lattice({.cells = {2, 2, 2}, .density = 1, .temperature = 1, .seed = seed}).velocities;
-  };
-  EXPECT_EQ(velocities(5), velocities(5));
-  EXPECT_NE(velocities(5), velocities(6));
-}
-
-void expect_bad_lattice(const Lattice& lattice, const std::string& message) {
-  EXPECT_THAT([&] { make_lattice(lattice); }, ThrowsMessage<ArgumentError>(StartsWith(message)));
-}
-
-TEST(Lattice, NamesTheKeyAtFault) {
-  expect_bad_lattice({.kind = "hcp", .cells = {1, 1, 1}, .density = 1}, "lattice: unknown lattice \"hcp\"");
-  expect_bad_lattice({.cells = {1, 0, 1}, .density = 1}, "cells: ");
-  for (const double density : {0.0, -1.0, std::nan(""), std::numeric_limits<double>::infinity()}) {
-    expect_bad_lattice({.cells = {1, 1, 1}, .density = density}, "density: ");
-  }
-  expect_bad_lattice({.cells = {1, 1, 1}, .density = 1, .temperature = -1}, "temperature: ");
-  expect_bad_lattice({.kind = "sc", .cells = {1, 1, 1}, .density = 1, .temperature = 1}, "temperature: ");
-}
-
-TEST(Lattice, RefusesTooManyParticlesEvenIfTheCountOverflows) {
-  expect_bad_lattice({.cells = {1000, 1000, 501}, .density = 1},
-                     "cells: 1000 x 1000 x 501 cells hold too many");
-  expect_bad_lattice({.cells = {1, 1, (std::uint64_t{1} << 62) + 1}, .density = 1}, "cells: ");
 }
 
 }  // namespace

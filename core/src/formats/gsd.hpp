@@ -1,0 +1,22 @@
+// GSD files in the schema of HOOMD-blue.
+#pragma once
+
+#include <array>
+#include <filesystem>
+#include <memory>
+
+#include <forcelink/system.hpp>
+
+#include "formats/frame_writer.hpp"
+
+namespace forcelink {
+
+/// Reads the first frame. Every array of the result is filled.
+System read_gsd(const std::filesystem::path& file);
+
+std::unique_ptr<FrameWriter> make_gsd_writer();
+
+/// How the names of the chunks start, by the kinds of for_each_group_kind().
+inline constexpr std::array gsd_kinds = {"particles", "bonds", "angles", "dihedrals", "impropers"};
+
+}  // namespace forcelink

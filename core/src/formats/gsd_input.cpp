@@ -1,0 +1,154 @@
+#include "formats/gsd_input.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <forcelink/error.hpp>
+
+#include "text/input_file.hpp"
+#include "text/names.hpp"
+
+namespace forcelink::gsd {
+namespace {
+
+template <class T, class Stored> bool can_hold(Stored value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return std::isfinite(value);
+  } else if constexpr (std::is_floating_point_v<Stored>) {
+    return false;
+  } else {
+    return std::in_range<T>(value);
+  }
+}
+
+}  // namespace
+
+Input::Input(const std::filesystem::path& file)
+    : file_name_(file.string()),
+      stream_(open_input(file)),
+      size_(static_cast<std::uint64_t>(stream_.seekg(0, std::ios::end).tellg())) {
+  if (size_ == 0) fail("the file is empty");
+  if (size_ < sizeof(magic) || read<std::uint64_t>(0, 1)[0] != magic)
+    fail("this is not a GSD file: it does not start with the format's magic number");
+  require_inside(0, 1, sizeof(Header), "header");
+  header_ = read<Header>(0, 1)[0];
+  const std::uint32_t layer = header_.layer_version;
+  if (layer < version(1, 0) || layer >= version(3, 0))
+    fail(fmt::format("the GSD file layer has version {}.{}; 1.x and 2.x are supported", layer >> 16,
+                     layer & 0xFFFF));
+  read_index(read_names());
+}
+
+void Input::fail(std::string_view cause) const { throw InputError(fmt::format("{}: {}", file_name_, cause)); }
+
+void Input::require_inside(std::uint64_t location, std::uint64_t count, std::uint64_t bytes,
+                           std::string_view what) const {
+  if (holds(size_, location, count, bytes)) return;
+  fail(fmt::format("the file is truncated or corrupt: it ends at byte {}, before the end of its {}", size_,
+                   what));
+}
+
+template <class T> std::vector<T> Input::read(std::uint64_t location, std::uint64_t count) {
+  std::vector<T> values(count);
+  if (!read_at(stream_, location, std::span(values)))
+    fail(fmt::format("cannot read the file at byte {}", location));
+  return values;
+}
+
+std::vector<std::string> Input::read_names() {
+  require_inside(header_.names_location, header_.names_capacity, name_bytes, "list of names");
+  std::vector<char> list = read<char>(header_.names_location, header_.names_capacity * name_bytes);
+  list.push_back(0);
+  constexpr std::size_t most_names = std::numeric_limits<std::uint16_t>::max();
+  std::vector<std::string> names;
+  for (std::size_t at = 0; at < list.size() && list[at] != 0 && names.size() < most_names;) {
+    names.emplace_back(&list[at]);
+    at += header_.layer_version < version(2, 0) ? name_bytes : names.back().size() + 1;
+  }
+  return names;
+}
+
+void Input::read_index(const std::vector<std::string>& names) {
+  require_inside(header_.index_location, header_.index_capacity, sizeof(Entry), "index");
+  std::uint64_t frame = 0;
+  for (const Entry& entry : read<Entry>(header_.index_location, header_.index_capacity)) {
+    if (entry.location == 0) break;
+    if (entry.name >= names.size() || entry.element_bytes() == 0 || entry.flags != 0 || entry.frame < frame)
+      fail("the file is corrupt: its index has an entry that makes no sense");
+    frame = entry.frame;
+    if (!holds(size_, entry.location, entry.rows, entry.row_bytes())) {
+      require_inside(entry.location, entry.rows, entry.row_bytes(),
+                     fmt::format("chunk {} in frame {}", quote(names[entry.name]), frame));
+    }
+    if (frame == 0) chunks_[names[entry.name]] = entry;
+  }
+  if (chunks_.empty()) fail("the file has no frames");
+}
+
+template <class T, class Stored> std::vector<T> Input::converted(const std::string& name) {
+  const Entry& entry = chunks_.at(name);
+  const std::vector<Stored> stored = read<Stored>(entry.location, entry.rows * entry.columns);
+  const auto bad = std::ranges::find_if_not(stored, can_hold<T, Stored>);
+  if (bad != stored.end()) {
+    fail(fmt::format(
+        "{}[{}] is {}, which is not {}", name, (bad - stored.begin()) / entry.columns, *bad,
+        std::is_floating_point_v<T> ? "a finite number" : "an integer in the range of that chunk"));
+  }
+  return {stored.begin(), stored.end()};
+}
+
+template <class T>
+std::vector<T> Input::numbers(const std::string& name, std::uint64_t rows, std::uint64_t columns) {
+  if (!has(name)) fail(fmt::format("the first frame has no {}", name));
+  const Entry& entry = chunks_.at(name);
+  const bool is_vector = columns == 1 && entry.rows == 1 && entry.columns == rows;
+  if (!is_vector && (entry.rows != rows || entry.columns != columns))
+    fail(fmt::format("{} has {} x {} numbers, but {} x {} are expected", name, entry.rows, entry.columns,
+                     rows, columns));
+  switch (entry.type) {
+    case Type::uint8:
+      return converted<T, std::uint8_t>(name);
+    case Type::uint16:
+      return converted<T, std::uint16_t>(name);
+    case Type::uint32:
+      return converted<T, std::uint32_t>(name);
+    case Type::uint64:
+      return converted<T, std::uint64_t>(name);
+    case Type::int8:
+      return converted<T, std::int8_t>(name);
+    case Type::int16:
+      return converted<T, std::int16_t>(name);
+    case Type::int32:
+      return converted<T, std::int32_t>(name);
+    case Type::int64:
+      return converted<T, std::int64_t>(name);
+    case Type::float32:
+      return converted<T, float>(name);
+    case Type::float64:
+      return converted<T, double>(name);
+    default:
+      fail(fmt::format("{} holds text, not numbers", name));
+  }
+}
+
+template std::vector<double> Input::numbers(const std::string&, std::uint64_t, std::uint64_t);
+template std::vector<std::int32_t> Input::numbers(const std::string&, std::uint64_t, std::uint64_t);
+template std::vector<std::uint32_t> Input::numbers(const std::string&, std::uint64_t, std::uint64_t);
+template std::vector<std::int64_t> Input::numbers(const std::string&, std::uint64_t, std::uint64_t);
+
+std::vector<std::string> Input::strings(const std::string& name) {
+  if (!has(name)) return {};
+  const Entry& entry = chunks_.at(name);
+  if (entry.element_bytes() != 1) fail(fmt::format("{} holds numbers, not text", name));
+  const std::vector<char> text = read<char>(entry.location, entry.rows * entry.columns);
+  std::vector<std::string> rows;
+  for (auto row = text.begin(); row != text.end(); row += entry.columns)
+    rows.emplace_back(row, std::find(row, row + entry.columns, 0));
+  return rows;
+}
+
+}  // namespace forcelink::gsd

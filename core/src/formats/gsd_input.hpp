@@ -1,0 +1,47 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "formats/gsd_layout.hpp"
+
+namespace forcelink::gsd {
+
+/// The chunks of a file's first frame. Its errors are InputErrors that name the file.
+class Input {
+ public:
+  /// Checks the whole index against the size of the file, so a chunk's shape is safe to allocate by.
+  explicit Input(const std::filesystem::path& file);
+
+  [[nodiscard]] const Header& header() const { return header_; }
+  [[nodiscard]] bool has(const std::string& name) const { return chunks_.contains(name); }
+
+  /// A chunk, row by row, as finite doubles or as one of the integers of a System. Fails unless it is there,
+  /// with that many numbers and each in the range of T.
+  template <class T>
+  std::vector<T> numbers(const std::string& name, std::uint64_t rows, std::uint64_t columns = 1);
+
+  /// The rows of a chunk of text; none if it is not there.
+  std::vector<std::string> strings(const std::string& name);
+
+  [[noreturn]] void fail(std::string_view cause) const;
+
+ private:
+  void require_inside(std::uint64_t location, std::uint64_t count, std::uint64_t bytes,
+                      std::string_view what) const;
+  template <class T> std::vector<T> read(std::uint64_t location, std::uint64_t count);
+  template <class T, class Stored> std::vector<T> converted(const std::string& name);
+  std::vector<std::string> read_names();
+  void read_index(const std::vector<std::string>& names);
+
+  std::string file_name_;
+  std::ifstream stream_;
+  std::uint64_t size_;
+  Header header_;
+  std::map<std::string, Entry> chunks_;
+};
+
+}  // namespace forcelink::gsd

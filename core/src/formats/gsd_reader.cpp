@@ -1,0 +1,139 @@
+#include <algorithm>
+#include <numeric>
+
+#include <fmt/format.h>
+
+#include "formats/group_kinds.hpp"
+#include "formats/gsd.hpp"
+#include "formats/gsd_input.hpp"
+#include "model/box.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+template <class T>
+std::vector<T> values_or(gsd::Input& input, const std::string& name, std::uint64_t count, T default_value) {
+  return input.has(name) ? input.numbers<T>(name, count) : std::vector<T>(count, default_value);
+}
+
+template <class T, std::size_t width>
+void read_rows(gsd::Input& input, const std::string& name, std::uint64_t count,
+               std::vector<std::array<T, width>>& rows) {
+  const std::vector<T> numbers = input.numbers<T>(name, count, width);
+  rows.resize(count);
+  for (std::size_t k = 0; k < numbers.size(); ++k) rows[k / width][k % width] = numbers[k];
+}
+
+void check_schema(const gsd::Input& input) {
+  const gsd::Header& header = input.header();
+  const std::string schema(header.schema.begin(), std::ranges::find(header.schema, 0));
+  const std::uint32_t version = header.schema_version;
+  if (schema == "hoomd" && version >= gsd::version(1, 0) && version < gsd::version(3, 0)) return;
+  input.fail(fmt::format("the schema is {} {}.{}; hoomd 1.x and 2.x are supported", quote(schema),
+                         version >> 16, version & 0xFFFF));
+}
+
+/// The box is centred on (0, 0, 0), and its tilts are slopes.
+Box read_box(gsd::Input& input) {
+  const std::vector<double> numbers = input.has("configuration/box")
+                                          ? input.numbers<double>("configuration/box", 6)
+                                          : std::vector<double>{1, 1, 1, 0, 0, 0};
+  const double lx = numbers[0], ly = numbers[1], xy = numbers[3], xz = numbers[4], yz = numbers[5];
+  Box box;
+  box.dimensions = values_or<std::int32_t>(input, "configuration/dimensions", 1, numbers[2] == 0 ? 2 : 3)[0];
+  if (box.dimensions != 2 && box.dimensions != 3)
+    input.fail(fmt::format("configuration/dimensions must be 2 or 3, not {}", box.dimensions));
+  const double lz = box.dimensions == 2 ? 0 : numbers[2];
+  if (lx <= 0 || ly <= 0 || (box.dimensions == 3 && lz <= 0))
+    input.fail(fmt::format("the lengths in configuration/box must be positive, not {}, {} and {}", lx, ly,
+                           numbers[2]));
+  box.edges = {{{lx, 0, 0}, {xy * ly, ly, 0}, {xz * lz, yz * lz, lz}}};
+  box.origin = as_vector(edges(box).times({-0.5, -0.5, -0.5}));
+  const std::vector<std::int32_t> periodic = values_or<std::int32_t>(input, "forcelink/periodic", 3, 1);
+  for (std::size_t k = 0; k < 3; ++k) box.periodic[k] = periodic[k] != 0;
+  return box;
+}
+
+std::uint64_t read_count(gsd::Input& input, const std::string& kind, std::uint64_t limit) {
+  const std::uint64_t count = values_or<std::uint32_t>(input, kind + "/N", 1, 0)[0];
+  if (count > limit) input.fail(fmt::format("{} {} are too many; the limit is {}", count, kind, limit));
+  return count;
+}
+
+std::vector<std::uint32_t> read_types(gsd::Input& input, const std::string& kind, std::uint64_t count,
+                                      std::size_t names) {
+  std::vector<std::uint32_t> types = values_or<std::uint32_t>(input, kind + "/typeid", count, 0);
+  const auto bad = std::ranges::find_if(types, [&](std::uint32_t type) { return type >= names; });
+  if (bad != types.end())
+    input.fail(fmt::format("{0}/typeid[{1}] is {2}, but {0}/types has no name for it", kind,
+                           bad - types.begin(), *bad));
+  return types;
+}
+
+void read_particles(gsd::Input& input, System& system) {
+  const std::uint64_t count = read_count(input, "particles", max_particles);
+  if (count == 0) input.fail("the first frame has no particles: particles/N is 0 or missing");
+  // The default would put all at one point. Reading these first also proves the count.
+  if (count > 1 || input.has("particles/position"))
+    read_rows(input, "particles/position", count, system.positions);
+  if (input.has("particles/velocity")) read_rows(input, "particles/velocity", count, system.velocities);
+  if (input.has("particles/image")) read_rows(input, "particles/image", count, system.images);
+  system.positions.resize(count);
+  system.velocities.resize(count);
+  system.images.resize(count);
+  system.masses = values_or(input, "particles/mass", count, 1.0);
+  system.charges = values_or(input, "particles/charge", count, 0.0);
+  system.type_names = input.strings("particles/types");
+  if (system.type_names.empty()) system.type_names = {"A"};
+  system.types = read_types(input, "particles", count, system.type_names.size());
+  system.molecules = values_or<std::int64_t>(input, "forcelink/molecule", count, 0);
+  system.ids = values_or<std::int64_t>(input, "forcelink/id", count, 0);
+  if (!input.has("forcelink/id")) std::iota(system.ids.begin(), system.ids.end(), 1);
+}
+
+template <std::size_t size>
+void read_groups(gsd::Input& input, const std::string& kind, std::size_t particles, Groups<size>& groups) {
+  groups.type_names = input.strings(kind + "/types");
+  const std::uint64_t count = read_count(input, kind, max_groups);
+  if (count == 0) {
+    if (!input.has(kind + "/N") && input.has(kind + "/group"))
+      input.fail(fmt::format("the first frame has {0}/group but no {0}/N", kind));
+    return;
+  }
+  read_rows(input, kind + "/group", count, groups.members);
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::uint32_t last = std::ranges::max(groups.members[k]);
+    if (last >= particles)
+      input.fail(fmt::format("{}/group[{}] names particle {}, but they run from 0 to {}", kind, k, last,
+                             particles - 1));
+  }
+  if (groups.type_names.empty()) groups.type_names = {"1"};
+  groups.types = read_types(input, kind, count, groups.type_names.size());
+}
+
+/// Undoes the shift with which we wrote the file.
+void restore_centre(gsd::Input& input, System& system) {
+  const std::vector<double> centre = values_or(input, "forcelink/centre", 3, 0.0);
+  for (std::size_t k = 0; k < 3; ++k) {
+    system.box.origin[k] += centre[k];
+    for (Vector& position : system.positions) position[k] += centre[k];
+  }
+}
+
+}  // namespace
+
+System read_gsd(const std::filesystem::path& file) {
+  gsd::Input input(file);
+  check_schema(input);
+  System system;
+  system.box = read_box(input);
+  read_particles(input, system);
+  for_each_group_kind(system, [&](auto& groups, std::size_t kind) {
+    read_groups(input, gsd_kinds[kind], system.positions.size(), groups);
+  });
+  restore_centre(input, system);
+  return system;
+}
+
+}  // namespace forcelink

@@ -1,0 +1,31 @@
+// Extended XYZ, as ASE, OVITO and libAtoms write it.
+#pragma once
+
+#include <cmath>
+#include <filesystem>
+#include <memory>
+
+#include <forcelink/system.hpp>
+
+#include "formats/frame_writer.hpp"
+
+namespace forcelink {
+
+/// Reads the first frame. Every array of the result is filled.
+System read_xyz(const std::filesystem::path& file, Units units);
+
+std::unique_ptr<FrameWriter> make_xyz_writer();
+
+/// The key that lists the types, in order and with those that no particle has.
+inline constexpr const char* xyz_types_key = "forcelink_types";
+
+/// ASE measures in Å, eV and daltons, which makes its unit of time about 10.18 fs.
+inline bool shares_ase_lengths(Units units) { return units == Units::real || units == Units::metal; }
+
+/// What turns mass times velocity into the column "momenta".
+inline double ase_momentum_factor(Units units) {
+  if (!shares_ase_lengths(units)) return 1;
+  return std::sqrt(factors_of(Units::metal).inertia) * (units == Units::real ? 1000 : 1);
+}
+
+}  // namespace forcelink

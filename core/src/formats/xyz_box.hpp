@@ -1,0 +1,18 @@
+// The box of an XYZ frame.
+#pragma once
+
+#include <span>
+
+#include <forcelink/system.hpp>
+
+#include "formats/xyz_keys.hpp"
+
+namespace forcelink {
+
+/// From the keys on the line that `reader` is on. An open edge may have no length.
+Box read_xyz_box(const LineReader& reader, const XyzKeys& keys);
+
+/// Sets each edge that has no length at right angles to the others, and makes it span the particles.
+void complete_edges(Box& box, std::span<const Vector> positions);
+
+}  // namespace forcelink

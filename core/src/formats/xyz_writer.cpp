@@ -1,0 +1,115 @@
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "formats/elements.hpp"
+#include "formats/escaped_names.hpp"
+#include "formats/row_writer.hpp"
+#include "formats/xyz.hpp"
+#include "model/box.hpp"
+#include "text/line_reader.hpp"
+
+namespace forcelink {
+namespace {
+
+/// Everything of a frame but its first line.
+class FrameBody {
+ public:
+  FrameBody(std::ostream& out, const System& system)
+      : out_(out),
+        system_(system),
+        has_momenta_(shares_ase_lengths(system.units)),
+        has_charges_(std::ranges::any_of(system.charges, [](double q) { return q != 0; })),
+        has_ids_(system.ids.front() != 1 || std::cmp_not_equal(system.ids.back(), system.ids.size())),
+        has_molecules_(std::ranges::any_of(system.molecules, [](std::int64_t m) { return m != 0; })) {
+    for (const std::string& name : system.type_names) {
+      species_.push_back(escaped(name));
+      atomic_numbers_.push_back(atomic_number(name));
+    }
+    has_numbers_ = std::ranges::count(atomic_numbers_, 0) > 0;
+  }
+
+  void write(std::uint64_t step, double time) {
+    write_keys(step, time);
+    for (std::size_t i = 0; i < system_.ids.size(); ++i) write_row(i);
+  }
+
+ private:
+  void write_keys(std::uint64_t step, double time) {
+    const Box& box = system_.box;
+    const auto pbc = [&](int k) { return box.periodic[k] && k < box.dimensions ? 'T' : 'F'; };
+    out_.add(fmt::format(R"(Lattice="{} {} {}")", fmt::join(box.edges[0], " "), fmt::join(box.edges[1], " "),
+                         fmt::join(box.edges[2], " ")));
+    out_.add(fmt::format("Properties=species:S:1:pos:R:3:velo:R:3:image:I:3:masses:R:1{}{}{}{}{}",
+                         has_momenta_ ? ":momenta:R:3" : "", has_charges_ ? ":initial_charges:R:1" : "",
+                         has_numbers_ ? ":Z:I:1:type:I:1" : "", has_ids_ ? ":id:I:1" : "",
+                         has_molecules_ ? ":mol-id:I:1" : ""));
+    out_.add(fmt::format(R"(pbc="{} {} {}")", pbc(0), pbc(1), pbc(2)));
+    if (box.origin != Vector{}) out_.add(fmt::format(R"(Origin="{}")", fmt::join(box.origin, " ")));
+    if (box.dimensions == 2) out_.add("dimensions=2");
+    out_.row(fmt::format(R"(step={} time={} {}="{}")", step, time, xyz_types_key, fmt::join(species_, " ")));
+  }
+
+  void write_row(std::size_t i) {
+    const std::uint32_t type = system_.types[i];
+    const double mass = system_.masses[i];
+    out_.add(species_[type], system_.positions[i], system_.velocities[i], system_.images[i], mass);
+    if (has_momenta_)
+      out_.add(as_vector(as_triple(system_.velocities[i]) * (mass * ase_momentum_factor(system_.units))));
+    if (has_charges_) out_.add(system_.charges[i]);
+    if (has_numbers_) out_.add(atomic_numbers_[type], type + 1);
+    if (has_ids_) out_.add(system_.ids[i]);
+    if (has_molecules_) out_.add(system_.molecules[i]);
+    out_.row();
+  }
+
+  RowWriter out_;
+  const System& system_;
+  std::vector<std::string> species_;
+  std::vector<int> atomic_numbers_;
+  bool has_momenta_;
+  bool has_charges_;
+  bool has_ids_;
+  bool has_molecules_;
+  bool has_numbers_ = false;  ///< ASE refuses a species that is no element, unless Z stands in for it
+};
+
+/// False if the frame is not whole.
+bool skip_frame(std::istream& file) {
+  std::array<char, 32> first_line{};
+  file.getline(first_line.data(), first_line.size());
+  const std::int64_t count = to_integer(first_line.data()).value_or(0);
+  for (std::int64_t line = 0; line <= count && file.good(); ++line)
+    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  return count > 0 && file.good();
+}
+
+class XyzWriter final : public FrameWriter {
+ public:
+  void start(std::ostream& /*file*/) override {}
+
+  Kept resume(std::iostream& file, std::uint64_t /*size*/, std::uint64_t frames) override {
+    Kept kept;
+    while (kept.frames < frames && skip_frame(file)) ++kept.frames;
+    if (kept.frames == frames) kept.bytes = static_cast<std::uint64_t>(file.tellg());
+    return kept;
+  }
+
+  /// The count goes in last. Until then its line is blank, which ASE takes for the end of the file.
+  void append(std::ostream& file, const System& system, std::uint64_t step, double time) override {
+    const std::string count = std::to_string(system.ids.size());
+    const std::streampos first_line = file.seekp(0, std::ios::end).tellp();
+    file << std::string(count.size(), ' ') << '\n';
+    FrameBody(file, system).write(step, time);
+    file.seekp(first_line) << count;
+  }
+};
+
+}  // namespace
+
+std::unique_ptr<FrameWriter> make_xyz_writer() { return std::make_unique<XyzWriter>(); }
+
+}  // namespace forcelink
