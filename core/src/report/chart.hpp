@@ -1,0 +1,43 @@
+// A line chart as HTML. Only the curves are SVG, so the text keeps its size at any width of the page.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "plot/axis.hpp"
+#include "plot/markup.hpp"
+#include "report/png.hpp"
+
+namespace forcelink::report {
+
+/// All strings are plain text.
+struct Chart {
+  struct Quantity {
+    std::string name, unit;
+  };
+  struct Curve {
+    std::string name;  ///< for the legend; may be empty
+    std::vector<plot::Point> points;
+  };
+  struct Band {
+    std::string name;
+    plot::Range x;
+  };
+
+  std::string title;
+  Quantity x, y;
+  std::vector<Curve> curves;
+  std::vector<Band> bands;
+  /// The values that matter. Those far beyond them are left off the scale, and a note says so.
+  std::optional<plot::Range> focus;
+  bool logarithmic = false;  ///< both axes
+};
+
+/// Empty if there is no point to show.
+std::string draw_chart(const Chart& chart);
+
+/// A swatch and its name.
+std::string legend_entry(const Color& color, const std::string& name);
+
+}  // namespace forcelink::report

@@ -1,0 +1,145 @@
+#include "report/run_charts.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include <fmt/format.h>
+
+#include "analysis/frame.hpp"
+#include "model/box.hpp"
+#include "report/appearance.hpp"
+#include "report/unit_names.hpp"
+
+namespace forcelink::report {
+namespace {
+
+using Row = History::Row;
+
+struct Column {
+  const char* name;
+  std::function<double(const Row&)> value;
+};
+
+/// Against time, or against steps for a minimisation. The scale is set by what follows the first tenth of
+/// each stage, since overlaps at the start can give any energy and pressure.
+void add_curves(Chart& chart, const std::vector<const Report::Stage*>& stages,
+                const std::vector<Column>& columns) {
+  std::vector<double> settled;
+  for (const Column& column : columns) {
+    chart.curves.push_back({column.name});
+    for (const Report::Stage* stage : stages) {
+      const std::vector<Row>& rows = stage->history.rows;
+      const bool by_step = is_minimization(*stage);
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const double value = column.value(rows[i]);
+        chart.curves.back().points.push_back(
+            {by_step ? static_cast<double>(rows[i].step) : rows[i].time, value});
+        if (10 * i >= rows.size() && std::isfinite(value)) settled.push_back(value);
+      }
+    }
+  }
+  if (settled.size() >= 4 * columns.size()) chart.focus = plot::whole_range(settled);
+}
+
+}  // namespace
+
+bool is_minimization(const Report::Stage& stage) {
+  const std::vector<Row>& rows = stage.history.rows;
+  return rows.size() > 1 && rows.back().time == rows.front().time && rows.back().step > rows.front().step;
+}
+
+std::string stage_label(const Report& report, std::size_t stage) {
+  const std::string& name = report.stages[stage].name;
+  return fmt::format("{}{}{}", stage + 1, name.empty() ? "" : ". ", name);
+}
+
+std::vector<Chart> history_charts(const Report& report) {
+  const System& system = report.system;
+  const UnitNames units = names_of(system.units, system.box.dimensions);
+  const double count = std::max(1.0, static_cast<double>(system.positions.size()));
+  const Chart::Quantity energy{system.positions.empty() ? "energy" : "energy per particle", units.energy};
+  const Column potential{"potential", [&](const Row& row) { return row.potential_energy / count; }};
+  const Column total{"total",
+                     [&](const Row& row) { return (row.potential_energy + row.kinetic_energy) / count; }};
+
+  std::vector<Chart> charts;
+  std::vector<const Report::Stage*> dynamics;
+  std::vector<Chart::Band> bands;
+  std::vector<double> volumes;
+  for (std::size_t k = 0; k < report.stages.size(); ++k) {
+    const Report::Stage& stage = report.stages[k];
+    const std::vector<Row>& rows = stage.history.rows;
+    if (is_minimization(stage)) {
+      charts.push_back({"Minimisation, stage " + stage_label(report, k), {"step"}, energy});
+      add_curves(charts.back(), {&stage}, {potential});
+    } else if (!rows.empty()) {
+      dynamics.push_back(&stage);
+      if (report.stages.size() > 1)
+        bands.push_back({stage_label(report, k), {rows.front().time, rows.back().time}});
+      for (const Row& row : rows) volumes.push_back(row.volume);
+    }
+  }
+
+  const auto add = [&](const char* title, const Chart::Quantity& quantity,
+                       const std::vector<Column>& columns) {
+    charts.push_back({title, {"time", units.time}, quantity, {}, bands});
+    add_curves(charts.back(), dynamics, columns);
+  };
+  add("Energy", energy, {potential, total});
+  add("Temperature", {"temperature", units.temperature}, {{"", &Row::temperature}});
+  add("Pressure", {"pressure", units.pressure}, {{"", &Row::pressure}});
+  if (plot::whole_range(volumes).span() > 0) {
+    const bool flat = system.box.dimensions == 2;
+    add(flat ? "Area" : "Volume", {flat ? "area" : "volume", units.length + std::string(flat ? "²" : "³")},
+        {{"", &Row::volume}});
+  }
+  return charts;
+}
+
+Chart rdf_chart(const std::vector<Report::Rdf>& rdfs, const System& system) {
+  Chart chart{"Radial distribution", {"r", names_of(system.units, system.box.dimensions).length}, {"g(r)"}};
+  for (const Report::Rdf& rdf : rdfs) {
+    Chart::Curve& curve = chart.curves.emplace_back();
+    curve.name = rdf.first + " – " + rdf.second;
+    // Narrow bins are averaged in groups.
+    const std::size_t group = rdf.bins.size() / 1001 + 1;
+    for (std::size_t start = 0; start + group <= rdf.bins.size(); start += group) {
+      plot::Point& mean = curve.points.emplace_back();
+      for (std::size_t k = start; k < start + group; ++k) {
+        mean.x += rdf.bins[k].r / static_cast<double>(group);
+        mean.y += rdf.bins[k].g / static_cast<double>(group);
+      }
+    }
+  }
+  return chart;
+}
+
+Chart frame_rdf_chart(const System& system) {
+  const std::vector<bool> all(system.positions.size(), true);
+  RadialDistribution rdf(all, all,
+                         std::min(4 * mean_spacing(system), least_width(with_depth(system.box)) / 2), 100);
+  rdf.add(system);
+  Chart chart = rdf_chart({{"all", "all", rdf.result()}}, system);
+  chart.title += ", last frame only";
+  return chart;
+}
+
+Chart msd_chart(const Report& report) {
+  const UnitNames units = names_of(report.system.units, report.system.box.dimensions);
+  Chart chart{.title = "Mean squared displacement",
+              .x = {"time since the origin", units.time},
+              .y = {"⟨Δr²⟩", units.length + std::string("²")},
+              .logarithmic = true};
+  for (const Report::Msd& msd : report.msds) {
+    Chart::Curve& curve = chart.curves.emplace_back();
+    curve.name = msd.set;
+    const std::size_t count = std::min(msd.times.size(), msd.values.size());
+    // Evenly along the logarithmic axis, counted from the end so that the last is among them.
+    for (std::size_t n = count; n > 0; n -= n / 100 + 1)
+      curve.points.push_back({msd.times[n - 1], msd.values[n - 1]});
+  }
+  return chart;
+}
+
+}  // namespace forcelink::report

@@ -1,0 +1,27 @@
+// Chooses the charts of a run, and their points.
+#pragma once
+
+#include <vector>
+
+#include "report/chart.hpp"
+#include "report/report.hpp"
+
+namespace forcelink::report {
+
+/// Whether its steps took no time.
+bool is_minimization(const Report::Stage& stage);
+
+/// The number of a stage, from 1, and its name.
+std::string stage_label(const Report& report, std::size_t stage);
+
+/// The observables against time, and each minimisation against its steps.
+std::vector<Chart> history_charts(const Report& report);
+
+Chart rdf_chart(const std::vector<Report::Rdf>& rdfs, const System& system);
+
+/// That of all particles in one frame, which has at least two.
+Chart frame_rdf_chart(const System& system);
+
+Chart msd_chart(const Report& report);
+
+}  // namespace forcelink::report
