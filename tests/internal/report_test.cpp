@@ -93,9 +93,9 @@ TEST(Report, KeepsUsersNamesAsText) {
 TEST(Report, LeavesAHugeStartOffTheScaleAndPlotsMinimisationBySteps) {
   Report report{.stages = {stage("relax", 0, 0), stage("run", 100, 0.1)}};
   report.stages[0].history.rows[0].potential_energy = 1e18;
-  report.stages[1].history.rows[0].temperature = 3e9;
+  for (int i = 0; i < 15; ++i) report.stages[1].history.rows[i].temperature = 3e9 / (i + 1);
   const std::string page = text_of(report);
-  EXPECT_THAT(page, AllOf(HasSubstr("Minimisation, stage 1. relax"), HasSubstr("up to 1e+18 ε")));
+  EXPECT_THAT(page, AllOf(HasSubstr("Minimisation, stage 1. relax"), HasSubstr("10<sup>18</sup>")));
   EXPECT_THAT(page, AllOf(HasSubstr("up to 3e+09 ε/k"), HasSubstr("<span>1.1</span>")));
   EXPECT_THAT(page, HasSubstr("left:0.00%;right:0.00%'><span>2. run<"));
 }

@@ -13,7 +13,7 @@ constexpr float nothing = -std::numeric_limits<float>::infinity();
 
 Color lit(const Color& color, const Triple<double>& normal) {
   constexpr Triple<double> to_light{-0.39, -0.5, 0.773}, halfway_to_eye{-0.207, -0.266, 0.941};
-  const double diffuse = 0.36 + 0.56 * std::max(0.0, dot(normal, to_light)) + 0.16 * normal.z;
+  const double diffuse = 0.42 + 0.52 * std::max(0.0, dot(normal, to_light)) + 0.16 * normal.z;
   double gloss = std::max(0.0, dot(normal, halfway_to_eye));
   for (int k = 0; k < 5; ++k) gloss *= gloss;
   Color result{};
@@ -86,7 +86,7 @@ Bitmap Canvas::develop(double grain) const {
       const int i = std::clamp(x + probe.x, 0, width_ - 1), j = std::clamp(y + probe.y, 0, height_ - 1);
       lost += std::clamp((depths_[j * width_ + i] - depth) / probe.distance * 0.7F - 0.1F, 0.0F, 1.0F);
     }
-    return 1 - 0.7F * lost / probe_count;
+    return 1 - 0.62F * lost / probe_count;
   };
 
   Bitmap bitmap{width_ / samples_per_side, height_ / samples_per_side};

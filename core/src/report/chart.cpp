@@ -125,7 +125,8 @@ std::string draw_chart(const Chart& chart) {
   for (std::size_t k = 0; k < curves.size(); ++k) {
     if (!curves[k].name.empty()) legend += legend_entry(nth_color(k), curves[k].name);
     for (plot::Point& point : curves[k].points) {
-      if (chart.logarithmic) point = {std::log10(point.x), std::log10(point.y)};
+      if (chart.x.logarithmic) point.x = std::log10(point.x);
+      if (chart.y.logarithmic) point.y = std::log10(point.y);
       if (!std::isfinite(point.x) || !std::isfinite(point.y)) continue;
       xs.push_back(point.x);
       ys.push_back(point.y);
@@ -134,17 +135,12 @@ std::string draw_chart(const Chart& chart) {
   if (xs.empty()) return {};
 
   const Range along = plot::whole_range(xs), values = plot::whole_range(ys);
-  Range shown = values;
-  if (chart.focus) {
-    // A value that has settled exactly, as a minimum does, still needs some room.
-    const double room = 1e-3 * std::abs(chart.focus->low);
-    shown = plot::widened({chart.focus->low - room, chart.focus->high + room}, 2, values);
-  }
-  const Scale across = chart.logarithmic ? decade_scale(along) : linear_scale(along, true);
-  const Scale up = chart.logarithmic ? decade_scale(values) : linear_scale(shown, false);
+  const Scale across = chart.x.logarithmic ? decade_scale(along) : linear_scale(along, true);
+  const Scale up =
+      chart.y.logarithmic ? decade_scale(values) : linear_scale(chart.y_range.value_or(values), false);
   std::size_t widest = 5;
   for (const Scale::Tick& tick : up.ticks)
-    widest = std::max(widest, chart.logarithmic ? 0 : tick.html.size());
+    widest = std::max(widest, chart.y.logarithmic ? 0 : tick.html.size());
 
   return fmt::format(
       "<figure class='card chart'><figcaption><h3>{}</h3><div class='legend'>{}</div></figcaption>"
@@ -152,7 +148,7 @@ std::string draw_chart(const Chart& chart) {
       "<div class='x-name'>{}</div></div>{}</figure>\n",
       escaped(chart.title), legend, caption(chart.y, up), widest + 1, draw_bands(chart.bands, across),
       draw_ticks(across, up), draw_curves(std::move(curves), across, up), caption(chart.x, across),
-      chart.focus ? off_scale_note(values, up, chart.y.unit) : "");
+      chart.y_range ? off_scale_note(values, up, chart.y.unit) : "");
 }
 
 }  // namespace forcelink::report

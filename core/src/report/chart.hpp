@@ -15,6 +15,7 @@ namespace forcelink::report {
 struct Chart {
   struct Quantity {
     std::string name, unit;
+    bool logarithmic = false;
   };
   struct Curve {
     std::string name;  ///< for the legend; may be empty
@@ -29,9 +30,8 @@ struct Chart {
   Quantity x, y;
   std::vector<Curve> curves;
   std::vector<Band> bands;
-  /// The values that matter. Those far beyond them are left off the scale, and a note says so.
-  std::optional<plot::Range> focus;
-  bool logarithmic = false;  ///< both axes
+  /// By default, that of all points. A note tells of any that this leaves off the scale.
+  std::optional<plot::Range> y_range;
 };
 
 /// Empty if there is no point to show.

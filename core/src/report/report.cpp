@@ -117,8 +117,8 @@ std::string summary_card(const Report& report, const UnitNames& units) {
         rounded(report.seconds) + " s" +
             (report.timed_steps < report.steps ? " for the last " + grouped(report.timed_steps) + " steps"
                                                : ""));
-    add("Speed", fmt::format("{} steps/s\n({} million particle-steps/s)", rounded(rate),
-                             rounded(rate * particles / 1e6)));
+    add("Speed", rounded(rate) + " steps/s");
+    add("Throughput", rounded(rate * particles / 1e6) + " million particle-steps/s");
   }
   add("Device", report.device);
   add("Precision", report.precision);
@@ -166,7 +166,7 @@ std::string charts(const Report& report, bool drawable) {
   all.push_back(msd_chart(report));
   std::string html;
   for (const Chart& chart : all) html += draw_chart(chart);
-  return element("div", "class='grid charts'", html);
+  return element("div", "class='grid'", html);
 }
 
 std::string inputs(const Report& report) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <iterator>
 
 #include <fmt/format.h>
 
@@ -21,25 +22,51 @@ struct Column {
   std::function<double(const Row&)> value;
 };
 
-/// Against time, or against steps for a minimisation. The scale is set by what follows the first tenth of
-/// each stage, since overlaps at the start can give any energy and pressure.
+/// Overlaps at the start, or a failure at the end, can give any energy and pressure. So a few values are left
+/// out if they dwarf those in the second half of each stage.
+std::optional<plot::Range> range_without_spikes(const std::vector<double>& values,
+                                                const std::vector<double>& late) {
+  const plot::Range settled = plot::whole_range(late);
+  const double limit = 10 * std::max(std::abs(settled.low), std::abs(settled.high));
+  std::vector<double> kept;
+  std::ranges::copy_if(values, std::back_inserter(kept),
+                       [&](double value) { return std::abs(value) <= limit; });
+  if (4 * kept.size() < 3 * values.size()) return std::nullopt;
+  return plot::whole_range(kept);
+}
+
 void add_curves(Chart& chart, const std::vector<const Report::Stage*>& stages,
                 const std::vector<Column>& columns) {
-  std::vector<double> settled;
+  std::vector<double> values, late;
   for (const Column& column : columns) {
     chart.curves.push_back({column.name});
     for (const Report::Stage* stage : stages) {
-      const std::vector<Row>& rows = stage->history.rows;
-      const bool by_step = is_minimization(*stage);
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        const double value = column.value(rows[i]);
-        chart.curves.back().points.push_back(
-            {by_step ? static_cast<double>(rows[i].step) : rows[i].time, value});
-        if (10 * i >= rows.size() && std::isfinite(value)) settled.push_back(value);
+      const std::size_t start = values.size();
+      for (const Row& row : stage->history.rows) {
+        const double value = column.value(row);
+        chart.curves.back().points.push_back({row.time, value});
+        if (std::isfinite(value)) values.push_back(value);
       }
+      const std::size_t count = values.size() - start;
+      for (std::size_t i = count / 2; i < count - count / 20; ++i) late.push_back(values[start + i]);
     }
   }
-  if (settled.size() >= 4 * columns.size()) chart.focus = plot::whole_range(settled);
+  chart.y_range = range_without_spikes(values, late);
+}
+
+/// The energy may fall by any number of decades, and to any value.
+Chart minimization_chart(const Report& report, std::size_t stage, const Column& energy, const char* unit) {
+  const std::vector<Row>& rows = report.stages[stage].history.rows;
+  const double least = energy.value(std::ranges::min(rows, {}, energy.value));
+  Chart chart{
+      "Minimisation, stage " + stage_label(report, stage), {"step"}, {"energy above the least", unit, true}};
+  Chart::Curve& curve = chart.curves.emplace_back();
+  curve.name = "potential, per particle";
+  for (const Row& row : rows) {
+    if (energy.value(row) > least)
+      curve.points.push_back({static_cast<double>(row.step), energy.value(row) - least});
+  }
+  return chart;
 }
 
 }  // namespace
@@ -58,7 +85,7 @@ std::vector<Chart> history_charts(const Report& report) {
   const System& system = report.system;
   const UnitNames units = names_of(system.units, system.box.dimensions);
   const double count = std::max(1.0, static_cast<double>(system.positions.size()));
-  const Chart::Quantity energy{system.positions.empty() ? "energy" : "energy per particle", units.energy};
+  const Chart::Quantity energy{"energy per particle", units.energy};
   const Column potential{"potential", [&](const Row& row) { return row.potential_energy / count; }};
   const Column total{"total",
                      [&](const Row& row) { return (row.potential_energy + row.kinetic_energy) / count; }};
@@ -71,8 +98,7 @@ std::vector<Chart> history_charts(const Report& report) {
     const Report::Stage& stage = report.stages[k];
     const std::vector<Row>& rows = stage.history.rows;
     if (is_minimization(stage)) {
-      charts.push_back({"Minimisation, stage " + stage_label(report, k), {"step"}, energy});
-      add_curves(charts.back(), {&stage}, {potential});
+      charts.push_back(minimization_chart(report, k, potential, units.energy));
     } else if (!rows.empty()) {
       dynamics.push_back(&stage);
       if (report.stages.size() > 1)
@@ -127,10 +153,9 @@ Chart frame_rdf_chart(const System& system) {
 
 Chart msd_chart(const Report& report) {
   const UnitNames units = names_of(report.system.units, report.system.box.dimensions);
-  Chart chart{.title = "Mean squared displacement",
-              .x = {"time since the origin", units.time},
-              .y = {"⟨Δr²⟩", units.length + std::string("²")},
-              .logarithmic = true};
+  Chart chart{"Mean squared displacement",
+              {"time since the origin", units.time, true},
+              {"⟨Δr²⟩", units.length + std::string("²"), true}};
   for (const Report::Msd& msd : report.msds) {
     Chart::Curve& curve = chart.curves.emplace_back();
     curve.name = msd.set;

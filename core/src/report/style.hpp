@@ -20,7 +20,7 @@ pre { margin: 10px 0 0; overflow-x: auto; overflow-wrap: normal; tab-size: 4 }
   grid-template-columns: repeat(auto-fit, minmax(min(100%, 420px), 1fr)) }
 .card { min-width: 0; margin: 0; padding: 16px clamp(12px, 2vw, 20px); background: white;
   border: 1px solid var(--rule); border-radius: 10px; break-inside: avoid }
-.charts { grid-template-columns: repeat(auto-fill, minmax(min(100%, 420px), 1fr)) }
+.grid > :last-child:nth-child(odd) { grid-column: 1 / -1 }
 main > .card { margin-bottom: 16px }
 main > .outcome { border-color: #e5a3a3; background: #fdf1f1; white-space: pre-wrap }
 .note { margin: 8px 0 0; font-size: 12.5px; color: var(--soft) }
