@@ -11,7 +11,7 @@
 namespace forcelink {
 
 /// Also escapes the first character if it is one of `not_first`. The empty name becomes a lone "%".
-inline std::string escaped(std::string_view name, std::string_view not_first = "") {
+inline std::string percent_encoded(std::string_view name, std::string_view not_first = "") {
   constexpr std::string_view special = R"(%#$&"\=)";
   std::string word;
   for (const char c : name) {
@@ -23,7 +23,7 @@ inline std::string escaped(std::string_view name, std::string_view not_first = "
   return word.empty() ? "%" : word;
 }
 
-inline std::string unescaped(std::string_view word) {
+inline std::string percent_decoded(std::string_view word) {
   if (word == "%") return "";
   std::string name;
   while (!word.empty()) {

@@ -141,7 +141,7 @@ class GsdWriter final : public FrameWriter {
     std::size_t width = 1;
     for (std::string& name : names) {
       // Readers need UTF-8 with no null in it. For anything else, fmt shows a "\x".
-      if (fmt::format("{:?}", name).find("\\x") != std::string::npos) name = escaped(name);
+      if (fmt::format("{:?}", name).find("\\x") != std::string::npos) name = percent_encoded(name);
       width = std::max(width, name.size() + 1);
     }
     std::string text;

@@ -48,7 +48,8 @@ std::vector<std::string> LammpsTypes::names() const {
   std::vector<std::string> result;
   for (std::uint32_t type = 0; type < count_; ++type) {
     const auto label = label_of_type_.find(type);
-    result.push_back(label == label_of_type_.end() ? std::to_string(type + 1) : unescaped(label->second));
+    result.push_back(label == label_of_type_.end() ? std::to_string(type + 1)
+                                                   : percent_decoded(label->second));
   }
   return result;
 }

@@ -98,7 +98,7 @@ class DataWriter {
     if (are_numbers) return;
     start_section(lammps_kinds[kind].label_section);
     for (std::size_t type = 0; type < names.size(); ++type)
-      out_.row(type + 1, escaped(names[type], "0123456789+-.*'"));
+      out_.row(type + 1, percent_encoded(names[type], "0123456789+-.*'"));
   }
 
   [[nodiscard]] std::string_view least_uncharged_style() const {

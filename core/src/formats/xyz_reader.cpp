@@ -136,7 +136,7 @@ class XyzReader {
 
   std::uint32_t type_of(std::string_view word) {
     if (const auto known = types_.find(word); known != types_.end()) return known->second;
-    system_.type_names.push_back(unescaped(word));
+    system_.type_names.push_back(percent_decoded(word));
     default_masses_.push_back(default_mass(system_.type_names.back(), units_));
     return types_.emplace(word, static_cast<std::uint32_t>(types_.size())).first->second;
   }

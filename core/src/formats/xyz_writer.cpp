@@ -26,7 +26,7 @@ class FrameBody {
         has_ids_(system.ids.front() != 1 || std::cmp_not_equal(system.ids.back(), system.ids.size())),
         has_molecules_(std::ranges::any_of(system.molecules, [](std::int64_t m) { return m != 0; })) {
     for (const std::string& name : system.type_names) {
-      species_.push_back(escaped(name));
+      species_.push_back(percent_encoded(name));
       atomic_numbers_.push_back(atomic_number(name));
     }
     has_numbers_ = std::ranges::count(atomic_numbers_, 0) > 0;
