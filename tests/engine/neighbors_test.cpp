@@ -21,33 +21,33 @@ void expect_no_lost_pair(Simulation physics, double cutoff, double tolerance, in
 }
 
 TEST_P(Neighbors, FindsEveryPairAsParticlesMove) {
-  expect_no_lost_pair(simulation(random_gas({{-3, 2, 5}, {9, 11, 13}}, 901)), 1.7, rounding());
+  expect_no_lost_pair(simulation(random_gas(box_of({-3, 2, 5}, {9, 11, 13}), 901)), 1.7, rounding());
 }
 
 TEST_P(Neighbors, FindsEveryPairInATiltedBox) {
-  expect_no_lost_pair(simulation(random_gas({{}, {12, 10, 11}, 5.9, -4, 4.5}, 700)), 1.9, rounding());
+  expect_no_lost_pair(simulation(random_gas(box_of({}, {12, 10, 11}, 5.9, -4, 4.5), 700)), 1.9, rounding());
 }
 
 TEST_P(Neighbors, FindsEveryPairWhenTheCutoffIsHalfTheBox) {
-  expect_no_lost_pair(simulation(random_gas({{}, {5, 5, 5}}, 90)), 2.5, rounding());
+  expect_no_lost_pair(simulation(random_gas(box_of({}, {5, 5, 5}), 90)), 2.5, rounding());
 }
 
 TEST_P(Neighbors, FindsEveryPairInAThinTiltedSlab) {
-  expect_no_lost_pair(simulation(random_gas({{}, {4.4, 6, 30}, 1, 0.5, 2}, 400)), 2.1, rounding());
+  expect_no_lost_pair(simulation(random_gas(box_of({}, {4.4, 6, 30}, 1, 0.5, 2), 400)), 2.1, rounding());
 }
 
 TEST_P(Neighbors, FindsEveryPairAmongHundredsOfNeighbors) {
-  expect_no_lost_pair(simulation(random_gas({{}, {10, 10, 10}}, 1500)), 3.6, rounding(), 2);
+  expect_no_lost_pair(simulation(random_gas(box_of({}, {10, 10, 10}), 1500)), 3.6, rounding(), 2);
 }
 
 TEST_P(Neighbors, KeepsItsAccuracyForADropInAVastBox) {
   // The judge's own positions are rounded to 1e-11 here.
-  expect_no_lost_pair(simulation(random_gas({{-5e4, -5e4, -5e4}, {1e5, 1e5, 1e5}}, 500, 1, 8e-5)), 1.5,
+  expect_no_lost_pair(simulation(random_gas(box_of({-5e4, -5e4, -5e4}, {1e5, 1e5, 1e5}), 500, 1, 8e-5)), 1.5,
                       std::max(rounding(), 1e-9));
 }
 
 TEST_P(Neighbors, IgnoresParticlesThatOnlyAFoldedGridBringsTogether) {
-  System system = random_gas({{}, {4096, 4096, 4096}}, 100, 1, 1e-3);
+  System system = random_gas(box_of({}, {4096, 4096, 4096}), 100, 1, 1e-3);
   for (std::size_t i = 0; i < 100; ++i) {
     const Vector x = system.positions[i];
     system.positions.push_back({x[0] + 1024, x[1] - 512, x[2]});
@@ -57,7 +57,7 @@ TEST_P(Neighbors, IgnoresParticlesThatOnlyAFoldedGridBringsTogether) {
 }
 
 TEST_P(Neighbors, GrowsItsListsWhenAGasCollapses) {
-  Simulation physics = simulation(random_gas({{-20, -20, -20}, {40, 40, 40}}, 600, 1, 0.9, 0));
+  Simulation physics = simulation(random_gas(box_of({-20, -20, -20}, {40, 40, 40}), 600, 1, 0.9, 0));
   physics.add_interaction("all", "all", "spring", 2, {{"k", 1e-3}, {"r0", 4}});
   const System start = physics.state();
   std::vector<Vector> inward;
@@ -72,7 +72,7 @@ TEST_P(Neighbors, GrowsItsListsWhenAGasCollapses) {
 }
 
 TEST_P(Neighbors, Gives378PairsOfTypesTheirOwnParametersAndCutoffs) {
-  const System system = random_gas({{}, {10, 10, 10}}, 800, 27);
+  const System system = random_gas(box_of({}, {10, 10, 10}), 800, 27);
   const auto stiffness = [](std::uint32_t a, std::uint32_t b) { return 0.01 * (1 + a + b); };
   const auto cutoff = [](std::uint32_t a, std::uint32_t b) { return 1 + 0.1 * (a * b % 17); };
   Simulation physics = simulation(system);
@@ -96,7 +96,7 @@ TEST_P(Neighbors, Gives378PairsOfTypesTheirOwnParametersAndCutoffs) {
 }
 
 TEST_P(Neighbors, AddsSevenForcesOverSetsThatOverlap) {
-  const System system = random_gas({{}, {9, 9, 9}}, 400, 3);
+  const System system = random_gas(box_of({}, {9, 9, 9}), 400, 3);
   Simulation physics = simulation(system);
   WithIds even;
   for (std::int64_t id = 2; id <= 400; id += 2) even.ids.push_back(id);
@@ -127,7 +127,7 @@ TEST_P(Neighbors, AddsSevenForcesOverSetsThatOverlap) {
 }
 
 TEST_P(Neighbors, ShiftsEachPairByItsOwnEnergyAtTheCutoff) {
-  const System system = random_gas({{}, {8, 8, 8}}, 200);
+  const System system = random_gas(box_of({}, {8, 8, 8}), 200);
   Simulation physics = simulation(system);
   physics.add_interaction("all", "all", "debye", 3, {{"prefactor", 2}, {"kappa", 0.4}}, Shift::yes);
   const auto law = [&](std::size_t i, std::size_t j, double r) {
@@ -141,7 +141,7 @@ TEST_P(Neighbors, ShiftsEachPairByItsOwnEnergyAtTheCutoff) {
 
 TEST_P(Neighbors, AssumesNoUnitOfLengthOrForce) {
   const double radius = 1e-5;  // grains of 10 micrometres, in SI units
-  System system = random_gas({{}, {20 * radius, 20 * radius, 20 * radius}}, 500, 1, 1, 1e-3);
+  System system = random_gas(box_of({}, {20 * radius, 20 * radius, 20 * radius}), 500, 1, 1, 1e-3);
   system.masses.assign(500, 1e-11);
   Simulation physics = simulation(system);
   physics.add_interaction("all", "all", "spring", 2 * radius, {{"k", 1e-7}, {"r0", 3 * radius}});

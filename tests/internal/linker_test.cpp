@@ -2,6 +2,7 @@
 
 #include "cuda/device_linker.hpp"
 #include "plugins/force_registry.hpp"
+#include "simulation/interactions.hpp"
 #include "support/files.hpp"
 #include "support/targets.hpp"
 
@@ -11,30 +12,40 @@ namespace {
 using ::testing::AllOf;
 using ::testing::HasSubstr;
 
-/// Each force acts between all particles, or on them.
+/// Each force acts on what it is made for, and some on only a part of the particles.
 ForcePlan plan_for(const std::vector<std::pair<ForceChoice, Parameters>>& forces, Precision precision,
-                   Dispatch dispatch = Dispatch::fused) {
+                   Dispatch dispatch = Dispatch::fused, const std::vector<Scope>& first_scopes = {}) {
   ForceRegistry registry({built_plugins()});
-  const auto all = std::make_shared<ParticleSet>(ParticleSet{"all", {true, true}});
-  const auto one = std::make_shared<ParticleSet>(ParticleSet{"one", {true, false}});
-  std::vector<Interaction> interactions;
-  interactions.reserve(forces.size());
+  const auto all = std::make_shared<ParticleSet>(ParticleSet{"all", {true, true, true, true}});
+  const auto one = std::make_shared<ParticleSet>(ParticleSet{"one", {true, false, false, false}});
+  const System system{.ids = {1, 2, 3, 4},
+                      .bonds = {{{0, 1}}, {0}, {"1", "2"}},
+                      .angles = {{{0, 1, 2}}, {0}, {"1"}},
+                      .dihedrals = {{{0, 1, 2, 3}}, {0}, {"1"}}};
+  Model model{.system = std::make_shared<System>(system), .precision = precision};
   for (const auto& [choice, params] : forces) {
-    const Interaction interaction{
-        interactions.size() % 2 == 0 ? all : one,
-        all,
-        0.9,
-        Shift::yes,
-        choice,
-        params,
-        registry.find(choice, FORCELINK_KIND_PAIR, params, cuda::source_compiler(dispatch))};
-    interactions.push_back(interaction.prepared(precision, 0.01));
+    const std::size_t index = model.interactions.size();
+    const Scope scope = index < first_scopes.size() ? first_scopes[index] : Scope::pair;
+    const ForcePointer force =
+        registry.find(choice, formula_kind(scope), params, cuda::source_compiler(dispatch));
+    const Interaction interaction{.scope = force->kind() == FORCELINK_KIND_FIELD ? Scope::field : scope,
+                                  .first = index % 2 == 0 ? all : one,
+                                  .second = all,
+                                  .group_types = {0},
+                                  .cutoff = 0.9,
+                                  .ending = index % 3 == 2 ? Ending(Switch{0.5}) : Shift::yes,
+                                  .choice = choice,
+                                  .params = params,
+                                  .force = force,
+                                  .parts = {{}}};
+    model.interactions.push_back(interaction.prepared(precision, 0.01, 0));
   }
-  return plan_forces(interactions, 2, precision, 1);
+  return ForcePlan(model);
 }
 
-cuda::KernelSource source_for(const ForcePlan& plan, Dispatch dispatch = Dispatch::fused) {
-  return cuda::simulation_source({plan, plan.pairs[0].precision, dispatch}, plan.class_count, true);
+cuda::KernelSource source_for(const ForcePlan& plan, Dispatch dispatch = Dispatch::fused,
+                              const Scheme& scheme = {}) {
+  return cuda::simulation_source({plan, plan.terms[0].precision, dispatch}, plan, true, scheme);
 }
 
 const std::filesystem::path examples = FORCELINK_EXAMPLES;
@@ -61,11 +72,29 @@ TEST(DeviceLinker, LinksEveryPrecisionAndDispatchWithEachForcesPointer) {
       const ForcePlan plan = plan_for(of_every_sort, precision, dispatch);
       const std::string cubin = cuda::link_kernels(source_for(plan, dispatch), architecture);
       EXPECT_TRUE(cubin.starts_with("\177ELF"));
-      for (const char* name : {cuda::step_kernel, cuda::measure_kernel, cuda::lifetime_kernel,
-                               plan.pairs[0].code()->device_pointer, plan.fields[1].code()->device_pointer}) {
+      for (const char* name :
+           {cuda::step_kernel, cuda::measure_kernel, cuda::lifetime_kernel,
+            plan.terms.front().code()->device_pointer, plan.terms.back().code()->device_pointer}) {
         EXPECT_NE(cubin.find(name), std::string::npos) << name;
       }
     }
+  }
+}
+
+TEST(DeviceLinker, LinksWallsAndBondedGroupsWithEveryIntegrator) {
+  const std::vector<std::pair<ForceChoice, Parameters>> forces = {
+      {"fene", {{"k", 1}, {"r0", 1}}}, {Formula{"", "dv + rnd"}, {}}, {Formula{"qi/r"}, {}}, {"well", {}},
+      {"cosine_angle", {{"k", 1}}},    {Formula{"cos(3*phi)"}, {}},   {"well", {}}};
+  const std::vector scopes = {Scope::bond, Scope::bond,  Scope::wall,
+                              Scope::wall, Scope::angle, Scope::dihedral};
+  const Scheme schemes[] = {{Method::verlet, true, true, true, true, false},
+                            {Method::langevin, false, false, true, false, true},
+                            {Method::brownian, false, false, false, true, false},
+                            {Method::fire, false, false, false, false, false}};
+  for (int k = 0; k < 4; ++k) {
+    const Dispatch dispatch = k % 2 == 0 ? Dispatch::fused : Dispatch::table;
+    const ForcePlan plan = plan_for(forces, k < 2 ? Precision::mixed : Precision::full, dispatch, scopes);
+    EXPECT_THAT(cuda::link_kernels(source_for(plan, dispatch, schemes[k]), 90), HasSubstr(cuda::step_kernel));
   }
 }
 

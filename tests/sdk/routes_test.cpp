@@ -92,7 +92,7 @@ TEST_P(Routes, FormulasGiveEnergiesAndForces) {
 }
 
 TEST_P(Routes, AFormulaMatchesAllPairsWithChargesAndAShift) {
-  const System system = random_gas({{}, {8, 8, 8}}, 300, 2);
+  const System system = random_gas(box_of({}, {8, 8, 8}), 300, 2);
   Simulation physics = simulation(system);
   physics.add_interaction("1", "all", Formula{"k*qi*qj*(3 - r)^2"}, 2, {{"k", 0.5}}, Shift::yes);
   const auto law = [&](std::size_t i, std::size_t j, double r) {

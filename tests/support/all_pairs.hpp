@@ -29,6 +29,11 @@ struct Reference {
   double virial_scale = 0;
 };
 
+/// With the tilts of LAMMPS.
+inline Box box_of(const Vector& origin, const Vector& lengths, double xy = 0, double xz = 0, double yz = 0) {
+  return {origin, {{{lengths[0], 0, 0}, {xy, lengths[1], 0}, {xz, yz, lengths[2]}}}};
+}
+
 inline Vector along_edges(const Box& box, double a, double b, double c) {
   const auto along = [&](int axis) {
     return a * box.edges[0][axis] + b * box.edges[1][axis] + c * box.edges[2][axis];
@@ -36,12 +41,16 @@ inline Vector along_edges(const Box& box, double a, double b, double c) {
   return {along(0), along(1), along(2)};
 }
 
-/// The positions must be inside the box.
+/// The positions must be inside the box along its periodic edges.
 inline Reference all_pairs(const System& system, double cutoff, const ReferenceLaw& law) {
+  const std::array<bool, 3>& periodic = system.box.periodic;
   std::vector<Vector> images;
   for (const double a : {-1, 0, 1}) {
     for (const double b : {-1, 0, 1}) {
-      for (const double c : {-1, 0, 1}) images.push_back(along_edges(system.box, a, b, c));
+      for (const double c : {-1, 0, 1}) {
+        if ((a == 0 || periodic[0]) && (b == 0 || periodic[1]) && (c == 0 || periodic[2]))
+          images.push_back(along_edges(system.box, a, b, c));
+      }
     }
   }
   const std::vector<Vector>& x = system.positions;

@@ -8,22 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "cpu/batch.hpp"
-#include "physics/law_inputs.hpp"
-#include "physics/tally.hpp"
+#include "cpu/pose_batch.hpp"
 
 namespace forcelink::cpu {
-
-/// What all blocks of one pass share.
-template <class Real> struct Pass {
-  const std::vector<HostTerm>&pairs, &fields;
-  const std::vector<std::vector<Real>>& cutoffs_squared;  ///< by pair term, then by cell
-  Particles<Real> particles;
-  std::uint32_t particle_count, class_count;
-  Metric<Real> metric;
-  Instant now;
-  InstructionSet instruction_set;
-};
 
 /// One thread's working memory, sized to stay in the first-level cache.
 template <class Real> class BlockForces {
@@ -31,37 +18,54 @@ template <class Real> class BlockForces {
   /// `rows` are the block's neighbours. Energy and virial are tallied only when `measuring`.
   template <bool tilted, bool measuring>
   void compute(const Pass<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows) {
+    const std::size_t particle_count = pass.plan.classes.size();
     for (int lane = 0; lane < lanes; ++lane) {
       // Lanes past the last particle repeat it.
-      particle_[lane] = std::uint32_t(std::min<std::size_t>(block * lanes + lane, pass.particle_count - 1));
+      particle_[lane] = std::uint32_t(std::min<std::size_t>(block * lanes + lane, particle_count - 1));
       const Site<Real>& site = pass.particles.frame.sites[particle_[lane]];
       own_x_[lane] = site.x;
       own_y_[lane] = site.y;
       own_z_[lane] = site.z;
       own_class_[lane] = std::int32_t(site.particle_class);
-      force_x_[lane] = force_y_[lane] = force_z_[lane] = 0;
+      force_.set(lane, {});
+      virial_.set(lane, {});
       if constexpr (measuring) tallies_[lane] = {};
     }
     for (std::size_t first = 0; first < rows.size(); first += capacity) {
       neighbors_ = rows.data() + first;
       count_ = static_cast<int>(std::min<std::size_t>(capacity, rows.size() - first));
       find_separations<tilted>(pass);
-      for (std::size_t term = 0; term < pass.pairs.size(); ++term) {
-        add_pair_term<measuring>(pass, pass.pairs[term], pass.cutoffs_squared[term].data());
+      for (const HostTermIn<Real>& ready : pass.terms) {
+        if (ready.term.scope == Scope::pair) add_pair_term<measuring>(pass, ready);
       }
     }
-    for (const HostTerm& term : pass.fields) add_field<measuring>(pass, term);
+    for (const HostTermIn<Real>& ready : pass.terms) {
+      if (ready.term.scope == Scope::field) add_field<measuring>(pass, ready);
+      if (ready.term.scope > Scope::field) add_poses<measuring>(pass, ready);
+    }
   }
 
-  [[nodiscard]] Triple<Real> force(int lane) const {
-    return {force_x_[lane], force_y_[lane], force_z_[lane]};
-  }
+  [[nodiscard]] Triple<Real> force(int lane) const { return force_[lane]; }
+  [[nodiscard]] Triple<Real> virial(int lane) const { return virial_[lane]; }
   [[nodiscard]] Tally& tally(int lane) { return tallies_[lane]; }
 
  private:
   static constexpr int capacity = 1024 / sizeof(Real);
   using Column = typename PairBatch<Real, capacity>::Column;
   using Word = typename Site<Real>::Word;
+
+  /// A vector for each lane.
+  struct Vectors {
+    alignas(64) std::array<Real, lanes> x, y, z;
+
+    Triple<Real> operator[](int lane) const { return {x[lane], y[lane], z[lane]}; }
+    void set(int lane, const Triple<Real>& v) {
+      x[lane] = v.x;
+      y[lane] = v.y;
+      z[lane] = v.z;
+    }
+    void add(int lane, const Triple<Real>& v) { set(lane, (*this)[lane] + v); }
+  };
 
   /// Calls work(k, lane) for each pair k of the batch, in vectors.
   void for_each_pair(const auto& work) const {
@@ -83,10 +87,10 @@ template <class Real> class BlockForces {
       for (int lane = 0; lane < lanes; ++lane) others_[row + lane] = sites[neighbors[row + lane]];
     }
     const Metric<Real> metric = pass.metric;
-    const auto class_count = static_cast<std::int32_t>(pass.class_count);
+    const auto class_count = static_cast<std::int32_t>(pass.plan.class_count);
     for_each_pair([&](int k, int lane) {
-      const Triple<Real> r =
-          metric.template separation<tilted>({own_x_[lane], own_y_[lane], own_z_[lane], 0}, others_[k]);
+      const Triple<Real> r = metric.template separation<tilted>(
+          Site<Real>{own_x_[lane], own_y_[lane], own_z_[lane], 0}, others_[k]);
       x_[k] = r.x;
       y_[k] = r.y;
       z_[k] = r.z;
@@ -96,9 +100,9 @@ template <class Real> class BlockForces {
   }
 
   /// A pair past the cutoff is evaluated at the cutoff and then ignored, which costs less than taking it out.
-  template <bool measuring>
-  void add_pair_term(const Pass<Real>& pass, const HostTerm& ready, const Real* cutoffs_squared) {
+  template <bool measuring> void add_pair_term(const Pass<Real>& pass, const HostTermIn<Real>& ready) {
     const Term& term = ready.term;
+    const Real* cutoffs_squared = ready.cutoffs_squared.data();
     Column& r_squared = pairs_.inputs[FORCELINK_PAIR_R_SQUARED];
     const Real some_cutoff_squared = cutoffs_squared[term.some_cell];
     if (term.is_uniform()) {
@@ -115,68 +119,104 @@ template <class Real> class BlockForces {
     if (const Needs needs = term.force->needs(); needs != 0) {
       for (int k = 0; k < count_; ++k) {
         set_pair_inputs(pairs_[k], needs, pass.particles, particle_[k % lanes], neighbors_[k], separation(k),
-                        term.noise_keys[cell(term, k)], pass.now);
+                        term.noise_keys[term.place_of(cells_[k])], pass.now);
       }
     }
-    pairs_.evaluate(ready, pass.instruction_set, count_, cells_.data(), measuring);
+    pairs_.evaluate(ready, pass.instruction_set, count_, cells_.data(), measuring || term.has_switch);
+    if (term.has_switch) apply_switch(ready);
 
     const Column& force_over_r = pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R];
-    std::array<Real, lanes> x = force_x_, y = force_y_, z = force_z_;
-    for_each_pair([&](int k, int lane) {
-      const Real any = force_over_r[k];
-      const Real scale = acts(k) ? any : 0;
-      x[lane] += scale * x_[k];
-      y[lane] += scale * y_[k];
-      z[lane] += scale * z_[k];
+    const auto add_up = [&](Vectors& total, const auto& weight) {
+      Vectors sum = total;  // a copy can stay in registers
+      for_each_pair([&](int k, int lane) {
+        const Real any = force_over_r[k];
+        sum.add(lane, weight(separation(k)) * (acts(k) ? any : 0));
+      });
+      total = sum;
+    };
+    add_up(force_, [](const Triple<Real>& r) { return r; });
+    if constexpr (measuring) {
+      tally_pair_term(pass, ready);
+    } else if (pass.with_virial) {
+      add_up(virial_, [](const Triple<Real>& r) { return r * r * Real(0.5); });
+    }
+  }
+
+  void apply_switch(const HostTermIn<Real>& ready) {
+    Column& energy = pairs_.outputs[FORCELINK_PAIR_ENERGY];
+    Column& force_over_r = pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R];
+    const Taper<Real>* tapers = ready.tapers.data();
+    const std::int32_t stride = ready.term.is_uniform() ? 0 : 1;
+    for_each_pair([&](int k, int /*lane*/) {
+      const LawValue<Real> value = tapers[cells_[k] * stride]({energy[k], force_over_r[k]},
+                                                              pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k]);
+      energy[k] = value.energy;
+      force_over_r[k] = value.force;
     });
-    force_x_ = x;
-    force_y_ = y;
-    force_z_ = z;
-    if constexpr (measuring) tally_pair_term(pass, ready);
   }
 
   void tally_pair_term(const Pass<Real>& pass, const HostTerm& ready) {
     const Term& term = ready.term;
-    const Column& energy = pairs_.outputs[FORCELINK_PAIR_ENERGY];
+    const auto add_energy = [&](int k, double share) {
+      tallies_[k % lanes].add_energy(share * pairs_.outputs[FORCELINK_PAIR_ENERGY][k],
+                                     pass.part_of(term, term.place_of(cells_[k])));
+    };
     for (int k = 0; k < count_; ++k) {
       if (!acts(k)) continue;
-      tallies_[k % lanes].add_pair(separation(k), pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k], energy[k]);
+      tallies_[k % lanes].add_pair_virial(separation(k), pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]);
+      add_energy(k, 0.5);
       pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k] = limit_[k];
     }
     if (!term.has_shift) return;
     pairs_.evaluate(ready, pass.instruction_set, count_, cells_.data(), true);
     for (int k = 0; k < count_; ++k) {
-      if (acts(k) && term.shifted[cell(term, k)] != 0) tallies_[k % lanes].shift_pair(energy[k]);
+      if (acts(k) && term.shifted[term.place_of(cells_[k])] != 0) add_energy(k, -0.5);
     }
   }
 
   template <bool measuring> void add_field(const Pass<Real>& pass, const HostTerm& ready) {
     const Term& term = ready.term;
-    for (int lane = 0; lane < lanes; ++lane) {
+    for (int lane = 0; lane < lanes; ++lane)
       set_field_inputs(fields_[lane], term.force->needs(), pass.particles, particle_[lane], pass.metric.place,
-                       pass.now.time);
-    }
+                       pass.now);
     fields_.evaluate(ready, pass.instruction_set, lanes, own_class_.data(), measuring);
     for (int lane = 0; lane < lanes; ++lane) {
-      if (term.interactions[term.is_uniform() ? 0 : own_class_[lane]] == Term::none) continue;
-      force_x_[lane] += Real(fields_.outputs[FORCELINK_FIELD_FORCE][lane]);
-      force_y_[lane] += Real(fields_.outputs[FORCELINK_FIELD_FORCE + 1][lane]);
-      force_z_[lane] += Real(fields_.outputs[FORCELINK_FIELD_FORCE + 2][lane]);
+      const std::size_t place = term.place_of(own_class_[lane]);
+      if (term.interactions[place] == Term::none) continue;
+      const auto* xyz = &fields_.outputs[FORCELINK_FIELD_FORCE];
+      force_.add(lane, {Real(xyz[0][lane]), Real(xyz[1][lane]), Real(xyz[2][lane])});
       if constexpr (measuring)
-        tallies_[lane].sums[Tally::potential] += fields_.outputs[FORCELINK_FIELD_ENERGY][lane];
+        tallies_[lane].add_energy(fields_.outputs[FORCELINK_FIELD_ENERGY][lane], pass.part_of(term, place));
     }
   }
 
+  template <bool measuring> void add_poses(const Pass<Real>& pass, const HostTermIn<Real>& ready) {
+    poses_.run(pass, ready, particle_.front(), particle_.back() + 1, measuring,
+               [&](std::span<const Encounter<Real>> encounters) {
+                 for (const Encounter<Real>& at : encounters) {
+                   const auto lane = static_cast<int>(at.particle % lanes);
+                   const Triple<Real> force = at.pose.direction * at.value.force;
+                   force_.add(lane, force);
+                   virial_.add(lane, at.pose.lever * force);
+                   if constexpr (measuring) {
+                     tallies_[lane].add_virial(at.pose.lever, force);
+                     tallies_[lane].add_energy(double{at.value.energy} / sharers_of(ready.term.scope),
+                                               pass.part_of(ready.term, at.place));
+                   }
+                 }
+               });
+  }
+
   [[nodiscard]] bool acts(int k) const { return r_squared_[k] < limit_[k]; }
-  [[nodiscard]] std::size_t cell(const Term& term, int k) const { return term.is_uniform() ? 0 : cells_[k]; }
 
   // By lane:
   alignas(64) std::array<std::uint32_t, lanes> particle_;
   std::array<std::int32_t, lanes> own_class_;
   std::array<Word, lanes> own_x_, own_y_, own_z_;
-  std::array<Real, lanes> force_x_, force_y_, force_z_;
+  Vectors force_, virial_;
   std::array<Tally, lanes> tallies_;
   FieldBatch fields_;
+  PoseBatch<Real> poses_;
 
   // By pair:
   std::array<Site<Real>, capacity> others_;

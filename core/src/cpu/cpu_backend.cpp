@@ -23,79 +23,104 @@ class LowestRank {
   std::atomic<std::uint32_t> lowest_ = nobody;
 };
 
+/// Adds in a fixed order, so that totals repeat bit for bit.
+template <class Sums> Sums total(const std::vector<Sums>& parts) {
+  Sums sum{};
+  for (const Sums& part : parts) sum += part;
+  return sum;
+}
+
 template <class Real> class CpuBackend final : public Backend {
  public:
-  CpuBackend(const ForcePlan& plan, const Geometry& geometry, const ThreadTeam& team)
-      : plan_(plan),
-        geometry_(geometry),
+  CpuBackend(const Task& task, const ThreadTeam& team)
+      : task_(task),
         team_(team),
-        count_(static_cast<std::uint32_t>(plan.classes.size())),
-        pairs_(on_host(plan.pairs)),
-        fields_(on_host(plan.fields)),
-        current_(0, geometry.zoom),
-        next_(count_, geometry.zoom),
-        list_(geometry, count_, plan.class_count, team),
-        workspaces_(team.threads) {
-    for (const Term& term : plan.pairs) cutoffs_squared_.push_back(term.cutoffs_squared<Real>());
+        count_(static_cast<std::uint32_t>(task.plan.classes.size())),
+        metric_(task.geometry.metric<Real>()),
+        terms_(task.plan.terms.begin(), task.plan.terms.end()),
+        current_(0, task.geometry.zoom),
+        next_(count_, task.geometry.zoom, false),
+        list_(task.plan, task.geometry, team),
+        workspaces_(team.threads) {}
+
+  void load(AnyParticles particles, const Bath& bath) override {
+    current_ = std::get<HostParticles<Real>>(std::move(particles));
+    bath_ = bath;
+    rebuild(true);
   }
 
-  void load(const System& system) override { current_ = pack<Real>(system, plan_, geometry_); }
-
-  void rebuild_neighbors() override {
-    list_.rebuild(current_.view(), next_.view());
-    std::swap(current_, next_);
-  }
+  void rebuild_neighbors() override { rebuild(false); }
 
   Advance advance(const Clock& clock, std::uint64_t /*steps*/) override {
-    const Pass<Real> pass = make_pass(clock.now());
-    const Frame<Real> from = pass.particles.frame;
-    const Frame<Real> to = next_.view().frame;
+    const Scheme& scheme = task_.protocol.scheme;
+    Pass<Real> pass = make_pass(clock.now());
+    pass.with_virial = scheme.has_piston;
+    const Drive drive = task_.protocol.drive(clock.step, task_.geometry);
+    const Integration<Real> integration = make_integration(pass, drive);
+    const Frame<Real> next = next_.view().frame;
+    std::vector<StepSums> by_block(scheme.sum_count() > 0 ? block_count(count_) : 0);
     std::atomic<bool> stale = false;
     LowestRank failed;
     for_each_particle<false>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
+      StepSums sums{};
       const Move move =
-          verlet_step(from, to, i, from.sites[i], forces.force(lane), list_.anchor(i), pass.metric, pass.now);
+          integration.step(next, i, current_.sites[i], forces.force(lane), forces.virial(lane), sums);
+      if (!by_block.empty()) by_block[i / lanes] += sums;
       if (move == Move::past_leeway) stale.store(true, std::memory_order_relaxed);
       if (move == Move::out_of_range) failed.report(current_.ranks[i]);
     });
     if (failed.culprit()) return {.culprit = failed.culprit()};
+    if (!update_bath(bath_, scheme, drive, total(by_block), clock.dt)) return {};
     current_.swap_frame(next_);
     return {.steps = 1, .list_is_stale = stale};
   }
 
-  Measurement measure(const Instant& now, std::span<Reading> readings) override {
-    const Pass<Real> pass = make_pass(now);
+  Measurement measure(const Instant& now, std::span<Reading> readings, std::int32_t first_part) override {
+    Pass<Real> pass = make_pass(now);
+    pass.first_part = first_part;
+    const Drive drive = task_.protocol.drive(now.step, task_.geometry);
+    const Integration<Real> integration = make_integration(pass, drive);
     std::vector<Tally> by_block(block_count(count_));
     LowestRank failed;
     for_each_particle<true>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
       Tally& tally = forces.tally(lane);
-      if (!tally.add_particle(pass.particles, i, forces.force(lane), pass.metric, now,
-                              readings.empty() ? nullptr : readings.data())) {
+      if (!tally.add_particle(integration, i, forces.force(lane),
+                              readings.empty() ? nullptr : readings.data()))
         failed.report(current_.ranks[i]);
-      }
       by_block[i / lanes] += tally;
     });
     return {total(by_block), failed.culprit()};
   }
 
-  std::variant<HostParticles<float>, HostParticles<double>> copy_to_host() override { return current_; }
+  [[nodiscard]] const Bath& bath() const override { return bath_; }
+
+  AnyParticles copy_to_host() override { return current_; }
 
  private:
+  void rebuild(bool anchors_kept) {
+    list_.rebuild(current_.view(), next_.view_with(current_), anchors_kept);
+    current_.swap_sorted(next_);
+  }
+
   Pass<Real> make_pass(const Instant& now) {
-    return {pairs_,
-            fields_,
-            cutoffs_squared_,
-            current_.view(),
-            count_,
-            plan_.class_count,
-            geometry_.metric<Real>(),
-            now,
-            team_.instruction_set};
+    if (task_.plan.follow_ramps(now.step)) {
+      for (HostTerm& ready : terms_) {
+        if (ready.term.is_ramped) ready.refresh();
+      }
+    }
+    return {
+        task_.plan,           terms_, current_.view(), list_.indices(), metric_.stretched(bath_.stretch), now,
+        team_.instruction_set};
+  }
+
+  Integration<Real> make_integration(const Pass<Real>& pass, const Drive& drive) const {
+    return {
+        task_.protocol.scheme, pass.particles, task_.plan.roles.data(), pass.metric, pass.now, drive, bath_};
   }
 
   /// Computes the forces, and calls use(i, forces, lane) for each particle i.
   template <bool measuring> void for_each_particle(const Pass<Real>& pass, const auto& use) {
-    const bool tilted = is_tilted(geometry_.box);
+    const bool tilted = is_tilted(task_.geometry.box);
     team_.for_each(block_count(count_), [&](std::size_t block, int thread) {
       BlockForces<Real>& forces = workspaces_[thread];
       if (tilted) {
@@ -108,13 +133,13 @@ template <class Real> class CpuBackend final : public Backend {
     });
   }
 
-  const ForcePlan& plan_;
-  const Geometry& geometry_;
+  Task task_;
   ThreadTeam team_;
   std::uint32_t count_;
-  std::vector<HostTerm> pairs_, fields_;
-  std::vector<std::vector<Real>> cutoffs_squared_;
+  Metric<Real> metric_;
+  std::vector<HostTermIn<Real>> terms_;
   HostParticles<Real> current_, next_;
+  Bath bath_;
   NeighborList list_;
   std::vector<BlockForces<Real>> workspaces_;
 };
@@ -123,11 +148,11 @@ template <class Real> class CpuBackend final : public Backend {
 
 int default_thread_count() { return omp_get_max_threads(); }
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
-                                      int threads, InstructionSet instruction_set) {
+std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, int threads,
+                                      InstructionSet instruction_set) {
   const ThreadTeam team{threads, instruction_set};
-  if (precision == Precision::mixed) return std::make_unique<CpuBackend<float>>(plan, geometry, team);
-  return std::make_unique<CpuBackend<double>>(plan, geometry, team);
+  if (precision == Precision::mixed) return std::make_unique<CpuBackend<float>>(task, team);
+  return std::make_unique<CpuBackend<double>>(task, team);
 }
 
 }  // namespace forcelink::cpu

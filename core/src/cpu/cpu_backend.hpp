@@ -10,7 +10,7 @@ namespace forcelink::cpu {
 /// OpenMP's choice.
 int default_thread_count();
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
-                                      int threads, InstructionSet instruction_set);
+std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, int threads,
+                                      InstructionSet instruction_set);
 
 }  // namespace forcelink::cpu

@@ -14,30 +14,41 @@ constexpr std::array<std::uint32_t, lanes> lane_bits = [] {
 
 }  // namespace
 
-NeighborList::NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count,
-                           const ThreadTeam& team)
+NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, const ThreadTeam& team)
     : geometry_(geometry),
-      particle_count_(particle_count),
-      class_count_(class_count),
+      exclusions_(plan.exclusions()),
+      particle_count_(plan.classes.size()),
+      class_count_(plan.class_count),
       team_(team),
-      x_(particle_count + lanes),
+      x_(particle_count_ + lanes),
       y_(x_),
       z_(x_),
       classes_(x_),
-      bins_(particle_count),
+      bins_(particle_count_),
       bin_starts_(geometry.grid.bin_count() + 1),
-      binned_ranks_(particle_count),
-      blocks_(block_count(particle_count)),
+      binned_ranks_(particle_count_),
+      indices_(plan.has_links() ? particle_count_ : 0),
+      blocks_(block_count(particle_count_)),
       found_(team.threads) {}
 
-template <class Real> void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to) {
+template <class Real>
+void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept) {
   const auto for_each_particle = [&](const auto& work) {
     team_.for_each(blocks_.size(), [&](std::size_t block, int /*thread*/) {
       for (std::size_t i = block * lanes; i < std::min((block + 1) * lanes, particle_count_); ++i)
         work(std::uint32_t(i));
     });
   };
-  for_each_particle([&](std::uint32_t i) { bins_[i] = geometry_.grid.bin_of(from.frame.anchor(i)); });
+  const auto move = [&](std::uint32_t i, std::uint32_t place) {
+    to.take(place, from, i, anchors_kept);
+    if (!indices_.empty()) indices_[from.labels.ranks[i]] = place;
+  };
+  if (!geometry_.has_pairs) {
+    for (std::uint32_t i = 0; i < particle_count_; ++i) move(i, i);
+    return;
+  }
+  for_each_particle(
+      [&](std::uint32_t i) { bins_[i] = geometry_.grid.bin_of(from.next_anchor(i, anchors_kept)); });
 
   // A counting sort, which fills each bin from its end and so leaves the bin's start behind.
   std::ranges::fill(bin_starts_, 0);
@@ -49,8 +60,8 @@ template <class Real> void NeighborList::sort(const Particles<Real>& from, const
   for_each_particle([&](std::uint32_t i) {
     const std::uint32_t place =
         place_in_order(binned_ranks_.data(), &bin_starts_[bins_[i]], from.labels.ranks[i]);
-    to.copy(place, from, i);
-    const Anchor at = from.frame.anchor(i);
+    move(i, place);
+    const Anchor at = to.labels.anchors[place];
     x_[place] = at.x;
     y_[place] = at.y;
     z_[place] = at.z;
@@ -86,7 +97,7 @@ std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32
   return count;
 }
 
-template <bool tilted, bool one_range> void NeighborList::list_blocks() {
+template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ranks) {
   team_.for_each(blocks_.size(), [&](std::size_t block, int thread) {
     const auto particle = [&](int lane) {
       return std::uint32_t(std::min(block * lanes + lane, particle_count_ - 1));
@@ -96,6 +107,13 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks() {
     std::size_t longest = 0;
     for (int lane = 0; lane < lanes; ++lane) {
       starts[lane + 1] = list_particle<tilted, one_range>(particle(lane), found, starts[lane]);
+      if (!exclusions_.empty()) {
+        std::uint32_t* const first = found.data() + starts[lane];
+        std::uint32_t* end = found.data() + starts[lane + 1];
+        for (const std::uint32_t rank : exclusions_.of(ranks[particle(lane)]))
+          end = std::remove(first, end, indices_[rank]);
+        starts[lane + 1] = end - found.data();
+      }
       longest = std::max(longest, starts[lane + 1] - starts[lane]);
     }
     std::vector<std::uint32_t>& rows = blocks_[block];
@@ -108,17 +126,20 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks() {
   });
 }
 
-template <class Real> void NeighborList::rebuild(const Particles<Real>& from, const Particles<Real>& to) {
-  sort(from, to);
+template <class Real>
+void NeighborList::rebuild(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept) {
+  sort(from, to, anchors_kept);
+  if (!geometry_.has_pairs) return;
   const bool one_range = geometry_.ranges_squared.empty();
+  const std::uint32_t* ranks = to.labels.ranks;
   if (is_tilted(geometry_.box)) {
-    one_range ? list_blocks<true, true>() : list_blocks<true, false>();
+    one_range ? list_blocks<true, true>(ranks) : list_blocks<true, false>(ranks);
   } else {
-    one_range ? list_blocks<false, true>() : list_blocks<false, false>();
+    one_range ? list_blocks<false, true>(ranks) : list_blocks<false, false>(ranks);
   }
 }
 
-template void NeighborList::rebuild(const Particles<float>&, const Particles<float>&);
-template void NeighborList::rebuild(const Particles<double>&, const Particles<double>&);
+template void NeighborList::rebuild(const Particles<float>&, const Particles<float>&, bool);
+template void NeighborList::rebuild(const Particles<double>&, const Particles<double>&, bool);
 
 }  // namespace forcelink::cpu

@@ -15,30 +15,35 @@ inline std::size_t block_count(std::size_t particle_count) { return (particle_co
 /// Every neighbour of every particle, so each pair is there twice and no thread adds to another's force.
 class NeighborList {
  public:
-  NeighborList(const Geometry& geometry, std::size_t particle_count, std::uint32_t class_count,
-               const ThreadTeam& team);
+  NeighborList(const ForcePlan& plan, const Geometry& geometry, const ThreadTeam& team);
 
-  /// Copies `from` into `to` in order of bin and then of id, and lists the neighbours of `to`.
-  template <class Real> void rebuild(const Particles<Real>& from, const Particles<Real>& to);
+  /// Copies `from` into `to` in order of bin and then of id, and lists the neighbours of `to`. With no pair
+  /// forces the order stays as it is.
+  template <class Real>
+  void rebuild(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept);
 
   /// Row k holds the k-th neighbour of each particle of a block. A particle pads its column with its own
   /// index.
   [[nodiscard]] std::span<const std::uint32_t> rows(std::size_t block) const { return blocks_[block]; }
 
-  [[nodiscard]] Anchor anchor(std::size_t i) const { return {x_[i], y_[i], z_[i], classes_[i]}; }
+  /// Where each rank is; null if the plan has no links.
+  [[nodiscard]] const std::uint32_t* indices() const { return indices_.data(); }
 
  private:
-  template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to);
-  template <bool tilted, bool one_range> void list_blocks();
+  [[nodiscard]] Anchor anchor(std::size_t i) const { return {x_[i], y_[i], z_[i], classes_[i]}; }
+
+  template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept);
+  template <bool tilted, bool one_range> void list_blocks(const std::uint32_t* ranks);
   template <bool tilted, bool one_range>
   std::size_t list_particle(std::uint32_t i, std::vector<std::uint32_t>& found, std::size_t count) const;
 
   const Geometry& geometry_;
+  const LinkTable& exclusions_;
   std::size_t particle_count_;
   std::uint32_t class_count_;
   ThreadTeam team_;
   std::vector<std::uint32_t> x_, y_, z_, classes_;  ///< of the anchors, with a vector's worth to spare
-  std::vector<std::uint32_t> bins_, bin_starts_, binned_ranks_;
+  std::vector<std::uint32_t> bins_, bin_starts_, binned_ranks_, indices_;
   std::vector<std::vector<std::uint32_t>> blocks_;
   std::vector<std::vector<std::uint32_t>> found_;  ///< for each thread
 };

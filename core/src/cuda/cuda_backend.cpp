@@ -2,8 +2,11 @@
 
 #include <algorithm>
 
+#include <forcelink/error.hpp>
+
 #include "cuda/linked_terms.hpp"
 #include "cuda/neighbor_list.hpp"
+#include "cuda/totals.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -24,75 +27,76 @@ class ListLife {
 
 template <class Real> class CudaBackend final : public Backend {
  public:
-  CudaBackend(const ForcePlan& plan, const Geometry& geometry, const TermTables& tables, Gpu& gpu)
-      : plan_(plan),
-        geometry_(geometry),
+  CudaBackend(const Task& task, const TermTables& tables, Gpu& gpu)
+      : task_(task),
+        precision_(tables.precision),
+        dispatch_(tables.dispatch),
         device_(gpu.index),
-        count_(static_cast<std::uint32_t>(plan.classes.size())),
-        metric_(geometry.metric<Real>()),
-        terms_(tables, simulation_source(tables, plan.class_count, is_tilted(geometry.box)), gpu, stream_),
+        count_(static_cast<std::uint32_t>(task.plan.classes.size())),
+        metric_(task.geometry.metric<Real>()),
+        terms_(tables,
+               simulation_source(tables, task.plan, is_tilted(task.geometry.box), task.protocol.scheme), gpu,
+               stream_),
         step_(terms_.kernel(step_kernel)),
         measure_(terms_.kernel(measure_kernel)),
-        current_(count_, geometry.zoom),
-        next_(count_, geometry.zoom),
-        list_(geometry, count_, plan.class_count, stream_),
-        block_tallies_(block_count(count_)) {
-    clear_control();
+        current_(count_, task.geometry.zoom),
+        next_(count_, task.geometry.zoom, false),
+        roles_(task.plan.roles.size()),
+        list_(task.plan, task.geometry, stream_),
+        block_sums_(std::size_t{block_count(count_)} * Tally::slots) {
+    stream_.upload(roles_, task.plan.roles.data());
+    stream_.fill_bytes(next_.anchors, 0);
   }
 
-  void load(const System& system) override {
+  void load(AnyParticles particles, const Bath& bath) override {
     const DeviceScope scope(device_);
-    HostParticles<Real> packed = pack<Real>(system, plan_, geometry_);
-    current_.zip(packed, [&](auto& mine, auto& theirs) { stream_.upload(mine, theirs.data()); });
-    stream_.wait();
+    current_.zip(std::get<HostParticles<Real>>(particles),
+                 [&](auto& mine, auto& theirs) { stream_.upload(mine, theirs.data()); });
+    bath_ = bath;
+    rebuild(true);
   }
 
   void rebuild_neighbors() override {
     const DeviceScope scope(device_);
-    list_.sort(current_.view(), next_.view());
-    std::swap(current_, next_);
-    clear_control();
-    list_.build(control_.data());
-    life_.renew();
+    rebuild(false);
   }
 
   Advance advance(const Clock& clock, std::uint64_t steps) override {
     const DeviceScope scope(device_);
-    const auto queued = static_cast<std::uint32_t>(std::min(steps, life_.steps_to_queue()));
-    const Control control = run([&] {
-      PassArguments<Real> pass = make_pass();
-      for (; pass.place_in_queue < queued; ++pass.place_in_queue) {
-        pass.now = clock.after(pass.place_in_queue);
-        terms_.launch(step_, pass);
-        std::swap(pass.particles.frame, pass.next);
-      }
-    });
+    std::uint32_t queued = 0;
+    const Control control =
+        run([&] { queued = queue_steps(clock, std::min(steps, life_.steps_to_queue())); });
     Advance done{.steps = std::min(queued, control.halt_at), .culprit = culprit_of(control)};
-    if (done.culprit) --done.steps;
-    done.list_is_stale = control.halt_at != Control::unset && !done.culprit;
+    const bool last_stands = !done.culprit && control.thrown_away == 0;
+    if (!last_stands) --done.steps;
+    done.list_is_stale = control.halt_at != Control::unset && last_stands;
     if (done.steps % 2 == 1) current_.swap_frame(next_);
     life_.add_steps(done.steps);
     return done;
   }
 
-  Measurement measure(const Instant& now, std::span<Reading> readings) override {
+  Measurement measure(const Instant& now, std::span<Reading> readings, std::int32_t first_part) override {
     const DeviceScope scope(device_);
     const DeviceArray<Reading> device_readings(readings.size());
     const Control control = run([&] {
       PassArguments<Real> pass = make_pass();
-      pass.now = now;
       pass.readings = device_readings.data();
+      pass.first_part = first_part;
+      set_instant(pass, now);
       terms_.launch(measure_, pass);
     });
-    std::vector<Tally> tallies(block_tallies_.size());
-    stream_.download(tallies.data(), block_tallies_);
+    queue_tally(block_sums(), tally_.data(), stream_);
+    Measurement found{.culprit = culprit_of(control)};
+    stream_.download(&found.tally, tally_);
     stream_.download(readings.data(), device_readings);
-    return {total(tallies), culprit_of(control)};
+    return found;
   }
 
-  std::variant<HostParticles<float>, HostParticles<double>> copy_to_host() override {
+  [[nodiscard]] const Bath& bath() const override { return bath_; }
+
+  AnyParticles copy_to_host() override {
     const DeviceScope scope(device_);
-    HostParticles<Real> copy(count_, geometry_.zoom);
+    HostParticles<Real> copy(count_, task_.geometry.zoom);
     current_.zip(copy, [&](auto& mine, auto& theirs) { stream_.download(theirs.data(), mine); });
     return copy;
   }
@@ -102,18 +106,54 @@ template <class Real> class CudaBackend final : public Backend {
     return control.culprit == Control::unset ? Culprit() : control.culprit;
   }
 
+  [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), block_count(count_)}; }
+
+  void rebuild(bool anchors_kept) {
+    clear_control();
+    list_.sort(current_.view(), next_.view_with(current_), anchors_kept, control_.data());
+    current_.swap_sorted(next_);
+    list_.build(current_.anchors.data(), control_.data());
+    life_.renew();
+  }
+
   PassArguments<Real> make_pass() {
     return {.particles = current_.view(),
             .list = list_.view(),
             .control = control_.data(),
             .particle_count = count_,
             .metric = metric_,
-            .next = next_.view().frame,
-            .block_tallies = block_tallies_.data()};
+            .roles = roles_.data(),
+            .block_sums = block_sums_.data(),
+            .next = next_.view().frame};
+  }
+
+  void set_instant(PassArguments<Real>& pass, const Instant& now) {
+    if (task_.plan.follow_ramps(now.step)) terms_.update({task_.plan, precision_, dispatch_});
+    pass.now = now;
+    pass.drive = task_.protocol.drive(now.step, task_.geometry);
+  }
+
+  /// Returns how many it has queued.
+  std::uint32_t queue_steps(const Clock& clock, std::uint64_t most) {
+    const Scheme& scheme = task_.protocol.scheme;
+    PassArguments<Real> pass = make_pass();
+    for (std::uint32_t& place = pass.place_in_queue; place < most; ++place) {
+      try {
+        set_instant(pass, clock.after(place));
+      } catch (const InputError&) {
+        if (place == 0) throw;
+        break;  // a force refuses a step of its ramp, which is an error only once the run gets there
+      }
+      terms_.launch(step_, pass);
+      if (scheme.has_bath())
+        queue_bath_update(block_sums(), scheme, pass.drive, clock.dt, control_.data(), place, stream_);
+      std::swap(pass.particles.frame, pass.next);
+    }
+    return pass.place_in_queue;
   }
 
   void clear_control() {
-    const Control clear{Control::unset, Control::unset, 0};
+    const Control clear{.bath = bath_};
     stream_.upload(control_, &clear);
   }
 
@@ -125,18 +165,20 @@ template <class Real> class CudaBackend final : public Backend {
       Control control{};
       stream_.download(&control, control_);
       if (control.halt_at != 0) {
-        // A list that is stale is rebuilt next, which clears the control.
-        if (control.culprit != Control::unset) clear_control();
+        bath_ = control.bath;
+        // Any other halt is followed by a rebuild, which clears the control.
+        if (control.culprit != Control::unset || control.thrown_away != 0) clear_control();
         return control;
       }
       list_.reserve(control.rows_needed);
       clear_control();
-      list_.build(control_.data());
+      list_.build(current_.anchors.data(), control_.data());
     }
   }
 
-  const ForcePlan& plan_;
-  const Geometry& geometry_;
+  Task task_;
+  Precision precision_;
+  Dispatch dispatch_;
   int device_;
   std::uint32_t count_;
   Metric<Real> metric_;
@@ -144,10 +186,13 @@ template <class Real> class CudaBackend final : public Backend {
   LinkedTerms<Real> terms_;
   cudaKernel_t step_, measure_;
   ParticleArrays<Real, DeviceArray> current_, next_;
+  DeviceArray<Role> roles_;
   NeighborList list_;
   ListLife life_;
+  Bath bath_;  ///< as of the last wait
   DeviceArray<Control> control_{1};
-  DeviceArray<Tally> block_tallies_;
+  DeviceArray<double> block_sums_;
+  DeviceArray<Tally> tally_{1};
 };
 
 }  // namespace
@@ -170,12 +215,11 @@ Inventory find_gpus() {
   return inventory;
 }
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
-                                      Dispatch dispatch, Gpu& gpu) {
+std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, Dispatch dispatch, Gpu& gpu) {
   const DeviceScope scope(gpu.index);
-  const TermTables tables(plan, precision, dispatch);
-  if (precision == Precision::mixed) return std::make_unique<CudaBackend<float>>(plan, geometry, tables, gpu);
-  return std::make_unique<CudaBackend<double>>(plan, geometry, tables, gpu);
+  const TermTables tables(task.plan, precision, dispatch);
+  if (precision == Precision::mixed) return std::make_unique<CudaBackend<float>>(task, tables, gpu);
+  return std::make_unique<CudaBackend<double>>(task, tables, gpu);
 }
 
 }  // namespace forcelink::cuda

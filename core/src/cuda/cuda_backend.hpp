@@ -31,8 +31,7 @@ struct Inventory {
 /// Works with no driver installed.
 Inventory find_gpus();
 
-std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry, Precision precision,
-                                      Dispatch dispatch, Gpu& gpu);
+std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, Dispatch dispatch, Gpu& gpu);
 
 /// Evaluates the law of a plan_alone() for each row of inputs.
 std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,

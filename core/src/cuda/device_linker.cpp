@@ -11,6 +11,7 @@
 
 #include "cuda/runtime_compiler.hpp"
 #include "plugins/cache.hpp"
+#include "text/names.hpp"
 
 namespace forcelink::cuda {
 namespace {

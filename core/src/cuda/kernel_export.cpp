@@ -19,7 +19,7 @@ std::string initialiser(const std::vector<std::byte>& bytes) {
 }  // namespace
 
 ExportedKernel export_kernel(const ForcePlan& plan) {
-  const Term& term = plan.pairs[0];
+  const Term& term = plan.terms[0];
   const bool mixed = term.precision == Precision::mixed;
   const std::string declaration = fmt::format(
       "extern \"C\" __global__ void forcelink_evaluate({0}* energy, {0}* force, const {0}* r, int count)",

@@ -39,13 +39,13 @@ int count_double_arithmetic(const std::string& ptx, const std::string& function)
 }  // namespace
 
 check::KernelFacts examine_kernel(const ForcePlan& plan, int architecture) {
-  const KernelSource source = simulation_source({plan, Precision::mixed, Dispatch::fused}, 1, false);
+  const KernelSource source = simulation_source({plan, Precision::mixed, Dispatch::fused}, plan, false, {});
   const std::string log = link_kernels(source, architecture, LinkOutput::report);
   check::KernelFacts facts{architecture, reported(log, "registers"), reported(log, "bytes spill stores"),
                            reported(log, "bytes stack frame")};
-  if (!plan.pairs.empty() && plan.pairs[0].code() != nullptr) {
+  if (const Term& term = plan.terms[0]; term.scope != Scope::field && term.code() != nullptr) {
     facts.double_instructions = count_double_arithmetic(link_kernels(source, architecture, LinkOutput::ptx),
-                                                        plan.pairs[0].code()->device_function);
+                                                        term.code()->device_function);
   }
   return facts;
 }

@@ -6,11 +6,11 @@ namespace forcelink::cuda {
 namespace {
 
 int bits_of(const Term& term) {
-  return term.precision == Precision::mixed && term.force->is_pair() ? 32 : 64;
+  return term.precision == Precision::mixed && term.scope != Scope::field ? 32 : 64;
 }
 
 std::string function_type(const Term& term) {
-  return fmt::format("forcelink_device_{}_f{}", term.force->info().kind, bits_of(term));
+  return fmt::format("forcelink_device_{}_f{}", term.scope == Scope::field ? "field" : "pair", bits_of(term));
 }
 
 void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot) {
@@ -25,12 +25,13 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot) 
     text += fmt::format("  static constexpr uint32_t {} = {};\n", name, value);
   };
   text += fmt::format("struct Term{} {{\n", slot);
-  flag("is_pair", term.force->is_pair());
+  text += fmt::format("  static constexpr Scope scope = Scope({});\n", int(term.scope));
   flag("fused", fused);
   flag("interpreted", layout.interpreted);
   flag("uniform", term.is_uniform());
   flag("one_cutoff", term.has_one_cutoff());
   flag("has_shift", term.has_shift);
+  flag("has_switch", term.has_switch);
   flag("law_in_arguments", layout.law_in_arguments);
   number("slot", slot);
   number("needs", layout.interpreted ? 0 : term.force->needs());
@@ -40,6 +41,8 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot) 
   number("interactions", layout.interactions);
   number("shifted", layout.shifted);
   number("noise_keys", layout.noise_keys);
+  number("tapers", layout.tapers);
+  number("surface", layout.surface);
   if (layout.interpreted) {
     text += fmt::format("  static __device__ const bytecode::Instruction* programs() {{ return {}; }}\n}};\n",
                         programs_variable);
@@ -97,22 +100,27 @@ std::string add_function(KernelSource& source, const Term& term, std::size_t slo
   return term.code()->device_function;
 }
 
-KernelSource simulation_source(const TermTables& tables, std::uint32_t class_count, bool tilted) {
+KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
+                               const Scheme& scheme) {
   KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh");
-  std::string pairs;
-  std::string fields;
+  std::string visits;
+  unsigned scopes = 0;
   for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
-    (tables.terms[slot].term->force->is_pair() ? pairs : fields) += fmt::format("visit(Term{}{{}}); ", slot);
+    const Scope scope = tables.terms[slot].term->scope;
+    visits += fmt::format("visit(Term{}{{}}); ", slot);
+    if (scope < Scope::bond || !plan.links_of(scope).empty()) scopes |= 1U << int(scope);
   }
   source.text += fmt::format(R"(struct Program {{
   using Real = forcelink::Real;
-  static constexpr bool tilted = {}, has_pairs = {};
+  static constexpr bool tilted = {};
   static constexpr uint32_t class_count = {};
-  template <class Visit> static __device__ __forceinline__ void for_each_pair(Visit visit) {{ {}}}
-  template <class Visit> static __device__ __forceinline__ void for_each_field(Visit visit) {{ {}}}
+  static __device__ constexpr Scheme scheme() {{ return {{Method({}), {}, {}, {}, {}, {}}}; }}
+  static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
+  template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}
 }};
 )",
-                             tilted, !pairs.empty(), class_count, pairs, fields);
+                             tilted, plan.class_count, int(scheme.method), scheme.rescales, scheme.has_piston,
+                             scheme.moves_box, scheme.has_roles, scheme.flat, scopes, visits);
   source.text += kernel(step_kernel, "", "cuda::step<Program>(args)") +
                  kernel(measure_kernel, "", "cuda::measure<Program>(args)") + "}\n";
   return source;

@@ -27,7 +27,8 @@ struct KernelSource {
 };
 
 /// step_kernel and measure_kernel.
-KernelSource simulation_source(const TermTables& tables, std::uint32_t class_count, bool tilted);
+KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
+                               const Scheme& scheme);
 
 /// rows_kernel, which evaluates the first term.
 KernelSource rows_source(const TermTables& tables);

@@ -15,21 +15,26 @@ template <class Real> class LinkedTerms {
  public:
   LinkedTerms(const TermTables& tables, const KernelSource& source, Gpu& gpu, const Stream& stream)
       : module_(machine_code(source, gpu)), data_(tables.bytes.size()), stream_(stream), device_(gpu.index) {
-    upload(tables);
+    uploaded_ = with_pointers(tables);
+    stream_.upload(data_, uploaded_.data());
+    arguments_.tables = reinterpret_cast<const unsigned char*>(data_.data());
+    if (!tables.programs.empty())
+      module_.write(programs_variable, std::as_bytes(std::span(tables.programs)), stream_);
     for (std::uint32_t slot = 0; slot < tables.terms.size(); ++slot) {
       const TermLayout& layout = tables.terms[slot];
       const Term& term = *layout.term;
       arguments_.terms[slot] = {
           .function = term.code() != nullptr ? module_.read_pointer(term.code()->device_pointer) : nullptr,
           .longest_cutoff_squared = std::ranges::max(term.cutoffs_squared<Real>()),
-
           .laws = layout.laws,
           .law_size = static_cast<std::uint32_t>(term.law_size()),
+          .needs = term.force->needs(),
           .programs = {layout.programs[0], layout.programs[1]}};
       for (const std::uint32_t offset : layout.objects) objects_.push_back({slot, data_.data() + offset});
     }
     if (!objects_.empty()) lifetime_ = module_.kernel(lifetime_kernel);
     check(set_lifetimes(1), "constructing the objects of forces");
+    stream_.wait();
   }
 
   LinkedTerms(const LinkedTerms&) = delete;
@@ -40,10 +45,29 @@ template <class Real> class LinkedTerms {
     if (objects_.empty() || cudaGetDevice(&previous) != cudaSuccess) return;
     cudaSetDevice(device_);
     set_lifetimes(0);
+    cudaStreamSynchronize(stream_);
     cudaSetDevice(previous);
   }
 
   [[nodiscard]] cudaKernel_t kernel(const char* name) const { return module_.kernel(name); }
+
+  /// Gives the launches that follow the laws of `tables`, which must be laid out as before. It waits for
+  /// nothing.
+  void update(const TermTables& tables) {
+    const std::vector<std::byte> bytes = with_pointers(tables);
+    const std::size_t first = std::ranges::mismatch(bytes, uploaded_).in1 - bytes.begin();
+    if (first == bytes.size()) return;
+    const std::size_t end =
+        bytes.rend() - std::mismatch(bytes.rbegin(), bytes.rend(), uploaded_.rbegin()).first;
+    // Objects are constructed in the zeros of their blocks, as at the start.
+    const std::size_t begin = objects_.empty() ? first : 0;
+    check(set_lifetimes(0), "destroying the objects of forces");
+    staging_.upload(data_.data() + begin,
+                    std::span(bytes).subspan(begin, (objects_.empty() ? end : bytes.size()) - begin),
+                    stream_);
+    check(set_lifetimes(1), "constructing the objects of forces");
+    uploaded_ = bytes;
+  }
 
   /// Queues one of this module's kernels, with a thread for each particle. `more` follow the Arguments.
   void launch(cudaKernel_t kernel, const PassArguments<Real>& pass, auto... more) {
@@ -59,7 +83,8 @@ template <class Real> class LinkedTerms {
     const void* law;
   };
 
-  void upload(const TermTables& tables) {
+  /// Sets the laws in the arguments, and returns the rest.
+  std::vector<std::byte> with_pointers(const TermTables& tables) {
     std::vector<std::byte> bytes = tables.bytes;
     auto* argument_laws = reinterpret_cast<std::byte*>(arguments_.laws);
     std::ranges::copy(tables.argument_laws, argument_laws);
@@ -68,10 +93,7 @@ template <class Real> class LinkedTerms {
       std::memcpy((pointer.in_arguments ? argument_laws : bytes.data()) + pointer.place, &address,
                   sizeof address);
     }
-    stream_.upload(data_, bytes.data());
-    arguments_.tables = reinterpret_cast<const unsigned char*>(data_.data());
-    if (!tables.programs.empty())
-      module_.write(programs_variable, std::as_bytes(std::span(tables.programs)), stream_);
+    return bytes;
   }
 
   cudaError_t set_lifetimes(std::int32_t begin) noexcept {
@@ -81,11 +103,13 @@ template <class Real> class LinkedTerms {
           result != cudaSuccess)
         return result;
     }
-    return cudaStreamSynchronize(stream_);
+    return cudaSuccess;
   }
 
   Module module_;
   DeviceArray<std::byte> data_;
+  std::vector<std::byte> uploaded_;
+  Staging staging_;
   const Stream& stream_;
   int device_;
   cudaKernel_t lifetime_ = nullptr;

@@ -4,7 +4,7 @@
 
 #include "cuda/kernels/search.cuh"
 #include "cuda/kernels/sort.cuh"
-#include "model/box.hpp"
+#include "model/particle_arrays.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -19,53 +19,90 @@ std::size_t sum_up(const DeviceArray<std::uint32_t>& values, const DeviceArray<s
   return size;
 }
 
+template <bool tilted> auto search_kernel(bool one_range, bool excludes) {
+  if (excludes) return one_range ? list_neighbors<tilted, true, true> : list_neighbors<tilted, false, true>;
+  return one_range ? list_neighbors<tilted, true, false> : list_neighbors<tilted, false, false>;
+}
+
+static_assert(tests_at_once <= HostParticles<float>::spare_anchors);
+
 }  // namespace
 
-NeighborList::NeighborList(const Geometry& geometry, std::uint32_t particle_count, std::uint32_t class_count,
-                           const Stream& stream)
+NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, const Stream& stream)
     : geometry_(geometry),
-      count_(geometry.has_pairs ? particle_count : 0),
-      class_count_(class_count),
+      count_(static_cast<std::uint32_t>(plan.classes.size())),
+      listed_count_(geometry.has_pairs ? count_ : 0),
+      class_count_(plan.class_count),
       stream_(stream),
       ranges_squared_(geometry.ranges_squared.size()),
       bin_starts_(geometry.grid.bin_count() + 1),
-      bins_(count_),
-      binned_ranks_(count_),
-      first_rows_(count_ / warp_size + 1),
-      group_counts_(count_),
-      anchors_(count_ + tests_at_once),
+      bins_(listed_count_),
+      binned_ranks_(listed_count_),
+      first_rows_(listed_count_ / warp_size + 1),
+      group_counts_(listed_count_),
+      indices_(plan.has_links() ? count_ : 0),
       scan_space_(sum_up(bin_starts_, DeviceArray<std::byte>(), stream)) {
   stream.upload(ranges_squared_, geometry.ranges_squared.data());
-  stream.fill_bytes(anchors_, 0);
+  for (int k = 0; k < link_widths; ++k) {
+    const LinkTable& table = plan.links[k];
+    if (table.empty()) continue;
+    using Words = DeviceArray<std::uint32_t>;
+    links_[k] = {Words(table.starts.size()), Words(table.words.size()), DeviceArray<LinkSpan>(count_),
+                 Words(table.words.size())};
+    stream.upload(links_[k].starts, table.starts.data());
+    stream.upload(links_[k].words, table.words.data());
+  }
 }
 
-template <class Real> void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to) {
+template <class Real>
+void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept,
+                        Control* control) {
   const std::uint32_t blocks = block_count(count_);
-  stream_.fill_bytes(bin_starts_, 0);
-  count_bins<<<blocks, block_size, 0, stream_>>>(from.frame, count_, geometry_.grid, bins_.data(),
-                                                 bin_starts_.data());
-  check(cudaGetLastError(), "launching count_bins");
-  sum_up(bin_starts_, scan_space_, stream_);
-  fill_bins<<<blocks, block_size, 0, stream_>>>(from.labels.ranks, count_, bins_.data(), bin_starts_.data(),
-                                                binned_ranks_.data());
-  check(cudaGetLastError(), "launching fill_bins");
-  move_particles<<<blocks, block_size, 0, stream_>>>(from, to, count_, bins_.data(), bin_starts_.data(),
-                                                     binned_ranks_.data(), anchors_.data());
+  if (geometry_.has_pairs) {
+    stream_.fill_bytes(bin_starts_, 0);
+    count_bins<<<blocks, block_size, 0, stream_>>>(from, count_, anchors_kept, geometry_.grid, bins_.data(),
+                                                   bin_starts_.data());
+    check(cudaGetLastError(), "launching count_bins");
+    sum_up(bin_starts_, scan_space_, stream_);
+    fill_bins<<<blocks, block_size, 0, stream_>>>(from.labels.ranks, count_, bins_.data(), bin_starts_.data(),
+                                                  binned_ranks_.data());
+    check(cudaGetLastError(), "launching fill_bins");
+  }
+  move_particles<<<blocks, block_size, 0, stream_>>>(from, to, count_, anchors_kept, bins_.data(),
+                                                     bin_starts_.data(), binned_ranks_.data(),
+                                                     indices_.data());
   check(cudaGetLastError(), "launching move_particles");
+
+  const std::array kernels = {place_links<1>, place_links<2>, place_links<3>, place_links<4>};
+  for (int k = 0; k < link_widths; ++k) {
+    if (links_[k].words.size() == 0) continue;
+    kernels[k]<<<blocks, block_size, 0, stream_>>>(links_[k].starts.data(), links_[k].words.data(),
+                                                   to.labels.ranks, indices_.data(), count_, view().links[k],
+                                                   control->links_placed + k);
+    check(cudaGetLastError(), "launching place_links");
+  }
 }
 
-template void NeighborList::sort(const Particles<float>&, const Particles<float>&);
-template void NeighborList::sort(const Particles<double>&, const Particles<double>&);
+template void NeighborList::sort(const Particles<float>&, const Particles<float>&, bool, Control*);
+template void NeighborList::sort(const Particles<double>&, const Particles<double>&, bool, Control*);
 
-void NeighborList::build(Control* control) {
-  const bool one_range = geometry_.ranges_squared.empty();
+void NeighborList::build(const Anchor* anchors, Control* control) {
+  if (!geometry_.has_pairs) return;
+  const bool excludes = links_[0].words.size() > 0;
   const auto kernel = is_tilted(geometry_.box)
-                          ? (one_range ? list_neighbors<true, true> : list_neighbors<true, false>)
-                          : (one_range ? list_neighbors<false, true> : list_neighbors<false, false>);
-  kernel<<<block_count(count_), block_size, 0, stream_>>>({view(), pool_.size() / warp_size, control, count_,
-                                                           class_count_, geometry_.grid, bin_starts_.data(),
-                                                           ranges_squared_.data()});
+                          ? search_kernel<true>(geometry_.ranges_squared.empty(), excludes)
+                          : search_kernel<false>(geometry_.ranges_squared.empty(), excludes);
+  kernel<<<block_count(count_), block_size, 0, stream_>>>({view(), anchors, pool_.size() / warp_size, control,
+                                                           count_, class_count_, geometry_.grid,
+                                                           bin_starts_.data(), ranges_squared_.data()});
   check(cudaGetLastError(), "launching list_neighbors");
+}
+
+ListView NeighborList::view() const {
+  ListView view{pool_.data(), first_rows_.data(), group_counts_.data(), {}};
+  for (int k = 0; k < link_widths; ++k)
+    view.links[k] = {links_[k].spans.data(), links_[k].placed_words.data()};
+  return view;
 }
 
 void NeighborList::reserve(std::uint64_t rows) {

@@ -1,41 +1,48 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/resources.hpp"
+#include "model/force_plan.hpp"
 #include "model/geometry.hpp"
 
 namespace forcelink::cuda {
 
-/// Every neighbour of every particle, on the current device. Nothing here waits for the GPU.
+/// Every neighbour and every link of every particle, on the current device. Nothing here waits for the GPU.
 class NeighborList {
  public:
-  NeighborList(const Geometry& geometry, std::uint32_t particle_count, std::uint32_t class_count,
-               const Stream& stream);
+  NeighborList(const ForcePlan& plan, const Geometry& geometry, const Stream& stream);
 
-  /// Copies `from` into `to` in order of bin and then of id, and sets the anchors.
-  template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to);
+  /// Copies `from` into `to` in order of bin and then of id, and puts the links in that order. With no pair
+  /// forces the order stays as it is. The counts in `control` must start at 0.
+  template <class Real>
+  void sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept, Control* control);
 
   /// Lists the neighbours of the anchors, and counts the rows in `control`, where that count must start at 0.
   /// If they do not fit, it halts all steps: call reserve() and then this again.
-  void build(Control* control);
+  void build(const Anchor* anchors, Control* control);
 
   void reserve(std::uint64_t rows);
 
-  [[nodiscard]] ListView view() const {
-    return {pool_.data(), first_rows_.data(), group_counts_.data(), anchors_.data()};
-  }
+  [[nodiscard]] ListView view() const;
 
  private:
+  struct Links {
+    DeviceArray<std::uint32_t> starts, words;  ///< the LinkTable
+    DeviceArray<LinkSpan> spans;
+    DeviceArray<std::uint32_t> placed_words;
+  };
+
   const Geometry& geometry_;
-  std::uint32_t count_, class_count_;
+  std::uint32_t count_, listed_count_, class_count_;
   const Stream& stream_;
   DeviceArray<float> ranges_squared_;
-  DeviceArray<std::uint32_t> bin_starts_, bins_, binned_ranks_, first_rows_, group_counts_;
-  DeviceArray<Anchor> anchors_;
+  DeviceArray<std::uint32_t> bin_starts_, bins_, binned_ranks_, first_rows_, group_counts_, indices_;
   DeviceArray<std::byte> scan_space_;
   DeviceArray<NeighborGroup> pool_;
+  std::array<Links, link_widths> links_;
 };
 
 }  // namespace forcelink::cuda

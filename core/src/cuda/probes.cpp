@@ -23,9 +23,9 @@ void launch_rows(const TermTables& tables, Gpu& gpu, const std::vector<double>& 
 std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,
                                       const std::vector<check::Row>& inputs) {
   if (inputs.empty()) return {};
-  const bool is_pair = !plan.pairs.empty();
-  const Precision precision = is_pair ? plan.pairs[0].precision : Precision::full;
-  const std::ptrdiff_t width = is_pair ? int{FORCELINK_PAIR_OUTPUTS} : int{FORCELINK_FIELD_OUTPUTS};
+  const bool is_field = plan.has(Scope::field);
+  const Precision precision = is_field ? Precision::full : plan.terms[0].precision;
+  const std::ptrdiff_t width = is_field ? int{FORCELINK_FIELD_OUTPUTS} : int{FORCELINK_PAIR_OUTPUTS};
   std::vector<double> in;
   for (const check::Row& row : inputs) in.insert(in.end(), row.begin(), row.end());
   std::vector<double> out(inputs.size() * width);

@@ -1,5 +1,7 @@
 #include "cuda/resources.hpp"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
@@ -30,6 +32,24 @@ Stream::Stream() {
   cudaStream_t stream = nullptr;
   check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "cudaStreamCreateWithFlags");
   stream_.reset(stream);
+}
+
+void Staging::upload(std::byte* to, std::span<const std::byte> bytes, const Stream& stream) {
+  if (used_ + bytes.size() > capacity_) {
+    stream.wait();
+    used_ = 0;
+  }
+  if (bytes.size() > capacity_) {
+    const std::size_t capacity = std::max<std::size_t>(4 * bytes.size(), 4 << 20);
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, capacity), "cudaMallocHost");
+    memory_.reset(static_cast<std::byte*>(memory));
+    capacity_ = capacity;
+  }
+  std::byte* const copy = memory_.get() + used_;
+  std::ranges::copy(bytes, copy);
+  used_ += bytes.size();
+  check(cudaMemcpyAsync(to, copy, bytes.size(), cudaMemcpyHostToDevice, stream), "cudaMemcpyAsync");
 }
 
 Module::Module(std::span<const char> cubin) {

@@ -81,6 +81,17 @@ class Stream {
   std::unique_ptr<CUstream_st, Release<cudaStreamDestroy>> stream_;
 };
 
+/// Page-locked memory for uploads that must not wait for the stream, as one from ordinary memory may. It
+/// waits only when it is full.
+class Staging {
+ public:
+  void upload(std::byte* to, std::span<const std::byte> bytes, const Stream& stream);
+
+ private:
+  std::unique_ptr<std::byte, Release<cudaFreeHost>> memory_;
+  std::size_t capacity_ = 0, used_ = 0;
+};
+
 /// Linked device code, loaded.
 class Module {
  public:

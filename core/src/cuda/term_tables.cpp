@@ -67,17 +67,18 @@ void add_programs(TermTables& tables, TermLayout& layout) {
 
 TermTables::TermTables(const ForcePlan& plan, Precision of_precision, Dispatch of_dispatch)
     : precision(of_precision), dispatch(of_dispatch) {
-  for (const auto* list : {&plan.pairs, &plan.fields}) {
-    for (const Term& term : *list) {
-      terms.push_back({.term = &term,
-                       .interpreted = dispatch == Dispatch::table && term.force->formula() != nullptr,
-                       .cutoffs_squared = precision == Precision::mixed
-                                              ? append(bytes, term.cutoffs_squared<float>())
-                                              : append(bytes, term.cutoffs_squared<double>()),
-                       .interactions = append(bytes, term.interactions),
-                       .shifted = append(bytes, term.shifted),
-                       .noise_keys = append(bytes, term.noise_keys)});
-    }
+  const bool mixed = precision == Precision::mixed;
+  for (const Term& term : plan.terms) {
+    terms.push_back(
+        {.term = &term,
+         .interpreted = dispatch == Dispatch::table && term.force->formula() != nullptr,
+         .cutoffs_squared = mixed ? append(bytes, term.cutoffs_squared<float>())
+                                  : append(bytes, term.cutoffs_squared<double>()),
+         .interactions = append(bytes, term.interactions),
+         .shifted = append(bytes, term.shifted),
+         .noise_keys = append(bytes, term.noise_keys),
+         .tapers = mixed ? append(bytes, term.tapers<float>()) : append(bytes, term.tapers<double>()),
+         .surface = append(bytes, std::vector(term.scope == Scope::wall ? 1 : 0, term.surface))});
   }
   for (TermLayout& layout : terms) {
     add_laws(*this, layout);

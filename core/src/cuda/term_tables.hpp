@@ -14,7 +14,7 @@ struct TermLayout {
   bool interpreted = false;
 
   // These depend only on the shape of the plan, and are compiled in.
-  std::uint32_t cutoffs_squared = 0, interactions = 0, shifted = 0, noise_keys = 0;
+  std::uint32_t cutoffs_squared = 0, interactions = 0, shifted = 0, noise_keys = 0, tapers = 0, surface = 0;
   bool law_in_arguments = false;
 
   std::uint32_t laws = 0;              ///< by cell; in `argument_laws` if `law_in_arguments`
@@ -34,7 +34,7 @@ struct TermTables {
 
   Precision precision;
   Dispatch dispatch;
-  std::vector<TermLayout> terms;  ///< by slot of the dispatch table, the pair terms first
+  std::vector<TermLayout> terms;  ///< by slot of the dispatch table
   std::vector<std::byte> bytes, argument_laws;
   std::vector<Pointer> pointers;
   std::vector<bytecode::Instruction> programs;

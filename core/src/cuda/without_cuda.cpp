@@ -10,9 +10,7 @@ constexpr const char* cpu_only = "this forcelink was built without the CUDA Tool
 
 Inventory find_gpus() { return {{}, cpu_only}; }
 
-std::unique_ptr<Backend> make_backend(const ForcePlan&, const Geometry&, Precision, Dispatch, Gpu&) {
-  throw InputError(cpu_only);
-}
+std::unique_ptr<Backend> make_backend(const Task&, Precision, Dispatch, Gpu&) { throw InputError(cpu_only); }
 std::vector<check::Row> evaluate_rows(const ForcePlan&, Dispatch, Gpu&, const std::vector<check::Row>&) {
   throw InputError(cpu_only);
 }

@@ -105,13 +105,4 @@ Box stretched(const Box& box, const Triple<double>& factors) {
   return result;
 }
 
-Fraction to_fraction(const Box& box, const Vector& position) {
-  const auto bits = [](double fraction) {
-    const double inside = fraction - std::floor(fraction);  // 1 for a tiny negative fraction
-    return inside < 1 ? static_cast<std::uint64_t>(inside * 0x1p64) : 0;
-  };
-  const Vector f = in_edges(box, position);
-  return {bits(f[0]), bits(f[1]), bits(f[2])};
-}
-
 }  // namespace forcelink

@@ -39,6 +39,4 @@ Vector nearest_image(const Box& box, const Vector& separation);
 /// The box with x, y and z each multiplied by a factor, about its centre.
 Box stretched(const Box& box, const Triple<double>& factors);
 
-Fraction to_fraction(const Box& box, const Vector& position);
-
 }  // namespace forcelink

@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 #include <forcelink/error.hpp>
 
+#include "model/arguments.hpp"
 #include "model/box.hpp"
 #include "text/names.hpp"
 
@@ -101,11 +102,6 @@ void check_particle(const System& system, std::size_t i, Precision precision) {
 
 }  // namespace
 
-bool fits(double value, Precision precision) {
-  return value == 0 ||
-         (precision == Precision::mixed ? std::isnormal(static_cast<float>(value)) : std::isnormal(value));
-}
-
 System checked_system(System system, Precision precision) {
   const std::size_t count = system.positions.size();
   if (count == 0) throw InputError("the system has no particles");
@@ -135,6 +131,32 @@ System checked_system(System system, Precision precision) {
     check_particle(system, i, precision);
     if (!wrap(system.box, system.positions[i], system.images[i]))
       throw InputError(fmt::format("particle {}: it is more than 2^31 box lengths away", system.ids[i]));
+  }
+  return system;
+}
+
+System resumed_from(const System& later, const System& start, Precision precision) {
+  System system = checked_system(later, precision);
+  const auto require = [](bool same, const char* what) {
+    if (!same) throw InputError(fmt::format("the saved state is of another system: its {} differ", what));
+  };
+  const auto same_groups = [&](auto groups) {
+    return (system.*groups).members == (start.*groups).members &&
+           (system.*groups).types == (start.*groups).types;
+  };
+  require(system.ids == start.ids, "particles");
+  require(system.types == start.types && system.type_names == start.type_names, "types");
+  require(system.masses == start.masses && system.charges == start.charges, "masses or charges");
+  require(same_groups(&System::bonds) && same_groups(&System::angles) && same_groups(&System::dihedrals) &&
+              same_groups(&System::impropers),
+          "bonded groups");
+  require(system.box.periodic == start.box.periodic && system.box.dimensions == start.box.dimensions,
+          "boundaries");
+  require(system.units == start.units, "units");
+  // As they were saved: one on a face of the box might have been wrapped to the other.
+  if (!later.images.empty()) {
+    system.positions = later.positions;
+    system.images = later.images;
   }
   return system;
 }

@@ -10,11 +10,7 @@ namespace forcelink {
 /// nonsense, or numbers that this precision cannot hold.
 System checked_system(System system, Precision precision);
 
-/// Whether `value` is zero or keeps all its digits at this precision.
-bool fits(double value, Precision precision);
-
-/// What a message says of a number that does not fit.
-inline constexpr const char* beyond_precision =
-    "is out of range at this precision: use other units, or double precision";
+/// `later`, checked. Throws an InputError unless it differs from `start` only by what a run changes.
+System resumed_from(const System& later, const System& start, Precision precision);
 
 }  // namespace forcelink

@@ -16,6 +16,10 @@ constexpr double most_bins_per_particle = 8;
 constexpr double least_bin_budget = 4096;
 constexpr double most_bins = 2e9;
 
+// The least length of an open edge. With the rounding up, these leave positions good to 1e-13 of the same
+// unit.
+constexpr double open_edge_in_cutoffs = 0x1p20, open_edge_in_extents = 0x1p20;
+
 /// Particles in a liquid move a share of their spacing between rebuilds, whatever the cutoff.
 double default_skin(double cutoff, double spacing) {
   return std::clamp(0.35 * spacing, 0.02 * cutoff, 0.3 * cutoff);
@@ -30,6 +34,7 @@ Grid make_grid(const Box& box, double range, std::size_t particle_count) {
       std::clamp(most_bins_per_particle * static_cast<double>(particle_count), least_bin_budget, most_bins);
   Vector ranges = widths(box);
   for (double& width : ranges) width /= range;
+  if (box.dimensions == 2) ranges[2] = 1;
   const auto bins = [&](std::size_t axis) {
     return std::max(1.0, std::floor(ranges[axis] * (axis == 0 ? bins_per_range : 1)));
   };
@@ -55,35 +60,64 @@ int zoom_for(double width, double range) { return std::max(0, std::ilogb(width /
 
 }  // namespace
 
-Geometry::Geometry(const Box& of_box, std::size_t particle_count, const std::vector<double>& cutoffs,
-                   std::optional<double> wanted_skin)
-    : box(of_box), longest_move(least_width(box) / 2) {
-  const double cutoff = std::ranges::max(cutoffs);
+Vector room_for(const System& system, double cutoff) {
+  const Box& box = system.box;
+  Vector room{1, 1, 1};
+  if (box.periodic == std::array{true, true, true}) return room;
+  Vector farthest{1, 1, 1};  // in edges
+  for (const Vector& position : system.positions) {
+    const Vector at = in_edges(box, position);
+    for (std::size_t k = 0; k < 3; ++k) farthest[k] = std::max(farthest[k], std::abs(at[k]));
+  }
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (box.periodic[k]) continue;
+    const double wanted = k == 2 && box.dimensions == 2 ? 0
+                          : cutoff > 0                  ? open_edge_in_cutoffs * cutoff / edge_length(box, k)
+                                                        : open_edge_in_extents * farthest[k];
+    room[k] = std::exp2(std::ceil(std::log2(std::max(wanted, 8 * farthest[k]))));
+  }
+  return room;
+}
+
+Geometry::Geometry(const Box& of_box, const Vector& of_room, const Wanted& wanted)
+    : box(of_box),
+      room(of_room),
+      cell(box),
+      spacing(std::pow(box.volume() / static_cast<double>(wanted.particle_count), 1.0 / box.dimensions)) {
+  for (std::size_t k = 0; k < 3; ++k) cell.edges[k] = as_vector(as_triple(box.edges[k]) * room[k]);
+  const Vector width = widths(cell);
+  const double narrowest = *std::min_element(width.begin(), width.begin() + box.dimensions);
+  const double cutoff = std::ranges::max(wanted.cutoffs);
   has_pairs = cutoff > 0;
-  if (!has_pairs) return;
-  if (const double edge = total_edge_length(box) / 3; edge > max_cutoffs_per_edge * cutoff) {
+  if (!has_pairs) {
+    // Anchors then serve only to count images, which needs them within half the box.
+    longest_move = narrowest / 4;
+    leeway = narrowest / 8;
+    return;
+  }
+  if (const double edge = total_edge_length(cell) / 3; edge > max_cutoffs_per_edge * cutoff) {
     throw InputError(fmt::format("the box is {:.3g} times the longest cutoff; the limit is {:g}",
                                  edge / cutoff, max_cutoffs_per_edge));
   }
 
+  // Lists are made in this box. If it may shrink, they must reach further by as much.
+  least_stretch = wanted.moves_box ? std::max(least_stretch, 2 * cutoff / narrowest) : 1;
   // A pair is listed by its nearest image alone, and only within half the box is that sure to be found.
-  const double spacing = std::cbrt(box.volume() / static_cast<double>(particle_count));
-  const double skin =
-      std::min(wanted_skin.value_or(default_skin(cutoff, spacing)), least_width(box) / 2 - cutoff);
+  const double skin = std::max(0.0, std::min(wanted.skin.value_or(default_skin(cutoff, spacing)),
+                                             narrowest / 2 - cutoff / least_stretch));
   // The most by which a distance between anchors, found in single precision, can be wrong.
-  const Vector width = widths(box);
   const double skew =
-      edge_length(box, 0) / width[0] + edge_length(box, 1) / width[1] + edge_length(box, 2) / width[2] - 2;
-  const double rounding = 0x1p-32 * total_edge_length(box) + 1e-6 * skew * (cutoff + skin);
-  const auto range_for = [&](double reach) { return reach + skin + 2 * rounding; };
+      edge_length(cell, 0) / width[0] + edge_length(cell, 1) / width[1] + edge_length(cell, 2) / width[2] - 2;
+  const double rounding = 0x1p-32 * total_edge_length(cell) + 1e-6 * skew * (cutoff + skin);
+  const auto range_for = [&](double reach) { return reach / least_stretch + skin + 2 * rounding; };
   const double range = range_for(cutoff);
 
   longest_move = cutoff;
   leeway = std::max(skin / 2 - rounding, 0.0);
   zoom = {zoom_for(width[0], range), zoom_for(width[1], range), zoom_for(width[2], range)};
-  grid = make_grid(box, range, particle_count);
-  if (std::ranges::min(cutoffs) == cutoff) return;
-  for (const double reach : cutoffs)
+  grid = make_grid(cell, range, wanted.particle_count);
+  if (std::ranges::min(wanted.cutoffs) == cutoff) return;
+  for (const double reach : wanted.cutoffs)
     ranges_squared.push_back(reach > 0 ? float(std::pow(range_for(reach) / range, 2)) : 0);
 }
 
@@ -91,13 +125,31 @@ template <class Real> Metric<Real> Geometry::metric() const {
   const auto last_bit = [](int places) {
     return sizeof(Real) == 8 ? 0x1p-64 : std::ldexp(1.0, -32 - places);
   };
+  const auto open = [&](std::size_t edge) { return box.periodic[edge] ? 0 : 1U << 31; };
   // With no leeway the scale is infinite, and every step calls for a new list.
-  return {.place = {as_triple(box.origin), edges(box)},
+  return {.place = {as_triple(cell.origin),
+                    as_triple(box.origin) + edges(box).times({0.5, 0.5, 0.5}),
+                    edges(cell),
+                    {open(0), open(1), open(2)}},
           .site_to_space =
-              edges(box).with_columns_times<Real>({last_bit(zoom.x), last_bit(zoom.y), last_bit(zoom.z)}),
-          .space_to_fraction = scaled<Real>(inverse_edges(box), 0x1p64),
-          .anchor_to_leeway = scaled<float>(edges(box), has_pairs ? 0x1p-32 / leeway : 0),
+              edges(cell).with_columns_times<Real>({last_bit(zoom.x), last_bit(zoom.y), last_bit(zoom.z)}),
+          .fraction_to_space = scaled<Real>(edges(cell), 0x1p-64),
+          .space_to_fraction = scaled<Real>(inverse_edges(cell), 0x1p64),
+          .anchor_to_leeway = scaled<float>(edges(cell), 0x1p-32 / leeway),
           .inverse_longest_move = Real(1 / longest_move)};
+}
+
+Fraction Geometry::to_fraction(const Vector& position, Triple<std::int32_t>& image) const {
+  const auto bits = [](double fraction, bool periodic, std::int32_t& turns) {
+    if (!periodic) return static_cast<std::uint64_t>(static_cast<std::int64_t>(fraction * 0x1p64));
+    double whole = std::floor(fraction);
+    if (fraction - whole == 1) fraction = whole += 1;  // a tiny negative fraction
+    turns += static_cast<std::int32_t>(whole);
+    return static_cast<std::uint64_t>((fraction - whole) * 0x1p64);
+  };
+  const Vector f = in_edges(cell, position);
+  return {bits(f[0], box.periodic[0], image.x), bits(f[1], box.periodic[1], image.y),
+          bits(f[2], box.periodic[2], image.z)};
 }
 
 template Metric<float> Geometry::metric() const;

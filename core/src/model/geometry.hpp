@@ -14,18 +14,35 @@ namespace forcelink {
 /// Anchors have 32 bits. Past this, their rounding would take a noticeable part of the skin.
 inline constexpr double max_cutoffs_per_edge = 4e6;
 
+/// How many times each edge is lengthened for the coordinates: 1 if it is periodic, or else a power of two
+/// that leaves the particles far to go. `cutoff` is the longest, or 0.
+Vector room_for(const System& system, double cutoff);
+
 struct Geometry {
-  /// `cutoffs` has the longest cutoff for each pair of classes, or 0. None may pass half the box's least
-  /// width.
-  Geometry(const Box& of_box, std::size_t particle_count, const std::vector<double>& cutoffs,
-           std::optional<double> wanted_skin);
+  struct Wanted {
+    std::size_t particle_count;
+    std::vector<double> cutoffs;  ///< the longest for each pair of classes, or 0
+    std::optional<double> skin;
+    bool moves_box;
+  };
+
+  /// No cutoff may pass half the box's least width.
+  Geometry(const Box& of_box, const Vector& of_room, const Wanted& wanted);
 
   template <class Real> [[nodiscard]] Metric<Real> metric() const;
 
+  /// `image` gains the edges that a position outside the box is wrapped by.
+  [[nodiscard]] Fraction to_fraction(const Vector& position, Triple<std::int32_t>& image) const;
+
   Box box;
+  Vector room;
+  Box cell;                 ///< what coordinates are fractions of: the box, with its open edges lengthened
+  double spacing;           ///< the mean, between particles
   bool has_pairs = false;   ///< if not, there is no grid and no neighbour list
   double longest_move = 0;  ///< a particle that goes this far in one step has blown up
   double leeway = 0;
+  /// The lists are right, and not wasteful, while the box is stretched by no less and no more than these.
+  double least_stretch = 0.99, most_stretch = 1.02;
   Triple<int> zoom{};
   Grid grid{};
   /// For each pair of classes, in the grid's units. Empty if all are 1.

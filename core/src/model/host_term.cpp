@@ -21,7 +21,11 @@ HostTerm::Instance::~Instance() {
   if (lifetime != nullptr) lifetime(law.bytes.data(), 0);
 }
 
-HostTerm::HostTerm(const Term& of_term) : term(of_term) {
+HostTerm::HostTerm(const Term& of_term) : term(of_term) { refresh(); }
+
+void HostTerm::refresh() {
+  instances_.clear();
+  table_.clear();
   for (const auto& law : term.laws) instances_.push_back(std::make_unique<Instance>(*law, term));
   for (const std::uint32_t index : term.law_indices) {
     const std::vector<std::byte>& bytes = instances_[index]->law.bytes;

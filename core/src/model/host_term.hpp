@@ -17,6 +17,9 @@ class HostTerm {
 
   const Term& term;
 
+  /// Takes up the laws that the term has now.
+  void refresh();
+
   /// By cell.
   [[nodiscard]] const void* laws() const { return table_.data(); }
 
@@ -35,6 +38,13 @@ class HostTerm {
   std::vector<std::byte> table_;
 };
 
-inline std::vector<HostTerm> on_host(const std::vector<Term>& terms) { return {terms.begin(), terms.end()}; }
+/// With the tables that depend on the precision, by cell.
+template <class Real> struct HostTermIn : HostTerm {
+  explicit HostTermIn(const Term& of_term)
+      : HostTerm(of_term), cutoffs_squared(of_term.cutoffs_squared<Real>()), tapers(of_term.tapers<Real>()) {}
+
+  std::vector<Real> cutoffs_squared;
+  std::vector<Taper<Real>> tapers;
+};
 
 }  // namespace forcelink

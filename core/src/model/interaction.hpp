@@ -1,39 +1,57 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include <forcelink/simulation.hpp>
 
 #include "model/sets.hpp"
+#include "physics/poses.hpp"
 #include "plugins/force.hpp"
-#include "text/names.hpp"
 
 namespace forcelink {
 
 /// One entry of a config's "interactions".
 struct Interaction {
-  std::shared_ptr<const ParticleSet> first, second;  ///< the same set twice, for a field
-  double cutoff = 0;                                 ///< 0 for a field
-  Shift shift = Shift::no;
+  /// It has a law for each pair of types if its parameters are mixed, and otherwise one.
+  struct Part {
+    SetPointer first_type, second_type;  ///< null unless mixed
+    std::shared_ptr<const Law> law;
+  };
+
+  Scope scope = Scope::pair;
+  std::string target;        ///< in words: between "1" and "all"
+  SetPointer first, second;  ///< the same set twice for a field or a wall, and null if it is bonded
+  std::vector<std::size_t> group_types;  ///< if it is bonded; those of impropers follow those of dihedrals
+  Surface surface{};
+  double cutoff = 0;  ///< of a pair force or a wall
+  Ending ending = Shift::no;
 
   ForceChoice choice;
   Parameters params;
   std::shared_ptr<const Force> force;
-  std::shared_ptr<const Law> law;  ///< at the run's precision and time step
+  std::vector<Part> parts;
+
+  [[nodiscard]] bool is_bonded() const { return scope >= Scope::bond; }
+  [[nodiscard]] bool is_shifted() const;
 
   /// As in: "lj" between "1" and "all".
-  [[nodiscard]] std::string description() const {
-    if (!force->is_pair()) return force->title() + " on " + quote(first->name);
-    return force->title() + " between " + quote(first->name) + " and " + quote(second->name);
-  }
+  [[nodiscard]] std::string description() const { return force->title() + " " + target; }
 
-  /// The same with a law for another precision or time step.
-  [[nodiscard]] Interaction prepared(Precision precision, double dt) const {
-    Interaction result = *this;
-    result.law = std::make_shared<Law>(force->prepare(params, cutoff, dt, precision));
-    return result;
-  }
+  /// Those of its parameters, mixed or not, that change.
+  [[nodiscard]] std::vector<Ramp> ramps() const;
+
+  /// Throws an ArgumentError if the force refuses the parameters as they are at that step.
+  [[nodiscard]] std::shared_ptr<const Law> law_at(const Part& part, Precision precision, double dt,
+                                                  std::uint64_t step) const;
+
+  /// The same with laws for another precision, time step or step.
+  [[nodiscard]] Interaction prepared(Precision precision, double dt, std::uint64_t step) const;
+
+  /// The same, where one part acts.
+  [[nodiscard]] Interaction only(std::size_t part) const;
 };
 
 }  // namespace forcelink

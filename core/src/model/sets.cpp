@@ -66,8 +66,7 @@ const ParticleSet& Sets::add(const std::string& name, const Selection& selection
   return *(sets_[name] = std::make_shared<ParticleSet>(ParticleSet{name, std::move(members)}));
 }
 
-std::shared_ptr<const ParticleSet> Sets::find(const std::string& name, const System& system,
-                                              const std::string& argument) {
+SetPointer Sets::find(const std::string& name, const System& system, const std::string& argument) {
   if (const auto found = sets_.find(name); found != sets_.end()) return found->second;
   if (name == "all" || is_type(name, system)) {
     const OfTypes types{name == "all" ? system.type_names : std::vector{name}};

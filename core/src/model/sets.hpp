@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <string>
@@ -15,6 +16,12 @@ struct ParticleSet {
   std::vector<bool> members;  ///< in order of id
 };
 
+using SetPointer = std::shared_ptr<const ParticleSet>;
+
+inline bool is_in_any(const std::vector<SetPointer>& sets, std::size_t particle) {
+  return std::ranges::any_of(sets, [&](const SetPointer& set) { return set->members[particle]; });
+}
+
 /// The sets of a system, by name.
 class Sets {
  public:
@@ -22,12 +29,11 @@ class Sets {
   const ParticleSet& add(const std::string& name, const Selection& selection, const System& system);
 
   /// Throws an ArgumentError for `argument` if there is no such set.
-  std::shared_ptr<const ParticleSet> find(const std::string& name, const System& system,
-                                          const std::string& argument);
+  SetPointer find(const std::string& name, const System& system, const std::string& argument);
 
  private:
   /// "all" and the types join when they are first asked for.
-  std::map<std::string, std::shared_ptr<const ParticleSet>> sets_;
+  std::map<std::string, SetPointer> sets_;
 };
 
 }  // namespace forcelink

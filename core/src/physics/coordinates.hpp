@@ -3,6 +3,8 @@
 // A position is three 64-bit fractions of the box's edges. Integer overflow is then the periodic boundary,
 // and a difference is the nearest image, exactly and equally well everywhere.
 //
+// Along an open edge they are fractions of a far longer edge, and signed.
+//
 // In `mixed`, pair forces read only 32 of those bits for each axis: the Site. They are not the top bits but
 // those `zoom` places further down. Such a site repeats every 2^-zoom of the box, which is kept at a few
 // times the neighbour range, so the difference of two neighbours' sites is still their separation. Its
@@ -45,6 +47,12 @@ template <class Real> FORCELINK_SHARED Triple<Real> difference(const Site<Real>&
 
 FORCELINK_SHARED Anchor anchor_of(const Fraction& position, uint32_t particle_class) {
   return {uint32_t(position.x >> 32), uint32_t(position.y >> 32), uint32_t(position.z >> 32), particle_class};
+}
+
+/// The edges crossed on the way from one anchor to another, which is less than half the box away.
+FORCELINK_SHARED Triple<int32_t> crossings(const Anchor& from, const Anchor& to) {
+  const auto along = [](uint32_t a, uint32_t b) { return int32_t((int64_t{a} + int32_t(b - a)) >> 32); };
+  return {along(from.x, to.x), along(from.y, to.y), along(from.z, to.z)};
 }
 
 /// The arrays that a step replaces. Between steps, velocities lag positions by half a step.
@@ -93,6 +101,7 @@ template <class Real> struct Frame {
 template <class Real> struct Labels {
   uint32_t* ranks;  ///< each particle's place in the order of ids
   Real* charges;
+  Anchor* anchors;
 };
 
 /// Everything about the particles, in the order that the last sort gave them.
@@ -100,33 +109,83 @@ template <class Real> struct Particles {
   Frame<Real> frame;
   Labels<Real> labels;
 
-  FORCELINK_SHARED void copy(uint32_t to, const Particles& source, uint32_t from) const {
+  Triple<int32_t>* images;  ///< of the anchors, by rank; so a step need not look out for the boundary
+
+  [[nodiscard]] FORCELINK_SHARED Triple<int32_t> image(uint32_t i) const {
+    return images[labels.ranks[i]] + crossings(labels.anchors[i], frame.anchor(i));
+  }
+
+  /// Particles are sorted by their anchors. Those are `kept` only after loading.
+  [[nodiscard]] FORCELINK_SHARED Anchor next_anchor(uint32_t i, bool kept) const {
+    return kept ? labels.anchors[i] : frame.anchor(i);
+  }
+
+  /// Copies a particle, and gives it its next anchor.
+  FORCELINK_SHARED void take(uint32_t to, const Particles& source, uint32_t from, bool anchor_kept) const {
+    const Anchor anchor = source.next_anchor(from, anchor_kept);
+    const Triple<int32_t> crossed = crossings(source.labels.anchors[from], anchor);
+    const uint32_t rank = source.labels.ranks[from];
     frame.sites[to] = source.frame.sites[from];
     if constexpr (sizeof(Real) == 4) frame.other_bits[to] = source.frame.other_bits[from];
     frame.motions[to] = source.frame.motions[from];
-    labels.ranks[to] = source.labels.ranks[from];
+    labels.ranks[to] = rank;
     labels.charges[to] = source.labels.charges[from];
+    labels.anchors[to] = anchor;
+    if ((crossed.x | crossed.y | crossed.z) != 0) images[rank] += crossed;
   }
 };
 
 /// Positions in space.
 struct Placement {
-  Triple<double> origin;
+  Triple<double> origin, center;
   Matrix<double> edges;
+  Triple<uint32_t> open;  ///< the top bit, for an open edge
 
   [[nodiscard]] FORCELINK_SHARED Triple<double> operator()(const Fraction& position) const {
-    return origin + edges.times(position.as<double>() * 0x1p-64);
+    const auto along = [](uint64_t bits, uint32_t is_open) {
+      return is_open != 0 ? double(int64_t(bits)) : double(bits);
+    };
+    return origin + edges.times(Triple<double>{along(position.x, open.x), along(position.y, open.y),
+                                               along(position.z, open.z)} *
+                                0x1p-64);
+  }
+
+  /// Whether a particle has gone a quarter of the way round an open edge, and might come back from the other
+  /// side.
+  [[nodiscard]] FORCELINK_SHARED bool has_lost(const Anchor& at) const {
+    constexpr uint32_t quarter = 1U << 30;
+    return (((at.x + quarter) & open.x) | ((at.y + quarter) & open.y) | ((at.z + quarter) & open.z)) != 0;
   }
 };
 
 /// The box, in the forms that a step needs.
 template <class Real> struct Metric {
   Placement place;
-  Matrix<Real> site_to_space;
-  Matrix<Real> space_to_fraction;
-  Matrix<float> anchor_to_leeway;  ///< a leeway is how far a particle can go before the list may miss a pair
+  Matrix<Real> site_to_space, fraction_to_space, space_to_fraction;
+  /// A leeway is how far a particle can go before the list may miss a pair.
+  Matrix<float> anchor_to_leeway;
   Real inverse_longest_move;
 
+  /// For the box stretched about its centre. Fractions stay as they are, and so do the list and its leeway.
+  [[nodiscard]] FORCELINK_SHARED Metric stretched(const Triple<double>& by) const {
+    const Triple<Real> factors = by.as<Real>();
+    Metric result = *this;
+    result.place.origin += (place.origin - place.center) * (by - Triple<double>{1, 1, 1});
+    result.place.edges = place.edges.with_rows_times(by);
+    result.site_to_space = site_to_space.with_rows_times(factors);
+    result.fraction_to_space = fraction_to_space.with_rows_times(factors);
+    result.space_to_fraction =
+        space_to_fraction.with_columns_times({1 / factors.x, 1 / factors.y, 1 / factors.z});
+    return result;
+  }
+
+  /// From b to the nearest image of a, however far apart they are.
+  template <bool tilted>
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> separation(const Fraction& a, const Fraction& b) const {
+    return fraction_to_space.template times<tilted>((a - b).as<int64_t>().as<Real>());
+  }
+
+  /// The same, for neighbours.
   template <bool tilted>
   [[nodiscard]] FORCELINK_SHARED Triple<Real> separation(const Site<Real>& i, const Site<Real>& j) const {
     return site_to_space.template times<tilted>(difference(i, j));

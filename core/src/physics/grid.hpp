@@ -94,10 +94,15 @@ FORCELINK_SHARED uint32_t place_in_order(const uint32_t* binned_ranks, const uin
   return place;
 }
 
-/// Bit k of `near` stands for particle first + k. Clears those from `end` on, and the particle itself.
+/// Bit k of `near` stands for particle first + k. Clears one particle's, if it is among them.
+FORCELINK_SHARED uint32_t without(uint32_t near, uint32_t first, uint32_t particle) {
+  return particle - first < 32 ? near & ~(1U << (particle - first)) : near;
+}
+
+/// Clears those from `end` on, and the particle itself.
 FORCELINK_SHARED uint32_t candidates_only(uint32_t near, uint32_t first, uint32_t end, uint32_t itself) {
   if (end - first < 32) near &= (1U << (end - first)) - 1;
-  return itself - first < 32 ? near & ~(1U << (itself - first)) : near;
+  return without(near, first, itself);
 }
 
 }  // namespace forcelink

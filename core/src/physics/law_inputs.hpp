@@ -1,8 +1,9 @@
 // Gives a law the inputs that it declared. `in[slot]` is where the ABI's input of that number goes.
 #pragma once
 
+#include "physics/coordinates.hpp"
+#include "physics/instant.hpp"
 #include "physics/philox.hpp"
-#include "physics/verlet.hpp"
 
 namespace forcelink {
 
@@ -33,34 +34,41 @@ FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
   in[slot + 2] = v.z;
 }
 
-template <class Inputs, class Real>
+/// Stands for the other particle, where that is a wall: it is at rest, and has a charge of 1.
+inline constexpr uint32_t the_wall = ~0U;
+
+template <bool maybe_wall = false, class Inputs, class Real>
 FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
                                       uint32_t j, const Triple<Real>& separation, uint64_t noise_key,
                                       const Instant& now) {
+  const bool is_wall = maybe_wall && j == the_wall;
   if (needs & need_time) in[FORCELINK_PAIR_TIME] = static_cast<Real>(now.time);
   if (needs & need_velocity) {
     set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
-    const Motion<Real> other = particles.frame.motions[j];
-    set_vector(in, FORCELINK_PAIR_VELOCITY, particles.frame.motions[i].velocity - other.velocity);
+    const Motion<Real> other = is_wall ? Motion<Real>{} : particles.frame.motions[j];
+    set_vector(in, FORCELINK_PAIR_VELOCITY,
+               (particles.frame.motions[i].velocity - other.velocity) * Real(now.motion));
   }
   if (needs & need_charge) {
     in[FORCELINK_PAIR_CHARGE_I] = particles.labels.charges[i];
-    in[FORCELINK_PAIR_CHARGE_J] = particles.labels.charges[j];
+    in[FORCELINK_PAIR_CHARGE_J] = is_wall ? 1 : particles.labels.charges[j];
   }
   if (needs & need_noise) {
+    const uint32_t* ranks = particles.labels.ranks;
     in[FORCELINK_PAIR_NOISE] =
-        pair_noise<Real>(noise_key, now.step, particles.labels.ranks[i], particles.labels.ranks[j]);
+        pair_noise<Real>(noise_key, now.step, ranks[i], is_wall ? the_wall : ranks[j]) * Real(now.motion);
   }
 }
 
 template <class Inputs, class Real>
 FORCELINK_SHARED void set_field_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
-                                       const Placement& place, double time) {
+                                       const Placement& place, const Instant& now) {
   set_vector(in, FORCELINK_FIELD_POSITION, place(particles.frame.position(i)));
-  if (needs & need_velocity) set_vector(in, FORCELINK_FIELD_VELOCITY, particles.frame.motions[i].velocity);
+  if (needs & need_velocity)
+    set_vector(in, FORCELINK_FIELD_VELOCITY, particles.frame.motions[i].velocity * Real(now.motion));
   if (needs & need_mass) in[FORCELINK_FIELD_MASS] = particles.frame.motions[i].mass;
   if (needs & need_charge) in[FORCELINK_FIELD_CHARGE] = particles.labels.charges[i];
-  if (needs & need_time) in[FORCELINK_FIELD_TIME] = time;
+  if (needs & need_time) in[FORCELINK_FIELD_TIME] = now.time;
 }
 
 }  // namespace forcelink

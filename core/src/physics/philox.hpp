@@ -39,6 +39,31 @@ FORCELINK_SHARED uint64_t stream_key(uint64_t seed, Purpose purpose, uint32_t in
   return uint64_t{bits.a} << 32 | bits.b;
 }
 
+/// Two independent standard normal numbers, by Box and Muller.
+template <class Real> FORCELINK_SHARED void normal_pair(uint32_t a, uint32_t b, Real& first, Real& second) {
+  const Real radius = root(-2 * log((static_cast<Real>(a) + Real(0.5)) * Real(0x1p-32)));
+  const Real half_turns = static_cast<Real>(static_cast<int32_t>(b)) * Real(0x1p-31);
+#ifdef __CUDA_ARCH__
+  first = radius * cospi(half_turns);
+  second = radius * sinpi(half_turns);
+#else
+  first = radius * cos(Real(M_PI) * half_turns);
+  second = radius * sin(Real(M_PI) * half_turns);
+#endif
+}
+
+/// Three standard normal numbers for each step and index.
+template <class Real>
+FORCELINK_SHARED Triple<Real> normal_noise(uint64_t key, uint64_t step, uint32_t index) {
+  const RandomBits bits =
+      philox(key, {static_cast<uint32_t>(step), static_cast<uint32_t>(step >> 32), index, 0});
+  Triple<Real> result{};
+  Real unused = 0;
+  normal_pair(bits.a, bits.b, result.x, result.y);
+  normal_pair(bits.c, bits.d, result.z, unused);
+  return result;
+}
+
 /// Uniform, with mean 0 and variance 1, and the same whichever particle of the pair asks.
 template <class Real> FORCELINK_SHARED Real pair_noise(uint64_t key, uint64_t step, uint32_t i, uint32_t j) {
   const RandomBits bits = philox(

@@ -7,7 +7,7 @@
 #ifdef __CUDACC__
 #define FORCELINK_SHARED __host__ __device__ __forceinline__
 #else
-#include <cmath>
+#include <math.h>  // NOLINT(modernize-deprecated-headers): the float overloads must be global, as in CUDA
 #define FORCELINK_SHARED inline __attribute__((always_inline))
 #endif
 
@@ -64,6 +64,12 @@ template <class T> struct Matrix {
             yz * by.y, yx * by.y, zx * by.z, zy * by.z};
   }
 };
+
+/// The square root in the argument's own precision.
+FORCELINK_SHARED float root(float x) { return sqrtf(x); }
+FORCELINK_SHARED double root(double x) { return sqrt(x); }
+
+template <class T> FORCELINK_SHARED T norm(const Triple<T>& v) { return root(dot(v, v)); }
 
 /// False for infinity and NaN.
 template <class T> FORCELINK_SHARED bool is_finite(T x) { return x * 0 == 0; }

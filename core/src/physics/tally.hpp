@@ -1,49 +1,63 @@
 // The totals that a measurement adds up.
 #pragma once
 
-#include "physics/verlet.hpp"
+#include "physics/integrator.hpp"
 
 namespace forcelink {
 
 /// What a measurement can report of each particle.
 struct Reading {
   Triple<double> position, velocity, force;
+  Triple<int32_t> image;
 };
 
 struct Tally {
-  enum Slot { potential, kinetic, xx, yy, zz, xy, xz, yz, slots };
+  /// One measurement tells the energies of this many interactions apart.
+  static constexpr int part_count = 8;
+  static constexpr int32_t no_part = -1;
+  /// `motion`, the sum of m v v, and `virial` are tensors: xx, yy, zz, xy, xz, yz.
+  enum Slot { potential, motion, virial = motion + 6, parts = virial + 6, slots = parts + part_count };
+
   double sums[slots];
+
+  /// An energy counts in the total, and as this `part` if there is one of that number.
+  FORCELINK_SHARED void add_energy(double energy, int32_t part) {
+    sums[potential] += energy;
+    if (part < 0 || part >= part_count) return;
+    for (int k = 0; k < part_count; ++k)
+      sums[parts + k] += k == part ? energy : 0;  // no index, so no memory on a GPU
+  }
 
   /// Each pair is met from both sides, and each side takes half.
   template <class Real>
-  FORCELINK_SHARED void add_pair(const Triple<Real>& separation, Real force_over_r, Real energy) {
+  FORCELINK_SHARED void add_pair_virial(const Triple<Real>& separation, Real force_over_r) {
     const Triple<double> r = separation.template as<double>();
-    const Triple<double> f = r * (0.5 * force_over_r);
-    sums[potential] += 0.5 * energy;
-    sums[xx] += r.x * f.x;
-    sums[yy] += r.y * f.y;
-    sums[zz] += r.z * f.z;
-    sums[xy] += r.x * f.y;
-    sums[xz] += r.x * f.z;
-    sums[yz] += r.y * f.z;
+    add_square(virial, r, 0.5 * force_over_r);
   }
 
-  FORCELINK_SHARED void shift_pair(double energy_at_cutoff) { sums[potential] -= 0.5 * energy_at_cutoff; }
+  template <class Real>
+  FORCELINK_SHARED void add_virial(const Triple<Real>& lever, const Triple<Real>& force) {
+    const Triple<double> r = lever.template as<double>();
+    const Triple<double> f = force.template as<double>();
+    add_tensor(virial, r * f,
+               Triple<double>{r.x * f.y + r.y * f.x, r.x * f.z + r.z * f.x, r.y * f.z + r.z * f.y} * 0.5);
+  }
 
   /// Completes the tally of particle i, once all its forces are in. Returns false if they are not finite.
   /// `readings` is in order of id, and may be null.
   template <class Real>
-  FORCELINK_SHARED bool add_particle(const Particles<Real>& particles, uint32_t i, const Triple<Real>& force,
-                                     const Metric<Real>& metric, const Instant& now, Reading* readings) {
-    const Motion<Real> motion = particles.frame.motions[i];
+  FORCELINK_SHARED bool add_particle(const Integration<Real>& integration, uint32_t i,
+                                     const Triple<Real>& force, Reading* readings) {
+    const Particles<Real>& particles = integration.particles;
     const bool finite =
         is_finite(force.x) && is_finite(force.y) && is_finite(force.z) && is_finite(sums[potential]);
     const Triple<double> velocity =
-        (finite ? kicked(motion, force, now.lag) : motion.velocity).template as<double>();
-    sums[kinetic] += 0.5 * motion.mass * dot(velocity, velocity);
+        integration.velocity(i, finite ? force : Triple<Real>{}).template as<double>();
+    add_square(motion, velocity, particles.frame.motions[i].mass * integration.drive.inertia);
     if (readings != nullptr) {
-      readings[particles.labels.ranks[i]] = {metric.place(particles.frame.position(i)), velocity,
-                                             force.template as<double>()};
+      readings[particles.labels.ranks[i]] = {integration.metric.place(particles.frame.position(i)), velocity,
+                                             integration.in_plane(force).template as<double>(),
+                                             particles.image(i)};
     }
     return finite;
   }
@@ -51,6 +65,17 @@ struct Tally {
   FORCELINK_SHARED Tally& operator+=(const Tally& other) {
     for (int slot = 0; slot < slots; ++slot) sums[slot] += other.sums[slot];
     return *this;
+  }
+
+ private:
+  FORCELINK_SHARED void add_square(Slot tensor, const Triple<double>& v, double weight) {
+    const Triple<double> w = v * weight;
+    add_tensor(tensor, v * w, {v.x * w.y, v.x * w.z, v.y * w.z});
+  }
+
+  FORCELINK_SHARED void add_tensor(Slot tensor, const Triple<double>& diagonal, const Triple<double>& rest) {
+    const double elements[] = {diagonal.x, diagonal.y, diagonal.z, rest.x, rest.y, rest.z};
+    for (int k = 0; k < 6; ++k) sums[tensor + k] += elements[k];
   }
 };
 

@@ -7,6 +7,7 @@
 
 #include "cpu/cpu_backend.hpp"
 #include "plugins/plugin_force.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {
@@ -82,9 +83,9 @@ std::optional<std::string> Device::admit(const Force& force) {
   return versions + ", so this run uses table dispatch, which is slower";
 }
 
-std::unique_ptr<Backend> Device::make_backend(const ForcePlan& plan, const Geometry& geometry) {
-  if (gpu_) return cuda::make_backend(plan, geometry, precision_, dispatch_, *gpu_);
-  return cpu::make_backend(plan, geometry, precision_, threads_, instruction_set_);
+std::unique_ptr<Backend> Device::make_backend(const Task& task) {
+  if (gpu_) return cuda::make_backend(task, precision_, dispatch_, *gpu_);
+  return cpu::make_backend(task, precision_, threads_, instruction_set_);
 }
 
 GpuCompiler Device::gpu_compiler() const { return gpu_ ? cuda::source_compiler(dispatch_) : GpuCompiler{}; }

@@ -22,7 +22,7 @@ class Device {
   /// Throws an ArgumentError if the force cannot run here. Returns what the user should know of how it will.
   std::optional<std::string> admit(const Force& force);
 
-  [[nodiscard]] std::unique_ptr<Backend> make_backend(const ForcePlan& plan, const Geometry& geometry);
+  [[nodiscard]] std::unique_ptr<Backend> make_backend(const Task& task);
 
   /// For a source's GPU code; nothing on the CPU.
   [[nodiscard]] GpuCompiler gpu_compiler() const;

@@ -5,8 +5,9 @@
 #include <limits>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include "cpu/batch.hpp"
+#include "cpu/pose_batch.hpp"
 
 namespace forcelink {
 namespace {
@@ -15,140 +16,149 @@ namespace {
 struct Suspect {
   std::int32_t interaction = Term::none;
   double force = 0, energy = 0;
-  std::uint32_t other_rank = 0;  ///< for a pair
-  double distance = 0;           ///< for a pair
+  std::string whom;  ///< as in: particles 1 and 2 at distance 0.1
+  bool behind_wall = false;
 
   [[nodiscard]] bool is_finite() const { return std::isfinite(force) && std::isfinite(energy); }
   [[nodiscard]] double severity() const {
-    return is_finite() ? std::abs(force) : std::numeric_limits<double>::infinity();
+    return is_finite() ? force : std::numeric_limits<double>::infinity();
   }
 };
 
 template <class Real> class Inquiry {
  public:
-  Inquiry(HostParticles<Real>& arrays, std::uint32_t culprit, const Instant& now, const ForcePlan& plan,
-          const Geometry& geometry)
-      : particles_(arrays.view()),
-        i_(static_cast<std::uint32_t>(std::ranges::find(arrays.ranks, culprit) - arrays.ranks.begin())),
-        now_(now),
-        plan_(plan),
-        pairs_(on_host(plan.pairs)),
-        fields_(on_host(plan.fields)),
-        metric_(geometry.metric<double>()) {}
+  Inquiry(HostParticles<Real>& arrays, std::uint32_t culprit, const Model& model, const ForcePlan& plan,
+          const Geometry& geometry, const Bath& bath)
+      : ids_(model.system->ids),
+        indices_(ids_.size()),
+        terms_(plan.terms.begin(), plan.terms.end()),
+        pass_{plan,
+              terms_,
+              arrays.view(),
+              indices_.data(),
+              geometry.metric<Real>().stretched(bath.stretch),
+              model.clock.now(),
+              FORCELINK_CPU_BASELINE},
+        rank_(culprit) {
+    for (std::uint32_t i = 0; i < indices_.size(); ++i) indices_[arrays.ranks[i]] = i;
+    i_ = indices_[culprit];
+  }
 
-  [[nodiscard]] Triple<double> position() const { return metric_.place(particles_.frame.position(i_)); }
+  [[nodiscard]] std::string particle() const {
+    const Triple<double> at = position();
+    return fmt::format("particle {} at ({:.6g}, {:.6g}, {:.6g})", ids_[rank_], at.x, at.y, at.z);
+  }
 
   [[nodiscard]] double speed() const {
-    const Triple<Real> v = particles_.frame.motions[i_].velocity;
-    return std::hypot(double(v.x), double(v.y), double(v.z));
+    return norm(pass_.particles.frame.motions[i_].velocity.template as<double>());
+  }
+
+  /// Whether it is within one move of the end of an open edge's coordinates.
+  [[nodiscard]] bool is_far_out() const {
+    const Fraction at = pass_.particles.frame.position(i_);
+    return pass_.metric.place.has_lost(anchor_of(
+        at + (at.as<std::int64_t>().as<double>() * 1e-3).as<std::int64_t>().as<std::uint64_t>(), 0));
   }
 
   [[nodiscard]] Suspect worst() const {
     Suspect worst;
-    const auto consider = [&](const Suspect& suspect) {
-      if (suspect.severity() > worst.severity()) worst = suspect;
+    const auto consider = [&](Suspect suspect) {
+      if (suspect.severity() > worst.severity()) worst = std::move(suspect);
     };
-    for (std::uint32_t j = 0; j < plan_.classes.size(); ++j) {
-      for (const HostTerm& term : pairs_) consider(j == i_ ? Suspect{} : pair(term, j));
+    const auto batch = std::make_unique<cpu::PoseBatch<Real>>();
+    for (const HostTermIn<Real>& ready : terms_) {
+      if (ready.term.scope == Scope::field) consider(field(ready));
+      batch->run(pass_, ready, i_, i_ + 1, true, [&](std::span<const cpu::Encounter<Real>> encounters) {
+        for (const cpu::Encounter<Real>& at : encounters) consider(describe(ready.term, at));
+      });
     }
-    for (const HostTerm& term : fields_) consider(field(term));
     return worst;
   }
 
  private:
-  [[nodiscard]] Site<double> whole_site(std::uint32_t i) const {
-    const Fraction at = particles_.frame.position(i);
-    return {at.x, at.y, at.z, particles_.frame.sites[i].particle_class};
+  [[nodiscard]] Triple<double> position() const {
+    return pass_.metric.place(pass_.particles.frame.position(i_));
   }
 
-  [[nodiscard]] Suspect pair(const HostTerm& ready, std::uint32_t j) const {
-    const Term& term = ready.term;
-    const Site<double> a = whole_site(i_);
-    const Site<double> b = whole_site(j);
-    const auto cell = static_cast<std::int32_t>(
-        term.is_uniform() ? 0 : a.particle_class * plan_.class_count + b.particle_class);
-    const Triple<double> separation = metric_.separation<true>(a, b);
-    const double distance = std::sqrt(dot(separation, separation));
-    if (distance >= term.cutoffs[cell]) return {};
-    const Real cutoff_squared = term.cutoffs_squared<Real>()[cell];
-
-    PairBatch<Real, lanes> batch{};
-    std::array<std::int32_t, lanes> cells{};
-    cells.fill(cell);
-    for (int lane = 0; lane < lanes; ++lane) {
-      // The second lane finds the energy that a shift subtracts.
-      batch[lane][FORCELINK_PAIR_R_SQUARED] =
-          lane == 1 ? cutoff_squared : std::min(static_cast<Real>(distance * distance), cutoff_squared);
-      set_pair_inputs(batch[lane], term.force->needs(), particles_, i_, j, separation.as<Real>(),
-                      term.noise_keys[cell], now_);
+  [[nodiscard]] Suspect describe(const Term& term, const cpu::Encounter<Real>& at) const {
+    const Pose<Real>& pose = at.pose;
+    Suspect suspect{term.interactions[at.place],
+                    std::abs(at.value.force * norm(pose.direction.template as<double>())), at.value.energy};
+    if (term.scope == Scope::wall) {
+      Triple<double> normal{};
+      const double distance = term.surface.distance(position(), normal);
+      suspect.whom = fmt::format("{}, {:.6g} from the wall", particle(), std::abs(distance));
+      suspect.behind_wall = distance <= 0;
+    } else if (term.scope <= Scope::bond) {
+      suspect.whom = fmt::format("particles {} and {} at distance {:.6g}", ids_[rank_],
+                                 ids_[pass_.particles.labels.ranks[pose.other]], std::sqrt(pose.coordinate));
+    } else {
+      const int others = member_count(term.scope) - 1;
+      std::vector<std::int64_t> ids(others);
+      for (int k = 0; k < others; ++k) ids[k] = ids_[at.link[k]];
+      ids.insert(ids.begin() + LinkTag{at.link[others]}.place(), ids_[rank_]);
+      suspect.whom = fmt::format("particles {} at the angle {:.6g}", fmt::join(ids, ", "), pose.coordinate);
     }
-    batch.evaluate(ready, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
-    const auto& energy = batch.outputs[FORCELINK_PAIR_ENERGY];
-    return {term.interactions[cell], batch.outputs[FORCELINK_PAIR_FORCE_OVER_R][0] * distance,
-            energy[0] - (term.shifted[cell] != 0 ? energy[1] : 0), particles_.labels.ranks[j], distance};
+    return suspect;
   }
 
   [[nodiscard]] Suspect field(const HostTerm& ready) const {
     const Term& term = ready.term;
-    const auto cell =
-        static_cast<std::int32_t>(term.is_uniform() ? 0 : particles_.frame.sites[i_].particle_class);
-    if (term.interactions[cell] == Term::none) return {};
+    const std::size_t place = term.place_of(pass_.particles.frame.sites[i_].particle_class);
+    if (term.interactions[place] == Term::none) return {};
     FieldBatch batch{};
-    std::array<std::int32_t, lanes> cells{};
-    cells.fill(cell);
+    std::array<std::int32_t, lanes> places{};
+    places.fill(static_cast<std::int32_t>(place));
     for (int lane = 0; lane < lanes; ++lane)
-      set_field_inputs(batch[lane], term.force->needs(), particles_, i_, metric_.place, now_.time);
-    batch.evaluate(ready, FORCELINK_CPU_BASELINE, lanes, cells.data(), true);
+      set_field_inputs(batch[lane], term.force->needs(), pass_.particles, i_, pass_.metric.place, pass_.now);
+    batch.evaluate(ready, FORCELINK_CPU_BASELINE, lanes, places.data(), true);
     const auto component = [&](int axis) {
       return double(Real(batch.outputs[FORCELINK_FIELD_FORCE + axis][0]));
     };
-    return {term.interactions[cell], std::hypot(component(0), std::hypot(component(1), component(2))),
-            batch.outputs[FORCELINK_FIELD_ENERGY][0]};
+    return {term.interactions[place], std::hypot(component(0), std::hypot(component(1), component(2))),
+            batch.outputs[FORCELINK_FIELD_ENERGY][0], particle()};
   }
 
-  Particles<Real> particles_;
-  std::uint32_t i_;
-  Instant now_;
-  const ForcePlan& plan_;
-  std::vector<HostTerm> pairs_, fields_;
-  Metric<double> metric_;
+  const std::vector<std::int64_t>& ids_;
+  std::vector<std::uint32_t> indices_;
+  std::vector<HostTermIn<Real>> terms_;
+  cpu::Pass<Real> pass_;
+  std::uint32_t rank_, i_ = 0;
 };
 
 }  // namespace
 
-std::string diagnose(Backend& backend, std::uint32_t culprit, const Instant& now, const System& system,
-                     const std::vector<Interaction>& interactions, const ForcePlan& plan,
+std::string diagnose(Backend& backend, std::uint32_t culprit, const Model& model, ForcePlan plan,
                      const Geometry& geometry) {
+  const Instant now = model.clock.now();
+  plan.follow_ramps(now.step);  // a GPU has queued steps past this one
   const auto explain = [&](auto&& arrays) {
-    const Inquiry inquiry(arrays, culprit, now, plan, geometry);
+    const Inquiry inquiry(arrays, culprit, model, plan, geometry, backend.bath());
     const Suspect suspect = inquiry.worst();
-    const std::int64_t id = system.ids[culprit];
-    const std::string too_far = fmt::format("step {}: particle {} would move more than {:g} in one step",
-                                            now.step, id, geometry.longest_move);
+    if (suspect.is_finite() && inquiry.is_far_out())
+      return inquiry.particle() +
+             " has left the open box by as far as coordinates reach. A wall would keep it in";
+    const std::string too_far = fmt::format("particle {} would move more than {:g} in one step",
+                                            model.system->ids[culprit], geometry.longest_move);
     if (suspect.interaction == Term::none)
       return fmt::format("{}: its speed is {:.6g}, and dt is {:g}", too_far, inquiry.speed(), now.dt);
 
-    const Interaction& interaction = interactions[suspect.interaction];
-    const Triple<double> at = inquiry.position();
-    const std::string source =
-        fmt::format("interactions[{}] ({}) for {}", suspect.interaction, interaction.description(),
-                    interaction.force->is_pair()
-                        ? fmt::format("particles {} and {} at distance {:.6g}", id,
-                                      system.ids[suspect.other_rank], suspect.distance)
-                        : fmt::format("particle {} at ({:.6g}, {:.6g}, {:.6g})", id, at.x, at.y, at.z));
+    const Interaction& interaction = model.interactions[suspect.interaction];
+    const std::string source = fmt::format("interactions[{}] ({}) for {}", suspect.interaction,
+                                           interaction.description(), suspect.whom);
+    if (suspect.behind_wall) return "a particle is on or behind the wall in " + source;
     if (!suspect.is_finite()) {
-      return fmt::format("step {}: the {} is not finite in {}{}", now.step,
-                         std::isfinite(suspect.force) ? "energy" : "force", source,
-                         now.dt == 0 && interaction.force->formula() != nullptr
-                             ? ". There is no integrator, so dt is 0"
-                             : "");
+      return fmt::format(
+          "the {} is not finite in {}{}", std::isfinite(suspect.force) ? "energy" : "force", source,
+          now.dt == 0 && interaction.force->formula() != nullptr ? ". There is no integrator, so dt is 0"
+                                                                 : "");
     }
     return fmt::format(
         "{}, or its force is not finite. Its speed is {:.6g}, and the largest force on it, {:.6g}, is in {}. "
         "Is dt too large, or do particles overlap?",
-        too_far, inquiry.speed(), std::abs(suspect.force), source);
+        too_far, inquiry.speed(), suspect.force, source);
   };
-  return std::visit(explain, backend.copy_to_host());
+  return fmt::format("step {}: {}", now.step, std::visit(explain, backend.copy_to_host()));
 }
 
 }  // namespace forcelink

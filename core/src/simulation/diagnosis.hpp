@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <vector>
 
 #include "model/backend.hpp"
 
@@ -11,8 +10,7 @@ namespace forcelink {
 ///
 /// A kernel only notes which particle failed, so that looking out for trouble costs next to nothing. This
 /// then evaluates each force on that particle again, on the host.
-std::string diagnose(Backend& backend, std::uint32_t culprit, const Instant& now, const System& system,
-                     const std::vector<Interaction>& interactions, const ForcePlan& plan,
+std::string diagnose(Backend& backend, std::uint32_t culprit, const Model& model, ForcePlan plan,
                      const Geometry& geometry);
 
 }  // namespace forcelink

@@ -1,26 +1,38 @@
 #include "simulation/engine.hpp"
 
+#include <algorithm>
+
+#include <fmt/format.h>
 #include <forcelink/error.hpp>
 
 #include "simulation/diagnosis.hpp"
 
 namespace forcelink {
 
-Engine::Engine(Model& model, Device& device)
+Engine::Engine(Model& model, Device& device, std::optional<ExactState> exact)
     : model_(model),
-      plan_(plan_forces(model.interactions, model.system.ids.size(), model.precision, model.seed)),
-      geometry_(model.system.box, model.system.ids.size(), plan_.cutoffs(), model.skin),
-      backend_(device.make_backend(plan_, geometry_)) {
-  load();
-}
-
-void Engine::load() {
-  backend_->load(model_.system);
-  list_is_stale_ = true;
+      device_(device),
+      plan_(model),
+      longest_cutoff_(std::ranges::max(plan_.cutoffs())),
+      protocol_(model, plan_) {
+  Box box = model.system->box;
+  if (!exact || exact->terms != terms()) {
+    geometry_ = make_geometry(box, room_for(*model.system, longest_cutoff_));
+    load(exact_particles(*model.system, *geometry_), {.strain_rate = model.strain_rate});
+    return;
+  }
+  box.origin = exact->box.origin;
+  box.edges = exact->box.edges;
+  geometry_ = make_geometry(box, exact->room);
+  if (geometry_->leeway != exact->leeway)
+    std::ranges::for_each(exact->particles, &ExactParticle::renew_anchor);
+  load(exact->particles, exact->bath);
+  model.clock.start_step = exact->start_step;
+  model.clock.start_time = exact->start_time;
 }
 
 void Engine::advance(std::uint64_t steps) {
-  while (steps > 0) {
+  while (steps > 0 && bath().descent.converged == 0) {
     refresh_neighbors();
     const Advance done = backend_->advance(model_.clock, steps);
     model_.clock.step += done.steps;
@@ -30,29 +42,85 @@ void Engine::advance(std::uint64_t steps) {
   }
 }
 
-Tally Engine::measure(std::span<Reading> readings) {
+Tally Engine::measure(std::span<Reading> readings, std::int32_t first_part) {
   refresh_neighbors();  // the next step would do so anyway, from the same positions
-  const Measurement found = backend_->measure(model_.clock.now(), readings);
+  const Measurement found = backend_->measure(model_.clock.now(), readings, first_part);
   throw_if_failed(found.culprit);
   return found.tally;
 }
 
 std::vector<Reading> Engine::read_particles() {
-  refresh_neighbors();
-  std::vector<Reading> readings(model_.system.ids.size());
-  backend_->measure(model_.clock.now(), readings);
+  if (box_has_room()) {
+    refresh_neighbors();
+  } else {
+    backend_->rebuild_neighbors();  // the run is over, and its last positions can still be read
+  }
+  std::vector<Reading> readings(plan_.classes.size());
+  backend_->measure(model_.clock.now(), readings, Tally::no_part);
   return readings;
 }
 
-void Engine::refresh_neighbors() {
-  if (list_is_stale_ && geometry_.has_pairs) backend_->rebuild_neighbors();
+ExactState Engine::save() {
+  refresh_neighbors();
+  return {terms(),
+          model_.clock.start_step,
+          model_.clock.start_time,
+          geometry_->box,
+          geometry_->room,
+          geometry_->leeway,
+          bath(),
+          exact_particles(backend_->copy_to_host())};
+}
+
+std::unique_ptr<Geometry> Engine::make_geometry(const Box& box, const Vector& room) const {
+  if (const double width = least_width(box); longest_cutoff_ > width / 2) {
+    throw SimulationError(fmt::format(
+        "step {}: the box has shrunk to a width of {:.6g}, which is less than twice the cutoff of {:g}",
+        model_.clock.step, width, longest_cutoff_));
+  }
+  return std::make_unique<Geometry>(
+      box, room,
+      Geometry::Wanted{plan_.classes.size(), plan_.cutoffs(), model_.skin, protocol_.scheme.moves_box});
+}
+
+bool Engine::box_has_room() const { return longest_cutoff_ <= least_width(box()) / 2; }
+
+void Engine::load(const std::vector<ExactParticle>& particles, const Bath& bath) {
+  backend_ = device_.make_backend({plan_, *geometry_, protocol_});
+  backend_->load(pack(particles, model_, plan_, *geometry_), bath);
   list_is_stale_ = false;
+}
+
+void Engine::refresh_neighbors() {
+  if (!bath().stretch_is_within(geometry_->least_stretch, geometry_->most_stretch)) follow_box();
+  if (list_is_stale_) backend_->rebuild_neighbors();
+  list_is_stale_ = false;
+}
+
+/// Takes the box as it is now for the one that lists are made in. It is seldom needed, so it simply starts
+/// afresh.
+void Engine::follow_box() {
+  const Box now = box();
+  // A piston that is in balance strains the box by far less than this in a step.
+  if (protocol_.scheme.has_piston && !bath().stretch_is_within(0.5, 2)) {
+    throw SimulationError(
+        fmt::format("step {}: the piston has changed a length of the box more than twofold at once. Do "
+                    "particles overlap, or is tau_p too small?",
+                    model_.clock.step));
+  }
+  std::unique_ptr<Geometry> geometry = make_geometry(now, geometry_->room);
+  std::vector<ExactParticle> particles = exact_particles(backend_->copy_to_host());
+  std::ranges::for_each(particles, &ExactParticle::renew_anchor);
+  Bath unstretched = bath();
+  unstretched.stretch = {1, 1, 1};
+  backend_.reset();  // first, so that the old and the new need not both fit
+  geometry_ = std::move(geometry);
+  load(particles, unstretched);
 }
 
 void Engine::throw_if_failed(Culprit culprit) {
   if (!culprit) return;
-  throw SimulationError(diagnose(*backend_, *culprit, model_.clock.now(), model_.system, model_.interactions,
-                                 plan_, geometry_));
+  throw SimulationError(diagnose(*backend_, *culprit, model_, plan_, *geometry_));
 }
 
 }  // namespace forcelink

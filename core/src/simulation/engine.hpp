@@ -1,51 +1,56 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "model/backend.hpp"
 #include "simulation/device.hpp"
+#include "simulation/exact_state.hpp"
 
 namespace forcelink {
 
-/// All that decides a trajectory, as the caller gave it.
-struct Model {
-  System system;  ///< its positions and velocities are those of the clock's start
-  std::vector<Interaction> interactions;
-  Precision precision = Precision::mixed;
-  std::uint64_t seed = 1;
-  std::optional<double> skin;
-  Clock clock;
-};
-
-/// Steps a model on a device. While it lives, only the model's positions and velocities may change.
+/// Steps a model on a device. While it lives, only the model's clock changes.
 class Engine {
  public:
-  Engine(Model& model, Device& device);
+  /// Starts from the model's system, or goes on from `exact` if that was saved on the same terms.
+  Engine(Model& model, Device& device, std::optional<ExactState> exact = {});
 
-  /// Takes up the model's positions and velocities.
-  void load();
-
+  /// Stops early if FIRE has converged.
   void advance(std::uint64_t steps);
 
   /// The totals now. `readings` is empty, or has room for every particle.
-  Tally measure(std::span<Reading> readings = {});
+  Tally measure(std::span<Reading> readings = {}, std::int32_t first_part = Tally::no_part);
 
   /// Every particle, even if the forces on some have failed.
   std::vector<Reading> read_particles();
 
-  [[nodiscard]] bool has_fields() const { return !plan_.fields.empty(); }
+  ExactState save();
+
+  [[nodiscard]] Box box() const { return stretched(geometry_->box, bath().stretch); }
+  [[nodiscard]] const Bath& bath() const { return backend_->bath(); }
+  [[nodiscard]] double freedoms() const { return protocol_.freedoms; }
 
  private:
+  [[nodiscard]] ExactState::Terms terms() const {
+    return {model_.integrator.index(), model_.clock.dt, longest_cutoff_};
+  }
+  [[nodiscard]] std::unique_ptr<Geometry> make_geometry(const Box& box, const Vector& room) const;
+  [[nodiscard]] bool box_has_room() const;
+  void load(const std::vector<ExactParticle>& particles, const Bath& bath);
   void refresh_neighbors();
+  void follow_box();
   void throw_if_failed(Culprit culprit);
 
   Model& model_;
+  Device& device_;
   ForcePlan plan_;
-  Geometry geometry_;
+  double longest_cutoff_;
+  Protocol protocol_;
+  std::unique_ptr<Geometry> geometry_;
   std::unique_ptr<Backend> backend_;
-  bool list_is_stale_ = true;
+  bool list_is_stale_ = false;
 };
 
 }  // namespace forcelink

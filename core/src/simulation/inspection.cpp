@@ -9,6 +9,7 @@
 #include "check/checker.hpp"
 #include "cpu/batch.hpp"
 #include "cuda/cuda_backend.hpp"
+#include "simulation/interactions.hpp"
 
 namespace forcelink {
 namespace {
@@ -36,20 +37,22 @@ std::vector<Row> evaluate_rows(const Term& term, InstructionSet set, const std::
 }
 
 std::vector<Row> evaluate_on_cpu(const ForcePlan& plan, InstructionSet set, const std::vector<Row>& inputs) {
-  if (plan.pairs.empty()) return evaluate_rows<FieldBatch>(plan.fields[0], set, inputs);
-  return plan.pairs[0].precision == Precision::mixed
-             ? evaluate_rows<PairBatch<float, lanes>>(plan.pairs[0], set, inputs)
-             : evaluate_rows<PairBatch<double, lanes>>(plan.pairs[0], set, inputs);
+  const Term& term = plan.terms[0];
+  if (term.scope == Scope::field) return evaluate_rows<FieldBatch>(term, set, inputs);
+  return term.precision == Precision::mixed ? evaluate_rows<PairBatch<float, lanes>>(term, set, inputs)
+                                            : evaluate_rows<PairBatch<double, lanes>>(term, set, inputs);
 }
 
 /// The interaction alone, with LTO-IR for its force. A source has none unless the run is a fused one.
-ForcePlan plan_for_linking(Interaction interaction, Precision precision, double dt, ForceRegistry& registry) {
+ForcePlan plan_for_linking(Interaction interaction, Precision precision, const Clock& clock,
+                           ForceRegistry& registry) {
   const GpuCompiler compiler = cuda::source_compiler(Dispatch::fused);
   if (std::holds_alternative<Source>(interaction.choice))
-    interaction.force = registry.find(interaction.choice, FORCELINK_KIND_PAIR, interaction.params, compiler);
+    interaction.force =
+        registry.find(interaction.choice, formula_kind(interaction.scope), interaction.params, compiler);
   if (!interaction.force->info().has_gpu_code)
     throw InputError(interaction.force->title() + " has no GPU code");
-  return plan_alone(interaction.prepared(precision, dt), precision);
+  return plan_alone(interaction, precision, clock);
 }
 
 void describe_particles(const Interaction& interaction, const System& system, check::Subject& subject) {
@@ -57,7 +60,8 @@ void describe_particles(const Interaction& interaction, const System& system, ch
   double sum_of_squares = 0;
   double count = 0;
   for (std::size_t i = 0; i < system.ids.size(); ++i) {
-    if (!interaction.first->members[i] && !interaction.second->members[i]) continue;
+    if (!interaction.is_bonded() && !interaction.first->members[i] && !interaction.second->members[i])
+      continue;
     if (charges.size() < 4 && system.charges[i] != 0) charges.insert(system.charges[i]);
     subject.mass = system.masses[i];
     sum_of_squares += dot(as_triple(system.velocities[i]), as_triple(system.velocities[i]));
@@ -67,17 +71,27 @@ void describe_particles(const Interaction& interaction, const System& system, ch
   subject.speed = count > 0 ? std::sqrt(sum_of_squares / count) : 0;
 }
 
+void describe_bonds(const Interaction& interaction, const System& system, check::Subject& subject) {
+  std::vector<double> lengths;
+  for (std::size_t k = 0; k < system.bonds.members.size(); ++k) {
+    if (!std::ranges::binary_search(interaction.group_types, system.bonds.types[k])) continue;
+    const auto [i, j] = system.bonds.members[k];
+    const Triple<double> separation = as_triple(system.positions[i]) - as_triple(system.positions[j]);
+    lengths.push_back(norm(as_triple(nearest_image(system.box, as_vector(separation)))));
+  }
+  if (lengths.empty()) return;
+  subject.shortest_bond = std::ranges::min(lengths);
+  subject.longest_bond = std::ranges::max(lengths);
+}
+
 /// Not 0, where a force that grows with time would pass every test.
 double typical_time(const Clock& clock) { return clock.dt > 0 ? clock.after(1000).time : 1; }
 
 /// Why interaction `index` fails on the particles, if it does. Others are left out, so that each is judged
 /// alone.
-std::optional<std::string> failure_of(std::size_t index, Model model) {
-  const auto nobody =
-      std::make_shared<ParticleSet>(ParticleSet{"", std::vector<bool>(model.system.ids.size())});
-  for (std::size_t other = 0; other < model.interactions.size(); ++other) {
-    if (other != index) model.interactions[other].first = model.interactions[other].second = nobody;
-  }
+std::optional<std::string> failure_of(std::size_t index, const Interaction& interaction, Model model) {
+  for (Interaction& other : model.interactions) other.parts.clear();
+  model.interactions[index] = interaction;
   try {
     Device cpu({.device = "cpu", .precision = model.precision});
     Engine(model, cpu).measure();
@@ -87,25 +101,28 @@ std::optional<std::string> failure_of(std::size_t index, Model model) {
   }
 }
 
-InteractionReport check_one(std::size_t index, const Model& model, Device& device, ForceRegistry& registry) {
-  const Interaction& interaction = model.interactions[index];
+InteractionReport check_one(std::size_t index, std::size_t part, const Model& model, Device& device,
+                            ForceRegistry& registry) {
+  const Interaction interaction = model.interactions[index].only(part);
   const Force& force = *interaction.force;
-  check::Subject subject{.description = interaction.description(),
-                         .kind = force.kind(),
-                         .has_energy = force.info().has_energy,
-                         .uses_float = force.uses_float(),
-                         .shifted = interaction.shift == Shift::yes,
-                         .needs = force.needs(),
-                         .cutoff = interaction.cutoff,
-                         .box = model.system.box,
-                         .time = typical_time(model.clock),
-                         .failure_at_start = failure_of(index, model)};
-  describe_particles(interaction, model.system, subject);
+  check::Subject subject{
+      .description = interaction.description(),
+      .kind = interaction.scope == Scope::bond ? FORCELINK_KIND_BOND : force.kind(),
+      .has_energy = force.info().has_energy,
+      .uses_float = force.uses_float(),
+      .shifted = interaction.is_shifted() || std::holds_alternative<Switch>(interaction.ending),
+      .needs = force.needs(),
+      .cutoff = interaction.cutoff,
+      .box = model.system->box,
+      .time = typical_time(model.clock),
+      .failure_at_start = failure_of(index, interaction, model)};
+  describe_particles(interaction, *model.system, subject);
+  if (interaction.scope == Scope::bond) describe_bonds(interaction, *model.system, subject);
 
   std::map<Precision, ForcePlan> plans;
   for (const Precision precision : {Precision::mixed, Precision::full}) {
     try {
-      plans[precision] = plan_alone(interaction.prepared(precision, model.clock.dt), precision);
+      plans.emplace(precision, plan_alone(interaction, precision, model.clock));
     } catch (const ArgumentError&) {
       // The run's own precision took the parameters. If single precision cannot hold them, it has no answer.
     }
@@ -115,7 +132,7 @@ InteractionReport check_one(std::size_t index, const Model& model, Device& devic
       if (plans.contains(precision)) return evaluate(plans.at(precision), inputs);
       return std::vector(
           inputs.size(),
-          Row(force.is_pair() ? int{FORCELINK_PAIR_OUTPUTS} : int{FORCELINK_FIELD_OUTPUTS}, std::nan("")));
+          Row(subject.is_field() ? int{FORCELINK_FIELD_OUTPUTS} : int{FORCELINK_PAIR_OUTPUTS}, std::nan("")));
     };
   };
   subject.on_cpu = evaluator([&](const ForcePlan& plan, const auto& inputs) {
@@ -127,7 +144,7 @@ InteractionReport check_one(std::size_t index, const Model& model, Device& devic
   bool refused = false;
   try {
     subject.kernel = cuda::examine_kernel(
-        plan_for_linking(interaction, Precision::mixed, model.clock.dt, registry), device.architecture());
+        plan_for_linking(interaction, Precision::mixed, model.clock, registry), device.architecture());
   } catch (const InputError& error) {
     subject.why_no_kernel = error.what();
     refused = dynamic_cast<const ArgumentError*>(&error) != nullptr;
@@ -144,22 +161,27 @@ InteractionReport check_one(std::size_t index, const Model& model, Device& devic
 
 CheckReport check_interactions(const Model& model, Device& device, ForceRegistry& registry) {
   CheckReport report;
-  for (std::size_t index = 0; index < model.interactions.size(); ++index)
-    report.push_back(check_one(index, model, device, registry));
+  for (std::size_t index = 0; index < model.interactions.size(); ++index) {
+    for (std::size_t part = 0; part < model.interactions[index].parts.size(); ++part)
+      report.push_back(check_one(index, part, model, device, registry));
+  }
   return report;
 }
 
 ExportedKernel export_interaction(const Interaction& interaction, const Model& model,
                                   ForceRegistry& registry) {
   const Force& force = *interaction.force;
-  const char* problem = !force.is_pair()     ? "is a field"
-                        : force.needs() != 0 ? "reads more than the distance"
-                                             : nullptr;
+  const char* problem = interaction.scope == Scope::field ? "is a field"
+                        : interaction.is_bonded()         ? "is bonded"
+                        : interaction.parts.size() != 1   ? "has a law for each pair of types"
+                        : std::holds_alternative<Switch>(interaction.ending) ? "has a switch"
+                        : force.needs() != 0                                 ? "reads more than the distance"
+                                                                             : nullptr;
   if (force.code(model.precision) != nullptr && force.code(model.precision)->lifetime != nullptr) {
     problem = "is a class, whose object a lone kernel cannot construct and destroy";
   }
   if (problem != nullptr) throw InputError(force.title() + " cannot be exported: it " + problem);
-  return cuda::export_kernel(plan_for_linking(interaction, model.precision, model.clock.dt, registry));
+  return cuda::export_kernel(plan_for_linking(interaction, model.precision, model.clock, registry));
 }
 
 }  // namespace forcelink

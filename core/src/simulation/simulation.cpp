@@ -6,134 +6,97 @@
 #include <forcelink/error.hpp>
 #include <forcelink/simulation.hpp>
 
+#include "model/arguments.hpp"
 #include "model/checked_system.hpp"
 #include "plugins/force_registry.hpp"
 #include "simulation/engine.hpp"
 #include "simulation/inspection.hpp"
+#include "simulation/interactions.hpp"
+#include "simulation/observation.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
-namespace {
-
-void check_positive(const char* argument, double value) {
-  if (!(value > 0) || !std::isfinite(value))
-    throw ArgumentError(argument, fmt::format("{} is not a positive number", value));
-}
-
-void check_cutoff(double cutoff, const Box& box, Precision precision) {
-  check_positive("cutoff", cutoff);
-  if (cutoff > least_width(box) / 2) {
-    throw ArgumentError(
-        "cutoff", fmt::format("{} is more than half the box's least width, {:.12g}, so a particle would "
-                              "meet two images of another",
-                              cutoff, least_width(box)));
-  }
-  // A pair can be far closer than the cutoff, and its distance is squared.
-  if (!fits(cutoff * cutoff, precision) || !fits(1e-6 * cutoff * cutoff, precision)) {
-    throw ArgumentError("cutoff", fmt::format("{} {}", cutoff, beyond_precision));
-  }
-}
-
-/// A pair force multiplies two of them.
-void check_charges(const System& system, bool for_pair, Precision precision) {
-  for (std::size_t i = 0; i < system.ids.size(); ++i) {
-    const double q = system.charges[i];
-    if (!fits(for_pair ? q * q : q, precision)) {
-      throw ArgumentError("force",
-                          fmt::format("the charge {} of particle {} {}", q, system.ids[i], beyond_precision));
-    }
-  }
-}
-
-/// What a user should know of a force that can run.
-std::vector<std::string> remarks_on(const Force& force, const Model& model) {
-  std::vector<std::string> remarks;
-  if (!force.info().has_energy) remarks.emplace_back("gives only a force, and adds nothing to the energy");
-  if (force.uses_float() && model.precision == Precision::full) {
-    remarks.emplace_back(
-        "is written with float and stays in single precision; forcelink::real would follow the run's");
-  }
-  if ((force.needs() & need_charge) != 0 &&
-      std::ranges::all_of(model.system.charges, [](double q) { return q == 0; })) {
-    remarks.emplace_back("reads charges, and all of them are 0");
-  }
-  if (force.formula() != nullptr && !force.formula()->is_symmetric()) {
-    remarks.emplace_back("may change when qi and qj are swapped, and would then not conserve momentum");
-  }
-  return remarks;
-}
-
-}  // namespace
 
 /// The engine is made when it is first needed, and dropped when the model changes.
 class Simulation::Impl {
  public:
   Impl(System system, Options options)
-      : model{.system = checked_system(std::move(system), options.precision), .precision = options.precision},
+      : model{.system = std::make_shared<System>(checked_system(std::move(system), options.precision)),
+              .precision = options.precision},
         registry(options.plugin_folders),
         device(options),
         on_message_(std::move(options.on_message)) {
     tell("device: " + device.description());
   }
 
+  [[nodiscard]] const System& start() const { return *model.system; }
+  [[nodiscard]] Box box() const { return engine_ ? engine_->box() : start().box; }
+  [[nodiscard]] bool converged() const { return engine_ && engine_->bath().descent.converged != 0; }
+
+  [[nodiscard]] bool has_moved() const { return !model.clock.is_at_start() || converged(); }
+
   Engine& engine() {
     if (!engine_) engine_.emplace(model, device);
     return *engine_;
   }
 
-  System state() {
-    System system = model.system;
-    if (model.clock.step == model.clock.start_step) return system;
-    const std::vector<Reading> readings = engine().read_particles();
-    for (std::size_t i = 0; i < readings.size(); ++i) {
-      system.positions[i] = as_vector(readings[i].position);
-      system.velocities[i] = as_vector(readings[i].velocity);
-    }
-    return system;
+  std::future<System> state_later() {
+    if (model.clock.is_at_start()) return std::async(std::launch::deferred, starting_state, model);
+    std::vector<Reading> readings = engine().read_particles();
+    return std::async(std::launch::deferred, state_from, model.system, box(), std::move(readings));
   }
 
-  /// Comes before any change to the model other than of positions and velocities.
+  /// The particles that a new engine would start from.
+  System current() { return has_moved() ? state_later().get() : start(); }
+
+  /// Comes before any change to the model.
   void drop_engine() {
-    if (!engine_) return;
-    model.system = state();
-    model.clock.restart();
+    if (has_moved()) start_from(current());
     engine_.reset();
   }
 
-  void replace(std::vector<Vector> System::*array, const char* name, const std::vector<Vector>& values) {
-    if (values.size() != model.system.ids.size()) {
-      throw InputError(
-          fmt::format("there are {} {} for {} particles", values.size(), name, model.system.ids.size()));
-    }
-    System system = state();
-    system.*array = values;
-    model.system = checked_system(std::move(system), model.precision);
+  void start_from(System system) {
+    if (engine_) model.strain_rate = engine_->bath().strain_rate;
+    engine_.reset();
+    model.system = std::make_shared<System>(std::move(system));
     model.clock.restart();
-    if (engine_) engine_->load();
+  }
+
+  /// current(), with one array replaced.
+  System with(std::vector<Vector> System::*array, const char* name, const std::vector<Vector>& values) {
+    if (values.size() != start().ids.size())
+      throw InputError(
+          fmt::format("there are {} {} for {} particles", values.size(), name, start().ids.size()));
+    System system = current();
+    system.*array = values;
+    return system;
+  }
+
+  void restore(const Snapshot& snapshot) {
+    System system = resumed_from(snapshot.system, start(), model.precision);
+    std::optional<ExactState> exact;
+    if (!snapshot.exact.empty()) exact = decode(snapshot.exact, system.ids.size());
+    start_from(std::move(system));
+    model.strain_rate = {};
+    model.clock.step = model.clock.start_step = snapshot.step;
+    model.clock.start_time = snapshot.time;
+    engine_.emplace(model, device, std::move(exact));
   }
 
   /// `interaction` with this force, ready to run. Nothing is changed.
   Interaction with_force(Interaction interaction, const ForceChoice& choice, const Parameters& params) {
     interaction.choice = choice;
     interaction.params = params;
-    interaction.force = registry.find(choice, FORCELINK_KIND_PAIR, params, device.gpu_compiler(),
+    interaction.force = registry.find(choice, formula_kind(interaction.scope), params, device.gpu_compiler(),
                                       [&](const std::string& text) { warn(text); });
-    const Force& force = *interaction.force;
-    if (force.is_pair() != (interaction.cutoff > 0)) {
-      throw ArgumentError(
-          "force",
-          force.title() + (force.is_pair()
-                               ? R"( is a pair force: it needs "between" and "cutoff", not "on")"
-                               : R"( is a field: it acts "on" one set, and has no "between" or "cutoff")"));
-    }
-    interaction = interaction.prepared(model.precision, model.clock.dt);
-    if ((force.needs() & need_charge) != 0) check_charges(model.system, force.is_pair(), model.precision);
-    if (const auto note = device.admit(force)) warn(*note);
-    for (const std::string& remark : remarks_on(force, model)) warn(force.title() + " " + remark);
+    complete(interaction, model, sets);
+    if (const auto note = device.admit(*interaction.force)) warn(*note);
+    for (const std::string& remark : remarks_on(interaction, model)) warn(remark);
     return interaction;
   }
 
-  void add(const Interaction& place, const ForceChoice& choice, const Parameters& params) {
-    Interaction interaction = with_force(place, choice, params);
+  void add(const Interaction& target, const ForceChoice& choice, const Parameters& params) {
+    Interaction interaction = with_force(target, choice, params);
     drop_engine();
     model.interactions.push_back(std::move(interaction));
   }
@@ -142,6 +105,19 @@ class Simulation::Impl {
     if (index < model.interactions.size()) return model.interactions[index];
     throw ArgumentError("interaction", fmt::format("there is no interaction {}; there are {}, counted from 0",
                                                    index, model.interactions.size()));
+  }
+
+  SetPointer find_set(const std::string& name, const char* argument) {
+    return sets.find(name, start(), argument);
+  }
+
+  void replace_sets(std::vector<SetPointer> Model::*role, const std::vector<std::string>& names,
+                    const char* argument) {
+    std::vector<SetPointer> found;
+    found.reserve(names.size());
+    for (const std::string& name : names) found.push_back(find_set(name, argument));
+    drop_engine();
+    model.*role = std::move(found);
   }
 
   void warn(const std::string& text) {
@@ -174,24 +150,48 @@ void Simulation::load_plugins(const std::filesystem::path& folder) { impl_->regi
 void Simulation::add_set(const std::string& name, const Selection& selection) {
   const bool needs_positions = std::holds_alternative<InRegion>(selection);
   const ParticleSet& set = needs_positions ? impl_->sets.add(name, selection, state())
-                                           : impl_->sets.add(name, selection, impl_->model.system);
+                                           : impl_->sets.add(name, selection, impl_->start());
   if (std::ranges::count(set.members, true) == 0)
     impl_->warn(fmt::format("the set {} is empty", quote(name)));
 }
 
+std::vector<bool> Simulation::members(const std::string& set) { return impl_->find_set(set, "set")->members; }
+
 void Simulation::add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
                                  double cutoff, const Parameters& params, const Ending& ending) {
-  const Shift shift = std::get<Shift>(ending);
-  const System& system = impl_->model.system;
-  check_cutoff(cutoff, system.box, impl_->model.precision);
+  const SetPointer first = impl_->find_set(set1, "between");
   impl_->add(
-      {impl_->sets.find(set1, system, "between"), impl_->sets.find(set2, system, "between"), cutoff, shift},
+      between_sets(first, impl_->find_set(set2, "between"), cutoff, ending, box(), impl_->model.precision),
       force, params);
 }
 
 void Simulation::add_field(const std::string& set, const ForceChoice& force, const Parameters& params) {
-  const auto members = impl_->sets.find(set, impl_->model.system, "on");
-  impl_->add({members, members}, force, params);
+  if (std::holds_alternative<Formula>(force)) throw ArgumentError("force", "a field cannot be a formula");
+  impl_->add(on_set(impl_->find_set(set, "on")), force, params);
+}
+
+void Simulation::add_bonded(Bonded groups, const std::string& type, const ForceChoice& force,
+                            const Parameters& params) {
+  impl_->add(on_groups(groups, type, impl_->start()), force, params);
+}
+
+void Simulation::add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, double cutoff,
+                          const Parameters& params, const Ending& ending) {
+  impl_->add(at_wall(impl_->find_set(set, "on"), wall, cutoff, ending, box(), impl_->model.precision), force,
+             params);
+}
+
+std::size_t Simulation::interaction_count() const { return impl_->model.interactions.size(); }
+
+ForceInfo Simulation::force_of(std::size_t interaction) const {
+  return impl_->interaction(interaction).force->info();
+}
+
+void Simulation::remove_interaction(std::size_t interaction) {
+  std::vector<Interaction>& interactions = impl_->model.interactions;
+  const std::ptrdiff_t index = &impl_->interaction(interaction) - interactions.data();
+  impl_->drop_engine();
+  interactions.erase(interactions.begin() + index);
 }
 
 void Simulation::set_force(std::size_t interaction, const ForceChoice& force, const Parameters& params) {
@@ -200,18 +200,41 @@ void Simulation::set_force(std::size_t interaction, const ForceChoice& force, co
   impl_->interaction(interaction) = std::move(changed);
 }
 
-void Simulation::set_integrator(const Integrator& any) {
-  const Nve& integrator = std::get<Nve>(any);
+void Simulation::set_exclusions(const Exclusions& exclusions) {
+  impl_->drop_engine();
+  impl_->model.exclusions = exclusions;
+  if ((exclusions.one_two || exclusions.one_three || exclusions.one_four) &&
+      impl_->start().bonds.members.empty())
+    impl_->warn("the system has no bonds, so nothing is excluded");
+}
+
+void Simulation::set_integrator(const Integrator& integrator) {
   Model& model = impl_->model;
-  check_positive("dt", integrator.dt);
-  if (!fits(integrator.dt / 2, model.precision))
-    throw ArgumentError("dt", fmt::format("{} {}", integrator.dt, beyond_precision));
+  check_integrator(integrator, box(), model.precision);
+  const double dt = std::visit([](const auto& settings) { return settings.dt; }, integrator);
   std::vector<Interaction> interactions = model.interactions;
   for (Interaction& interaction : interactions)
-    interaction = interaction.prepared(model.precision, integrator.dt);
+    interaction = interaction.prepared(model.precision, dt, step());
   impl_->drop_engine();
   model.interactions = std::move(interactions);
-  model.clock.dt = integrator.dt;
+  model.integrator = integrator;
+  model.strain_rate = {};
+  model.clock.dt = dt;
+  model.clock.method = method_of(integrator);
+}
+
+void Simulation::set_frozen(const std::vector<std::string>& sets) {
+  impl_->replace_sets(&Model::frozen, sets, "frozen");
+}
+
+void Simulation::set_unthermostatted(const std::vector<std::string>& sets) {
+  impl_->replace_sets(&Model::unthermostatted, sets, "unthermostatted");
+}
+
+void Simulation::ramp_box(const std::array<std::optional<Ramp>, 3>& lengths) {
+  check_box_ramps(lengths, box());
+  impl_->drop_engine();
+  impl_->model.box_ramps = lengths;
 }
 
 void Simulation::set_seed(std::uint64_t seed) {
@@ -226,29 +249,41 @@ void Simulation::set_skin(double skin) {
 }
 
 void Simulation::simulate(std::uint64_t steps) {
-  if (impl_->model.clock.dt == 0)
+  const Model& model = impl_->model;
+  if (model.clock.dt == 0)
     throw InputError("there is no integrator: call set_integrator() before simulate()");
+  const bool rescales =
+      std::holds_alternative<Nvt>(model.integrator) || std::holds_alternative<Npt>(model.integrator);
+  if (rescales && model.clock.is_at_start() &&
+      std::ranges::all_of(model.system->velocities, [](const Vector& v) { return v == Vector{}; }))
+    impl_->warn("all velocities are 0, and nvt and npt only rescale them: start from a temperature");
   impl_->engine().advance(steps);
 }
 
-std::size_t Simulation::particle_count() const { return impl_->model.system.ids.size(); }
+bool Simulation::converged() const { return impl_->converged(); }
+
+std::string Simulation::device() const { return impl_->device.description(); }
+
+Box Simulation::box() const { return impl_->box(); }
+
+std::size_t Simulation::particle_count() const { return impl_->start().ids.size(); }
 
 std::uint64_t Simulation::step() const { return impl_->model.clock.step; }
 
 Observables Simulation::observe() {
-  const Model& model = impl_->model;
-  const Tally tally = impl_->engine().measure();
-  const double kinetic = tally.sums[Tally::kinetic];
-  const double freedoms = 3 * static_cast<double>(particle_count()) - (impl_->engine().has_fields() ? 0 : 3);
-  Observables now{.step = step(),
-                  .time = model.clock.now().time,
-                  .temperature = freedoms > 0 ? 2 * kinetic / freedoms : 0,
-                  .kinetic_energy = kinetic,
-                  .potential_energy = tally.sums[Tally::potential],
-                  .volume = model.system.box.volume()};
-  std::copy_n(&tally.sums[Tally::xx], now.virial.size(), now.virial.begin());
-  now.pressure = (2 * kinetic + now.virial[0] + now.virial[1] + now.virial[2]) / (3 * now.volume);
-  return now;
+  Engine& engine = impl_->engine();
+  const Tally tally = engine.measure();
+  return observables_from(tally, impl_->model, engine.box(), engine.freedoms());
+}
+
+std::vector<double> Simulation::energies() {
+  std::vector<double> energies;
+  while (energies.size() < interaction_count()) {
+    const Tally tally = impl_->engine().measure({}, static_cast<std::int32_t>(energies.size()));
+    energies.insert(energies.end(), tally.sums + Tally::parts, tally.sums + Tally::parts + Tally::part_count);
+  }
+  energies.resize(interaction_count());
+  return energies;
 }
 
 std::vector<Vector> Simulation::forces() {
@@ -260,11 +295,20 @@ std::vector<Vector> Simulation::forces() {
   return forces;
 }
 
-System Simulation::state() { return impl_->state(); }
+System Simulation::state() { return state_later().get(); }
+
+std::future<System> Simulation::state_later() { return impl_->state_later(); }
+
+Snapshot Simulation::snapshot() {
+  std::string exact = encode(impl_->engine().save());
+  return {impl_->current(), step(), impl_->model.clock.now().time, std::move(exact)};
+}
+
+void Simulation::restore(const Snapshot& snapshot) { impl_->restore(snapshot); }
 
 CheckReport Simulation::check() {
   Model now = impl_->model;
-  now.system = state();
+  now.system = std::make_shared<System>(state());
   now.clock.restart();
   return check_interactions(now, impl_->device, impl_->registry);
 }
@@ -274,11 +318,14 @@ ExportedKernel Simulation::export_kernel(std::size_t interaction) {
 }
 
 void Simulation::set_positions(const std::vector<Vector>& positions) {
-  impl_->replace(&System::positions, "positions", positions);
+  System system = impl_->with(&System::positions, "positions", positions);
+  system.images.clear();
+  impl_->start_from(checked_system(std::move(system), impl_->model.precision));
 }
 
 void Simulation::set_velocities(const std::vector<Vector>& velocities) {
-  impl_->replace(&System::velocities, "velocities", velocities);
+  impl_->start_from(
+      checked_system(impl_->with(&System::velocities, "velocities", velocities), impl_->model.precision));
 }
 
 }  // namespace forcelink

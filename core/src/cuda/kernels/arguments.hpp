@@ -1,6 +1,7 @@
 // What the host hands to the kernels.
 #pragma once
 
+#include "physics/poses.hpp"
 #include "physics/tally.hpp"
 
 namespace forcelink::cuda {
@@ -9,6 +10,7 @@ inline constexpr int block_size = 128;
 inline constexpr int warp_size = 32;
 inline constexpr int group_size = 4;
 inline constexpr int dispatch_slots = 32;
+inline constexpr int link_widths = 4;
 inline constexpr int argument_law_bytes = 512;
 
 constexpr uint32_t block_count(uint32_t threads) { return (threads + block_size - 1) / block_size; }
@@ -18,12 +20,22 @@ struct alignas(16) NeighborGroup {
   uint32_t indices[group_size];
 };
 
+struct alignas(8) LinkSpan {
+  uint32_t first, count;
+};
+
+/// A LinkTable in the particles' present order, which names other particles by index.
+struct LinkView {
+  LinkSpan* spans;
+  uint32_t* words;
+};
+
 /// Each warp of particles has a stretch of rows in one pool. A row holds a group for each of them.
 struct ListView {
   NeighborGroup* pool;
   uint32_t* first_rows;    ///< by warp
   uint32_t* group_counts;  ///< by particle
-  Anchor* anchors;
+  LinkView links[link_widths];
 };
 
 /// How kernels tell the host, and the kernels queued behind them, that they cannot go on. The host queues
@@ -31,9 +43,12 @@ struct ListView {
 struct Control {
   static constexpr uint32_t unset = ~0U;
 
-  uint32_t halt_at;      ///< the first of the queued steps that must not run
-  uint32_t culprit;      ///< the lowest rank whose force failed
-  uint64_t rows_needed;  ///< by the last build of the list; if they did not fit, halt_at is 0
+  uint32_t halt_at = unset;  ///< the first of the queued steps that must not run
+  uint32_t culprit = unset;  ///< the lowest rank whose force failed
+  uint64_t rows_needed = 0;  ///< by the last build of the list; if they did not fit, halt_at is 0
+  uint32_t links_placed[link_widths] = {};
+  uint32_t thrown_away = 0;  ///< the last step that ran
+  Bath bath;
 };
 
 template <class Real> struct alignas(16) PassArguments {
@@ -43,14 +58,17 @@ template <class Real> struct alignas(16) PassArguments {
   uint32_t particle_count;
   Instant now;
   Metric<Real> metric;
+  Drive drive;
+  const Role* roles;
+  double* block_sums;
 
   // For a step:
   Frame<Real> next;
   uint32_t place_in_queue;
 
   // For a measurement:
-  Tally* block_tallies;
   Reading* readings;
+  int32_t first_part;
 };
 
 /// One slot of the device's dispatch table.
@@ -58,6 +76,7 @@ template <class Real> struct TermArguments {
   const void* function;
   Real longest_cutoff_squared;
   uint32_t laws, law_size;
+  Needs needs;
   uint32_t programs[2];  ///< of an interpreted formula: without the energy, and with it
 };
 

@@ -11,6 +11,7 @@ namespace forcelink::cuda {
 
 struct Search {
   ListView list;
+  const Anchor* anchors;
   uint64_t pool_rows;
   Control* control;
   uint32_t particle_count, class_count;
@@ -29,13 +30,15 @@ inline constexpr int kept_hits = 18;
 /// Candidates are tested this many at a time, so the anchors need as many to spare at their end.
 inline constexpr int tests_at_once = 4;
 
-template <bool tilted, bool one_range, class Visit>
+template <bool tilted, bool one_range, bool excludes, class Visit>
 __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, Visit&& visit) {
-  const Anchor at = search.list.anchors[i];
+  const Anchor at = search.anchors[i];
   const float* ranges_squared = search.ranges_squared + at.particle_class * search.class_count;
+  const LinkView& exclusions = search.list.links[0];
+  const LinkSpan excluded = excludes ? exclusions.spans[i] : LinkSpan{};
   search.grid.for_each_run(at, search.bin_starts, [&](uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += 32) {
-      const uint4* others = reinterpret_cast<const uint4*>(search.list.anchors + first);
+      const uint4* others = reinterpret_cast<const uint4*>(search.anchors + first);
       const int count = min(end - first, 32U);
       uint32_t near = 0;
       int tested = 0;
@@ -51,6 +54,8 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
         }
       }
       near = candidates_only(__brev(near) >> (32 - tested), first, end, i);
+      for (uint32_t k = 0; k < excluded.count && near != 0; ++k)
+        near = without(near, first, __ldg(exclusions.words + excluded.first + k));
       if (near != 0) visit(Hits{first, near});
     }
   });
@@ -62,7 +67,7 @@ __device__ __forceinline__ uint32_t take_first(Hits& hits) {
   return j;
 }
 
-template <bool tilted, bool one_range>
+template <bool tilted, bool one_range, bool excludes>
 __global__ void __launch_bounds__(block_size) list_neighbors(const __grid_constant__ Search search) {
   __shared__ Hits kept[kept_hits][block_size];
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
@@ -70,7 +75,7 @@ __global__ void __launch_bounds__(block_size) list_neighbors(const __grid_consta
   uint32_t neighbor_count = 0;
   uint32_t hit_count = 0;
   if (i < search.particle_count) {
-    for_each_hit<tilted, one_range>(search, i, [&](const Hits& hits) {
+    for_each_hit<tilted, one_range, excludes>(search, i, [&](const Hits& hits) {
       if (hit_count < kept_hits) kept[hit_count][threadIdx.x] = hits;
       ++hit_count;
       neighbor_count += __popc(hits.near);
@@ -113,7 +118,7 @@ __global__ void __launch_bounds__(block_size) list_neighbors(const __grid_consta
       column[uint64_t{written / 4} * warp_size].indices[written % 4] = j;
       ++written;
     };
-    for_each_hit<tilted, one_range>(search, i, [&](Hits hits) {
+    for_each_hit<tilted, one_range, excludes>(search, i, [&](Hits hits) {
       while (hits.near != 0) write(take_first(hits));
     });
     while (written % 4 != 0) write(i);

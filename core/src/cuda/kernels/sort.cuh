@@ -1,5 +1,7 @@
-// A counting sort of the particles by bin.
+// A counting sort of the particles by bin, and what must follow them to their new places.
 #pragma once
+
+#include <cub/block/block_scan.cuh>
 
 #include "cuda/kernels/arguments.hpp"
 #include "physics/grid.hpp"
@@ -7,11 +9,11 @@
 namespace forcelink::cuda {
 
 template <class Real>
-__global__ void count_bins(Frame<Real> frame, uint32_t count, Grid grid, uint32_t* bins,
-                           uint32_t* bin_sizes) {
+__global__ void count_bins(Particles<Real> particles, uint32_t count, bool anchors_kept, Grid grid,
+                           uint32_t* bins, uint32_t* bin_sizes) {
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i >= count) return;
-  bins[i] = grid.bin_of(frame.anchor(i));
+  bins[i] = grid.bin_of(particles.next_anchor(i, anchors_kept));
   atomicAdd(bin_sizes + bins[i], 1);
 }
 
@@ -22,15 +24,44 @@ __global__ void fill_bins(const uint32_t* ranks, uint32_t count, const uint32_t*
   if (i < count) binned_ranks[atomicSub(bin_ends + bins[i], 1) - 1] = ranks[i];
 }
 
+/// With no `bins`, the order stays as it is. `indices` gets the place of each rank, unless it is null.
 template <class Real>
-__global__ void move_particles(Particles<Real> from, Particles<Real> to, uint32_t count, const uint32_t* bins,
-                               const uint32_t* bin_starts, const uint32_t* binned_ranks, Anchor* anchors) {
+__global__ void move_particles(Particles<Real> from, Particles<Real> to, uint32_t count, bool anchors_kept,
+                               const uint32_t* bins, const uint32_t* bin_starts, const uint32_t* binned_ranks,
+                               uint32_t* indices) {
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i >= count) return;
-  const Anchor anchor = from.frame.anchor(i);
-  const uint32_t place = place_in_order(binned_ranks, bin_starts + bins[i], from.labels.ranks[i]);
-  to.copy(place, from, i);
-  anchors[place] = anchor;
+  const uint32_t rank = from.labels.ranks[i];
+  const uint32_t place = bins == nullptr ? i : place_in_order(binned_ranks, bin_starts + bins[i], rank);
+  to.take(place, from, i, anchors_kept);
+  if (indices != nullptr) indices[rank] = place;
+}
+
+/// Copies a LinkTable, with indices for ranks, so that the links of a block of particles lie together. Where
+/// they lie differs from run to run, and no result depends on it. `*placed` must start at 0.
+template <uint32_t width>
+__global__ void __launch_bounds__(block_size)
+    place_links(const uint32_t* starts, const uint32_t* words, const uint32_t* ranks, const uint32_t* indices,
+                uint32_t count, LinkView to, uint32_t* placed) {
+  using Scan = cub::BlockScan<uint32_t, block_size>;
+  __shared__ typename Scan::TempStorage scan_space;
+  __shared__ uint32_t block_first;
+  const uint32_t i = blockIdx.x * block_size + threadIdx.x;
+  const uint32_t source = i < count ? starts[ranks[i]] : 0;
+  LinkSpan span{0, i < count ? starts[ranks[i] + 1] - source : 0};
+  uint32_t block_links = 0;
+  Scan(scan_space).ExclusiveSum(span.count, span.first, block_links);
+  if (threadIdx.x == 0) block_first = atomicAdd(placed, block_links);
+  __syncthreads();
+  if (i >= count) return;
+  span.first += block_first;
+  to.spans[i] = span;
+  for (uint32_t link = 0; link < span.count; ++link) {
+    const uint32_t* from = words + uint64_t{source + link} * width;
+    uint32_t* out = to.words + uint64_t{span.first + link} * width;
+#pragma unroll
+    for (uint32_t k = 0; k < width; ++k) out[k] = width > 1 && k + 1 == width ? from[k] : indices[from[k]];
+  }
 }
 
 }  // namespace forcelink::cuda

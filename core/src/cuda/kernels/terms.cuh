@@ -37,15 +37,34 @@ __device__ __forceinline__ void with_law(const Arguments<Real>& args, uint32_t c
   }
 }
 
-/// Runs a formula's bytecode for a group of pairs, which share the cost of decoding it.
-template <class Term, bool with_energy, class Real, class Input>
+/// Runs a formula's bytecode for `width` pairs, which share the cost of decoding it.
+template <class Term, bool with_energy, int width, class Real, class Input>
 __device__ __forceinline__ void interpret(const Arguments<Real>& args, const uint32_t* cells, Input&& input,
                                           Real* energy, Real* force_over_r) {
   const auto constant = [&](int index, int k) {
     return __ldg(reinterpret_cast<const Real*>(law_in_table<Term>(args, cells[k])) + index);
   };
-  bytecode::run<Real, group_size>(Term::programs() + args.terms[Term::slot].programs[with_energy], input,
-                                  constant, energy, force_over_r);
+  bytecode::run<Real, width>(Term::programs() + args.terms[Term::slot].programs[with_energy], input, constant,
+                             energy, force_over_r);
+}
+
+/// Any law but a field's, for one set of inputs.
+template <class Term, bool with_energy, class Real>
+__device__ __forceinline__ LawValue<Real> evaluate(const Arguments<Real>& args, uint32_t cell,
+                                                   Real coordinate, const Real* inputs) {
+  LawValue<Real> value;
+  if constexpr (Term::interpreted) {
+    const auto input = [&](int slot, int) {
+      return slot == FORCELINK_PAIR_R_SQUARED ? coordinate : inputs[slot];
+    };
+    interpret<Term, with_energy, 1>(args, &cell, input, &value.energy, &value.force);
+  } else {
+    with_law<Term>(args, cell, [&](const void* law) {
+      const auto result = Term::function(args)(law, coordinate, Term::needs != 0 ? inputs : nullptr);
+      value = {result.energy, result.force_over_r};
+    });
+  }
+  return value;
 }
 
 /// One row of the ABI's inputs to one row of its outputs, for checks.
@@ -54,25 +73,13 @@ __device__ __forceinline__ void evaluate_row(const Arguments<Real>& args, const 
                                              double* outputs, uint32_t count) {
   const uint32_t row = blockIdx.x * block_size + threadIdx.x;
   if (row >= count) return;
-  if constexpr (Term::is_pair) {
+  if constexpr (Term::scope != Scope::field) {
     Real in[FORCELINK_PAIR_INPUTS];
     for (int slot = 0; slot < FORCELINK_PAIR_INPUTS; ++slot)
       in[slot] = Real(inputs[row * FORCELINK_PAIR_INPUTS + slot]);
-    Real energy[group_size];
-    Real force_over_r[group_size];
-    if constexpr (Term::interpreted) {
-      const uint32_t cells[group_size] = {};
-      interpret<Term, true>(
-          args, cells, [&](int slot, int) { return in[slot]; }, energy, force_over_r);
-    } else {
-      with_law<Term>(args, 0, [&](const void* law) {
-        const auto result = Term::function(args)(law, in[FORCELINK_PAIR_R_SQUARED], in);
-        energy[0] = result.energy;
-        force_over_r[0] = result.force_over_r;
-      });
-    }
-    outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_ENERGY] = energy[0];
-    outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_FORCE_OVER_R] = force_over_r[0];
+    const LawValue<Real> value = evaluate<Term, true>(args, 0, in[FORCELINK_PAIR_R_SQUARED], in);
+    outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_ENERGY] = value.energy;
+    outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_FORCE_OVER_R] = value.force;
   } else {
     with_law<Term>(args, 0, [&](const void* law) {
       Term::function(args)(law, inputs + row * FORCELINK_FIELD_INPUTS,

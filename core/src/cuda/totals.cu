@@ -1,0 +1,58 @@
+#include "cuda/totals.hpp"
+
+#include "cuda/kernels/reduce.cuh"
+
+namespace forcelink::cuda {
+namespace {
+
+constexpr int threads = 512;
+
+__device__ double share_of_row(const BlockSums& sums, uint32_t row) {
+  double share = 0;
+  for (uint32_t k = threadIdx.x; k < sums.blocks; k += threads)
+    share += sums.rows[uint64_t{row} * sums.blocks + k];
+  return share;
+}
+
+/// A block for each row.
+__global__ void __launch_bounds__(threads) add_rows(BlockSums sums, Tally* tally) {
+  const double share = share_of_row(sums, blockIdx.x);
+  const double total = block_total<1, threads>(&share);
+  if (threadIdx.x == 0) tally->sums[blockIdx.x] = total;
+}
+
+__global__ void __launch_bounds__(threads)
+    end_step(BlockSums sums, Scheme scheme, const __grid_constant__ Drive drive, double dt, Control* control,
+             uint32_t place) {
+  if (control->halt_at <= place || control->culprit != Control::unset) return;
+  __shared__ StepSums step;
+  double shares[StepSums::slots];
+  for (int row = 0; row < StepSums::slots; ++row)
+    shares[row] = row < scheme.sum_count() ? share_of_row(sums, row) : 0;
+  const double total = block_total<StepSums::slots, threads>(shares);
+  if (threadIdx.x < StepSums::slots) step.sums[threadIdx.x] = total;
+  __syncthreads();
+  if (threadIdx.x != 0) return;
+
+  Bath bath = control->bath;
+  const bool stands = update_bath(bath, scheme, drive, step, dt);
+  control->bath = bath;
+  control->thrown_away = stands ? 0 : 1;
+  if (!stands || !bath.stretch_is_within(drive.least_stretch, drive.most_stretch))
+    control->halt_at = place + 1;
+}
+
+}  // namespace
+
+void queue_tally(const BlockSums& sums, Tally* total, const Stream& stream) {
+  add_rows<<<Tally::slots, threads, 0, stream>>>(sums, total);
+  check(cudaGetLastError(), "launching add_rows");
+}
+
+void queue_bath_update(const BlockSums& sums, const Scheme& scheme, const Drive& drive, double dt,
+                       Control* control, uint32_t place_in_queue, const Stream& stream) {
+  end_step<<<1, threads, 0, stream>>>(sums, scheme, drive, dt, control, place_in_queue);
+  check(cudaGetLastError(), "launching end_step");
+}
+
+}  // namespace forcelink::cuda

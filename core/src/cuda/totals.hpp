@@ -1,0 +1,21 @@
+// Finishes the sums that the blocks of a pass leave behind. Nothing here waits for the GPU.
+#pragma once
+
+#include "cuda/kernels/arguments.hpp"
+#include "cuda/resources.hpp"
+
+namespace forcelink::cuda {
+
+/// One row for each slot of the sums, with an element for each block.
+struct BlockSums {
+  const double* rows;
+  uint32_t blocks;
+};
+
+void queue_tally(const BlockSums& sums, Tally* total, const Stream& stream);
+
+/// Follows the step that has this place in the queue.
+void queue_bath_update(const BlockSums& sums, const Scheme& scheme, const Drive& drive, double dt,
+                       Control* control, uint32_t place_in_queue, const Stream& stream);
+
+}  // namespace forcelink::cuda

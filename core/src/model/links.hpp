@@ -1,0 +1,40 @@
+// Bonded groups and exclusions, as lists for each particle.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include <forcelink/simulation.hpp>
+
+#include "physics/poses.hpp"
+
+namespace forcelink {
+
+inline constexpr std::size_t max_exclusions_of_a_particle = 4096;
+
+/// For each particle, by rank, the links that LinkTag describes. They name other particles by rank.
+struct LinkTable {
+  std::uint32_t width = 0;  ///< words in a link. An exclusion is one, with no tag.
+  std::vector<std::uint32_t>
+      starts;  ///< in links; one more than there are particles, or none if nothing reads the table
+  std::vector<std::uint32_t> words;
+
+  [[nodiscard]] bool empty() const { return words.empty(); }
+
+  [[nodiscard]] std::span<const std::uint32_t> of(std::uint32_t rank) const {
+    return {words.data() + std::size_t{starts[rank]} * width,
+            std::size_t{starts[rank + 1] - starts[rank]} * width};
+  }
+};
+
+/// How many types of group a bonded scope has. A link's cell is its group's type.
+std::size_t group_type_count(const System& system, Scope scope);
+
+/// Leaves out the groups of the types that are not `used`.
+LinkTable link_groups(const System& system, Scope scope, const std::vector<bool>& used);
+
+/// Throws an InputError if they pass a limit.
+LinkTable link_exclusions(const System& system, const Exclusions& exclusions);
+
+}  // namespace forcelink

@@ -1,0 +1,216 @@
+#include "model/protocol.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+#include "model/arguments.hpp"
+#include "model/box.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+/// The piston's friction, times tau_p. A liquid's box rings at about 7 / tau_p and a gas's at 2 / tau_p, so
+/// this damps either within a few periods.
+constexpr double piston_friction = 4;
+
+std::size_t axis_of(char name) { return static_cast<std::size_t>(name - 'x'); }
+
+PressureByAxes pressures_of(const Npt& npt, const Box& box) {
+  if (const auto* by_axes = std::get_if<PressureByAxes>(&npt.pressure)) return *by_axes;
+  std::string axes;
+  for (const char name : {'x', 'y', 'z'}) {
+    if (box.periodic[axis_of(name)]) axes += name;
+  }
+  return axes.empty() ? PressureByAxes{} : PressureByAxes{{axes, std::get<Ramp>(npt.pressure)}};
+}
+
+void check_piston(const Npt& npt, const Box& box) {
+  check_positive("tau_p", npt.tau_p);
+  check_positive("temperature", std::min(npt.temperature.from, npt.temperature.to));
+  std::string seen;
+  for (const auto& [axes, pressure] : pressures_of(npt, box)) {
+    check_ramp("pressure", pressure);
+    if (axes.empty() || axes.find_first_not_of(box.dimensions == 2 ? "xy" : "xyz") != std::string::npos)
+      throw ArgumentError(
+          "pressure",
+          fmt::format(R"({} is not a group of the box's axes, such as "x" or "xy")", quote(axes)));
+    for (const char name : axes) {
+      if (seen.find(name) != std::string::npos)
+        throw ArgumentError("pressure", fmt::format("{} is given twice", name));
+      if (!box.periodic[axis_of(name)])
+        throw ArgumentError("pressure", fmt::format("the box is open along {}", name));
+      seen += name;
+    }
+  }
+  if (seen.empty()) throw ArgumentError("pressure", "there is no periodic axis for it to act on");
+}
+
+/// Marsaglia and Tsang, ACM Trans. Math. Softw. 26, 363 (2000). It uses the step's noise from index 1 on.
+double chi_squared(double freedoms, std::uint64_t key, std::uint64_t step) {
+  if (freedoms < 2) return freedoms < 1 ? 0 : std::pow(normal_noise<double>(key, step, 1).x, 2);
+  const double d = freedoms / 2 - 1.0 / 3;
+  for (std::uint32_t attempt = 1;; ++attempt) {
+    const auto [x, y, z] = normal_noise<double>(key, step, attempt);
+    const double v = std::pow(1 + x / std::sqrt(9 * d), 3);
+    const double log_of_uniform = -(y * y + z * z) / 2;
+    if (v > 0 && log_of_uniform < x * x / 2 + d * (1 - v + std::log(v))) return 2 * d * v;
+  }
+}
+
+}  // namespace
+
+void check_integrator(const Integrator& integrator, const Box& box, Precision precision) {
+  const auto check = [&](const auto& settings) {
+    check_positive("dt", settings.dt);
+    if (!fits(settings.dt / 2, precision))
+      throw ArgumentError("dt", fmt::format("{} {}", settings.dt, beyond_precision));
+    if constexpr (requires { settings.temperature; }) {
+      check_ramp("temperature", settings.temperature);
+      if (const double least = std::min(settings.temperature.from, settings.temperature.to); least < 0)
+        throw ArgumentError("temperature", fmt::format("{} is negative", least));
+    }
+    if constexpr (requires { settings.damping; }) check_positive("damping", settings.damping);
+    if constexpr (requires { settings.tau; }) check_positive("tau", settings.tau);
+  };
+  std::visit(check, integrator);
+  if (const auto* npt = std::get_if<Npt>(&integrator)) check_piston(*npt, box);
+  if (const auto* fire = std::get_if<Fire>(&integrator)) {
+    check_positive("force_tolerance", fire->force_tolerance);
+    if (fire->max_move) check_positive("max_move", *fire->max_move);
+  }
+}
+
+void check_box_ramps(const std::array<std::optional<Ramp>, 3>& lengths, const Box& box) {
+  for (int k = 0; k < 3; ++k) {
+    const std::optional<Ramp>& ramp = lengths[k];
+    if (!ramp) continue;
+    check_ramp("box", *ramp);
+    check_positive("box", std::min(ramp->from, ramp->to));
+    if (k == box.dimensions) throw ArgumentError("box", "in two dimensions it has no length along z");
+    if (!(box.edges[k][k] > 0))
+      throw ArgumentError(
+          "box", fmt::format("edge {} does not point along +{}, so it has no length there to ramp", k + 1,
+                             "xyz"[k]));
+  }
+}
+
+Method method_of(const Integrator& integrator) {
+  if (std::holds_alternative<Langevin>(integrator)) return Method::langevin;
+  if (std::holds_alternative<Brownian>(integrator)) return Method::brownian;
+  return std::holds_alternative<Fire>(integrator) ? Method::fire : Method::verlet;
+}
+
+Protocol::Protocol(const Model& model, const ForcePlan& plan)
+    : model_(model),
+      units_(factors_of(model.system->units)),
+      particle_key_(stream_key(model.seed, Purpose::particle_noise)),
+      thermostat_key_(stream_key(model.seed, Purpose::bath_noise, 0)),
+      piston_key_(stream_key(model.seed, Purpose::bath_noise, 1)) {
+  const Box& box = model.system->box;
+  const auto* npt = std::get_if<Npt>(&model.integrator);
+  if (npt != nullptr) pressures_ = pressures_of(*npt, box);
+  for (const auto& [axes, pressure] : pressures_) {
+    for (const char name : axes) {
+      if (model.box_ramps[axis_of(name)])
+        throw InputError(fmt::format("the box cannot follow both a ramp and a pressure along {}", name));
+    }
+  }
+
+  std::array<double, 3> counts{};
+  for (const std::uint32_t particle_class : plan.classes)
+    ++counts.at(std::size_t(plan.roles[particle_class]));
+  const auto [thermostatted, unthermostatted, frozen] = counts;
+  scheme = {
+      .method = method_of(model.integrator),
+      .rescales = npt != nullptr || std::holds_alternative<Nvt>(model.integrator),
+      .has_piston = npt != nullptr,
+      .moves_box = npt != nullptr || std::ranges::any_of(model.box_ramps, &std::optional<Ramp>::has_value),
+      .has_roles = unthermostatted + frozen > 0,
+      .flat = box.dimensions == 2};
+
+  const bool is_stochastic = scheme.method == Method::langevin || scheme.method == Method::brownian;
+  const bool conserves_momentum = !plan.has(Scope::field) && !plan.has(Scope::wall) && frozen == 0 &&
+                                  !is_stochastic && !(scheme.rescales && unthermostatted > 0);
+  const double fixed = conserves_momentum ? 1 : 0;
+  freedoms = box.dimensions * (thermostatted + unthermostatted - fixed);
+  thermal_freedoms_ = box.dimensions * (thermostatted - fixed);
+
+  for (const Term& term : plan.terms) {
+    if (scheme.method == Method::brownian && (term.force->needs() & need_velocity) != 0)
+      throw InputError(term.force->title() + " reads velocities, and Brownian particles have none");
+  }
+}
+
+Drive Protocol::drive(std::uint64_t step, const Geometry& geometry) const {
+  Drive drive{.inertia = units_.inertia,
+              .inverse_inertia = 1 / units_.inertia,
+              .noise_key = particle_key_,
+              .piston = {.volume = geometry.box.volume()},
+              .least_stretch = geometry.least_stretch,
+              .most_stretch = geometry.most_stretch};
+  const auto fill = [&]<class Settings>(const Settings& settings) {
+    const double dt = settings.dt;
+    if constexpr (requires { settings.temperature; })
+      drive.thermal_energy = units_.boltzmann * settings.temperature.at(step);
+    if constexpr (requires { settings.tau; }) set_thermostat(drive, settings.tau, step);
+    if constexpr (std::is_same_v<Settings, Langevin>) {
+      drive.loss = -std::expm1(-dt / settings.damping);
+      drive.gain = std::sqrt(-std::expm1(-2 * dt / settings.damping));
+    } else if constexpr (std::is_same_v<Settings, Brownian>) {
+      drive.damping = settings.damping;
+      drive.gain = std::sqrt(2 * settings.damping * dt);
+    } else if constexpr (std::is_same_v<Settings, Npt>) {
+      set_piston(drive, settings, step);
+    } else if constexpr (std::is_same_v<Settings, Fire>) {
+      drive.force_tolerance = settings.force_tolerance;
+      drive.max_move =
+          std::min(settings.max_move.value_or(0.05 * std::min(geometry.spacing, geometry.longest_move)),
+                   0.9 * geometry.longest_move);
+    }
+  };
+  std::visit(fill, model_.integrator);
+
+  Vector stretch{};
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (const std::optional<Ramp>& ramp = model_.box_ramps[k])
+      stretch[k] = ramp->at(step + 1) / geometry.box.edges[k][k];
+  }
+  drive.next_stretch = as_triple(stretch);
+  return drive;
+}
+
+void Protocol::set_thermostat(Drive& drive, double tau, std::uint64_t step) const {
+  drive.thermostat = {std::exp(-model_.clock.dt / tau), normal_noise<double>(thermostat_key_, step, 0).x,
+                      chi_squared(thermal_freedoms_ - 1, thermostat_key_, step)};
+}
+
+void Protocol::set_piston(Drive& drive, const Npt& npt, std::uint64_t step) const {
+  Drive::Piston& piston = drive.piston;
+  const double friction = piston_friction * npt.dt / npt.tau_p;
+  // For each axis, as in Martyna, Tobias and Klein, J. Chem. Phys. 101, 4177 (1994).
+  piston.mass = (freedoms / model_.system->box.dimensions + 1) * drive.thermal_energy * npt.tau_p * npt.tau_p;
+  piston.memory = std::exp(-friction);
+  const Vector normal = as_vector(normal_noise<double>(piston_key_, step, 0));
+  std::array<Vector, 3> mean{};
+  Vector pressure{};
+  Vector noise{};
+  for (const auto& [axes, ramp] : pressures_) {
+    const auto size = static_cast<double>(axes.size());
+    for (const char name : axes) {
+      pressure[axis_of(name)] = ramp.at(step) / units_.pressure;
+      noise[axis_of(name)] =
+          normal[axis_of(axes[0])] *
+          std::sqrt(-std::expm1(-2 * friction) * drive.thermal_energy / (size * piston.mass));
+      for (const char other : axes) mean.at(axis_of(name))[axis_of(other)] = 1 / size;
+    }
+  }
+  piston.mean = edges({.edges = mean});
+  piston.pressure = as_triple(pressure);
+  piston.noise = as_triple(noise);
+}
+
+}  // namespace forcelink

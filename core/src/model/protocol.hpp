@@ -1,0 +1,38 @@
+#pragma once
+
+#include "model/force_plan.hpp"
+#include "model/geometry.hpp"
+
+namespace forcelink {
+
+/// Throws an ArgumentError unless the integrator's settings make sense for this box.
+void check_integrator(const Integrator& integrator, const Box& box, Precision precision);
+
+/// Likewise.
+void check_box_ramps(const std::array<std::optional<Ramp>, 3>& lengths, const Box& box);
+
+Method method_of(const Integrator& integrator);
+
+/// Turns a model's integrator and ramps into the Drive of each step.
+class Protocol {
+ public:
+  /// Throws an InputError if the model's settings do not go together. The model must outlive it.
+  Protocol(const Model& model, const ForcePlan& plan);
+
+  [[nodiscard]] Drive drive(std::uint64_t step, const Geometry& geometry) const;
+
+  Scheme scheme{};
+  double freedoms = 0;  ///< of the particles that can move
+
+ private:
+  void set_thermostat(Drive& drive, double tau, std::uint64_t step) const;
+  void set_piston(Drive& drive, const Npt& npt, std::uint64_t step) const;
+
+  const Model& model_;
+  UnitFactors units_;
+  PressureByAxes pressures_;
+  double thermal_freedoms_ = 0;
+  std::uint64_t particle_key_, thermostat_key_, piston_key_;
+};
+
+}  // namespace forcelink

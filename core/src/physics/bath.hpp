@@ -1,0 +1,164 @@
+// The part of an integrator that belongs to no particle: the thermostat's scaling, the box, and FIRE's
+// steering.
+//
+// It follows each step, and works from sums that the step made. What it does to velocities is owed to them
+// until the next step reads them. So it needs no pass over the particles, and on a GPU no wait for the host.
+#pragma once
+
+#include "physics/instant.hpp"
+
+namespace forcelink {
+
+/// How each particle moves. NVT and NPT are `verlet` with a bath.
+enum class Method { verlet, langevin, brownian, fire };
+
+/// The shape of an integrator, which a GPU kernel is compiled for.
+struct Scheme {
+  Method method;
+  bool rescales, has_piston, moves_box;
+  bool has_roles;  ///< some particles are frozen or unthermostatted
+  bool flat;       ///< two dimensions
+
+  [[nodiscard]] FORCELINK_SHARED constexpr bool has_bath() const {
+    return rescales || moves_box || method == Method::fire;
+  }
+
+  /// How many of the StepSums it uses.
+  [[nodiscard]] FORCELINK_SHARED constexpr int sum_count() const {
+    return has_piston ? 4 : method == Method::fire ? 4 : rescales ? 1 : 0;
+  }
+};
+
+struct StepSums {
+  /// Twice the kinetic energy of the thermostatted particles; the diagonal of the pressure tensor, times the
+  /// volume.
+  enum Dynamics { thermal, push };
+  /// F.v, v.v, F.F, and the number of particles whose force is above the tolerance.
+  enum Descent { power, speed_squared, force_squared, unsettled };
+  static constexpr int slots = 4;
+
+  double sums[slots];
+
+  FORCELINK_SHARED StepSums& operator+=(const StepSums& other) {
+    for (int slot = 0; slot < slots; ++slot) sums[slot] += other.sums[slot];
+    return *this;
+  }
+};
+
+/// The settings for one step. All that does not depend on the particles is worked out by the host.
+struct Drive {
+  double inertia, inverse_inertia;  ///< energy per (mass times velocity squared)
+  double thermal_energy;            ///< kT
+  uint64_t noise_key;
+
+  // Langevin: v becomes (1 - loss) v + gain u, for a thermal velocity u. Brownian: the noise moves it by gain
+  // u.
+  double loss, gain, damping;
+
+  struct Thermostat {
+    double memory;  ///< of the kinetic energy: exp(-dt / tau)
+    double along,
+        rest;  ///< a normal number, and a chi-squared one with a degree of freedom less than the particles
+  } thermostat;
+
+  struct Piston {
+    Matrix<double> mean;  ///< averages over each group of axes; the rows of other axes are 0
+    Triple<double> pressure, noise;
+    double mass, memory;
+    double volume;  ///< of the box with no stretch
+  } piston;
+
+  Triple<double> next_stretch;         ///< what a ramp of the box asks for, or 0
+  double least_stretch, most_stretch;  ///< that the neighbour lists allow
+
+  double force_tolerance, max_move;
+};
+
+struct Bath {
+  Triple<double> stretch{1, 1, 1};  ///< of the box, from that of the Geometry
+  Triple<double> strain_rate{};
+
+  // Owed to the velocities:
+  Triple<double> velocity_scale{1, 1, 1};
+  double thermostat_scale = 1;
+
+  /// FIRE turns v into keep v + steer F.
+  struct Descent {
+    double pace = 1;  ///< its time step over the first one
+    double mixing = 0, keep = 0, steer = 0;
+    uint32_t steps_downhill = 0, converged = 0;
+  } descent;
+
+  [[nodiscard]] FORCELINK_SHARED bool stretch_is_within(double least, double most) const {
+    const auto within = [&](double x) { return x >= least && x <= most; };
+    return within(stretch.x) && within(stretch.y) && within(stretch.z);
+  }
+};
+
+/// Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007): an exact step of a process in the
+/// kinetic energy whose steady state is the canonical one.
+FORCELINK_SHARED double thermostat_scale(const Drive& drive, double twice_kinetic) {
+  if (!(twice_kinetic > 0)) return 1;
+  const auto& [memory, along, rest] = drive.thermostat;
+  const double fresh = (1 - memory) * drive.thermal_energy / twice_kinetic;
+  const double parallel = sqrt(memory) + along * sqrt(fresh);
+  return copysign(sqrt(parallel * parallel + rest * fresh), parallel);
+}
+
+/// The logarithm of each length is a coordinate with a mass, friction and noise. The kT in its force is from
+/// the change of variable, and makes the measure dV. Momenta shrink as the box grows, which keeps the flow
+/// Hamiltonian.
+FORCELINK_SHARED void move_piston(Bath& bath, const Drive& drive, const Triple<double>& push, double dt) {
+  const Drive::Piston& piston = drive.piston;
+  const double volume = piston.volume * bath.stretch.x * bath.stretch.y * bath.stretch.z;
+  const Triple<double> force =
+      push - piston.pressure * volume + Triple<double>{1, 1, 1} * drive.thermal_energy;
+  const Triple<double> before = bath.strain_rate + piston.mean.times(force) * (dt / piston.mass);
+  bath.strain_rate = before * piston.memory + piston.noise;
+  const Triple<double> strain = (before + bath.strain_rate) * (dt / 2);
+  const Triple<double> growth{exp(strain.x), exp(strain.y), exp(strain.z)};
+  bath.stretch = bath.stretch * growth;
+  bath.velocity_scale = {1 / growth.x, 1 / growth.y, 1 / growth.z};
+}
+
+/// Bitzek et al., Phys. Rev. Lett. 97, 170201 (2006). Returns whether the step that made these sums stands.
+/// The ratio of |v| to |F| that steers the next is this one's.
+FORCELINK_SHARED bool steer_descent(Bath::Descent& descent, const double* sums) {
+  constexpr double first_mixing = 0.25, most_pace = 10, least_pace = 1e-9;
+  constexpr uint32_t patience = 5;
+  if (sums[StepSums::unsettled] == 0) {
+    descent.converged = 1;
+    return false;
+  }
+  if (sums[StepSums::power] < 0) {
+    descent = {.pace = fmax(descent.pace / 2, least_pace)};
+    return false;
+  }
+  if (descent.steps_downhill == 0) descent.mixing = first_mixing;
+  if (descent.steps_downhill < patience) {
+    ++descent.steps_downhill;
+  } else {
+    descent.pace = fmin(1.1 * descent.pace, most_pace);
+    descent.mixing *= 0.99;
+  }
+  descent.keep = 1 - descent.mixing;
+  descent.steer = descent.mixing * sqrt(sums[StepSums::speed_squared] / sums[StepSums::force_squared]);
+  return true;
+}
+
+/// Ends a step. Returns false if the step is to be thrown away.
+FORCELINK_SHARED bool update_bath(Bath& bath, const Scheme& scheme, const Drive& drive, const StepSums& step,
+                                  double dt) {
+  const double* sums = step.sums;
+  if (scheme.method == Method::fire && !steer_descent(bath.descent, sums)) return false;
+  if (scheme.rescales) bath.thermostat_scale = thermostat_scale(drive, sums[StepSums::thermal]);
+  if (scheme.has_piston)
+    move_piston(bath, drive, {sums[StepSums::push], sums[StepSums::push + 1], sums[StepSums::push + 2]}, dt);
+  const auto follow = [](double& stretch, double wanted) { stretch = wanted > 0 ? wanted : stretch; };
+  follow(bath.stretch.x, drive.next_stretch.x);
+  follow(bath.stretch.y, drive.next_stretch.y);
+  follow(bath.stretch.z, drive.next_stretch.z);
+  return true;
+}
+
+}  // namespace forcelink

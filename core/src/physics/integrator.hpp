@@ -1,0 +1,134 @@
+// One step of one particle.
+//
+// A step starts from x(t) and v(t - dt/2). With the force at x(t) it closes the last step's kick, opens its
+// own and drifts. So one pass over the particles makes a whole step, and no force is ever stored.
+#pragma once
+
+#include "physics/bath.hpp"
+#include "physics/coordinates.hpp"
+#include "physics/philox.hpp"
+
+namespace forcelink {
+
+enum class Role : unsigned char { thermostatted, unthermostatted, frozen };
+
+enum class Move { fine, past_leeway, out_of_range };
+
+/// All that a particle's step is made with, but its force.
+template <class Real> struct Integration {
+  Scheme scheme;
+  const Particles<Real>& particles;
+  const Role* roles;  ///< by class
+  const Metric<Real>& metric;
+  const Instant& now;
+  const Drive& drive;
+  const Bath& bath;
+
+  /// Takes particle i to the next frame. A force that is not finite gives `out_of_range`. `virial` is the
+  /// particle's share of the diagonal, and is needed only by a piston.
+  FORCELINK_SHARED Move step(const Frame<Real>& next, uint32_t i, const Site<Real>& site,
+                             const Triple<Real>& force, const Triple<Real>& virial, StepSums& total) const {
+    Motion<Real> motion = particles.frame.motions[i];
+    const Role role = role_of(site);
+    const Triple<Real> drift =
+        role == Role::frozen ? Triple<Real>{} : advance(motion, i, role, in_plane(force), total.sums);
+    next.motions[i] = motion;
+    if (scheme.rescales) add_to_bath(motion, role, virial, total.sums);
+
+    const Triple<Real> share = drift * metric.inverse_longest_move;
+    if (!(dot(share, share) < 1)) return Move::out_of_range;
+    const Fraction position =
+        particles.frame.position(i, site) +
+        metric.space_to_fraction.times(drift).template as<int64_t>().template as<uint64_t>();
+    next.set_position(i, position, uint32_t(site.particle_class));
+
+    const Anchor at = anchor_of(position, 0);
+    if (metric.place.has_lost(at)) return Move::out_of_range;
+    const Triple<float> moved = metric.anchor_to_leeway.times(difference(at, particles.labels.anchors[i]));
+    return dot(moved, moved) < 1 ? Move::fine : Move::past_leeway;
+  }
+
+  /// At the time of the positions.
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> velocity(uint32_t i, const Triple<Real>& force) const {
+    const Role role = role_of(particles.frame.sites[i]);
+    if (role == Role::frozen || scheme.method == Method::fire) return {};
+    const Motion<Real> motion = particles.frame.motions[i];
+    return kicked(motion, role, in_plane(force), now.lag);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> in_plane(const Triple<Real>& v) const {
+    return {v.x, v.y, scheme.flat ? 0 : v.z};
+  }
+
+ private:
+  [[nodiscard]] FORCELINK_SHARED Role role_of(const Site<Real>& site) const {
+    return scheme.has_roles ? roles[site.particle_class] : Role::thermostatted;
+  }
+
+  /// Changes the velocity, and returns how far the particle moves.
+  FORCELINK_SHARED Triple<Real> advance(Motion<Real>& motion, uint32_t i, Role role,
+                                        const Triple<Real>& force, double* sums) const {
+    Triple<Real>& v = motion.velocity;
+    if (scheme.method == Method::fire) return descend(motion, force, sums);
+    if (scheme.method == Method::brownian) {
+      // Euler-Maruyama. The velocity serves only to give the pressure its ideal part.
+      v = role == Role::thermostatted ? thermal_velocity(motion, i) : Triple<Real>{};
+      return force * (Real(drive.damping * now.dt * drive.inverse_inertia) / motion.mass) +
+             v * Real(drive.gain);
+    }
+    v = kicked(motion, role, force, now.lag + now.dt / 2);
+    if (scheme.method == Method::verlet || role != Role::thermostatted) return v * Real(now.dt);
+
+    // BAOAB (Leimkuhler and Matthews): friction and noise act between two half drifts.
+    const Triple<Real> before = v;
+    v += thermal_velocity(motion, i) * Real(drive.gain) - v * Real(drive.loss);
+    return (before + v) * Real(now.dt / 2);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> kicked(const Motion<Real>& motion, Role role,
+                                                     const Triple<Real>& force, double duration) const {
+    Triple<Real> v = motion.velocity;
+    if (scheme.rescales) {
+      // As a change, since the factor itself is too near 1 for single precision.
+      const Triple<double> owed =
+          bath.velocity_scale * (role == Role::thermostatted ? bath.thermostat_scale : 1);
+      v += v * (owed - Triple<double>{1, 1, 1}).as<Real>();
+    }
+    return v + force * (Real(duration * drive.inverse_inertia) / motion.mass);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> thermal_velocity(const Motion<Real>& motion, uint32_t i) const {
+    return in_plane(normal_noise<Real>(drive.noise_key, now.step, particles.labels.ranks[i])) *
+           root(Real(drive.thermal_energy * drive.inverse_inertia) / motion.mass);
+  }
+
+  FORCELINK_SHARED void add_to_bath(const Motion<Real>& motion, Role role, const Triple<Real>& virial,
+                                    double* sums) const {
+    const Triple<double> v = motion.velocity.template as<double>();
+    const Triple<double> twice_kinetic = v * v * (motion.mass * drive.inertia);
+    if (role == Role::thermostatted)
+      sums[StepSums::thermal] += twice_kinetic.x + twice_kinetic.y + twice_kinetic.z;
+    if (!scheme.has_piston) return;
+    sums[StepSums::push] += twice_kinetic.x + virial.x;
+    sums[StepSums::push + 1] += twice_kinetic.y + virial.y;
+    sums[StepSums::push + 2] += twice_kinetic.z + virial.z;
+  }
+
+  /// In double precision, as the squares of the forces between overlapping particles pass the range of
+  /// single.
+  FORCELINK_SHARED Triple<Real> descend(Motion<Real>& motion, const Triple<Real>& force, double* sums) const {
+    const Triple<double> f = force.template as<double>();
+    const double dt = now.dt * bath.descent.pace;
+    Triple<double> v = motion.velocity.template as<double>() * bath.descent.keep;
+    sums[StepSums::power] += dot(f, v);
+    v += f * (bath.descent.steer + dt * drive.inverse_inertia / motion.mass);
+    if (const double move = norm(v) * dt; move > drive.max_move) v = v * (drive.max_move / move);
+    sums[StepSums::speed_squared] += dot(v, v);
+    sums[StepSums::force_squared] += dot(f, f);
+    sums[StepSums::unsettled] += norm(f) <= drive.force_tolerance ? 0 : 1;
+    motion.velocity = v.as<Real>();
+    return (v * dt).as<Real>();
+  }
+};
+
+}  // namespace forcelink

@@ -1,0 +1,35 @@
+// The engine's own part of a Snapshot.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/particle_arrays.hpp"
+
+namespace forcelink {
+
+struct ExactState {
+  /// It means something only to an engine with the same of these.
+  struct Terms {
+    std::uint64_t integrator = 0;  ///< its place in Integrator
+    double dt = 0, longest_cutoff = 0;
+
+    bool operator==(const Terms&) const = default;
+  } terms;
+
+  std::uint64_t start_step = 0;
+  double start_time = 0;
+  Box box;  ///< the Geometry's: only its origin and edges are kept
+  Vector room{};
+  double leeway = 0;
+  Bath bath;
+  std::vector<ExactParticle> particles;
+};
+
+std::string encode(ExactState state);
+
+/// Throws an InputError unless these are the bytes of a state with that many particles.
+ExactState decode(std::string_view bytes, std::size_t particle_count);
+
+}  // namespace forcelink

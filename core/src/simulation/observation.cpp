@@ -1,0 +1,50 @@
+#include "simulation/observation.hpp"
+
+#include "model/box.hpp"
+
+namespace forcelink {
+
+Observables observables_from(const Tally& tally, const Model& model, const Box& box, double freedoms) {
+  const UnitFactors units = factors_of(model.system->units);
+  const double* motion = tally.sums + Tally::motion;
+  const double twice_kinetic = motion[0] + motion[1] + motion[2];
+  Observables now{.step = model.clock.step,
+                  .time = model.clock.now().time,
+                  .temperature = freedoms > 0 ? twice_kinetic / (freedoms * units.boltzmann) : 0,
+                  .kinetic_energy = twice_kinetic / 2,
+                  .potential_energy = tally.sums[Tally::potential],
+                  .volume = box.volume()};
+  for (std::size_t k = 0; k < now.virial.size(); ++k) {
+    now.virial[k] = tally.sums[Tally::virial + k];
+    now.pressure_tensor[k] = (motion[k] + now.virial[k]) / now.volume * units.pressure;
+  }
+  now.pressure = (now.pressure_tensor[0] + now.pressure_tensor[1] + now.pressure_tensor[2]) / box.dimensions;
+  return now;
+}
+
+System state_from(const std::shared_ptr<const System>& start, const Box& box,
+                  const std::vector<Reading>& readings) {
+  System system = *start;
+  system.box = box;
+  for (std::size_t i = 0; i < readings.size(); ++i) {
+    const Reading& reading = readings[i];
+    system.positions[i] = as_vector(reading.position);
+    if (box.dimensions == 2) system.positions[i][2] = 0;
+    system.velocities[i] = as_vector(reading.velocity);
+    const Image image = {reading.image.x, reading.image.y, reading.image.z};
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (box.periodic[k]) system.images[i][k] = image[k];
+    }
+  }
+  return system;
+}
+
+System starting_state(const Model& model) {
+  System system = *model.system;
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    if (model.clock.method == Method::fire || is_in_any(model.frozen, i)) system.velocities[i] = {};
+  }
+  return system;
+}
+
+}  // namespace forcelink
