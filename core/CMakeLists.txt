@@ -20,6 +20,9 @@ target_link_libraries(forcelink_core_plugins PRIVATE Boost::headers ${CMAKE_DL_L
 target_compile_definitions(forcelink_core_plugins PRIVATE
   BOOST_DLL_USE_STD_FS FORCELINK_LIBRARY_SUFFIX="${CMAKE_SHARED_MODULE_SUFFIX}")
 
+# g++ 12 sees an overlap in `"text" + std::string` (its bug 105329).
+target_compile_options(forcelink_core_report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
 # These let loops be vectorised and change no result. NaNs are still seen.
 target_link_libraries(forcelink_core_cpu PRIVATE OpenMP::OpenMP_CXX)
 target_compile_options(forcelink_core_cpu PRIVATE -fno-math-errno -fno-trapping-math)
