@@ -6,14 +6,15 @@ function(forcelink_add_part name)
   target_link_libraries(forcelink_${name} PUBLIC forcelink_sdk forcelink_builder PRIVATE forcelink_warnings fmt::fmt)
 endfunction()
 
-set(parts analysis capi check cpu formats formula io model plot plugins report simulation start text)
+set(parts analysis capi check cpu formats formula io model output plot plugins report simulation start text)
 foreach(part IN LISTS parts)
   file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
   forcelink_add_part(core_${part} ${sources})
 endforeach()
 
 target_link_libraries(forcelink_core_formats PRIVATE Boost::headers)
-target_link_libraries(forcelink_core_io PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(forcelink_core_io PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+target_link_libraries(forcelink_core_output PRIVATE Boost::headers Threads::Threads)
 target_link_libraries(forcelink_core_report PRIVATE Boost::headers)
 
 target_link_libraries(forcelink_core_plugins PRIVATE Boost::headers ${CMAKE_DL_LIBS})

@@ -41,9 +41,10 @@ void print(const Finding& finding, std::size_t test_width) {
 
 }  // namespace
 
-void check(const std::filesystem::path& config, Options options, const std::filesystem::path& plot) {
+void check(const std::filesystem::path& config, Options options, const Overrides& overrides,
+           const std::filesystem::path& plot) {
   options.on_message = [](const std::string& message) { std::cerr << message << '\n'; };
-  const CheckReport report = Job(config, std::move(options)).simulation().check();
+  const CheckReport report = Job(config, std::move(options), overrides).check();
 
   std::size_t test_width = 1;
   std::map<Verdict, int> counts;
@@ -53,9 +54,9 @@ void check(const std::filesystem::path& config, Options options, const std::file
       ++counts[finding.verdict];
     }
   }
-  for (std::size_t index = 0; index < report.size(); ++index) {
-    std::cout << fmt::format("interactions[{}]: {}\n", index, report[index].description);
-    for (const Finding& finding : report[index].findings) print(finding, test_width);
+  for (const InteractionReport& interaction : report) {
+    std::cout << interaction.description << '\n';
+    for (const Finding& finding : interaction.findings) print(finding, test_width);
     std::cout << '\n';
   }
   if (report.empty()) std::cout << "The config has no interactions.\n";

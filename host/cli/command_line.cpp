@@ -15,15 +15,14 @@
 namespace forcelink::cli {
 namespace {
 
-constexpr int max_threads = 1024;
-
 /// Where the parser leaves what it read, for whichever subcommand is given.
 struct Arguments {
   std::string file;
   std::string output;
   std::vector<std::string> definitions;
   std::uint64_t interaction = 0;
-  std::optional<std::uint64_t> steps;
+  Overrides overrides;
+  RunFlags run;
   bool json = false;
   Options options;
 };
@@ -72,6 +71,11 @@ void add_config_argument(CLI::App& command, Arguments& arguments) {
 void add_simulation_arguments(CLI::App& command, Arguments& arguments) {
   Options& options = arguments.options;
   add_config_argument(command, arguments);
+  command
+      .add_option("--set", arguments.overrides,
+                  "Change a value of the config, as in integrator.dt=0.002; may be repeated")
+      ->type_name("PATH=VALUE")
+      ->allow_extra_args(false);
   command.add_option("--device", options.device, "Default: a GPU if there is one")
       ->type_name("cpu|gpu|gpu:N");
   add_precision_flag(command, options);
@@ -87,7 +91,7 @@ void add_simulation_arguments(CLI::App& command, Arguments& arguments) {
   add_plugins_flag(command, options);
   command.add_option("--threads", options.threads, "CPU threads. Default: OMP_NUM_THREADS, or all cores")
       ->type_name("N")
-      ->check(CLI::Range(1, max_threads).description(""));
+      ->check([](const std::string& count) { return count == "0" ? "expected 1 or more" : ""; });
 }
 
 CLI::App& add_command(CLI::App& app, const std::string& name, const std::string& purpose,
@@ -101,11 +105,16 @@ void add_run(CLI::App& app, Arguments& arguments) {
                                   "melt.json --steps 10000 --device gpu");
   command
       .add_option_function<std::string>(
-          "--steps", [&](const std::string& text) { arguments.steps = parse_count("--steps", text); },
-          "The total number of steps, in place of the config's")
+          "--steps", [&](const std::string& text) { arguments.run.steps = parse_count("--steps", text); },
+          "Stop at this total: cut the run short, or lengthen its last stage")
       ->type_name("N");
+  CLI::Option* const resume =
+      command.add_flag("--resume", arguments.run.resume, "Go on from the config's checkpoint");
+  command
+      .add_flag("--overwrite", arguments.run.overwrite, "Start anew although the config's checkpoint exists")
+      ->excludes(resume);
   add_simulation_arguments(command, arguments);
-  command.callback([&] { run(arguments.file, arguments.options, arguments.steps); });
+  command.callback([&] { run(arguments.file, arguments.options, arguments.overrides, arguments.run); });
 }
 
 void add_eval(CLI::App& app, Arguments& arguments) {
@@ -113,7 +122,7 @@ void add_eval(CLI::App& app, Arguments& arguments) {
       add_command(app, "eval", "Print the energy, virial and forces of the initial state as JSON",
                   "melt.json --precision double > forces.json");
   add_simulation_arguments(command, arguments);
-  command.callback([&] { eval(arguments.file, arguments.options); });
+  command.callback([&] { eval(arguments.file, arguments.options, arguments.overrides); });
 }
 
 void add_build(CLI::App& app, Arguments& arguments) {
@@ -157,7 +166,7 @@ void add_check(CLI::App& app, Arguments& arguments) {
         return file.ends_with(".svg") ? "" : "the plot is SVG, so its name must end in .svg";
       });
   add_simulation_arguments(command, arguments);
-  command.callback([&] { check(arguments.file, arguments.options, arguments.output); });
+  command.callback([&] { check(arguments.file, arguments.options, arguments.overrides, arguments.output); });
 }
 
 void add_export_ptx(CLI::App& app, Arguments& arguments) {

@@ -10,9 +10,9 @@
 
 namespace forcelink::cli {
 
-void eval(const std::filesystem::path& config, Options options) {
+void eval(const std::filesystem::path& config, Options options, const Overrides& overrides) {
   options.on_message = [](const std::string& message) { std::cerr << message << '\n'; };
-  Job job(config, std::move(options));
+  Job job(config, std::move(options), overrides);
   const Observables totals = job.simulation().observe();
   const std::vector<Vector> forces = job.simulation().forces();
 

@@ -9,10 +9,11 @@
 #include <forcelink/error.hpp>
 
 #include "command_line.hpp"
+#include "stop_on_signal.hpp"
 
 namespace {
 
-enum Status : int { done = 0, failed = 1, bad_input = 2 };
+enum Status : int { done = 0, failed = 1, bad_input = 2, plus_signal = 128 };
 
 Status report(Status status, std::string_view message) {
   std::cerr << "forcelink: " << message << '\n';
@@ -26,6 +27,8 @@ int main(int argc, char** argv) {
     forcelink::cli::execute(argc, argv);
     if (!std::cout.flush()) throw std::system_error(errno, std::generic_category(), "cannot write to stdout");
     return done;
+  } catch (const forcelink::cli::Interrupted& interrupted) {
+    return plus_signal + interrupted.signal_number;
   } catch (const forcelink::InputError& error) {
     return report(bad_input, error.what());
   } catch (const std::bad_alloc&) {

@@ -21,7 +21,7 @@ std::string clock_time(double seconds) {
 }
 
 std::string describe(const Progress& progress) {
-  const double rate = static_cast<double>(progress.step) / progress.seconds;
+  const double rate = static_cast<double>(progress.timed_steps) / progress.seconds;
   const auto steps_left = static_cast<double>(progress.total_steps - progress.step);
   return fmt::format("step {} of {}, {:.1f} steps/s, {} left", progress.step, progress.total_steps, rate,
                      clock_time(steps_left / rate));

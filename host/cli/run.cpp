@@ -7,34 +7,40 @@
 
 #include "commands.hpp"
 #include "progress_line.hpp"
+#include "stop_on_signal.hpp"
 
 namespace forcelink::cli {
 namespace {
 
 std::string summary(const Progress& end, std::size_t particles) {
-  std::string text = fmt::format("{} steps of {} particles", end.step, particles);
-  if (end.step == 0) return text;
-  const double rate = static_cast<double>(end.step) / end.seconds;
+  std::string text = fmt::format("{} steps of {} particles", end.timed_steps, particles);
+  if (end.timed_steps == 0) return text;
+  const double rate = static_cast<double>(end.timed_steps) / end.seconds;
   return fmt::format("{} in {:.2f} s: {:.1f} steps/s, {:.2f} million particle-steps/s", text, end.seconds,
                      rate, rate * static_cast<double>(particles) / 1e6);
 }
 
 }  // namespace
 
-void run(const std::filesystem::path& config, Options options, std::optional<std::uint64_t> steps) {
+void run(const std::filesystem::path& config, Options options, const Overrides& overrides,
+         const RunFlags& flags) {
   ProgressLine line;
   options.on_message = [&](const std::string& message) {
     line.erase();
     std::cerr << message << '\n';
   };
-  Job job(config, std::move(options));
+  Job job(config, std::move(options), overrides);
+  if (flags.resume) job.resume();
+  if (flags.overwrite) job.allow_overwrite();
+  const StopOnSignal stop_on_signal(job);
   Progress latest;
-  job.run(steps, [&](const Progress& progress) {
+  job.run(flags.steps, [&](const Progress& progress) {
     latest = progress;
     if (progress.step < progress.total_steps) line.show(progress);
   });
   line.erase();
   std::cerr << summary(latest, job.simulation().particle_count()) << '\n';
+  if (job.was_stopped()) throw Interrupted(StopOnSignal::received());
 }
 
 }  // namespace forcelink::cli

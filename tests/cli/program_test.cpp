@@ -1,6 +1,15 @@
 // The commands that run a config, and what all commands have in common.
+#include <spawn.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
 #include <filesystem>
 #include <string>
+#include <thread>
+#include <utility>
 
 #include <forcelink/job.hpp>
 
@@ -56,6 +65,106 @@ TEST_F(Program, ARunThatBlowsUpExitsWithOneAndKeepsItsLog) {
   })");
   expect_failure("run burst.json --device cpu --steps 1000", 1, "step");
   EXPECT_THAT(read("log.csv"), HasSubstr("\n0,0,"));
+}
+
+TEST_F(Program, SetChangesTheConfig) {
+  write_pair_config("flat.json", R"("energy_formula": "a", "params": {"a": 1})");
+  EXPECT_NEAR(energy("--set 'interactions[0].params.a=2' flat.json --set 'system.cells=[4,4,8]'"), 2 * 384,
+              1e-9);
+  expect_failure("check flat.json --device cpu --set sede=2", 2, R"(the nearest is "seed")");
+  ASSERT_EQ(call("run study/sim.json --device cpu --set output.log.file=other.csv").status, 0);
+  EXPECT_THAT(read("study/other.csv"), HasSubstr("\n20,"));
+}
+
+TEST_F(Program, ACheckpointIsResumedOrOverwrittenOnlyOnRequest) {
+  const std::string run = "run study/sim.json --device cpu --set output.checkpoint.file=state.ckpt ";
+  expect_failure(run + "--resume", 2, "state.ckpt: cannot read the file");
+  ASSERT_EQ(call(run + "--steps 10").status, 0);
+  expect_failure(run, 2, "--overwrite");
+  expect_failure(run + "--resume --overwrite", 2, "excludes");
+  EXPECT_THAT(call(run + "--resume").err, AllOf(HasSubstr("at step 10"), HasSubstr("10 steps of 256")));
+  EXPECT_THAT(call(run + "--overwrite").err, HasSubstr("20 steps of 256"));
+}
+
+/// A run that would go on for hours, in a process that the test can signal.
+class Signals : public Program {
+ protected:
+  void start(const std::string& flags = "") {
+    std::string shell = "/bin/sh", dash_c = "-c";
+    std::string command = "cd '" + folder.path().string() + "' && exec '" FORCELINK_PROGRAM "' " + run +
+                          "--steps 1e9 " + flags + " 2>signalled.txt";
+    char* const arguments[] = {shell.data(), dash_c.data(), command.data(), nullptr};
+    ASSERT_EQ(posix_spawn(&child_, shell.c_str(), nullptr, nullptr, arguments, environ), 0);
+  }
+
+  void await(const std::string& file) const {
+    for (int tries = 0; tries < 6000 && !std::filesystem::exists(folder.path() / file); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+
+  void send(int signal_number) const { kill(child_, signal_number); }
+
+  /// Returns the status, as waitpid() gives it.
+  int end_with(int signal_number) {
+    send(signal_number);
+    int status = 0;
+    waitpid(std::exchange(child_, 0), &status, 0);
+    return status;
+  }
+
+  void TearDown() override {
+    if (child_ != 0) end_with(SIGKILL);
+  }
+
+  /// Resumes to a little past the log's end.
+  void expect_same_as_unbroken() const {
+    const std::string steps =
+        "--steps " + std::to_string(10 * std::ranges::count(read("study/log.csv"), '\n') + 50);
+    ASSERT_EQ(call(run + steps + " --resume").status, 0);
+    const std::string resumed = read("study/log.csv") + read("study/out.xyz");
+    ASSERT_EQ(call(run + steps + " --overwrite").status, 0);
+    EXPECT_TRUE(read("study/log.csv") + read("study/out.xyz") == resumed);
+  }
+
+  const std::string run =
+      "run study/sim.json --device cpu --threads 1 --set output.checkpoint.file=state.ckpt "
+      R"(--set 'output.trajectory={"file": "out.xyz", "every": 7}' )";
+
+ private:
+  pid_t child_ = 0;
+};
+
+TEST_F(Signals, InterruptAndTerminateWriteACheckpointAndStop) {
+  for (const int signal_number : {SIGINT, SIGTERM}) {
+    for (const char* const file : {"study/log.csv", "study/state.ckpt"})
+      std::filesystem::remove(folder.path() / file);
+    start();
+    await("study/log.csv");
+    const int status = end_with(signal_number);
+    ASSERT_TRUE(WIFEXITED(status));
+    EXPECT_EQ(WEXITSTATUS(status), 128 + signal_number);
+    EXPECT_THAT(read("signalled.txt"), AllOf(HasSubstr("stopped at step"), HasSubstr("--resume")));
+    expect_same_as_unbroken();
+  }
+}
+
+TEST_F(Signals, AKilledRunGoesOnFromItsLastCheckpoint) {
+  start("--set output.checkpoint.every=25");
+  await("study/state.ckpt");
+  EXPECT_TRUE(WIFSIGNALED(end_with(SIGKILL)));
+  expect_same_as_unbroken();
+}
+
+TEST_F(Signals, ASecondOneEndsARunThatCannotStop) {
+  // The run waits for ever to open its log, a pipe that nothing reads.
+  ASSERT_EQ(mkfifo((folder.path() / "study/log.csv").c_str(), 0600), 0);
+  start();
+  await("study/out.xyz");
+  send(SIGINT);
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  const int status = end_with(SIGTERM);
+  ASSERT_TRUE(WIFSIGNALED(status));
+  EXPECT_EQ(WTERMSIG(status), SIGTERM);
 }
 
 TEST_F(Program, ABadConfigExitsWithTwo) {

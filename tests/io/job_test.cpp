@@ -1,5 +1,6 @@
 // What a config means, and the log that its run writes.
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <sstream>
 #include <string>
@@ -162,7 +163,7 @@ TEST_F(ConfigFile, AWrongTypeOrRangeGetsItsPlaceAndCause) {
 TEST_F(ConfigFile, RefusesKeysThatAreMissingOrDoNotGoTogether) {
   expect_refused("", R"(the key "system" is missing)");
   expect_refused(R"("system": {"file": "row.data", "lattice": "sc"},)", "system: expected exactly one of");
-  expect_refused(R"("system": {"file": "row.data", "temperature": 1},)", "system.temperature: goes with");
+  expect_refused(R"("system": {"file": "row.data", "density": 1},)", "system.density: does not go with");
   expect_refused(from_file + R"("sets": {"s": {}},)", "sets.s: expected exactly one of");
   expect_refused(from_file + interaction(R"("force": "lj", "between": [1, 2])"),
                  R"(interactions[0]: the key "cutoff" is missing)");
@@ -183,6 +184,60 @@ TEST_F(ConfigFile, WhatTheSimulationRefusesGetsItsPlace) {
   expect_refused(from_file + R"("plugins": ["nowhere"],)", "plugins[0]");
   expect_refused(R"("system": {"lattice": "sc", "cells": [1e5, 1e5, 1e5], "density": 1},)", "system.cells: ");
   expect_refused(R"("system": {"file": "gone.data"},)", "system.file: ");
+}
+
+TEST_F(ConfigFile, RefusesEntriesThatCouldMeanTwoThings) {
+  const auto expect_entry_refused = [&](const std::string& members, const std::string& message) {
+    expect_refused(from_file + interaction(R"("force": "lj", )" + members), "interactions[0]" + message);
+  };
+  const std::string pair = R"("between": [1, 2], "cutoff": 3, )";
+  const std::string sigmas = R"("per_type": {"1": {"sigma": 1}, "2": {"sigma": 2}})";
+  expect_entry_refused(pair + R"("shift": true, "switch": 2)", R"(.switch: does not go with "shift")");
+  expect_entry_refused(pair + R"("bonds": 1)", ": expected exactly one of");
+  expect_entry_refused(pair + R"("wall": {})", R"(.wall: goes with "on")");
+  expect_entry_refused(R"("bonds": 1, "cutoff": 3)", ".cutoff: goes with");
+  expect_entry_refused(pair + sigmas, R"(: the key "mix" is missing)");
+  expect_entry_refused(pair + sigmas + R"(, "mix": "geometric", "params": {"sigma": 1})",
+                       R"(.per_type.1.sigma: is in "params" too)");
+  expect_entry_refused(pair + R"("per_type": {"1": {"sigma": 1}, "2": {}}, "mix": "geometric")",
+                       R"(.per_type.2: the key "sigma" is missing)");
+  expect_entry_refused(pair + R"("per_type": {"1": {"r0": 1}}, "mix": "lorentz_berthelot")",
+                       ".mix: lorentz_berthelot knows only sigma and epsilon");
+  expect_entry_refused(pair + R"("params": {"sigma": {"from": 1, "too": 2}})",
+                       R"(.params.sigma: unknown key "too")");
+  expect_refused(from_file + R"("exclude": ["1-2", "1-5"],)", R"(exclude[1]: unknown exclusion "1-5")");
+  expect_refused(from_file + R"("steps": 1, "stages": [{"steps": 1}],)",
+                 R"(steps: does not go with "stages")");
+}
+
+TEST_F(ConfigFile, TypesMixByTheRuleThatIsNamed) {
+  // Only the first two particles are in range: types 1 and 2, at a distance of 2.
+  const auto energy = [&](const std::string& mix) {
+    const std::string entry = R"("force": "lj", "between": ["all", "all"], "cutoff": 3,
+        "per_type": {"1": {"epsilon": 1, "sigma": 1}, "2": {"epsilon": 9, "sigma": 2}}, "mix": )";
+    return load(from_file + interaction(entry + mix)).simulation().observe().potential_energy;
+  };
+  const auto exact = [](double epsilon, double sigma) {
+    return 4 * epsilon * (std::pow(sigma / 2, 12) - std::pow(sigma / 2, 6));
+  };
+  constexpr double rounding = 1e-11;
+  EXPECT_NEAR(energy(R"("lorentz_berthelot")"), exact(3, 1.5), rounding);
+  EXPECT_NEAR(energy(R"("geometric")"), exact(3, std::sqrt(2)), rounding);
+  EXPECT_NEAR(energy(R"({"epsilon": "arithmetic", "sigma": "geometric"})"), exact(5, std::sqrt(2)), rounding);
+}
+
+TEST_F(ConfigFile, AWallActsAtTheDistanceToItsSurface) {
+  // On the particle at (6, 5, 5), the energy is the distance itself.
+  const auto distance = [&](const std::string& wall) {
+    const std::string entry = R"("energy_formula": "r", "on": 2, "cutoff": 9, "wall": )";
+    return load(from_file + interaction(entry + wall)).simulation().observe().potential_energy;
+  };
+  constexpr double rounding = 1e-11;
+  EXPECT_NEAR(distance(R"({"plane": {"point": [0, 1, 0], "normal": [0, 3, 0]}})"), 4, rounding);
+  EXPECT_NEAR(distance(R"({"sphere": {"center": [6, 5, 7], "radius": 5}})"), 3, rounding);
+  EXPECT_NEAR(
+      distance(R"({"cylinder": {"point": [6, 9, 0], "axis": [0, 0, 1], "radius": 3, "side": "outside"}})"), 1,
+      rounding);
 }
 
 TEST_F(ConfigFile, ASyntaxErrorGetsItsLine) {
@@ -310,7 +365,7 @@ TEST_F(Log, AnUnwritablePathIsRefusedBeforeAnyStep) {
 
 TEST_F(Log, AFullDiskIsReported) {
   EXPECT_THAT([&] { load(from_file + nve + log_to("/dev/full", 1)).run(5); },
-              ThrowsMessage<Error>(HasSubstr("cannot write the log: No space left")));
+              ThrowsMessage<Error>(HasSubstr("cannot write the file: No space left")));
 }
 
 }  // namespace

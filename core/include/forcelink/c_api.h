@@ -41,15 +41,22 @@ void forcelink_destroy(forcelink_handle handle);
 /* `entry` is the JSON of one element of a config's "interactions". Its paths start where the config's do. */
 int forcelink_add_interaction(forcelink_handle handle, const char* entry);
 
-/* Replaces the force and parameters of an interaction, counted from 0. `entry` has no "between", "on",
- * "cutoff" or "shift", since those stay as they are. */
+/* Replaces the force and parameters of an interaction, counted from 0. Its sets, cutoff and ending stay as
+ * they are, and `entry` has no key for them. */
 int forcelink_set_force(forcelink_handle handle, int64_t interaction, const char* entry);
 
-/* Makes `steps` more steps, and writes no output. */
+/* Makes `steps` more steps with the present stage's settings, and writes no output. */
 int forcelink_simulate(forcelink_handle handle, int64_t steps);
 
-/* Runs until the total is the config's "steps", and writes its output. */
+/* Runs to the end of the config's last stage, and writes its output. If the config's checkpoint exists, one
+ * of the next two calls must come first. */
 int forcelink_run(forcelink_handle handle);
+
+/* Goes to the state in the config's checkpoint, so that forcelink_run continues that run. */
+int forcelink_resume(forcelink_handle handle);
+
+/* Lets forcelink_run start anew although the config's checkpoint exists. */
+int forcelink_allow_overwrite(forcelink_handle handle);
 
 int forcelink_particle_count(forcelink_handle handle, int64_t* count);
 

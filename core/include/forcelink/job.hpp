@@ -7,6 +7,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <forcelink/export.hpp>
 #include <forcelink/options.hpp>
@@ -16,8 +17,9 @@ namespace forcelink {
 
 struct Progress {
   std::uint64_t step = 0;
-  std::uint64_t total_steps = 0;
-  double seconds = 0;  ///< spent since step 0; set-up is not counted
+  std::uint64_t total_steps = 0;  ///< at most: a minimisation may end early
+  std::uint64_t timed_steps = 0;  ///< those that this Job has made; fewer than `step` after a resume
+  double seconds = 0;             ///< spent on them; set-up is not counted
 };
 
 /// A config that is in no file.
@@ -26,30 +28,53 @@ struct ConfigText {
   std::filesystem::path folder;  ///< where its relative paths start; empty for the working directory
 };
 
-/// What a config file describes: a simulation, how long to run it and what to write.
+/// Changes to a config, applied in order. Each is `path=value`, as in `interactions[0].params.epsilon=1.5`.
+/// The value is JSON, or else a string; null takes a key out.
+using Overrides = std::vector<std::string>;
+
+/// What a config file describes: a simulation, the stages to take it through and what to write.
 class FORCELINK_API Job {
  public:
-  /// Reads the config and sets up its simulation. Nothing is written yet.
-  explicit Job(const std::filesystem::path& config, Options options = {});
-  explicit Job(const ConfigText& config, Options options = {});
+  /// Reads the config, checks every stage's settings and sets up the first. Nothing is written yet.
+  explicit Job(const std::filesystem::path& config, Options options = {}, const Overrides& overrides = {});
+  explicit Job(const ConfigText& config, Options options = {}, const Overrides& overrides = {});
   Job(Job&& other) noexcept;
   Job& operator=(Job&& other) noexcept;
   ~Job();
 
+  /// The Job relies on the interactions that it has added, so leave it to remove them.
   [[nodiscard]] Simulation& simulation();
 
-  /// Adds a pair force or a field, given as the JSON of one entry of "interactions". Its paths start where
-  /// the config's do.
+  /// Adds the JSON of one entry of "interactions", for all the stages to come. Its paths start where the
+  /// config's do. A ramp in it needs "steps", and starts now.
   void add_interaction(std::string_view entry);
 
-  /// Replaces the force and parameters of an interaction, counted from 0. `entry` has no "between", "on",
-  /// "cutoff" or "shift", since those stay as they are.
+  /// Replaces the force and parameters of an interaction, counted from 0. Its sets, cutoff and ending stay as
+  /// they are, and `entry` has no key for them. Paths and ramps are as above.
   void set_force(std::size_t interaction, std::string_view entry);
 
-  /// Runs until the total is `steps`, or the config's "steps", and writes the config's output. `on_progress`
-  /// is called a few times a second and after the last step. Returns the observables at the last step.
+  /// Checks the config's interactions, of all stages. One with a ramp is checked at both its ends. Each
+  /// description starts with the entry's place in the config.
+  [[nodiscard]] CheckReport check();
+
+  /// Goes to the state in the config's checkpoint, so that run() continues that run and its files. Throws an
+  /// InputError if the checkpoint is missing, damaged or of another config.
+  void resume();
+
+  /// Lets run() start anew although the config's checkpoint exists.
+  void allow_overwrite();
+
+  /// Runs to the end of the last stage, and writes the config's output. `steps` is a total at which to stop
+  /// instead: it cuts the run short or lengthens the last stage, and changes no ramp. `on_progress` is called
+  /// a few times a second and at the end. Returns the observables at the last step.
   Observables run(std::optional<std::uint64_t> steps = {},
                   const std::function<void(const Progress&)>& on_progress = {});
+
+  /// Makes run() write its checkpoint and return soon. Any thread or a signal handler may call this.
+  void request_stop() noexcept;
+
+  /// Whether the latest run() ended early for that reason.
+  [[nodiscard]] bool was_stopped() const;
 
  private:
   struct Impl;

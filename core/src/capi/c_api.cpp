@@ -140,6 +140,14 @@ int forcelink_run(forcelink_handle handle) {
   return status_of([&] { instance(handle).job.run(); });
 }
 
+int forcelink_resume(forcelink_handle handle) {
+  return status_of([&] { instance(handle).job.resume(); });
+}
+
+int forcelink_allow_overwrite(forcelink_handle handle) {
+  return status_of([&] { instance(handle).job.allow_overwrite(); });
+}
+
 int forcelink_particle_count(forcelink_handle handle, int64_t* count) {
   return status_of(
       [&] { *not_null(count, "count") = static_cast<int64_t>(simulation(handle).particle_count()); });

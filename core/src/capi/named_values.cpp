@@ -6,7 +6,7 @@
 
 #include <forcelink/error.hpp>
 
-#include "io/csv_log.hpp"
+#include "output/log_columns.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {

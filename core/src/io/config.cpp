@@ -1,39 +1,20 @@
 #include "io/config.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "io/json_cursor.hpp"
 #include "io/json_file.hpp"
-#include "text/names.hpp"
+#include "io/json_values.hpp"
+#include "io/output_section.hpp"
+#include "io/override.hpp"
 
 namespace forcelink {
 namespace {
 
-using Path = std::filesystem::path;
-
 constexpr std::uint64_t config_version = 1;
-
-Lattice read_lattice(const JsonCursor& system, std::uint64_t seed) {
-  Lattice lattice{
-      .kind = system.at("lattice").string(), .density = system.at("density").number(), .seed = seed};
-  const JsonCursor cells = system.at("cells");
-  cells.expect_size(3);
-  for (std::size_t axis = 0; axis < 3; ++axis) lattice.cells[axis] = cells.at(axis).whole_number(1);
-  if (const auto temperature = system.find("temperature")) lattice.temperature = temperature->number();
-  return lattice;
-}
-
-std::variant<Path, Lattice> read_start(const JsonCursor& system, const Path& folder, std::uint64_t seed) {
-  system.allow_keys({"file", "lattice", "cells", "density", "temperature"});
-  if (system.one_of_keys({"file", "lattice"}) == "lattice") return read_lattice(system, seed);
-  for (const std::string& key : system.keys()) {
-    if (key != "file") system.at(key).fail(R"(goes with "lattice", not with "file")");
-  }
-  return system.at("file").path(folder);
-}
 
 Vector read_corner(const std::optional<JsonCursor>& corner, double unbounded) {
   Vector result{unbounded, unbounded, unbounded};
@@ -60,61 +41,76 @@ Selection read_selection(const JsonCursor& set) {
   return InRegion{read_corner(value.find("min"), -infinity), read_corner(value.find("max"), infinity)};
 }
 
-Nve read_integrator(const JsonCursor& integrator) {
-  if (!integrator.find("kind")) integrator.allow_keys({"kind", "dt"});  // "kind" may only be misspelt
-  const JsonCursor kind = integrator.at("kind");
-  if (kind.string() != "nve")
-    kind.fail(fmt::format("unknown integrator {} (there is nve)", quote(kind.string())));
-  integrator.allow_keys({"kind", "dt"});
-  return {.dt = integrator.at("dt").number()};
+Exclusions read_exclusions(const JsonCursor& exclude) {
+  std::array<bool, 3> chosen{};
+  for (std::size_t index = 0; index < exclude.size(); ++index)
+    chosen.at(read_choice(exclude.at(index), "exclusion", {"1-2", "1-3", "1-4"})) = true;
+  return {chosen[0], chosen[1], chosen[2]};
 }
 
-LogConfig read_log(const JsonCursor& log, const Path& folder) {
-  log.allow_keys({"file", "every"});
-  return {.file = log.at("file").path(folder), .every = log.at("every").whole_number(1)};
-}
-
-Config read_document(const nlohmann::json& document, const Path& file, const Path& folder) {
-  Config config{.file = file, .folder = folder};
-  const JsonCursor top(document, config.top());
-
+void read_keys(const JsonCursor& top, Config& config) {
   // The version comes first, as it explains any keys that this one does not know.
   if (const auto version = top.find("version"); version && version->whole_number() != config_version) {
     version->fail(
         fmt::format("this forcelink reads version {}, not {}", config_version, version->whole_number()));
   }
-  top.allow_keys({"version", "plugins", "system", "sets", "interactions", "integrator", "steps", "seed",
-                  "skin", "output"});
+  top.allow_keys({"$schema", "version", "units", "plugins", "system", "sets", "exclude", "interactions",
+                  "integrator", "steps", "stages", "seed", "skin", "output"});
 
+  if (const auto schema = top.find("$schema"); schema && !schema->is_string())
+    schema->fail_expected("a string");
+  if (const auto units = top.find("units"))
+    config.units = static_cast<Units>(read_choice(*units, "units", {"lj", "real", "metal", "si"}));
   if (const auto seed = top.find("seed")) config.seed = seed->whole_number();
+  if (const auto skin = top.find("skin")) config.skin = skin->number();
   if (const auto plugins = top.find("plugins")) {
-    config.plugins = plugins->map([&](const JsonCursor& path) { return path.path(folder); });
+    config.plugins = plugins->map([&](const JsonCursor& path) { return path.path(config.folder); });
   }
-  config.system = read_start(top.at("system"), folder, config.seed);
+  config.system = read_system_config(top.at("system"), config.folder);
   if (const auto sets = top.find("sets")) {
     for (const std::string& name : sets->keys())
       config.sets.push_back({name, read_selection(sets->at(name))});
   }
-  if (const auto interactions = top.find("interactions")) {
-    config.interactions =
-        interactions->map([&](const JsonCursor& entry) { return read_interaction(entry, folder); });
-  }
-  if (const auto integrator = top.find("integrator")) config.integrator = read_integrator(*integrator);
-  if (const auto steps = top.find("steps")) config.steps = steps->whole_number();
-  if (const auto skin = top.find("skin")) config.skin = skin->number();
-  if (const auto output = top.find("output")) {
-    output->allow_keys({"log"});
-    if (const auto log = output->find("log")) config.log = read_log(*log, folder);
-  }
+  if (const auto exclude = top.find("exclude")) config.exclusions = read_exclusions(*exclude);
+  config.interactions = read_interactions(top, config.folder);
+  config.stages = read_stages(top, config.folder);
+  if (const auto output = top.find("output")) config.output = read_output(*output, config);
+}
+
+/// Fills in the rest from the text and the overrides.
+Config parsed(Config config) {
+  nlohmann::json document = parse_json(config.text, config.name());
+  for (const std::string& assignment : config.overrides) apply_override(document, assignment);
+  read_keys(JsonCursor(document, config.top()), config);
+  // A path on the command line need not be UTF-8.
+  config.json = document.dump(-1, ' ', /*ensure_ascii=*/false, nlohmann::json::error_handler_t::replace);
   return config;
 }
 
 }  // namespace
 
-Config read_config(const Path& file) { return read_document(read_json(file), file, file.parent_path()); }
+std::vector<const InteractionConfig*> Config::all_interactions() const {
+  std::vector<const InteractionConfig*> all;
+  const auto add = [&](const std::vector<InteractionConfig>& entries) {
+    for (const InteractionConfig& entry : entries) all.push_back(&entry);
+  };
+  add(interactions);
+  for (const StageConfig& stage : stages) add(stage.interactions);
+  return all;
+}
 
-Config parse_config(std::string_view text, const Path& folder) {
-  return read_document(parse_json(text, Config::text_name), {}, folder);
+bool Config::is_paced_by_length(const StageConfig& stage) const {
+  const auto paced = [](const InteractionConfig& entry) { return needs_stage_length(entry.law.params); };
+  return stage.box || (stage.integrator && needs_stage_length(stage.integrator->method)) ||
+         std::ranges::any_of(interactions, paced) || std::ranges::any_of(stage.interactions, paced);
+}
+
+Config read_config(const std::filesystem::path& file, const Overrides& overrides) {
+  return parsed({file, file.parent_path(), read_json_text(file), overrides});
+}
+
+Config read_config(const ConfigText& text, const Overrides& overrides) {
+  return parsed({{}, text.folder, text.json, overrides});
 }
 
 }  // namespace forcelink

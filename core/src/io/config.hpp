@@ -4,14 +4,13 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
-#include <forcelink/simulation.hpp>
-#include <forcelink/start.hpp>
+#include <forcelink/job.hpp>
 
-#include "io/interaction_config.hpp"
+#include "io/stage_config.hpp"
+#include "io/system_config.hpp"
+#include "output/output_config.hpp"
 
 namespace forcelink {
 
@@ -20,33 +19,38 @@ struct SetConfig {
   Selection selection;
 };
 
-struct LogConfig {
-  std::filesystem::path file;
-  std::uint64_t every = 1;
-};
-
-/// What a config file says. Keys and types have been checked; whether the values make a simulation is for
+/// What a config says. Keys and types have been checked; whether the values make a simulation is for
 /// Simulation to say. Paths are ready to open from the working directory.
 struct Config {
   std::filesystem::path file;    ///< empty if it was given as text
   std::filesystem::path folder;  ///< where its paths start
-  std::vector<std::filesystem::path> plugins;
-  std::variant<std::filesystem::path, Lattice> system;
-  std::vector<SetConfig> sets;
-  std::vector<InteractionConfig> interactions;
-  std::optional<Nve> integrator;
-  std::optional<std::uint64_t> steps;
+  std::string text;              ///< as it was given
+  Overrides overrides;
+  std::string json;  ///< with the overrides applied, and no comments
+
+  Units units = Units::lj;
   std::uint64_t seed = 1;
   std::optional<double> skin;
-  std::optional<LogConfig> log;
+  std::vector<std::filesystem::path> plugins;
+  SystemConfig system;
+  std::vector<SetConfig> sets;
+  std::optional<Exclusions> exclusions;
+  std::vector<InteractionConfig> interactions;  ///< those of every stage
+  std::vector<StageConfig> stages;              ///< at least one
+  OutputConfig output;
 
-  [[nodiscard]] Place top() const { return Place(file.empty() ? text_name : file.string()); }
+  /// What messages call it.
+  [[nodiscard]] std::string name() const { return file.empty() ? "config" : file.string(); }
+  [[nodiscard]] Place top() const { return Place(name()); }
 
-  /// What messages call a config that is in no file.
-  static constexpr const char* text_name = "config";
+  /// The config's own, then each stage's. The log's energies are in this order.
+  [[nodiscard]] std::vector<const InteractionConfig*> all_interactions() const;
+
+  /// Whether a stage's "steps" sets the pace of a ramp or of the box.
+  [[nodiscard]] bool is_paced_by_length(const StageConfig& stage) const;
 };
 
-Config read_config(const std::filesystem::path& file);
-Config parse_config(std::string_view text, const std::filesystem::path& folder);
+Config read_config(const std::filesystem::path& file, const Overrides& overrides);
+Config read_config(const ConfigText& text, const Overrides& overrides);
 
 }  // namespace forcelink

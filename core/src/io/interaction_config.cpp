@@ -1,130 +1,152 @@
 #include "io/interaction_config.hpp"
 
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "io/json_values.hpp"
+#include "text/names.hpp"
+
 namespace forcelink {
 namespace {
 
 using Path = std::filesystem::path;
+using Scope = decltype(InteractionConfig::scope);
+
+/// In the order of Bonded.
+constexpr std::array<std::string_view, 4> bonded_keys = {"bonds", "angles", "dihedrals", "impropers"};
 
 void allow_entry_keys(const JsonCursor& entry) {
-  entry.allow_keys({"force", "model", "energy_formula", "force_formula", "source", "constants", "between",
-                    "on", "cutoff", "shift", "params"});
+  entry.allow_keys({"name",    "force", "model",  "energy_formula", "force_formula", "source",    "constants",
+                    "between", "on",    "wall",   "bonds",          "angles",        "dihedrals", "impropers",
+                    "cutoff",  "shift", "switch", "params",         "per_type",      "mix"});
 }
 
-void refuse_keys(const JsonCursor& entry, std::initializer_list<const char*> keys, std::string_view cause) {
-  for (const char* const key : keys) {
-    if (const auto value = entry.find(key)) value->fail(cause);
-  }
-}
-
-/// Empty if the key is left out, and only then: to Simulation, an empty name or formula is one not given.
-std::string read_optional_text(const JsonCursor& entry, const std::string& key, std::string_view what) {
-  const std::optional<JsonCursor> value = entry.find(key);
-  if (!value) return {};
-  if (!value->is_string() || value->string().empty()) value->fail_expected(what);
-  return value->string();
-}
-
-std::variant<std::string, Member> read_force_name(const JsonCursor& entry) {
-  std::string name = read_optional_text(entry, "force", "the name of a force");
-  const std::optional<JsonCursor> model = entry.find("model");
-  if (!model) return name;
-  if (model->is_number()) return Member{name, static_cast<std::size_t>(model->whole_number(0, SIZE_MAX))};
-  return Member{name, read_optional_text(entry, "model", "a model's name or index")};
-}
-
-Constants read_constants(const JsonCursor& entry) {
-  Constants result;
-  const std::optional<JsonCursor> constants = entry.find("constants");
-  if (!constants) return result;
-  for (const std::string& name : constants->keys()) {
-    // The spelling decides, as in C++. Were 2.0 an integer, 1 / WIDTH would be 0 without a word.
-    const JsonCursor value = constants->at(name);
-    if (value.is_boolean()) {
-      result[name] = value.boolean();
-    } else if (value.is_integer()) {
-      result[name] = value.integer();
-    } else if (value.is_number()) {
-      result[name] = value.number();
-    } else {
-      value.fail_expected("a number, true or false");
-    }
-  }
-  return result;
-}
-
-ForceChoice read_force(const JsonCursor& entry, const Path& folder) {
-  if (entry.find("energy_formula") || entry.find("force_formula")) {
-    refuse_keys(entry, {"force", "model", "source", "constants"},
-                "does not go with a formula; to add two forces, give each an entry of its own");
-    return Formula{read_optional_text(entry, "energy_formula", "a formula"),
-                   read_optional_text(entry, "force_formula", "a formula")};
-  }
-  if (const auto source = entry.find("source")) {
-    return Source{source->path(folder), read_force_name(entry), read_constants(entry)};
-  }
-  if (!entry.find("force")) {
-    entry.fail(R"(no force is given: expected "force", "source", "energy_formula" or "force_formula")");
-  }
-  refuse_keys(entry, {"constants"}, R"(goes with "source"; a built plugin takes "params")");
-  return std::visit([](const auto& name) -> ForceChoice { return name; }, read_force_name(entry));
-}
-
-Value read_value(const JsonCursor& value, const Path& folder) {
-  if (value.is_boolean()) return value.boolean();
-  if (value.is_number()) return value.number();
-  if (value.is_array()) return value.map([](const JsonCursor& element) { return element.number(); });
-  if (!value.is_string()) value.fail_expected("a number, true, false, an array of numbers or a string");
-  if (value.string().find('\0') != std::string::npos) value.fail_expected("text with no null character");
-  return {value.string(), folder};
-}
-
-LawConfig read_law(const JsonCursor& entry, const Path& folder) {
-  LawConfig law{read_force(entry, folder)};
-  if (const auto params = entry.find("params")) {
-    for (const std::string& name : params->keys()) law.params[name] = read_value(params->at(name), folder);
-  }
-  return law;
-}
-
-PairConfig read_pair(const JsonCursor& entry) {
-  const JsonCursor between = entry.at("between");
-  between.expect_size(2);
+Ending read_ending(const JsonCursor& entry) {
   const std::optional<JsonCursor> shift = entry.find("shift");
-  return {.set1 = between.at(0).name(),
-          .set2 = between.at(1).name(),
-          .cutoff = entry.at("cutoff").number(),
-          .shift = shift && shift->boolean() ? Shift::yes : Shift::no};
+  const bool shifted = shift && shift->boolean();
+  const std::optional<JsonCursor> start = entry.find("switch");
+  if (!start) return shifted ? Shift::yes : Shift::no;
+  if (shifted) start->fail(R"(does not go with "shift": the switch takes the energy to 0 by itself)");
+  return Switch{start->number()};
 }
 
-FieldConfig read_field(const JsonCursor& entry) {
-  refuse_keys(entry, {"cutoff", "shift", "energy_formula", "force_formula"},
-              R"(goes with "between", not with "on")");
-  return {entry.at("on").name()};
+Vector read_vector(const JsonCursor& vector) {
+  vector.expect_size(3);
+  return {vector.at(0).number(), vector.at(1).number(), vector.at(2).number()};
 }
+
+Side read_side(const JsonCursor& surface) {
+  const std::optional<JsonCursor> side = surface.find("side");
+  return side && read_choice(*side, "side", {"inside", "outside"}) == 1 ? Side::outside : Side::inside;
+}
+
+Wall read_wall(const JsonCursor& wall) {
+  const std::vector<std::string> shapes = {"plane", "sphere", "cylinder"};
+  wall.allow_keys(shapes);
+  const std::string shape = wall.one_of_keys(shapes);
+  const JsonCursor surface = wall.at(shape);
+  const auto vector = [&](const char* key) { return read_vector(surface.at(key)); };
+  if (shape == "plane") {
+    surface.allow_keys({"point", "normal"});
+    return Plane{vector("point"), vector("normal")};
+  }
+  if (shape == "sphere") {
+    surface.allow_keys({"center", "radius", "side"});
+    return Sphere{vector("center"), surface.at("radius").number(), read_side(surface)};
+  }
+  surface.allow_keys({"point", "axis", "radius", "side"});
+  return Cylinder{vector("point"), vector("axis"), surface.at("radius").number(), read_side(surface)};
+}
+
+Scope read_scope(const JsonCursor& entry) {
+  const std::string key = entry.one_of_keys({"between", "on", "bonds", "angles", "dihedrals", "impropers"});
+  const JsonCursor value = entry.at(key);
+  if (key != "on") refuse_keys(entry, {"wall"}, fmt::format(R"(goes with "on", not with "{}")", key));
+  if (key == "between") {
+    value.expect_size(2);
+    return PairConfig{value.at(0).name(), value.at(1).name(), entry.at("cutoff").number(),
+                      read_ending(entry)};
+  }
+
+  refuse_keys(entry, {"per_type", "mix"}, fmt::format(R"(goes with "between", not with "{}")", key));
+  if (const auto wall = entry.find("wall"))
+    return WallConfig{value.name(), read_wall(*wall), entry.at("cutoff").number(), read_ending(entry)};
+
+  refuse_keys(entry, {"cutoff", "shift", "switch"}, R"(goes with "between" or "wall")");
+  if (key == "on") {
+    refuse_keys(entry, {"energy_formula", "force_formula"},
+                R"(goes with "between", "wall" or bonded groups; a field is a plugin's force)");
+    return FieldConfig{value.name()};
+  }
+  return BondedConfig{static_cast<Bonded>(std::ranges::find(bonded_keys, key) - bonded_keys.begin()),
+                      value.name()};
+}
+
+std::string read_name(const JsonCursor& entry) {
+  const std::optional<JsonCursor> name = entry.find("name");
+  if (!name) return {};
+  if (name->string().empty()) name->fail_expected("a name");
+  return name->string();
+}
+
+struct NameOfForce {
+  std::string operator()(const std::string& name) const { return name; }
+  std::string operator()(const Member& member) const { return member.family; }
+  std::string operator()(const Formula& /*formula*/) const { return "formula"; }
+  std::string operator()(const Function& /*function*/) const { return "function"; }
+  std::string operator()(const Source& source) const {
+    const std::string name = std::visit(*this, source.force);
+    return name.empty() ? source.file.stem().string() : name;
+  }
+};
+
+struct WordsForScope {
+  std::string operator()(const PairConfig& pair) const {
+    return fmt::format("between {} and {}", quote(pair.set1), quote(pair.set2));
+  }
+  std::string operator()(const FieldConfig& field) const { return "on " + quote(field.set); }
+  std::string operator()(const WallConfig& wall) const { return "between a wall and " + quote(wall.set); }
+  std::string operator()(const BondedConfig& bonded) const {
+    return fmt::format("on {} {}", bonded_keys.at(static_cast<std::size_t>(bonded.groups)),
+                       quote(bonded.type));
+  }
+};
 
 }  // namespace
 
-std::vector<Path> LawConfig::possible_inputs() const {
-  std::vector<Path> files;
-  if (const auto* const source = std::get_if<Source>(&force)) files.push_back(source->file);
-  for (const auto& [name, value] : params) {
-    if (const auto* const text = std::get_if<std::string>(&value.content))
-      files.push_back(value.folder / *text);
-  }
-  return files;
+std::string InteractionConfig::force_name() const { return std::visit(NameOfForce{}, law.force); }
+
+std::string InteractionConfig::description() const {
+  return quote(force_name()) + ' ' + std::visit(WordsForScope{}, scope);
+}
+
+void InteractionConfig::add_to(Simulation& simulation, const Span& stage) const {
+  const Parameters params = scheduled(law.params, stage);
+  place.blame([&] {
+    if (const auto* const pair = std::get_if<PairConfig>(&scope)) {
+      simulation.add_interaction(pair->set1, pair->set2, law.force, pair->cutoff, params, pair->ending);
+    } else if (const auto* const bonded = std::get_if<BondedConfig>(&scope)) {
+      simulation.add_bonded(bonded->groups, bonded->type, law.force, params);
+    } else if (const auto* const wall = std::get_if<WallConfig>(&scope)) {
+      simulation.add_wall(wall->set, wall->wall, law.force, wall->cutoff, params, wall->ending);
+    } else {
+      simulation.add_field(std::get<FieldConfig>(scope).set, law.force, params);
+    }
+  });
 }
 
 InteractionConfig read_interaction(const JsonCursor& entry, const Path& folder) {
   allow_entry_keys(entry);
-  if (entry.one_of_keys({"between", "on"}) == "between") return {read_pair(entry), read_law(entry, folder)};
-  return {read_field(entry), read_law(entry, folder)};
+  return {entry.place(), read_name(entry), read_scope(entry), read_law(entry, folder)};
 }
 
 LawConfig read_replacement(const JsonCursor& entry, const Path& folder) {
   allow_entry_keys(entry);
-  refuse_keys(
-      entry, {"between", "on", "cutoff", "shift"},
-      "an interaction keeps its sets, cutoff and shift when its force is replaced; leave this key out");
+  refuse_keys(entry,
+              {"name", "between", "on", "wall", "bonds", "angles", "dihedrals", "impropers", "cutoff",
+               "shift", "switch"},
+              "an interaction keeps this when its force is replaced; leave the key out");
   return read_law(entry, folder);
 }
 

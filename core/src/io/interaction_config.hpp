@@ -4,42 +4,57 @@
 #include <filesystem>
 #include <string>
 #include <variant>
-#include <vector>
 
 #include <forcelink/simulation.hpp>
 
 #include "io/json_cursor.hpp"
+#include "io/law_config.hpp"
+#include "io/ramp_config.hpp"
 
 namespace forcelink {
-
-/// The part of an entry that says which force acts, and not on what.
-struct LawConfig {
-  ForceChoice force;
-  Parameters params;
-
-  /// Its source, and the file that each text parameter would name. Only the force knows which of them do.
-  [[nodiscard]] std::vector<std::filesystem::path> possible_inputs() const;
-};
 
 struct PairConfig {
   std::string set1, set2;
   double cutoff = 0;
-  Shift shift = Shift::no;
+  Ending ending;
 };
 
 struct FieldConfig {
   std::string set;
 };
 
+struct BondedConfig {
+  Bonded groups = Bonded::bonds;
+  std::string type;
+};
+
+struct WallConfig {
+  std::string set;
+  Wall wall;
+  double cutoff = 0;
+  Ending ending;
+};
+
 struct InteractionConfig {
-  std::variant<PairConfig, FieldConfig> scope;
+  Place place;
+  std::string name;  ///< empty if none is given
+  std::variant<PairConfig, FieldConfig, BondedConfig, WallConfig> scope;
   LawConfig law;
+
+  /// The name of its force, as far as the entry tells it.
+  [[nodiscard]] std::string force_name() const;
+
+  /// As in: "lj" between "A" and "all"
+  [[nodiscard]] std::string description() const;
+
+  /// Its ramps follow `stage`. An InputError gives the entry's place.
+  void add_to(Simulation& simulation, const Span& stage) const;
 };
 
 /// Paths start from `folder`.
 InteractionConfig read_interaction(const JsonCursor& entry, const std::filesystem::path& folder);
 
-/// Reads an entry that is to replace another's force, and so has no sets, cutoff or shift.
+/// Reads an entry that is to replace another's force, and so says nothing of where it acts.
 LawConfig read_replacement(const JsonCursor& entry, const std::filesystem::path& folder);
 
 }  // namespace forcelink

@@ -93,7 +93,9 @@ class Checker final : public Json::json_sax_t {
   std::vector<Level> levels_;
 };
 
-std::string read_text(const std::filesystem::path& file) {
+}  // namespace
+
+std::string read_json_text(const std::filesystem::path& file) {
   std::ifstream stream = open_input(file);
   std::string text;
   for (char byte = 0; stream.get(byte);) {
@@ -105,10 +107,6 @@ std::string read_text(const std::filesystem::path& file) {
   }
   return text;
 }
-
-}  // namespace
-
-Json read_json(const std::filesystem::path& file) { return parse_json(read_text(file), file.string()); }
 
 Json parse_json(std::string_view text, const std::string& name) {
   if (text.size() > max_json_bytes) {

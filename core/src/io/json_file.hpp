@@ -12,11 +12,11 @@ namespace forcelink {
 inline constexpr std::size_t max_json_bytes = 16 << 20;
 inline constexpr std::size_t max_json_depth = 32;
 
-/// Parses a JSON file that may have comments. A key given twice in one object is an InputError, as is a file
-/// past the limits above.
-nlohmann::json read_json(const std::filesystem::path& file);
+/// The bytes of a file. One past the limit above is an InputError.
+std::string read_json_text(const std::filesystem::path& file);
 
-/// Parses text by the same rules. Messages give `name` in place of a file's.
+/// Parses JSON that may have comments. A key given twice in one object is an InputError, as is text past the
+/// limits above. Messages call the text `name`.
 nlohmann::json parse_json(std::string_view text, const std::string& name);
 
 }  // namespace forcelink

@@ -4,6 +4,7 @@
  *   h = forcelink('create_from_text', config, folder, device, precision, dispatch)
  *   forcelink('add_interaction', h, entry)      forcelink('set_force', h, interaction, entry)
  *   forcelink('simulate', h, steps)             forcelink('run', h)
+ *   forcelink('resume', h)                      forcelink('allow_overwrite', h)
  *   n = forcelink('particle_count', h)          x = forcelink('get_scalar', h, name)
  *   a = forcelink('get_array', h, name, rows, columns)
  *   forcelink('set_array', h, name, a)          text = forcelink('messages', h)
@@ -92,6 +93,10 @@ static mxArray* call(const char* command, Arguments in) {
     require(forcelink_simulate(handle, whole(in, 2)));
   } else if (strcmp(command, "run") == 0) {
     require(forcelink_run(handle));
+  } else if (strcmp(command, "resume") == 0) {
+    require(forcelink_resume(handle));
+  } else if (strcmp(command, "allow_overwrite") == 0) {
+    require(forcelink_allow_overwrite(handle));
   } else if (strcmp(command, "particle_count") == 0) {
     int64_t count = 0;
     require(forcelink_particle_count(handle, &count));

@@ -1,0 +1,24 @@
+// The part of an interaction's entry that says which force acts, and not on what.
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include <forcelink/forces.hpp>
+
+#include "io/json_cursor.hpp"
+
+namespace forcelink {
+
+struct LawConfig {
+  ForceChoice force;
+  Parameters params;  ///< with ramps as ramp_config.hpp reads them
+
+  /// Its source, and the file that each text parameter would name. Only the force knows which of them do.
+  [[nodiscard]] std::vector<std::filesystem::path> possible_inputs() const;
+};
+
+/// Paths start from `folder`.
+LawConfig read_law(const JsonCursor& entry, const std::filesystem::path& folder);
+
+}  // namespace forcelink

@@ -1,0 +1,93 @@
+#include "io/run_record.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "formats/packing.hpp"
+#include "io/json_file.hpp"
+
+namespace forcelink {
+namespace {
+
+using Json = nlohmann::json;
+
+void list_fields(auto& record, auto& archive) {
+  auto& box = record.stage.box;
+  archive(record.stage.index, record.stage.step, record.converged, box.origin, box.edges);
+}
+
+/// What of a config has a say in the steps up to the end of `stage`.
+Json course_of(const std::string& config, std::size_t stage, bool length_matters) {
+  Json course = parse_json(config, "its config");
+  for (const char* const key : {"$schema", "version", "plugins", "skin", "output"}) course.erase(key);
+  Json* present = &course;
+  if (course.contains("stages")) {
+    auto& stages = course["stages"].get_ref<Json::array_t&>();
+    stages.resize(stage + 1, Json::object());
+    present = &stages.back();
+  }
+  if (!length_matters) present->erase("steps");
+  return course;
+}
+
+std::string describe(const Json& value) {
+  constexpr std::size_t longest = 60;
+  const std::string text = value.is_null() ? "left out" : value.dump(-1, ' ', /*ensure_ascii=*/true);
+  return text.size() > longest ? text.substr(0, longest) + "..." : text;
+}
+
+/// Fails at the first difference.
+void compare(const Json& then, const Json& now, const Place& place) {
+  if (then == now) return;
+  if (then.is_object() && now.is_object()) {
+    for (const Json* const side : {&then, &now}) {
+      for (const auto& member : side->items())
+        compare(then.value(member.key(), Json()), now.value(member.key(), Json()),
+                place.member(member.key()));
+    }
+  } else if (then.is_array() && now.is_array() && then.size() == now.size()) {
+    for (std::size_t index = 0; index < now.size(); ++index)
+      compare(then[index], now[index], place.element(index));
+  } else {
+    place.fail(fmt::format("was {}, and is now {}", describe(then), describe(now)));
+  }
+}
+
+template <std::size_t size> bool same(const Groups<size>& a, const Groups<size>& b) {
+  return a.members == b.members && a.types == b.types && a.type_names == b.type_names;
+}
+
+bool same_particles(const System& a, const System& b) {
+  return a.ids == b.ids && a.types == b.types && a.type_names == b.type_names && a.masses == b.masses &&
+         a.charges == b.charges && same(a.bonds, b.bonds) && same(a.angles, b.angles) &&
+         same(a.dihedrals, b.dihedrals) && same(a.impropers, b.impropers);
+}
+
+}  // namespace
+
+Sections save_run(const RunRecord& record, const Config& config) {
+  Packer packer;
+  list_fields(record, packer);
+  return {{"stage", std::move(packer.bytes)}, {"config", config.json}};
+}
+
+RunRecord load_run(const Checkpoint& checkpoint, const Config& config, const System& system) {
+  const Sections& sections = checkpoint.sections;
+  if (!sections.contains("stage") || !sections.contains("config")) throw InputError("it names no config");
+  RunRecord record{{.box = checkpoint.snapshot.system.box}};
+  Unpacker unpack(sections.at("stage"));
+  list_fields(record, unpack);
+
+  const std::size_t stage = record.stage.index;
+  if (stage >= config.stages.size())
+    throw InputError(
+        fmt::format("it is in stage {}, and the config has {}", stage + 1, config.stages.size()));
+  const bool length_matters = config.is_paced_by_length(config.stages[stage]);
+  compare(course_of(sections.at("config"), stage, length_matters),
+          course_of(config.json, stage, length_matters), Place("the config has changed"));
+  if (!same_particles(checkpoint.snapshot.system, system))
+    throw InputError("its particles or their bonds are not those of the config's system");
+  return record;
+}
+
+}  // namespace forcelink

@@ -1,0 +1,230 @@
+#include "io/runner.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <span>
+#include <tuple>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "io/run_record.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+constexpr double seconds_between_reports = 0.2;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// Cuts a run into calls of simulate() that each take about as long as the wait between two reports. Shorter
+/// ones would make a GPU wait for the host more often.
+class Pacer {
+ public:
+  [[nodiscard]] std::uint64_t chunk() const { return chunk_; }
+
+  void learn(std::uint64_t steps, double seconds) {
+    if (seconds < seconds_between_reports / 2 && steps == chunk_) chunk_ *= 2;
+    if (seconds > seconds_between_reports * 2) chunk_ = steps / 2 + 1;
+  }
+
+ private:
+  std::uint64_t chunk_ = 1;
+};
+
+}  // namespace
+
+Runner::Runner(const Config& config, StagedSimulation& staged, Tell tell)
+    : config_(&config), staged_(&staged), tell_(std::move(tell)) {}
+
+void Runner::resume() {
+  if (recorder_) throw InputError("resume() comes before run()");
+  const std::optional<PeriodicFile>& source = config_->output.checkpoint;
+  if (!source) config_->top().fail(R"(there is nothing to resume from, as "output" has no "checkpoint")");
+  const Place place = config_->top().member("output").member("checkpoint").member("file");
+  Checkpoint checkpoint = place.blame([&] { return read_checkpoint(source->file); });
+  RunRecord record;
+  try {
+    record = load_run(checkpoint, *config_, staged_->simulation().state());
+  } catch (const InputError& error) {
+    throw InputError(
+        fmt::format("{} is the checkpoint of another run: {}\nTo start a new run from its particles, "
+                    "make it the system's \"file\".",
+                    source->file.string(), error.what()));
+  }
+  staged_->resume(record.stage, checkpoint.snapshot);
+  converged_ = record.converged;
+  resumed_ = std::move(checkpoint.sections);
+  tell_(fmt::format("resuming from {} at step {}", source->file.string(), step()));
+}
+
+void Runner::check_config() const {
+  for (const StageConfig& stage : config_->stages) {
+    if (!stage.integrator)
+      stage.place.fail(R"(a run needs an "integrator", such as {"kind": "nve", "dt": 0.005})");
+    if (!stage.steps && !limit_) stage.place.fail(R"(a run needs "steps", the number of steps to make)");
+    if (!stage.steps && config_->is_paced_by_length(stage))
+      stage.place.fail(R"(a ramp needs "steps", its own or the config's; --steps never changes a ramp)");
+  }
+  if (limit_ && *limit_ < step())
+    throw ArgumentError("steps", fmt::format("the total is {}, but {} have been made", *limit_, step()));
+}
+
+void Runner::open_output() {
+  const OutputConfig& output = config_->output;
+  const bool replaces_checkpoint = output.checkpoint && !resumed_;
+  config_->top().member("output").blame([&] {
+    check_output_paths(output, inputs);
+    if (replaces_checkpoint && !may_overwrite && std::filesystem::exists(output.checkpoint->file)) {
+      throw ArgumentError("checkpoint.file",
+                          output.checkpoint->file.string() +
+                              " exists; go on from it with --resume, or start again with --overwrite");
+    }
+  });
+  // This links the kernels. That is not timed, and if it fails the older files are still there.
+  std::ignore = staged_->simulation().observe();
+  config_->top().member("output").blame([&] {
+    recorder_.emplace(
+        output, config_->stages.size(), staged_->simulation(), [this] { return staged_->energies(); },
+        resumed_ ? &*resumed_ : nullptr);
+  });
+  // It no longer goes with the other files.
+  if (replaces_checkpoint)
+    std::filesystem::remove(std::filesystem::weakly_canonical(output.checkpoint->file));
+  resumed_.reset();
+}
+
+std::uint64_t Runner::stage_end() const {
+  return limit_ && staged_->in_last_stage() ? *limit_ : staged_->span().last_step();
+}
+
+std::string Runner::stage_title() const {
+  const std::string& name = staged_->stage().name;
+  return fmt::format("stage {} of {}{}", staged_->start().index + 1, config_->stages.size(),
+                     name.empty() ? "" : ", " + quote(name));
+}
+
+Progress Runner::progress() const {
+  std::uint64_t total = converged_ ? step() : std::max(step(), stage_end());
+  for (std::size_t later = staged_->start().index + 1; later < config_->stages.size(); ++later)
+    total = Span{total, config_->stages[later].steps.value_or(0)}.last_step();
+  return {step(), limit_.value_or(total), timed_steps_, seconds_};
+}
+
+void Runner::enter_stage() {
+  const StageStart& start = staged_->start();
+  if (config_->stages.size() > 1) tell_(fmt::format("{}, from step {}", stage_title(), start.step));
+  // A minimisation's "steps" is only a limit.
+  recorder_->enter_stage(start.index, start.step,
+                         staged_->stage().minimises() ? 0 : stage_end() - start.step);
+}
+
+void Runner::record() {
+  if (recorder_->record()) recorder_->save(save_run({staged_->start(), converged_}, *config_));
+}
+
+void Runner::advance(std::uint64_t steps) {
+  Simulation& simulation = staged_->simulation();
+  simulation.simulate(steps);
+  if (staged_->stage().minimises()) {
+    converged_ = simulation.converged();
+    if (converged_) {
+      tell_(fmt::format("the minimisation converged at step {}", step()));
+    } else if (step() == stage_end()) {
+      tell_(fmt::format(
+          "warning: the minimisation ran out of steps at step {}, with a force above its tolerance", step()));
+    }
+  }
+  record();
+}
+
+void Runner::make_steps(const OnProgress& on_progress) {
+  const std::uint64_t limit = limit_.value_or(UINT64_MAX);
+  Pacer pacer;
+  Clock::time_point last_report = Clock::now();
+  while (step() < limit) {
+    const bool stage_is_over = converged_ || step() >= stage_end();
+    if (stage_is_over && staged_->in_last_stage()) return;
+    was_stopped = stop_requested.exchange(false);
+    if (was_stopped) return;
+
+    if (stage_is_over) {
+      recorder_->leave_stage();
+      staged_->begin(staged_->start().index + 1);
+      converged_ = false;
+      std::ignore = staged_->simulation().observe();  // which keeps the linking out of the time
+      enter_stage();
+      pacer = {};
+      continue;
+    }
+
+    const std::uint64_t before = step();
+    const Clock::time_point start = Clock::now();
+    advance(std::min({pacer.chunk(), recorder_->steps_to_next(), stage_end() - before, limit - before}));
+    const double seconds = seconds_since(start);
+    pacer.learn(step() - before, seconds);
+    timed_steps_ += step() - before;
+    seconds_ += seconds;
+    if (on_progress && seconds_since(last_report) >= seconds_between_reports) {
+      on_progress(progress());
+      last_report = Clock::now();
+    }
+  }
+}
+
+void Runner::write_report(const std::string& outcome, const std::optional<Observables>& last) {
+  Report page = report;
+  page.outcome = outcome;
+  for (const StageConfig& stage : std::span(config_->stages).first(staged_->start().index + 1))
+    page.stages.push_back({stage.name, stage.integrator->kind});
+  page.steps = step();
+  page.timed_steps = timed_steps_;
+  page.seconds = seconds_;
+  recorder_->write_report(std::move(page), last);
+}
+
+Observables Runner::run(std::optional<std::uint64_t> limit, const OnProgress& on_progress) {
+  limit_ = limit;
+  was_stopped = false;
+  check_config();
+  if (!recorder_) open_output();
+
+  Observables last;
+  try {
+    enter_stage();
+    record();
+    recorder_->wait();  // a file that refuses its first frame is found before the first step
+    make_steps(on_progress);
+    last = staged_->simulation().observe();
+  } catch (const SimulationError& error) {
+    try {
+      write_report(error.what(), std::nullopt);
+    } catch (const std::exception& second) {
+      tell_(fmt::format("warning: {}", second.what()));
+    }
+    throw;
+  }
+
+  recorder_->save(save_run({staged_->start(), converged_}, *config_));
+  if (!was_stopped) recorder_->write_final_state();
+  write_report(was_stopped ? "It was told to stop." : "", last);
+  if (was_stopped) {
+    const std::optional<PeriodicFile>& checkpoint = config_->output.checkpoint;
+    tell_(fmt::format("stopped at step {}; {}", step(),
+                      checkpoint ? "--resume goes on from " + checkpoint->file.string()
+                                 : "the config has no checkpoint to resume from"));
+  }
+  if (on_progress) {
+    Progress end = progress();
+    if (!was_stopped) end.total_steps = end.step;
+    on_progress(end);
+  }
+  return last;
+}
+
+}  // namespace forcelink

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <forcelink/job.hpp>
+
+#include "io/staged_simulation.hpp"
+#include "output/output_paths.hpp"
+#include "output/recorder.hpp"
+
+namespace forcelink {
+
+/// Takes a simulation through its stages, and has its output written. It borrows the config and the
+/// simulation.
+class Runner {
+ public:
+  using Tell = std::function<void(const std::string&)>;
+  using OnProgress = std::function<void(const Progress&)>;
+
+  Runner(const Config& config, StagedSimulation& staged, Tell tell);
+
+  // These are as in Job.
+  void resume();
+  Observables run(std::optional<std::uint64_t> limit, const OnProgress& on_progress);
+  bool may_overwrite = false;
+  std::atomic<bool> stop_requested = false;
+  bool was_stopped = false;
+
+  std::vector<NamedFile> inputs;  ///< which no output may overwrite
+  Report report;                  ///< with what does not change during the run
+
+ private:
+  void check_config() const;
+  void open_output();
+  void enter_stage();
+  void record();
+  void advance(std::uint64_t steps);
+  void make_steps(const OnProgress& on_progress);
+  void write_report(const std::string& outcome, const std::optional<Observables>& last);
+
+  [[nodiscard]] std::uint64_t step() const { return staged_->simulation().step(); }
+  [[nodiscard]] std::uint64_t stage_end() const;
+  [[nodiscard]] std::string stage_title() const;
+  [[nodiscard]] Progress progress() const;
+
+  const Config* config_;
+  StagedSimulation* staged_;
+  Tell tell_;
+  std::optional<Sections> resumed_;  ///< until the output is opened
+  std::optional<Recorder> recorder_;
+  std::optional<std::uint64_t> limit_;
+  bool converged_ = false;
+  std::uint64_t timed_steps_ = 0;
+  double seconds_ = 0;
+};
+
+}  // namespace forcelink

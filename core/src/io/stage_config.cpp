@@ -1,0 +1,105 @@
+#include "io/stage_config.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+
+#include "io/json_values.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+using Path = std::filesystem::path;
+
+BoxTarget read_box(const JsonCursor& box) {
+  const std::vector<std::string> keys = {"lengths", "scale", "density"};
+  box.allow_keys(keys);
+  const std::string key = box.one_of_keys(keys);
+  const JsonCursor value = box.at(key);
+  BoxTarget target{value.place()};
+  if (key == "lengths") {
+    if (value.size() != 2) value.expect_size(3);
+    target.lengths = value.map([](const JsonCursor& length) {
+      return length.is_null() ? std::nullopt : std::optional(read_positive(length));
+    });
+  } else {
+    (key == "scale" ? target.scale : target.density) = read_positive(value);
+  }
+  return target;
+}
+
+StageConfig read_stage(const JsonCursor& entry, const std::optional<IntegratorConfig>& usual_integrator,
+                       const Path& folder) {
+  entry.allow_keys({"name", "steps", "integrator", "interactions", "thermalize", "box"});
+  StageConfig stage{.place = entry.place(),
+                    .steps = entry.at("steps").whole_number(),
+                    .integrator = usual_integrator,
+                    .interactions = read_interactions(entry, folder)};
+  if (const auto name = entry.find("name")) stage.name = name->string();
+  if (const auto integrator = entry.find("integrator")) stage.integrator = read_integrator(*integrator);
+  if (const auto temperature = entry.find("thermalize")) {
+    stage.thermalize = temperature->number();
+    if (*stage.thermalize < 0) temperature->fail_expected("a temperature of 0 or more");
+  }
+  if (const auto box = entry.find("box")) {
+    stage.box = read_box(*box);
+    if (stage.minimises()) box->fail("a minimisation may end at any step, so it cannot reach a box");
+    if (stage.steps == 0) box->fail("the stage needs at least one step to reach a box");
+  }
+  return stage;
+}
+
+}  // namespace
+
+Lengths BoxTarget::lengths_from(const Box& start, std::size_t particles) const {
+  const auto dimensions = static_cast<std::size_t>(start.dimensions);
+  Lengths result;
+  if (!lengths.empty()) {
+    if (lengths.size() < dimensions) place.fail("expected a length or null for each of the 3 axes");
+    std::ranges::copy(lengths, result.begin());
+    if (dimensions == 2 && result[2]) place.element(2).fail("the system has 2 dimensions; give null");
+    return result;
+  }
+
+  const auto axes =
+      static_cast<double>(std::count(start.periodic.begin(), start.periodic.begin() + dimensions, true));
+  if (axes == 0) place.fail("this scales the periodic axes, and the box has none");
+  const double factor = density
+                            ? std::pow(static_cast<double>(particles) / (*density * start.volume()), 1 / axes)
+                            : scale.value_or(1);
+  for (std::size_t k = 0; k < dimensions; ++k) {
+    if (start.periodic[k]) result[k] = factor * start.edges[k][k];
+  }
+  return result;
+}
+
+std::vector<InteractionConfig> read_interactions(const JsonCursor& owner, const Path& folder) {
+  const std::optional<JsonCursor> entries = owner.find("interactions");
+  if (!entries) return {};
+  return entries->map([&](const JsonCursor& entry) { return read_interaction(entry, folder); });
+}
+
+std::vector<StageConfig> read_stages(const JsonCursor& top, const Path& folder) {
+  StageConfig whole{.place = top.place()};
+  if (const auto integrator = top.find("integrator")) whole.integrator = read_integrator(*integrator);
+  const std::optional<JsonCursor> entries = top.find("stages");
+  if (!entries) {
+    if (const auto steps = top.find("steps")) whole.steps = steps->whole_number();
+    return {whole};
+  }
+
+  refuse_keys(top, {"steps"}, R"(does not go with "stages", which each have their own)");
+  if (entries->size() == 0) entries->fail_expected("at least one stage");
+  std::vector<StageConfig> stages;
+  for (std::size_t index = 0; index < entries->size(); ++index) {
+    StageConfig stage = read_stage(entries->at(index), whole.integrator, folder);
+    if (!stage.name.empty() && std::ranges::count(stages, stage.name, &StageConfig::name) > 0)
+      stage.place.member("name").fail(fmt::format("an earlier stage is called {} too", quote(stage.name)));
+    stages.push_back(std::move(stage));
+  }
+  return stages;
+}
+
+}  // namespace forcelink

@@ -1,0 +1,50 @@
+// The entries of a config's "stages".
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/integrator_config.hpp"
+#include "io/interaction_config.hpp"
+
+namespace forcelink {
+
+/// By axis, for `edges[k][k]`. One with no value is left alone.
+using Lengths = std::array<std::optional<double>, 3>;
+
+/// The box at the end of a stage. It has one of `lengths`, `scale` and `density`.
+struct BoxTarget {
+  Place place;
+  std::vector<std::optional<double>> lengths{};
+  std::optional<double> scale{}, density{};
+
+  /// For a stage that starts with this box. Throws an InputError if the target does not suit it.
+  [[nodiscard]] Lengths lengths_from(const Box& start, std::size_t particles) const;
+};
+
+struct StageConfig {
+  Place place;
+  std::string name{};
+  std::optional<std::uint64_t> steps{};  ///< only a config with no "stages" can leave it out
+  std::optional<IntegratorConfig> integrator{};
+  std::vector<InteractionConfig> interactions{};  ///< beside the config's own
+  std::optional<double> thermalize{};
+  std::optional<BoxTarget> box{};
+
+  [[nodiscard]] bool minimises() const {
+    return integrator && std::holds_alternative<Fire>(integrator->method);
+  }
+};
+
+/// The "interactions" of a config or of a stage.
+std::vector<InteractionConfig> read_interactions(const JsonCursor& owner,
+                                                 const std::filesystem::path& folder);
+
+/// One or more, from the top of a config. Each has the config's integrator unless it names its own.
+std::vector<StageConfig> read_stages(const JsonCursor& top, const std::filesystem::path& folder);
+
+}  // namespace forcelink

@@ -1,0 +1,170 @@
+#include "io/staged_simulation.hpp"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <forcelink/start.hpp>
+
+#include "model/box.hpp"
+
+namespace forcelink {
+namespace {
+
+/// Takes the box to `lengths`, and the particles with it.
+void stretch(System& system, const Lengths& lengths) {
+  Vector factors{1, 1, 1};
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (const auto length = lengths[k]) factors[k] = *length / system.box.edges[k][k];
+  }
+  const Box box = stretched(system.box, as_triple(factors));
+  for (Vector& position : system.positions) {
+    for (std::size_t k = 0; k < 3; ++k)
+      position[k] = box.origin[k] + factors[k] * (position[k] - system.box.origin[k]);
+  }
+  system.box = box;
+}
+
+void check_cutoffs(const StagedSimulation& staged, const Box& box, const Place& target) {
+  for (const StagedSimulation::Active& active : staged.active()) {
+    const auto* const pair = std::get_if<PairConfig>(&active.entry->scope);
+    if (pair != nullptr && pair->cutoff > least_width(box) / 2) {
+      target.fail(
+          fmt::format("the box would end {:.12g} wide, which is less than twice the cutoff, {}, of {}",
+                      least_width(box), pair->cutoff, active.entry->description()));
+    }
+  }
+}
+
+}  // namespace
+
+StagedSimulation::StagedSimulation(const Config& config, System system, Options options,
+                                   std::size_t first_stage)
+    : config_(&config), simulation_(std::move(system), std::move(options)) {
+  const Place top = config.top();
+  for (std::size_t index = 0; index < config.plugins.size(); ++index) {
+    top.member("plugins").element(index).blame([&] { simulation_.load_plugins(config.plugins[index]); });
+  }
+  for (const SetConfig& set : config.sets) {
+    top.member("sets").member(set.name).blame([&] { simulation_.add_set(set.name, set.selection); });
+  }
+  simulation_.set_seed(config.seed);
+  top.blame([&] {
+    if (config.skin) simulation_.set_skin(*config.skin);
+    if (config.exclusions) simulation_.set_exclusions(*config.exclusions);
+  });
+  begin(first_stage);
+}
+
+void StagedSimulation::begin(std::size_t index) {
+  leave_stage();
+  const StageConfig& next = config_->stages[index];
+  if (const std::optional<double> temperature = next.thermalize) {  // before the stage freezes anything
+    System system = simulation_.state();
+    next.place.member("thermalize").blame([&] {
+      // Stream 0 is the starting system's.
+      draw_velocities(system, *temperature, config_->seed, static_cast<std::uint32_t>(index + 1));
+      simulation_.set_velocities(system.velocities);
+    });
+  }
+  enter_stage({index, simulation_.step(), simulation_.box()});
+}
+
+void StagedSimulation::resume(const StageStart& start, const Snapshot& snapshot) {
+  leave_stage();
+  simulation_.restore(snapshot);  // so that the stage's settings are checked against its own box
+  enter_stage(start);
+  simulation_.restore(snapshot);
+}
+
+void StagedSimulation::leave_stage() {
+  if (!std::exchange(in_stage_, false)) return;
+  const StageConfig& old = stage();
+  for (std::size_t count = old.interactions.size(); count > 0; --count)
+    simulation_.remove_interaction(first_own_ + count - 1);
+  if (old.box) simulation_.ramp_box({});
+  if (old.integrator && !old.integrator->frozen.empty()) simulation_.set_frozen({});
+  if (old.integrator && !old.integrator->unthermostatted.empty()) simulation_.set_unthermostatted({});
+}
+
+void StagedSimulation::enter_stage(const StageStart& start) {
+  start_ = start;
+  const StageConfig& now = stage();
+
+  // Before the interactions, because a force may need the time step.
+  if (const std::optional<IntegratorConfig>& integrator = now.integrator) {
+    integrator->place.blame([&] {
+      simulation_.set_integrator(scheduled(integrator->method, span()));
+      if (!integrator->frozen.empty()) simulation_.set_frozen(integrator->frozen);
+      if (!integrator->unthermostatted.empty()) simulation_.set_unthermostatted(integrator->unthermostatted);
+    });
+  }
+
+  for (std::size_t index = 0; index < config_->interactions.size(); ++index) {
+    const InteractionConfig& entry = config_->interactions[index];
+    if (!has_common_interactions_) {
+      entry.add_to(simulation_, span());
+    } else if (has_ramp(entry.law.params) && !replaced_.contains(index)) {
+      entry.place.blame(
+          [&] { simulation_.set_force(index, entry.law.force, scheduled(entry.law.params, span())); });
+    }
+  }
+  has_common_interactions_ = true;
+  first_own_ = simulation_.interaction_count();
+  for (const InteractionConfig& entry : now.interactions) entry.add_to(simulation_, span());
+
+  if (now.box) {
+    const Lengths lengths = now.box->lengths_from(start.box, simulation_.particle_count());
+    std::array<std::optional<Ramp>, 3> ramps;
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (const auto length = lengths[k])
+        ramps[k] = Ramp(start.box.edges[k][k], *length, start.step, span().last_step());
+    }
+    now.place.blame([&] { simulation_.ramp_box(ramps); });
+  }
+  in_stage_ = true;
+}
+
+void StagedSimulation::set_force(std::size_t interaction, const LawConfig& law) {
+  simulation_.set_force(interaction, law.force, law.params);
+  replaced_.insert(interaction);
+}
+
+std::vector<StagedSimulation::Active> StagedSimulation::active() const {
+  std::vector<Active> result;
+  std::size_t number = 0;
+  for (; number < config_->interactions.size(); ++number)
+    result.push_back({&config_->interactions[number], number, number});
+  for (std::size_t earlier = 0; earlier < start_.index; ++earlier)
+    number += config_->stages[earlier].interactions.size();
+  for (std::size_t own = 0; own < stage().interactions.size(); ++own)
+    result.push_back({&stage().interactions[own], first_own_ + own, number + own});
+  return result;
+}
+
+std::vector<double> StagedSimulation::energies() {
+  const std::vector<double> present = simulation_.energies();
+  std::vector<double> all(config_->all_interactions().size());
+  for (const Active& interaction : active()) all[interaction.number] = present.at(interaction.index);
+  return all;
+}
+
+void rehearse(const Config& config, System system, const Options& options,
+              const std::function<void(StagedSimulation&)>& visit) {
+  std::optional<StagedSimulation> staged;
+  for (std::size_t index = 0; index < config.stages.size(); ++index) {
+    if (staged) {
+      staged->begin(index);
+    } else {
+      staged.emplace(config, system, options, index);
+    }
+    visit(*staged);
+    if (const std::optional<BoxTarget>& target = config.stages[index].box) {
+      stretch(system, target->lengths_from(system.box, system.positions.size()));
+      check_cutoffs(*staged, system.box, target->place);
+      staged.reset();
+    }
+  }
+}
+
+}  // namespace forcelink

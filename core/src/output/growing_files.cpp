@@ -1,0 +1,59 @@
+#include "output/growing_files.hpp"
+
+#include "formats/packing.hpp"
+#include "output/about.hpp"
+#include "output/log_columns.hpp"
+#include "text/replace_file.hpp"
+
+namespace forcelink {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file goes by its name alone, so that a run's folder can be moved.
+std::optional<Extent> kept_of(const fs::path& file, const std::string& key, const Sections* saved) {
+  if (saved == nullptr) return std::nullopt;
+  if (const auto section = saved->find(key); section != saved->end()) {
+    std::string name;
+    Extent extent;
+    Unpacker(section->second)(name, extent.size, extent.crc);
+    if (name == file.filename()) return extent;
+  }
+  if (fs::is_regular_file(file))
+    throw InputError(file.string() + " exists, and the checkpoint does not know it");
+  return std::nullopt;
+}
+
+}  // namespace
+
+GrowingFiles::GrowingFiles(const OutputConfig& config, const std::vector<std::string>& msd_columns,
+                           const Sections* saved)
+    : config_(&config) {
+  const auto open = [&](const std::string& key, const auto& output, const auto& action) {
+    if (!output) return;
+    about(
+        key, [&] { action(output->file, kept_of(output->file, key, saved)); },
+        saved != nullptr ? "; to go on in a new file, give it another name" : "");
+  };
+  // First, as it alone may still refuse the file of a new run.
+  open("trajectory.file", config.trajectory, [&](const fs::path& file, std::optional<Extent> kept) {
+    trajectory.emplace(file, kept ? kept->size : 0);
+  });
+  open("log.file", config.log, [&](const fs::path& file, std::optional<Extent> kept) {
+    log.emplace(file, log_header(*config.log), kept);
+  });
+  open("msd.file", config.msd,
+       [&](const fs::path& file, std::optional<Extent> kept) { msd.emplace(file, msd_columns, kept); });
+}
+
+void GrowingFiles::save(Sections& sections) const {
+  const auto note = [&](const char* key, const fs::path& file, const Extent& extent) {
+    if (fs::is_regular_file(file)) sync_file(file);
+    sections[key] = pack(file.filename().string(), extent.size, extent.crc);
+  };
+  if (trajectory) note("trajectory.file", config_->trajectory->file, {trajectory->frame_count()});
+  if (log) note("log.file", config_->log->file, log->extent());
+  if (msd) note("msd.file", config_->msd->file, msd->extent());
+}
+
+}  // namespace forcelink

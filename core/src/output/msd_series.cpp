@@ -1,0 +1,70 @@
+#include "output/msd_series.hpp"
+
+#include <utility>
+
+#include "formats/packing.hpp"
+#include "output/about.hpp"
+
+namespace forcelink {
+
+MsdSeries::MsdSeries(MsdConfig config, Simulation& simulation) : config_(std::move(config)) {
+  for (const std::string& set : config_.sets)
+    members_.push_back(about("msd.sets", [&] { return simulation.members(set); }));
+}
+
+std::vector<std::string> MsdSeries::columns() const {
+  std::vector<std::string> names = {"step", "time"};
+  for (const std::string& set : config_.sets) names.push_back("msd_" + set);
+  return names;
+}
+
+void MsdSeries::begin(const System& frame, const Observables& now) {
+  origin_ = now.step;
+  origin_time_ = now.time;
+  for (std::size_t k = 0; k < members_.size(); ++k) {
+    displacements_.emplace_back(members_[k], frame, config_.drift);
+    curves_.push_back({config_.sets[k]});
+  }
+}
+
+std::vector<double> MsdSeries::add(const System& frame, const Observables& now) {
+  constexpr double least_growth = 1.005;  // about 460 points to a decade
+  const double time = now.time - origin_time_;
+  std::vector<double> row = {static_cast<double>(now.step), time};
+  for (std::size_t k = 0; k < displacements_.size(); ++k) {
+    row.push_back(displacements_[k].of(frame));
+    Report::Msd& curve = curves_[k];
+    if (curve.times.empty() || time > least_growth * curve.times.back()) {
+      curve.times.push_back(time);
+      curve.values.push_back(row.back());
+    }
+  }
+  return row;
+}
+
+std::string MsdSeries::settings() const { return pack(config_.stage, config_.sets); }
+
+std::string MsdSeries::saved() const {
+  Packer packer;
+  packer(settings(), origin_.value_or(0), origin_time_);
+  for (std::size_t k = 0; k < displacements_.size(); ++k) {
+    const MeanSquaredDisplacement::State& state = displacements_[k].state();
+    packer(state.center, state.positions, curves_[k].times, curves_[k].values);
+  }
+  return std::move(packer.bytes);
+}
+
+void MsdSeries::restore(const std::string& bytes) {
+  Unpacker unpack(bytes);
+  std::string old_settings;
+  unpack(old_settings, origin_.emplace(), origin_time_);
+  if (old_settings != settings()) throw InputError(R"(it has begun with another "stage" or other "sets")");
+  for (std::size_t k = 0; k < members_.size(); ++k) {
+    MeanSquaredDisplacement::State state;
+    Report::Msd& curve = curves_.emplace_back(Report::Msd{config_.sets[k]});
+    unpack(state.center, state.positions, curve.times, curve.values);
+    displacements_.emplace_back(members_[k], std::move(state), config_.drift);
+  }
+}
+
+}  // namespace forcelink

@@ -1,0 +1,86 @@
+#include "output/output_paths.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include <fmt/format.h>
+
+#include <forcelink/error.hpp>
+
+namespace forcelink {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Target {
+  std::string key;
+  fs::path file;
+  bool may_be_stream;  ///< such as a pipe or /dev/stdout
+  bool is_replaced;    ///< by a new file in its folder
+};
+
+std::vector<Target> targets_of(const OutputConfig& output) {
+  std::vector<Target> targets;
+  if (output.log) targets.push_back({"log", output.log->file, true, false});
+  if (output.msd) targets.push_back({"msd", output.msd->file, true, false});
+  if (output.trajectory) targets.push_back({"trajectory", output.trajectory->file, false, false});
+  if (output.checkpoint) targets.push_back({"checkpoint", output.checkpoint->file, false, true});
+  if (output.final_state) targets.push_back({"final", *output.final_state, false, true});
+  if (output.rdf) targets.push_back({"rdf", output.rdf->file, false, true});
+  if (output.report) targets.push_back({"report", *output.report, false, true});
+  return targets;
+}
+
+/// The same for every way to name a file, whether or not it exists yet.
+fs::path resolved(const fs::path& file) {
+  std::error_code error;
+  const fs::path result = fs::weakly_canonical(fs::absolute(file), error);
+  return error ? file : result;
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code one_is_missing;
+  return fs::equivalent(a, b, one_is_missing) || resolved(a) == resolved(b);
+}
+
+/// Empty if it can be written.
+std::string why_unwritable(const Target& target) {
+  const auto cause = [] { return std::generic_category().message(errno); };
+  std::error_code missing;
+  const fs::file_status status = fs::status(target.file, missing);
+  if (fs::is_directory(status)) return "it is a folder";
+  if (fs::is_other(status)) return target.may_be_stream ? "" : "it is a device or a pipe";
+  const bool exists = fs::exists(status);
+  if (!exists && fs::is_symlink(target.file, missing)) return "it is a link to a file that does not exist";
+
+  const int descriptor =
+      open(target.file.c_str(), O_WRONLY | O_CLOEXEC | (exists ? 0 : O_CREAT | O_EXCL), 0600);
+  if (descriptor < 0) return cause();
+  close(descriptor);
+  if (!exists) fs::remove(target.file);
+  if (target.is_replaced && access(resolved(target.file).parent_path().c_str(), W_OK) != 0) return cause();
+  return {};
+}
+
+}  // namespace
+
+void check_output_paths(const OutputConfig& output, std::vector<NamedFile> inputs) {
+  for (const Target& target : targets_of(output)) {
+    const std::string argument = target.key + ".file";
+    const std::string what = target.key == "final" ? "the final state" : "the " + target.key;
+    for (const NamedFile& other : inputs) {
+      if (same_file(target.file, other.file))
+        throw ArgumentError(argument,
+                            fmt::format("{} would overwrite {}, {}", what, other.what, other.file.string()));
+    }
+    if (const std::string cause = why_unwritable(target); !cause.empty())
+      throw ArgumentError(argument,
+                          fmt::format("{}: cannot write the file: {}", target.file.string(), cause));
+    inputs.push_back({target.file, what});
+  }
+}
+
+}  // namespace forcelink

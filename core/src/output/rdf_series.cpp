@@ -1,0 +1,97 @@
+#include "output/rdf_series.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "formats/packing.hpp"
+#include "model/box.hpp"
+#include "output/about.hpp"
+#include "output/csv_file.hpp"
+
+namespace forcelink {
+
+RdfSeries::RdfSeries(RdfConfig config, Simulation& simulation) : config_(std::move(config)) {
+  for (const std::vector<std::string>& pair : config_.pairs) {
+    for (const std::string& set : pair)
+      members_.push_back(about("rdf.pairs", [&] { return simulation.members(set); }));
+  }
+}
+
+void RdfSeries::begin(const Simulation& simulation) {
+  constexpr double default_spacings = 5;
+  const Box box = simulation.box();
+  const double spacing =
+      std::pow(box.volume() / static_cast<double>(simulation.particle_count()), 1.0 / box.dimensions);
+  range_ = config_.range > 0 ? config_.range : std::min(default_spacings * spacing, least_width(box) / 2);
+  origin_ = simulation.step();
+  make_distributions();
+}
+
+void RdfSeries::make_distributions() {
+  for (std::size_t k = 0; k < members_.size(); k += 2)
+    distributions_.emplace_back(members_[k], members_[k + 1], range_, config_.bins);
+}
+
+void RdfSeries::add(const System& frame) {
+  for (RadialDistribution& distribution : distributions_) distribution.add(frame);
+}
+
+std::vector<Report::Rdf> RdfSeries::curves() const {
+  std::vector<Report::Rdf> result;
+  for (std::size_t k = 0; k < distributions_.size(); ++k) {
+    if (distributions_[k].state().frames > 0)
+      result.push_back({config_.pairs[k][0], config_.pairs[k][1], distributions_[k].result()});
+  }
+  return result;
+}
+
+std::string RdfSeries::csv() const {
+  std::vector<std::string> columns = {"r"};
+  for (const std::vector<std::string>& pair : config_.pairs) {
+    for (const char* const prefix : {"g_", "neighbors_"}) columns.push_back(prefix + pair[0] + '_' + pair[1]);
+  }
+  std::vector<std::vector<double>> rows;
+  const std::vector<Report::Rdf> all = curves();
+  for (std::size_t k = 0; k < all.size(); ++k) {
+    for (std::size_t index = 0; index < all[k].bins.size(); ++index) {
+      const RadialBin& bin = all[k].bins[index];
+      if (index == rows.size()) rows.emplace_back(columns.size())[0] = bin.r;
+      rows[index][2 * k + 1] = bin.g;
+      rows[index][2 * k + 2] = bin.neighbors;
+    }
+  }
+  std::string text = csv_line(columns);
+  for (const std::vector<double>& row : rows) text += csv_line(row);
+  return text;
+}
+
+std::string RdfSeries::settings() const {
+  return pack(config_.stage, config_.range, config_.bins, config_.pairs);
+}
+
+std::string RdfSeries::saved() const {
+  Packer packer;
+  packer(settings(), origin_.value_or(0), range_);
+  for (const RadialDistribution& distribution : distributions_) {
+    const RadialDistribution::State& state = distribution.state();
+    packer(state.frames, state.pairs, state.centers, state.ideal);
+  }
+  return std::move(packer.bytes);
+}
+
+void RdfSeries::restore(const std::string& bytes) {
+  Unpacker unpack(bytes);
+  std::string old_settings;
+  unpack(old_settings, origin_.emplace(), range_);
+  if (old_settings != settings())
+    throw InputError(R"(it has begun with another "stage", "range", "bins" or "pairs")");
+  make_distributions();
+  for (RadialDistribution& distribution : distributions_) {
+    RadialDistribution::State state;
+    unpack(state.frames, state.pairs, state.centers, state.ideal);
+    distribution.restore(std::move(state));
+  }
+}
+
+}  // namespace forcelink

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <forcelink/simulation.hpp>
+
+#include "output/output_config.hpp"
+#include "report/report.hpp"
+
+namespace forcelink {
+
+/// The g(r) of a run, for each pair of sets.
+class RdfSeries {
+ public:
+  RdfSeries(RdfConfig config, Simulation& simulation);
+
+  [[nodiscard]] const RdfConfig& config() const { return config_; }
+
+  /// The step at which it began, if it has.
+  [[nodiscard]] std::optional<std::uint64_t> origin() const { return origin_; }
+
+  /// The default range comes from the simulation's present box.
+  void begin(const Simulation& simulation);
+  void add(const System& frame);
+
+  /// Empty before the first frame.
+  [[nodiscard]] std::vector<Report::Rdf> curves() const;
+  [[nodiscard]] std::string csv() const;
+
+  /// Only once it has begun. restore() throws an InputError if the bytes are of another config.
+  [[nodiscard]] std::string saved() const;
+  void restore(const std::string& bytes);
+
+ private:
+  void make_distributions();
+  [[nodiscard]] std::string settings() const;
+
+  RdfConfig config_;
+  std::vector<std::vector<bool>> members_;  ///< two for each pair
+  std::optional<std::uint64_t> origin_;
+  double range_ = 0;
+  std::vector<RadialDistribution> distributions_;
+};
+
+}  // namespace forcelink

@@ -1,0 +1,174 @@
+#include "output/recorder.hpp"
+
+#include <algorithm>
+#include <future>
+#include <random>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "formats/packing.hpp"
+#include "output/about.hpp"
+#include "output/log_columns.hpp"
+#include "text/replace_file.hpp"
+
+namespace forcelink {
+namespace {
+
+void write_text(const std::filesystem::path& file, const std::string& text) {
+  replace_file(file, [&](std::ostream& stream) { stream << text; });
+}
+
+/// Only a format's writer knows what it cannot hold.
+void try_final_state(const std::filesystem::path& file, const System& system) {
+  const std::filesystem::path trial =
+      file.parent_path() / fmt::format(".trial-{}{}", std::random_device()(), file.extension().string());
+  about("final", [&] { write_system(trial, system); });
+  std::filesystem::remove(trial);
+}
+
+void end_with(History& history, const Observables& now) {
+  if (history.rows.empty() || history.rows.back().step != now.step) history.add(now);
+}
+
+}  // namespace
+
+Recorder::Recorder(const OutputConfig& config, std::size_t stage_count, Simulation& simulation,
+                   Energies energies, const Sections* saved)
+    : config_(&config), simulation_(&simulation), energies_(std::move(energies)) {
+  if (config.log) cadences_[log] = {config.log->every};
+  if (config.trajectory) cadences_[trajectory] = {config.trajectory->every};
+  if (config.checkpoint) cadences_[checkpoint] = {config.checkpoint->every};
+  if (config.rdf || config.report)
+    rdf_.emplace(config.rdf.value_or(RdfConfig{.stage = stage_count - 1}), simulation);
+  if (config.msd) msd_.emplace(*config.msd, simulation);
+  if (config.final_state) try_final_state(*config.final_state, simulation.state());
+  if (saved != nullptr) restore(*saved);
+  files_.emplace(config, msd_ ? msd_->columns() : std::vector<std::string>{}, saved);
+}
+
+/// The report's own g(r) starts again if the config gains a stage.
+std::string Recorder::rdf_section() const {
+  return config_->rdf ? "rdf" : "report.rdf." + std::to_string(rdf_->config().stage);
+}
+
+void Recorder::restore(const Sections& saved) {
+  recorded_step_ = simulation_->step();
+  if (rdf_ && saved.contains(rdf_section())) about("rdf", [&] { rdf_->restore(saved.at(rdf_section())); });
+  if (msd_ && saved.contains("msd")) about("msd", [&] { msd_->restore(saved.at("msd")); });
+  if (config_->report && saved.contains("report")) {
+    for (Unpacker unpack(saved.at("report")); !unpack.at_end();) {
+      History& stage = histories_.emplace_back();
+      unpack(stage.offered, stage.rows);
+    }
+  }
+}
+
+void Recorder::add_sections(Sections& sections) const {
+  files_->save(sections);
+  if (rdf_ && rdf_->origin()) sections[rdf_section()] = rdf_->saved();
+  if (msd_ && msd_->origin()) sections["msd"] = msd_->saved();
+  for (const History& stage : histories_) sections["report"] += pack(stage.offered, stage.rows);
+}
+
+void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uint64_t expected_steps) {
+  // What the report takes on its own account, in number and at most how often.
+  const auto pace = [&](std::uint64_t samples, std::uint64_t least) {
+    return std::max(least, expected_steps / samples);
+  };
+  wait();
+  if (config_->report) {
+    cadences_[history] = {pace(History::max_rows / 2, 10), first_step};
+    histories_.resize(stage + 1);
+    if (histories_.back().rows.empty()) histories_.back().add(simulation_->observe());
+  }
+  if (rdf_ && stage >= rdf_->config().stage) {
+    if (!rdf_->origin()) rdf_->begin(*simulation_);
+    cadences_[rdf] = {config_->rdf ? config_->rdf->every : pace(20, 100), *rdf_->origin()};
+  }
+  if (msd_ && stage >= msd_->config().stage) {
+    if (!msd_->origin()) {
+      const System frame = simulation_->state();
+      const Observables now = simulation_->observe();
+      msd_->begin(frame, now);
+      files_->msd->write(msd_->add(frame, now));
+    }
+    cadences_[msd] = {msd_->config().every, *msd_->origin()};
+  }
+}
+
+void Recorder::leave_stage() {
+  wait();
+  if (config_->report) end_with(histories_.back(), simulation_->observe());
+}
+
+std::uint64_t Recorder::steps_to_next() const {
+  std::uint64_t steps = UINT64_MAX;
+  for (const std::optional<Cadence>& cadence : cadences_) {
+    if (cadence) steps = std::min(steps, cadence->steps_to_next(simulation_->step()));
+  }
+  return steps;
+}
+
+bool Recorder::record() {
+  writer_.throw_if_failed();
+  const std::uint64_t step = simulation_->step();
+  if (std::exchange(recorded_step_, step) == step) return false;
+
+  std::array<bool, part_count> due{};
+  for (std::size_t part = 0; part < part_count; ++part) {
+    const std::optional<Cadence>& cadence = cadences_[part];
+    // The others have had their start, or take nothing there.
+    const bool has_first = part == log || part == trajectory;
+    due[part] = cadence && cadence->is_due(step) && (has_first || step > cadence->origin);
+  }
+  if (std::ranges::count(due, true) == 0) return false;
+
+  // This also fails on a state whose forces are not finite, before any of it is written.
+  const Observables now = simulation_->observe();
+  std::vector<double> row;
+  if (due[log]) {
+    row = log_row(*config_->log, now, simulation_->box(),
+                  config_->log->energies.empty() ? std::vector<double>{} : energies_());
+  }
+  std::shared_future<System> frame;
+  if (due[trajectory] || due[rdf] || due[msd]) frame = simulation_->state_later();
+
+  writer_.submit([this, due, now, row = std::move(row), frame = std::move(frame)] {
+    if (due[log]) files_->log->write(row);
+    if (due[trajectory]) files_->trajectory->append(frame.get(), now.step, now.time);
+    if (due[rdf]) rdf_->add(frame.get());
+    if (due[msd]) files_->msd->write(msd_->add(frame.get(), now));
+    if (due[history]) histories_.back().add(now);
+  });
+  return due[checkpoint];
+}
+
+void Recorder::save(Sections sections) {
+  if (config_->checkpoint) {
+    writer_.submit([this, state = Checkpoint{simulation_->snapshot(), std::move(sections)}]() mutable {
+      add_sections(state.sections);
+      write_checkpoint(config_->checkpoint->file, std::move(state));
+    });
+  }
+  if (config_->rdf) writer_.submit([this] { write_text(config_->rdf->file, rdf_->csv()); });
+}
+
+void Recorder::write_final_state() {
+  wait();
+  if (config_->final_state) write_system(*config_->final_state, simulation_->state());
+}
+
+void Recorder::write_report(Report report, const std::optional<Observables>& last) {
+  wait();
+  if (!config_->report) return;
+  for (std::size_t stage = 0; stage < histories_.size(); ++stage)
+    report.stages.at(stage).history = histories_[stage];
+  if (last) end_with(report.stages.back().history, *last);
+  report.rdfs = rdf_->curves();
+  if (msd_) report.msds = msd_->curves();
+  report.system = simulation_->state();
+  write_text(*config_->report, render_report(report));
+}
+
+}  // namespace forcelink

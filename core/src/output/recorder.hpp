@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include <forcelink/simulation.hpp>
+
+#include "formats/checkpoint.hpp"
+#include "output/cadence.hpp"
+#include "output/growing_files.hpp"
+#include "output/msd_series.hpp"
+#include "output/rdf_series.hpp"
+#include "output/writer_thread.hpp"
+
+namespace forcelink {
+
+/// Reads a simulation at the steps that its outputs ask for, and leaves the work on what it read to another
+/// thread. A failure there is thrown by a later call. It borrows the config and the simulation.
+class Recorder {
+ public:
+  /// The values of the log's energy columns, at the present step.
+  using Energies = std::function<std::vector<double>()>;
+
+  /// Opens the files. With the sections of a checkpoint, it goes on from there, and the simulation is at that
+  /// step. Throws an ArgumentError that names a key of "output".
+  Recorder(const OutputConfig& config, std::size_t stage_count, Simulation& simulation, Energies energies,
+           const Sections* saved);
+
+  /// Comes before any step of a stage, also after a resume. `expected_steps` sets the pace of the report.
+  void enter_stage(std::size_t stage, std::uint64_t first_step, std::uint64_t expected_steps);
+  void leave_stage();
+
+  /// To the next step at which anything is due.
+  [[nodiscard]] std::uint64_t steps_to_next() const;
+
+  /// Writes what is due at the present step, if that has not been done. Returns whether save() is due too.
+  bool record();
+
+  /// Writes g(r) so far, and a checkpoint that has these sections beside the outputs' own.
+  void save(Sections sections);
+
+  void write_final_state();
+
+  /// Adds what has been measured to `report`, which has its stages already. A failed run has no `last`.
+  void write_report(Report report, const std::optional<Observables>& last);
+
+  /// Returns once everything is written.
+  void wait() { writer_.wait(); }
+
+ private:
+  enum Part : std::size_t { log, trajectory, checkpoint, rdf, msd, history, part_count };
+
+  void restore(const Sections& saved);
+  void add_sections(Sections& sections) const;
+  [[nodiscard]] std::string rdf_section() const;
+
+  const OutputConfig* config_;
+  Simulation* simulation_;
+  Energies energies_;
+  std::array<std::optional<Cadence>, part_count> cadences_;
+  std::optional<std::uint64_t> recorded_step_;
+
+  // The writer's, while it has tasks.
+  std::optional<RdfSeries> rdf_;  ///< with no file, if it is only for the report
+  std::optional<MsdSeries> msd_;
+  std::vector<History> histories_;  ///< by stage, up to the present one
+  std::optional<GrowingFiles> files_;
+
+  WriterThread writer_;  // last, so that it ends first
+};
+
+}  // namespace forcelink
