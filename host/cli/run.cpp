@@ -41,6 +41,8 @@ void run(const std::filesystem::path& config, Options options, const Overrides& 
   line.erase();
   std::cerr << summary(latest, job.simulation().particle_count()) << '\n';
   if (job.was_stopped()) throw Interrupted(StopOnSignal::received());
+  if (flags.resume && latest.timed_steps == 0)
+    std::cerr << "the run had reached its end; --steps can lengthen it\n";
 }
 
 }  // namespace forcelink::cli

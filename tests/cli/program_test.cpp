@@ -71,7 +71,7 @@ TEST_F(Program, SetChangesTheConfig) {
   write_pair_config("flat.json", R"("energy_formula": "a", "params": {"a": 1})");
   EXPECT_NEAR(energy("--set 'interactions[0].params.a=2' flat.json --set 'system.cells=[4,4,8]'"), 2 * 384,
               1e-9);
-  expect_failure("check flat.json --device cpu --set sede=2", 2, R"(the nearest is "seed")");
+  expect_failure("check flat.json --device cpu --set seeed=2", 2, R"(the nearest is "seed")");
   ASSERT_EQ(call("run study/sim.json --device cpu --set output.log.file=other.csv").status, 0);
   EXPECT_THAT(read("study/other.csv"), HasSubstr("\n20,"));
 }
@@ -83,6 +83,7 @@ TEST_F(Program, ACheckpointIsResumedOrOverwrittenOnlyOnRequest) {
   expect_failure(run, 2, "--overwrite");
   expect_failure(run + "--resume --overwrite", 2, "excludes");
   EXPECT_THAT(call(run + "--resume").err, AllOf(HasSubstr("at step 10"), HasSubstr("10 steps of 256")));
+  EXPECT_THAT(call(run + "--resume").err, HasSubstr("had reached its end"));
   EXPECT_THAT(call(run + "--overwrite").err, HasSubstr("20 steps of 256"));
 }
 

@@ -263,7 +263,7 @@ TEST_F(CApi, ReadsAndWritesTheState) {
   EXPECT_THAT(array("types", 2), ElementsAre(0, 1));
   EXPECT_THAT(array("masses", 2), ElementsAre(1, 3));
   EXPECT_THAT(array("charges", 2), ElementsAre(0.5, -1));
-  EXPECT_THAT(array("box", 9), ElementsAre(0, 0, 0, 20, 20, 10, 0, 0, 0));
+  EXPECT_THAT(array("box", 12), ElementsAre(0, 0, 0, 20, 0, 0, 0, 20, 0, 0, 0, 10));
   ASSERT_EQ(forcelink_set_array(handle, "velocities", six.data(), 6), FORCELINK_OK);
   EXPECT_NEAR(scalar("kinetic_energy"), 6.5, rounding);
   ASSERT_EQ(forcelink_simulate(handle, 100), FORCELINK_OK);

@@ -143,7 +143,7 @@ TEST(Stages, AMinimisationEndsEarlyOrSaysThatItDidNot) {
   EXPECT_EQ(last.time, 1.5);
   EXPECT_THAT(study.messages, HasSubstr("converged at step " + std::to_string(last.step - 3)));
 
-  EXPECT_EQ(study.job({minimise[0], minimise[1], "stages[0].steps=5"}).run().step, 8);
+  EXPECT_EQ(study.job({minimise[0], minimise[1], "stages[0].steps=5", "integrator.dt=0.01"}).run().step, 8);
   EXPECT_THAT(study.messages, HasSubstr("warning: the minimisation ran out of steps at step 5"));
 }
 
