@@ -41,6 +41,7 @@ std::string measure_speed(Simulation& physics, double count, double seconds) {
     if (steps > 0) {
       physics.set_positions(start.positions);
       physics.set_velocities(start.velocities);
+      physics.simulate(0);  // loads them
     }
     elapsed += time_steps(physics, stretch);
   }
@@ -88,9 +89,9 @@ bool run(const std::string& name, std::uint64_t size, const Settings& settings) 
   if (physics.observe().potential_energy == 0) physics.set_force(0, "lj", unit_lj);
   const Observables end = physics.observe();
   const double allowed = 0.01 + 3 / std::sqrt(count);  // slow relaxation, and about four standard deviations
-  const bool right =
-      std::abs(end.temperature - workload.temperature) < allowed &&
-      (settings.drift || std::abs(end.potential_energy / count - workload.potential_energy) < 1.5 * allowed);
+  const bool right = std::abs(end.temperature - workload.temperature) < allowed &&
+                     (settings.drift || std::abs(end.potential_energy / count - workload.potential_energy) <
+                                            1.5 * allowed + workload.energy_spread);
   fmt::print(
       R"({{"workload": "{}", "n": {}, {}, "pe": {:.4f}, "temperature": {:.4f}, "physics_ok": {}, "device": "{}"}})"
       "\n",

@@ -18,7 +18,49 @@ struct Workload {
   std::uint32_t type_count;
   ForceChoice force;
   Parameters params;
+  /// For one that is not the melting crystal with that force.
+  Simulation (*make)(std::uint64_t count, const Options& options) = nullptr;
+  double energy_spread = 0;  ///< by which the potential energy still relaxes
 };
+
+inline std::uint64_t cells_for(std::uint64_t count, std::uint64_t basis) {
+  const auto cells = static_cast<std::uint64_t>(
+      std::llround(std::cbrt(static_cast<double>(count) / static_cast<double>(basis))));
+  if (basis * cells * cells * cells != count)
+    throw InputError(fmt::format("{} is not {} times a cube", count, basis));
+  return cells;
+}
+
+/// Kremer-Grest chains of 100, which start as one path to and fro through a cubic lattice.
+inline Simulation polymer(std::uint64_t count, const Options& options) {
+  const std::uint64_t side = cells_for(count, 1);
+  System system = make_lattice({"sc", {side, side, side}, 0.85, 1});
+  const auto on_path = [&](std::uint64_t k) {
+    const std::uint64_t row = k / side;
+    const std::uint64_t x = row % 2 == 0 ? k % side : side - 1 - k % side;
+    const std::uint64_t y = row / side % 2 == 0 ? row % side : side - 1 - row % side;
+    return (row / side * side + y) * side + x;
+  };
+  const std::vector<Vector> sites = system.positions;
+  for (std::uint32_t k = 0; k < count; ++k) {
+    system.positions[k] = sites[on_path(k)];
+    if (k % 100 != 0) system.bonds.members.push_back({k - 1, k});
+  }
+  Simulation physics(std::move(system), options);
+  physics.set_integrator(Langevin{.dt = 0.01, .temperature = 1, .damping = 2});
+  physics.add_interaction("all", "all", "lj", std::pow(2, 1.0 / 6), {{"epsilon", 1}, {"sigma", 1}},
+                          Shift::yes);
+  physics.add_bonded(Bonded::bonds, "all", "fene", {{"k", 30}, {"r0", 1.5}});
+  return physics;
+}
+
+inline Simulation dpd(std::uint64_t count, const Options& options) {
+  const std::uint64_t cells = cells_for(count, 4);
+  Simulation physics(make_lattice({"fcc", {cells, cells, cells}, 3, 1}), options);
+  physics.set_integrator(Nve{0.01});
+  physics.add_interaction("all", "all", "dpd", 1, {{"a", 25}, {"gamma", 4.5}, {"temperature", 1}});
+  return physics;
+}
 
 /// Lennard-Jones as a function of this program.
 Function own_function();
@@ -27,6 +69,14 @@ inline const Parameters unit_lj = {{"epsilon", 1}, {"sigma", 1}};
 
 inline const std::map<std::string, Workload> workloads = {
     {"lj", {{4000, 32000, 256000, 2048000}, -5.667, 0.698, 1, "lj", unit_lj}},
+    // BAOAB's velocities at whole steps read 2% cold for these stiff bonds.
+    {"polymer",
+     {.sizes = {262144, 1000000},
+      .potential_energy = 21,
+      .temperature = 0.98,
+      .make = polymer,
+      .energy_spread = 0.05}},
+    {"dpd", {.sizes = {256000, 2048000}, .potential_energy = 4.55, .temperature = 1, .make = dpd}},
     {"user_lj", {{256000, 2048000}, -5.667, 0.698, 1, "user_lj", {}}},
     {"lj_27_types", {{256000}, -5.667, 0.698, 27, "lj", unit_lj}},
     {"custom", {{32000, 256000, 2048000}, -8.162, 0.784, 1, "custom", {}}},
@@ -49,8 +99,8 @@ inline void write_lj_table() {
 }
 
 inline Simulation set_up(const Workload& workload, std::uint64_t count, const Options& options, Shift shift) {
-  const auto cells = static_cast<std::uint64_t>(std::llround(std::cbrt(static_cast<double>(count) / 4)));
-  if (4 * cells * cells * cells != count) throw InputError(std::to_string(count) + " is not 4 times a cube");
+  if (workload.make != nullptr) return workload.make(count, options);
+  const std::uint64_t cells = cells_for(count, 4);
   System system = make_lattice({"fcc", {cells, cells, cells}, 0.8442, 1.44});
   std::vector<std::string> names;
   for (std::uint32_t type = 0; type < workload.type_count; ++type) names.push_back(std::to_string(type + 1));
