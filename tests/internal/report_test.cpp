@@ -107,7 +107,7 @@ TEST(Report, NamesItsUnitsAndShowsAVolumeOnlyIfItChanges) {
                                      Not(HasSubstr("Volume"))));
   report.system.units = Units::real;
   report.stages[0].history.rows.back().volume = 2;
-  EXPECT_THAT(text_of(report), AllOf(HasSubstr("volume (Å³)"), HasSubstr("energy (kcal/mol)")));
+  EXPECT_THAT(text_of(report), AllOf(HasSubstr("volume (Å³)"), HasSubstr("energy per particle (kcal/mol)")));
 }
 
 TEST(Report, SurvivesAnEmptyOrFailedRun) {

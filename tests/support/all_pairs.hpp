@@ -24,6 +24,7 @@ struct Reference {
   std::vector<Vector> forces;
   /// By particle, the force from pairs so near the cutoff that single precision may put them on either side.
   std::vector<double> in_doubt;
+  double energy_in_doubt = 0, virial_in_doubt = 0;
   double energy = 0, energy_scale = 0;
   std::array<double, 6> virial{};
   double virial_scale = 0;
@@ -64,7 +65,11 @@ inline Reference all_pairs(const System& system, double cutoff, const ReferenceL
         if (r_squared >= cutoff * cutoff) continue;
         const double r = std::sqrt(r_squared);
         const auto [energy, force] = law(i, j, r);
-        for (const std::size_t k : {i, j}) sum.in_doubt[k] += r > cutoff * (1 - 2e-6) ? std::abs(force) : 0;
+        if (r > cutoff * (1 - 2e-6)) {
+          for (const std::size_t k : {i, j}) sum.in_doubt[k] += std::abs(force);
+          sum.energy_in_doubt += std::abs(energy);
+          sum.virial_in_doubt += std::abs(force * r);
+        }
         for (int axis = 0; axis < 3; ++axis) {
           sum.forces[i][axis] += force * d[axis] / r;
           sum.forces[j][axis] -= force * d[axis] / r;
@@ -94,9 +99,11 @@ inline void expect_matches(Simulation& physics, const Reference& reference, doub
   EXPECT_GT(largest, 0);
   EXPECT_LE(worst, tolerance * largest);
   const Observables now = physics.observe();
-  EXPECT_NEAR(now.potential_energy, reference.energy, tolerance * reference.energy_scale);
+  EXPECT_NEAR(now.potential_energy, reference.energy,
+              tolerance * reference.energy_scale + reference.energy_in_doubt);
   for (std::size_t k = 0; k < 6; ++k)
-    EXPECT_NEAR(now.virial[k], reference.virial[k], tolerance * reference.virial_scale);
+    EXPECT_NEAR(now.virial[k], reference.virial[k],
+                tolerance * reference.virial_scale + reference.virial_in_doubt);
 }
 
 /// Particles of `types` types named "1", "2", ..., scattered over the middle `share` of each edge.
