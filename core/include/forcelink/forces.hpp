@@ -5,7 +5,9 @@
 #include <cstdint>
 #include <filesystem>
 #include <initializer_list>
+#include <limits>
 #include <map>
+#include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -47,6 +49,24 @@ struct Function {
 
 /// A plain string is the name of a plugin's force.
 using ForceChoice = std::variant<std::string, Member, Formula, Source, Function>;
+
+/// How far a pair force reaches. By default, as far as the force itself says.
+struct Cutoff {
+  Cutoff() = default;
+  Cutoff(double of_distance) : distance(of_distance) {}
+  Cutoff(std::string of_attribute, double of_times, std::optional<double> most = {})
+      : distance(most), attribute(std::move(of_attribute)), times(of_times) {}
+
+  /// Every pair, in a box that is open on all sides.
+  static Cutoff none() { return std::numeric_limits<double>::infinity(); }
+
+  /// With an attribute, this is a bound that no pair's cutoff may pass. It is needed if the attribute
+  /// changes.
+  std::optional<double> distance;
+  /// If there is one, each pair's cutoff is `times` the mean of its two values.
+  std::string attribute;
+  double times = 1;
+};
 
 enum class Mean { arithmetic, geometric };
 

@@ -20,6 +20,8 @@ struct Langevin {
   double dt = 0;
   Ramp temperature;
   double damping = 0;
+  std::optional<double>
+      rotational_damping;  ///< the same for its spin; 0.3 damping, as for a sphere in a liquid
 };
 
 /// The limit of Langevin with no inertia: a particle's mobility is damping / mass.
@@ -27,6 +29,7 @@ struct Brownian {
   double dt = 0;
   Ramp temperature;
   double damping = 0;
+  std::optional<double> rotational_damping;
 };
 
 /// Stochastic velocity rescaling. The kinetic energy relaxes in the time `tau`.

@@ -24,7 +24,8 @@ struct ForceInfo {
   std::string model;  ///< for one of a family, whose members are listed in order under the family's name
   std::string kind;   ///< "pair", "field", "bond", "angle" or "dihedral"
   std::vector<ParameterInfo> parameters;
-  std::vector<std::string> inputs;  ///< what it reads beside the distance or the position
+  std::vector<std::string> inputs;   ///< what it reads beside the distance or the position
+  std::vector<std::string> outputs;  ///< what it gives beside a force and an energy
   bool has_energy = false;
   bool has_gpu_code = false;
   std::filesystem::path file;

@@ -60,6 +60,7 @@ struct Observables {
   /// conserved.
   double temperature = 0;
   double kinetic_energy = 0;
+  double rotational_energy = 0;  ///< which is part of the kinetic energy
   double potential_energy = 0;
   double pressure = 0;
   double volume = 0;
@@ -104,7 +105,13 @@ class FORCELINK_API Simulation {
 
   /// Adds a pair force on every pair that has one particle in each set. Interactions add up.
   void add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
-                       double cutoff, const Parameters& params = {}, const Ending& ending = Shift::no);
+                       const Cutoff& cutoff = {}, const Parameters& params = {},
+                       const Ending& ending = Shift::no);
+
+  /// The same, but the particles of `from` feel nothing in return. A pair counts half its energy.
+  void add_one_way(const std::string& on, const std::string& from, const ForceChoice& force,
+                   const Cutoff& cutoff = {}, const Parameters& params = {},
+                   const Ending& ending = Shift::no);
 
   /// Adds a field, which acts on each particle of a set.
   void add_field(const std::string& set, const ForceChoice& force, const Parameters& params = {});
@@ -114,7 +121,7 @@ class FORCELINK_API Simulation {
                   const Parameters& params = {});
 
   /// Adds a pair force between a surface and each particle of a set. One that gets through is a failure.
-  void add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, double cutoff,
+  void add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, const Cutoff& cutoff = {},
                 const Parameters& params = {}, const Ending& ending = Shift::no);
 
   [[nodiscard]] std::size_t interaction_count() const;
@@ -171,7 +178,12 @@ class FORCELINK_API Simulation {
   /// The force on each particle, in order of id.
   [[nodiscard]] std::vector<Vector> forces();
 
-  /// The particles as they are now, in order of id, wrapped into the box and with every array filled.
+  /// Likewise. Empty unless a force reads orientations or spins, or gives torques: only then do particles
+  /// turn.
+  [[nodiscard]] std::vector<Vector> torques();
+
+  /// The particles as they are now, in order of id, wrapped into the box and with every array filled. Their
+  /// attributes include those that the forces write.
   [[nodiscard]] System state();
 
   /// The same, for another thread: this only copies from the device, and the future's get() does the rest.
@@ -187,6 +199,9 @@ class FORCELINK_API Simulation {
   /// Unwrapped: the images start again from these.
   void set_positions(const std::vector<Vector>& positions);
   void set_velocities(const std::vector<Vector>& velocities);
+
+  /// Adds these attributes, or replaces them.
+  void set_attributes(const Attributes& attributes);
 
   /// Tests each interaction's law at its own parameters. It changes nothing.
   [[nodiscard]] CheckReport check();

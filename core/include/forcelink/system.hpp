@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,20 @@ template <std::size_t size> struct Groups {
   std::vector<std::string> type_names;                   ///< one type, "1", if there are any members
 };
 
+/// Further numbers of each particle, by name, which forces can read and write. A name is a C identifier, and
+/// a vector is three: `name_x`, `name_y` and `name_z`. These mean something to the engine:
+///
+/// - `diameter`
+/// - `orientation_w`, `_x`, `_y` and `_z`: the unit quaternion that turns the particle's own axes into the
+/// box's
+/// - `spin_x`, `_y` and `_z`: its angular velocity, in the box's axes
+/// - `inertia_x`, `_y` and `_z`: its moments about its own axes. It does not turn about one whose moment is
+/// 0.
+///   Without them, it is a solid sphere of its mass and diameter.
+using Attributes = std::map<std::string, std::vector<double>>;
+
+inline constexpr std::size_t max_attributes = 256;
+
 /// Particles in a box. Each array has one element for each particle. Only `box` and `positions` are needed:
 /// an empty array stands for the default named beside it.
 struct System {
@@ -61,6 +76,7 @@ struct System {
   std::vector<std::string> type_names;  ///< one type, "A"
   std::vector<Image> images;            ///< 0
   std::vector<std::int64_t> molecules;  ///< 0; labels that are only carried from file to file
+  Attributes attributes;
 
   Groups<2> bonds;
   Groups<3> angles;

@@ -10,6 +10,7 @@
 #include <forcelink/error.hpp>
 
 #include "model/arguments.hpp"
+#include "model/attributes.hpp"
 #include "model/box.hpp"
 #include "text/names.hpp"
 
@@ -132,6 +133,7 @@ System checked_system(System system, Precision precision) {
     if (!wrap(system.box, system.positions[i], system.images[i]))
       throw InputError(fmt::format("particle {}: it is more than 2^31 box lengths away", system.ids[i]));
   }
+  complete_attributes(system);
   return system;
 }
 
@@ -153,6 +155,7 @@ System resumed_from(const System& later, const System& start, Precision precisio
   require(system.box.periodic == start.box.periodic && system.box.dimensions == start.box.dimensions,
           "boundaries");
   require(system.units == start.units, "units");
+  system.attributes.insert(start.attributes.begin(), start.attributes.end());  // those that it lacks
   // As they were saved: one on a face of the box might have been wrapped to the other.
   if (!later.images.empty()) {
     system.positions = later.positions;

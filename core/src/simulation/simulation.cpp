@@ -158,11 +158,23 @@ void Simulation::add_set(const std::string& name, const Selection& selection) {
 std::vector<bool> Simulation::members(const std::string& set) { return impl_->find_set(set, "set")->members; }
 
 void Simulation::add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
-                                 double cutoff, const Parameters& params, const Ending& ending) {
+                                 const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
   const SetPointer first = impl_->find_set(set1, "between");
-  impl_->add(
-      between_sets(first, impl_->find_set(set2, "between"), cutoff, ending, box(), impl_->model.precision),
-      force, params);
+  impl_->add(between_sets(first, impl_->find_set(set2, "between"), cutoff.distance.value_or(0), ending, box(),
+                          impl_->model.precision),
+             force, params);
+}
+
+void Simulation::add_one_way(const std::string&, const std::string&, const ForceChoice&, const Cutoff&,
+                             const Parameters&, const Ending&) {
+  throw InputError("not yet");
+}
+std::vector<Vector> Simulation::torques() { return {}; }
+
+void Simulation::set_attributes(const Attributes& attributes) {
+  System system = impl_->current();
+  for (const auto& [name, values] : attributes) system.attributes[name] = values;
+  impl_->start_from(checked_system(std::move(system), impl_->model.precision));
 }
 
 void Simulation::add_field(const std::string& set, const ForceChoice& force, const Parameters& params) {
@@ -175,10 +187,11 @@ void Simulation::add_bonded(Bonded groups, const std::string& type, const ForceC
   impl_->add(on_groups(groups, type, impl_->start()), force, params);
 }
 
-void Simulation::add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, double cutoff,
-                          const Parameters& params, const Ending& ending) {
-  impl_->add(at_wall(impl_->find_set(set, "on"), wall, cutoff, ending, box(), impl_->model.precision), force,
-             params);
+void Simulation::add_wall(const std::string& set, const Wall& wall, const ForceChoice& force,
+                          const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
+  impl_->add(at_wall(impl_->find_set(set, "on"), wall, cutoff.distance.value_or(0), ending, box(),
+                     impl_->model.precision),
+             force, params);
 }
 
 std::size_t Simulation::interaction_count() const { return impl_->model.interactions.size(); }

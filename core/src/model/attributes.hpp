@@ -1,0 +1,35 @@
+// The attributes that mean something to the engine.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <forcelink/system.hpp>
+
+namespace forcelink {
+
+inline constexpr const char* diameter_name = "diameter";
+inline constexpr std::array orientation_names = {"orientation_w", "orientation_x", "orientation_y",
+                                                 "orientation_z"};
+inline constexpr std::array spin_names = {"spin_x", "spin_y", "spin_z"};
+inline constexpr std::array inertia_names = {"inertia_x", "inertia_y", "inertia_z"};
+inline constexpr std::array velocity_names = {"velocity_x", "velocity_y", "velocity_z"};
+
+/// Whether forces read this name from one of a System's other arrays, so that no attribute can have it.
+bool is_built_in(std::string_view name);
+
+/// Why no attribute can have this name, or null.
+const char* problem_with_attribute_name(std::string_view name);
+
+/// Checks a system's attributes, gives a spin the components that it lacks and normalises orientations.
+/// Throws an InputError.
+void complete_attributes(System& system);
+
+/// What a force reads under this name, of each particle: an attribute, the default of an orientation, a spin
+/// or a moment of inertia, or the mass, charge, type, id or molecule. Empty if there is no such thing.
+std::vector<double> values_of(const System& system, const std::string& name);
+
+}  // namespace forcelink
