@@ -8,11 +8,12 @@ struct Dpd {
   real cutoff = 0, noise_amplitude = 0;
 
   void prepare(forcelink::Setup& setup) {
-    setup.require(setup.cutoff > 0, "its weight depends on a cutoff, so it cannot serve as a bond");
+    setup.require(setup.cutoff > 0,
+                  "its weight depends on one \"cutoff\" for all pairs, so it cannot serve as a bond");
     setup.require(gamma >= 0 && temperature >= 0, "gamma and temperature must not be negative");
     cutoff = real(setup.cutoff);
     // Fluctuation balances dissipation. Without an integrator there is no time step, and so no noise.
-    if (setup.dt > 0) noise_amplitude = real(sqrt(2.0 * gamma * temperature / setup.dt));
+    if (setup.dt > 0) noise_amplitude = real(sqrt(2.0 * gamma * setup.boltzmann * temperature / setup.dt));
   }
 
   __device__ real weight(real r) const { return 1 - r * (1 / cutoff); }

@@ -66,6 +66,8 @@ struct Cutoff {
   /// If there is one, each pair's cutoff is `times` the mean of its two values.
   std::string attribute;
   double times = 1;
+
+  bool operator==(const Cutoff&) const = default;
 };
 
 enum class Mean { arithmetic, geometric };

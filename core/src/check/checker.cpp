@@ -69,22 +69,6 @@ Outcome test_periodic(const Subject& subject) {
   return {Verdict::passed, "the same at phi = -pi and pi"};
 }
 
-Outcome test_kernel(const Subject& subject) {
-  if (!subject.kernel) return {Verdict::skipped, subject.why_no_kernel};
-  const KernelFacts& facts = *subject.kernel;
-  std::string detail = fmt::format(
-      "for sm_{}: {} registers, {} bytes spilled, {} bytes of stack, {} double instructions",
-      facts.architecture, facts.registers, facts.spill_bytes, facts.stack_bytes, facts.double_instructions);
-  if (facts.spill_bytes > 0) detail += "; spills slow the kernel down";
-  if (facts.double_instructions > 0) {
-    detail +=
-        "; double arithmetic slows a mixed run: look for a double variable, or a literal such as 4.0 "
-        "times a forcelink::real";
-  }
-  return {facts.spill_bytes > 0 || facts.double_instructions > 0 ? Verdict::warning : Verdict::passed,
-          detail};
-}
-
 /// The force of a bond with a limit diverges there, and would flatten the rest of the plot.
 void leave_out_limit(std::vector<CurvePoint>& curve) {
   const auto longest = std::find_if(curve.rbegin(), curve.rend(), [](const CurvePoint& point) {
@@ -130,9 +114,23 @@ InteractionReport examine(const Subject& subject) {
   if (subject.kind == FORCELINK_KIND_DIHEDRAL) add("periodic", test_periodic(subject));
   add("precision", test_precision(subject));
   add("gpu", test_gpu(subject));
-  add("kernel", test_kernel(subject));
   trace_curve(subject, report);
   return report;
+}
+
+Finding judge_kernel(const KernelFacts& facts) {
+  std::string detail = fmt::format(
+      "for sm_{}: {} registers, {} bytes spilled, {} bytes of stack, {} double instructions",
+      facts.architecture, facts.registers, facts.spill_bytes, facts.stack_bytes, facts.double_instructions);
+  if (facts.spill_bytes > 0) detail += "; spills slow the kernel down";
+  if (facts.double_instructions > 0) {
+    detail +=
+        "; double arithmetic slows a mixed run: look for a double variable, or a literal such as 4.0 "
+        "times a forcelink::real";
+  }
+  return {"kernel",
+          facts.spill_bytes > 0 || facts.double_instructions > 0 ? Verdict::warning : Verdict::passed,
+          detail};
 }
 
 }  // namespace forcelink::check

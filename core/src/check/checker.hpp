@@ -51,12 +51,11 @@ struct Subject {
   Evaluate on_cpu;
   Evaluate on_gpu;  ///< empty if the simulation is not on a GPU
 
-  std::optional<KernelFacts> kernel;
-  std::string why_no_kernel;
-
   [[nodiscard]] bool is_field() const { return kind == FORCELINK_KIND_FIELD; }
 };
 
 InteractionReport examine(const Subject& subject);
+
+Finding judge_kernel(const KernelFacts& facts);
 
 }  // namespace forcelink::check

@@ -27,7 +27,7 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
 
   /// Unless the term is uniform, `cells` says which of its laws each element uses.
   void evaluate(const HostTerm& ready, InstructionSet set, int count, const std::int32_t* cells,
-                bool with_energy) {
+                bool with_energy, forcelink_stage stage = FORCELINK_STAGE_FORCE) {
     const Term& term = ready.term;
     std::array<const void*, input_count> in{};
     std::array<void*, output_count> out{};
@@ -35,7 +35,8 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
     for (int slot = with_energy ? 0 : 1; slot < output_count; ++slot) out[slot] = outputs[slot].data();
     const forcelink_batch batch{sizeof batch, static_cast<std::uint32_t>(count),
                                 ready.laws(), term.is_uniform() ? nullptr : cells,
-                                in.data(),    out.data()};
+                                in.data(),    out.data(),
+                                stage};
     term.force->evaluate(batch, term.precision, set);
   }
 
@@ -45,6 +46,9 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
 
 template <class Real, int capacity>
 using PairBatch = Batch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity>;
+/// With room for listed slots.
+template <class Real, int inputs, int outputs, int capacity>
+using WiredBatch = Batch<Real, inputs + max_listed_inputs, outputs + max_listed_outputs, capacity>;
 using FieldBatch = Batch<double, FORCELINK_FIELD_INPUTS, FORCELINK_FIELD_OUTPUTS, lanes>;
 
 }  // namespace forcelink

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "cpu/particle_batch.hpp"
 #include "cpu/pose_batch.hpp"
 
 namespace forcelink::cpu {
@@ -29,24 +30,24 @@ template <class Real> class BlockForces {
       own_class_[lane] = std::int32_t(site.particle_class);
       force_.set(lane, {});
       virial_.set(lane, {});
+      torque_.set(lane, {});
       if constexpr (measuring) tallies_[lane] = {};
     }
-    for (std::size_t first = 0; first < rows.size(); first += capacity) {
+    const auto is_plain_pair = [](const HostTerm& ready) { return ready.is_plain_pair; };
+    const std::size_t plain_count = std::ranges::any_of(pass.terms, is_plain_pair) ? rows.size() : 0;
+    for (std::size_t first = 0; first < plain_count; first += capacity) {
       neighbors_ = rows.data() + first;
       count_ = static_cast<int>(std::min<std::size_t>(capacity, rows.size() - first));
       find_separations<tilted>(pass);
       for (const HostTermIn<Real>& ready : pass.terms) {
-        if (ready.term.scope == Scope::pair) add_pair_term<measuring>(pass, ready);
+        if (ready.is_plain_pair) add_pair_term<measuring>(pass, ready);
       }
     }
-    for (const HostTermIn<Real>& ready : pass.terms) {
-      if (ready.term.scope == Scope::field) add_field<measuring>(pass, ready);
-      if (ready.term.scope > Scope::field) add_poses<measuring>(pass, ready);
-    }
+    if (!std::ranges::all_of(pass.terms, is_plain_pair)) add_other_terms<measuring>(pass, rows);
   }
 
-  [[nodiscard]] Triple<Real> force(int lane) const { return force_[lane]; }
-  [[nodiscard]] Triple<Real> virial(int lane) const { return virial_[lane]; }
+  [[nodiscard]] Load<Real> load(int lane) const { return {force_[lane], torque_[lane], virial_[lane]}; }
+  [[nodiscard]] bool close_contacts(int lane) const { return poses_.close_contacts(lane); }
   [[nodiscard]] Tally& tally(int lane) { return tallies_[lane]; }
 
  private:
@@ -163,7 +164,8 @@ template <class Real> class BlockForces {
     };
     for (int k = 0; k < count_; ++k) {
       if (!acts(k)) continue;
-      tallies_[k % lanes].add_pair_virial(separation(k), pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]);
+      tallies_[k % lanes].add_virial(separation(k) * Real(0.5),
+                                     separation(k) * pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]);
       add_energy(k, 0.5);
       pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k] = limit_[k];
     }
@@ -174,37 +176,57 @@ template <class Real> class BlockForces {
     }
   }
 
+  template <bool measuring>
+  FORCELINK_SHARED_APART void add_other_terms(const Pass<Real>& pass, std::span<const std::uint32_t> rows) {
+    poses_.start(pass, particle_.front(), particle_.back() + 1, rows);
+    for (const HostTermIn<Real>& ready : pass.terms) {
+      if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists && !ready.is_plain_pair)
+        ready.term.scope == Scope::field ? add_field<measuring>(pass, ready)
+                                         : add_poses<measuring>(pass, ready);
+      if (ready.term.largest_scale || (measuring && ready.term.energy_column))
+        add_own_part<measuring>(pass, ready.term);
+    }
+  }
+
   template <bool measuring> void add_field(const Pass<Real>& pass, const HostTerm& ready) {
     const Term& term = ready.term;
-    for (int lane = 0; lane < lanes; ++lane)
-      set_field_inputs(fields_[lane], term.force->needs(), pass.particles, particle_[lane], pass.metric.place,
-                       pass.now);
-    fields_.evaluate(ready, pass.instruction_set, lanes, own_class_.data(), measuring);
+    fields_.run(pass, ready, FORCELINK_STAGE_FORCE, particle_.front(), particle_.back() + 1, measuring);
     for (int lane = 0; lane < lanes; ++lane) {
-      const std::size_t place = term.place_of(own_class_[lane]);
-      if (term.interactions[place] == Term::none) continue;
-      const auto* xyz = &fields_.outputs[FORCELINK_FIELD_FORCE];
-      force_.add(lane, {Real(xyz[0][lane]), Real(xyz[1][lane]), Real(xyz[2][lane])});
+      if (!fields_.acts(lane)) continue;
+      force_.add(lane, fields_.force(lane));
+      torque_.add(lane, listed_vector<Real>(term.wirings[FORCELINK_STAGE_FORCE], FORCELINK_TORQUE,
+                                            fields_.listed(lane)));
       if constexpr (measuring)
-        tallies_[lane].add_energy(fields_.outputs[FORCELINK_FIELD_ENERGY][lane], pass.part_of(term, place));
+        tallies_[lane].add_energy(fields_.energy(lane), pass.part_of(term, fields_.place(lane)));
     }
   }
 
   template <bool measuring> void add_poses(const Pass<Real>& pass, const HostTermIn<Real>& ready) {
-    poses_.run(pass, ready, particle_.front(), particle_.back() + 1, measuring,
-               [&](std::span<const Encounter<Real>> encounters) {
-                 for (const Encounter<Real>& at : encounters) {
-                   const auto lane = static_cast<int>(at.particle % lanes);
-                   const Triple<Real> force = at.pose.direction * at.value.force;
-                   force_.add(lane, force);
-                   virial_.add(lane, at.pose.lever * force);
-                   if constexpr (measuring) {
-                     tallies_[lane].add_virial(at.pose.lever, force);
-                     tallies_[lane].add_energy(double{at.value.energy} / sharers_of(ready.term.scope),
-                                               pass.part_of(ready.term, at.place));
-                   }
-                 }
-               });
+    poses_.run(ready, FORCELINK_STAGE_FORCE, measuring, [&](std::span<const Encounter<Real>> encounters) {
+      for (const Encounter<Real>& at : encounters) {
+        const auto lane = static_cast<int>(at.particle % lanes);
+        force_.add(lane, at.force);
+        torque_.add(lane, at.torque);
+        virial_.add(lane, at.pose.lever * at.force);
+        if constexpr (measuring) {
+          tallies_[lane].add_virial(at.pose.lever, at.force);
+          tallies_[lane].add_energy(double{at.value.energy} / sharers_of(ready.term.scope),
+                                    pass.part_of(ready.term, at.place));
+        }
+      }
+    });
+  }
+
+  /// The energy of its update, and a failure if it has outgrown the bound of its cutoff.
+  template <bool measuring> void add_own_part(const Pass<Real>& pass, const Term& term) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      const std::int32_t cell = term.own_cells[own_class_[lane]];
+      if (cell == Term::none) continue;
+      if (measuring && term.energy_column)
+        tallies_[lane].add_energy(pass.particles.labels.columns(*term.energy_column, particle_[lane]),
+                                  pass.part_of(term, cell));
+      if (pass.has_outgrown(term, particle_[lane])) force_.x[lane] = not_a_number<Real>();
+    }
   }
 
   [[nodiscard]] bool acts(int k) const { return r_squared_[k] < limit_[k]; }
@@ -213,9 +235,9 @@ template <class Real> class BlockForces {
   alignas(64) std::array<std::uint32_t, lanes> particle_;
   std::array<std::int32_t, lanes> own_class_;
   std::array<Word, lanes> own_x_, own_y_, own_z_;
-  Vectors force_, virial_;
+  Vectors force_, torque_, virial_;
   std::array<Tally, lanes> tallies_;
-  FieldBatch fields_;
+  ParticleBatch<Real, true> fields_;
   PoseBatch<Real> poses_;
 
   // By pair:

@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "cpu/block_forces.hpp"
+#include "cpu/early_pass.hpp"
 #include "cpu/neighbor_list.hpp"
 #include "cpu/thread_team.hpp"
 
@@ -38,13 +39,15 @@ template <class Real> class CpuBackend final : public Backend {
         count_(static_cast<std::uint32_t>(task.plan.classes.size())),
         metric_(task.geometry.metric<Real>()),
         terms_(task.plan.terms.begin(), task.plan.terms.end()),
-        current_(0, task.geometry.zoom),
-        next_(count_, task.geometry.zoom, false),
+        current_(0, task.geometry.zoom, {}),
+        next_(count_, task.geometry.zoom, task.plan.columns.layout, false),
         list_(task.plan, task.geometry, team),
-        workspaces_(team.threads) {}
+        workspaces_(team.threads),
+        early_workspaces_(task.plan.columns.early_terms.empty() ? 0 : team.threads) {}
 
   void load(AnyParticles particles, const Bath& bath) override {
     current_ = std::get<HostParticles<Real>>(std::move(particles));
+    next_.contacts.resize(current_.contacts.size());
     bath_ = bath;
     rebuild(true);
   }
@@ -55,21 +58,24 @@ template <class Real> class CpuBackend final : public Backend {
     const Scheme& scheme = task_.protocol.scheme;
     Pass<Real> pass = make_pass(clock.now());
     pass.with_virial = scheme.has_piston;
+    pass.next_contacts = next_.contacts.data();
     const Drive drive = task_.protocol.drive(clock.step, task_.geometry);
     const Integration<Real> integration = make_integration(pass, drive);
     const Frame<Real> next = next_.view().frame;
     std::vector<StepSums> by_block(scheme.sum_count() > 0 ? block_count(count_) : 0);
     std::atomic<bool> stale = false;
-    LowestRank failed;
+    LowestRank failed, crowded;
+    run_early_passes(pass, failed);
     for_each_particle<false>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
       StepSums sums{};
-      const Move move =
-          integration.step(next, i, current_.sites[i], forces.force(lane), forces.virial(lane), sums);
+      const Move move = integration.step(next, i, current_.sites[i], forces.load(lane), sums);
+      if (pass.next_contacts != nullptr && !forces.close_contacts(lane)) crowded.report(current_.ranks[i]);
       if (!by_block.empty()) by_block[i / lanes] += sums;
       if (move == Move::past_leeway) stale.store(true, std::memory_order_relaxed);
       if (move == Move::out_of_range) failed.report(current_.ranks[i]);
     });
-    if (failed.culprit()) return {.culprit = failed.culprit()};
+    if (failed.culprit() || crowded.culprit())
+      return {.culprit = failed.culprit(), .crowded = crowded.culprit()};
     if (!update_bath(bath_, scheme, drive, total(by_block), clock.dt)) return {};
     current_.swap_frame(next_);
     return {.steps = 1, .list_is_stale = stale};
@@ -82,9 +88,10 @@ template <class Real> class CpuBackend final : public Backend {
     const Integration<Real> integration = make_integration(pass, drive);
     std::vector<Tally> by_block(block_count(count_));
     LowestRank failed;
+    run_early_passes(pass, failed);
     for_each_particle<true>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
       Tally& tally = forces.tally(lane);
-      if (!tally.add_particle(integration, i, forces.force(lane),
+      if (!tally.add_particle(integration, i, forces.load(lane),
                               readings.empty() ? nullptr : readings.data()))
         failed.report(current_.ranks[i]);
       by_block[i / lanes] += tally;
@@ -118,6 +125,17 @@ template <class Real> class CpuBackend final : public Backend {
         task_.protocol.scheme, pass.particles, task_.plan.roles.data(), pass.metric, pass.now, drive, bath_};
   }
 
+  void run_early_passes(const Pass<Real>& pass, LowestRank& failed) {
+    for (const std::size_t term : task_.plan.columns.early_terms) {
+      const std::function<void(std::uint32_t)> report = [&](std::uint32_t i) {
+        failed.report(current_.ranks[i]);
+      };
+      team_.for_each(block_count(count_), [&](std::size_t block, int thread) {
+        early_workspaces_[thread].run(pass, terms_[term], block, list_.rows(block), report);
+      });
+    }
+  }
+
   /// Computes the forces, and calls use(i, forces, lane) for each particle i.
   template <bool measuring> void for_each_particle(const Pass<Real>& pass, const auto& use) {
     const bool tilted = is_tilted(task_.geometry.box);
@@ -142,6 +160,7 @@ template <class Real> class CpuBackend final : public Backend {
   Bath bath_;
   NeighborList list_;
   std::vector<BlockForces<Real>> workspaces_;
+  std::vector<EarlyPass<Real>> early_workspaces_;
 };
 
 }  // namespace

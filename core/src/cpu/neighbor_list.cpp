@@ -18,14 +18,14 @@ NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, cons
     : geometry_(geometry),
       exclusions_(plan.exclusions()),
       particle_count_(plan.classes.size()),
-      class_count_(plan.class_count),
+      grids_(geometry.grids(geometry.grid_table.data())),
       team_(team),
       x_(particle_count_ + lanes),
       y_(x_),
       z_(x_),
       classes_(x_),
       bins_(particle_count_),
-      bin_starts_(geometry.grid.bin_count() + 1),
+      bin_starts_(geometry.has_pairs ? grids_.bin_count() + 1 : 1),
       binned_ranks_(particle_count_),
       indices_(plan.has_links() ? particle_count_ : 0),
       blocks_(block_count(particle_count_)),
@@ -47,8 +47,7 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
     for (std::uint32_t i = 0; i < particle_count_; ++i) move(i, i);
     return;
   }
-  for_each_particle(
-      [&](std::uint32_t i) { bins_[i] = geometry_.grid.bin_of(from.next_anchor(i, anchors_kept)); });
+  for_each_particle([&](std::uint32_t i) { bins_[i] = grids_.bin_of(from.next_anchor(i, anchors_kept)); });
 
   // A counting sort, which fills each bin from its end and so leaves the bin's start behind.
   std::ranges::fill(bin_starts_, 0);
@@ -73,11 +72,10 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
 template <bool tilted, bool one_range>
 std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32_t>& found,
                                         std::size_t count) const {
-  const Grid grid = geometry_.grid;
+  const Matrix<float> to_range = grids_.anchor_to_range;  // a copy can stay in registers
   const Anchor at = anchor(i);
-  const float* ranges_squared =
-      one_range ? nullptr : &geometry_.ranges_squared[std::size_t{at.particle_class} * class_count_];
-  grid.for_each_run(at, bin_starts_.data(), [&](std::uint32_t begin, std::uint32_t end) {
+  const float* ranges_squared = one_range ? nullptr : grids_.ranges_squared(at);
+  grids_.for_each_run<one_range>(at, bin_starts_.data(), [&](std::uint32_t begin, std::uint32_t end) {
     if (found.size() < count + (end - begin) + lanes) found.resize(2 * (count + (end - begin) + lanes));
     std::uint32_t* out = found.data() + count;
     for (std::size_t first = begin; first < end; first += lanes) {
@@ -86,7 +84,7 @@ std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32
       for (std::size_t lane = 0; lane < lanes; ++lane) {
         const Anchor other = anchor(first + lane);
         const float limit = one_range ? 1 : ranges_squared[static_cast<int>(other.particle_class)];
-        near |= grid.distance_squared<tilted>(at, other) < limit ? lane_bits[lane] : 0;
+        near |= distance_squared<tilted>(to_range, at, other) < limit ? lane_bits[lane] : 0;
       }
       for (near = candidates_only(near, std::uint32_t(first), end, i); near != 0; near &= near - 1) {
         *out++ = std::uint32_t(first) + __builtin_ctz(near);
@@ -130,7 +128,7 @@ template <class Real>
 void NeighborList::rebuild(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept) {
   sort(from, to, anchors_kept);
   if (!geometry_.has_pairs) return;
-  const bool one_range = geometry_.ranges_squared.empty();
+  const bool one_range = geometry_.grid_table.empty();
   const std::uint32_t* ranks = to.labels.ranks;
   if (is_tilted(geometry_.box)) {
     one_range ? list_blocks<true, true>(ranks) : list_blocks<true, false>(ranks);

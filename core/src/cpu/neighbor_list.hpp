@@ -40,7 +40,7 @@ class NeighborList {
   const Geometry& geometry_;
   const LinkTable& exclusions_;
   std::size_t particle_count_;
-  std::uint32_t class_count_;
+  Grids grids_;
   ThreadTeam team_;
   std::vector<std::uint32_t> x_, y_, z_, classes_;  ///< of the anchors, with a vector's worth to spare
   std::vector<std::uint32_t> bins_, bin_starts_, binned_ranks_, indices_;

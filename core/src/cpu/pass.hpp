@@ -17,8 +17,16 @@ template <class Real> struct Pass {
   Metric<Real> metric;
   Instant now;
   InstructionSet instruction_set;
-  bool with_virial = false;  ///< its diagonal, for a step
+  bool with_virial = false;                    ///< its diagonal, for a step
+  ContactCell<Real>* next_contacts = nullptr;  ///< for a step
   std::int32_t first_part = Tally::no_part;
+
+  /// Whether a particle that takes part in a term has passed the bound of its cutoff.
+  [[nodiscard]] bool has_outgrown(const Term& term, std::uint32_t i) const {
+    return term.largest_scale &&
+           !is_within_bound(read(term.wirings[FORCELINK_STAGE_FORCE].scale, particles, i, now),
+                            Real(*term.largest_scale));
+  }
 
   [[nodiscard]] std::int32_t part_of(const Term& term, std::size_t place) const {
     return first_part == Tally::no_part ? Tally::no_part : term.interactions[place] - first_part;

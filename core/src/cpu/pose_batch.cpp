@@ -6,7 +6,15 @@
 namespace forcelink::cpu {
 namespace {
 
-// Each of these calls add(cell, pose, link) for what particle i meets.
+template <class Real>
+Real cutoff_squared_of(const Pass<Real>& pass, const HostTermIn<Real>& ready, const Wiring& wiring,
+                       std::size_t cell, std::uint32_t i, std::uint32_t j) {
+  const Real entry = ready.cutoffs_squared[ready.term.place_of(cell)];
+  if (ready.term.reach != Reach::scaled) return entry;
+  return scaled_cutoff_squared(entry, wiring.scale, pass.particles, i, j, j == the_wall, pass.now);
+}
+
+// Each of these calls add(cell, pose, cutoff_squared, link) for what particle i meets.
 
 template <int size, class Real>
 void find_groups(const Pass<Real>& pass, const Term& term, std::uint32_t i, const auto& add) {
@@ -19,7 +27,7 @@ void find_groups(const Pass<Real>& pass, const Term& term, std::uint32_t i, cons
     if (term.interactions[term.place_of(tag.cell())] == Term::none) continue;
     std::array<std::uint32_t, size - 1> others{};
     for (int k = 0; k + 1 < size; ++k) others[k] = pass.indices[words[first + k]];
-    add(tag.cell(), bonded_pose<size, true>(frame, pass.metric, own, others.data(), tag.place()),
+    add(tag.cell(), bonded_pose<size, true>(frame, pass.metric, own, others.data(), tag.place()), 0,
         &words[first]);
   }
 }
@@ -27,79 +35,146 @@ void find_groups(const Pass<Real>& pass, const Term& term, std::uint32_t i, cons
 template <class Real>
 void find_wall(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::uint32_t i, const auto& add) {
   const std::size_t cell = pass.particles.frame.sites[i].particle_class;
-  const Real cutoff_squared = ready.cutoffs_squared[ready.term.place_of(cell)];
+  const Real cutoff_squared =
+      cutoff_squared_of(pass, ready, ready.term.wirings[FORCELINK_STAGE_FORCE], cell, i, the_wall);
   const Pose<Real> pose =
       ready.term.surface.pose(pass.metric.place(pass.particles.frame.position(i)), cutoff_squared);
-  if (pose.coordinate < cutoff_squared) add(cell, pose, nullptr);
-}
-
-template <class Real>
-void find_pairs(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::uint32_t i, const auto& add) {
-  const Frame<Real>& frame = pass.particles.frame;
-  const std::uint32_t* ranks = pass.particles.labels.ranks;
-  const LinkTable& exclusions = pass.plan.exclusions();
-  for (std::uint32_t j = 0; j < pass.plan.classes.size(); ++j) {
-    const std::size_t cell =
-        frame.sites[i].particle_class * pass.plan.class_count + frame.sites[j].particle_class;
-    const Pose<Real> pose =
-        pair_pose(pass.metric.template separation<true>(frame.position(i), frame.position(j)), j);
-    if (j == i || !(pose.coordinate < ready.cutoffs_squared[ready.term.place_of(cell)])) continue;
-    if (exclusions.empty() || std::ranges::count(exclusions.of(ranks[i]), ranks[j]) == 0)
-      add(cell, pose, nullptr);
-  }
+  if (pose.coordinate < cutoff_squared) add(cell, pose, cutoff_squared, nullptr);
 }
 
 }  // namespace
 
 template <class Real>
-void PoseBatch<Real>::run(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::uint32_t first,
-                          std::uint32_t end, bool with_energy, const Use& use) {
+void PoseBatch<Real>::start(const Pass<Real>& pass, std::uint32_t first, std::uint32_t end,
+                            std::optional<std::span<const std::uint32_t>> rows) {
+  pass_ = &pass;
+  first_ = first;
+  end_ = end;
+  rows_ = rows;
+  const std::uint32_t history_size = pass.particles.layout.history_size;
+  for (std::uint32_t i = first; history_size > 0 && i < end; ++i)
+    contacts_[i % lanes] = pass.particles.contacts(i, pass.next_contacts, history_size);
+}
+
+template <class Real>
+void PoseBatch<Real>::find_pairs(const HostTermIn<Real>& ready, const Wiring& wiring, std::uint32_t i,
+                                 const auto& add) const {
+  const Pass<Real>& pass = *pass_;
+  const Frame<Real>& frame = pass.particles.frame;
+  const Site<Real> site = frame.sites[i];
+  const auto meet = [&](std::uint32_t j, const Triple<Real>& separation) {
+    const std::size_t cell = site.particle_class * pass.plan.class_count + frame.sites[j].particle_class;
+    const Real cutoff_squared = cutoff_squared_of(pass, ready, wiring, cell, i, j);
+    if (dot(separation, separation) < cutoff_squared)
+      add(cell, pair_pose(separation, j), cutoff_squared, nullptr);
+  };
+  if (rows_ && ready.term.reach != Reach::unlimited) {
+    const std::span<const std::uint32_t> rows = *rows_;
+    for (std::size_t k = i % lanes; k < rows.size() && rows[k] != i; k += lanes)
+      meet(rows[k], pass.metric.template separation<true>(site, frame.sites[rows[k]]));
+    return;
+  }
+  const std::uint32_t* ranks = pass.particles.labels.ranks;
+  const LinkTable& exclusions = pass.plan.exclusions();
+  const Fraction own = frame.position(i);
+  for (std::uint32_t j = 0; j < pass.plan.classes.size(); ++j) {
+    if (j != i && (exclusions.empty() || std::ranges::count(exclusions.of(ranks[i]), ranks[j]) == 0))
+      meet(j, pass.metric.template separation<true>(own, frame.position(j)));
+  }
+}
+
+template <class Real>
+void PoseBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage stage, bool with_energy,
+                          const Use& use) {
   const Term& term = ready.term;
   int count = 0;
   const auto flush = [&] {
-    evaluate(pass, ready, count, with_energy);
+    evaluate(ready, stage, count, with_energy);
     use(std::span(encounters_).first(std::exchange(count, 0)));
   };
-  for (std::uint32_t i = first; i < end; ++i) {
-    const auto add = [&](std::size_t cell, const Pose<Real>& pose, const std::uint32_t* link) {
-      encounters_[count] = {i, term.place_of(cell), pose, link, {}};
+  for (std::uint32_t i = first_; i < end_; ++i) {
+    const auto add = [&](std::size_t cell, const Pose<Real>& pose, Real cutoff_squared,
+                         const std::uint32_t* link) {
+      Encounter<Real>& at = encounters_[count];
+      at.particle = i;
+      at.place = term.place_of(cell);
+      at.pose = pose;
+      at.cutoff_squared = cutoff_squared;
+      at.link = link;
       if (++count == capacity) flush();
     };
-    if (term.scope == Scope::pair) find_pairs(pass, ready, i, add);
-    if (term.scope == Scope::wall) find_wall(pass, ready, i, add);
-    if (term.scope == Scope::bond) find_groups<2>(pass, term, i, add);
-    if (term.scope == Scope::angle) find_groups<3>(pass, term, i, add);
-    if (term.scope == Scope::dihedral) find_groups<4>(pass, term, i, add);
+    if (term.scope == Scope::pair) find_pairs(ready, term.wirings[stage], i, add);
+    if (term.scope == Scope::wall) find_wall(*pass_, ready, i, add);
+    if (term.scope == Scope::bond) find_groups<2>(*pass_, term, i, add);
+    if (term.scope == Scope::angle) find_groups<3>(*pass_, term, i, add);
+    if (term.scope == Scope::dihedral) find_groups<4>(*pass_, term, i, add);
   }
   if (count > 0) flush();
 }
 
 template <class Real>
-void PoseBatch<Real>::evaluate(const Pass<Real>& pass, const HostTermIn<Real>& ready, int count,
-                               bool with_energy) {
-  const Term& term = ready.term;
+void PoseBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, int count, int padded) {
+  const Particles<Real>& particles = pass_->particles;
+  const Instant now = pass_->now;
   const Needs needs = term.force->needs();
-  const int padded = (count + lanes - 1) / lanes * lanes;
+  const bool at_wall = term.scope == Scope::wall;
+  const bool has_history = std::ranges::count(wiring.inputs, FORCELINK_HISTORY, &Wire::role) > 0;
   for (int k = 0; k < padded; ++k) {
     const Encounter<Real>& at = encounters_[std::min(k, count - 1)];
     places_[k] = static_cast<std::int32_t>(at.place);
     batch_[k][FORCELINK_PAIR_R_SQUARED] = at.pose.coordinate;
-    if (needs != 0) {
-      set_pair_inputs<true>(batch_[k], needs, pass.particles, at.particle, at.pose.other, at.pose.direction,
-                            term.noise_keys[at.place], pass.now);
-    }
+    if (needs != 0)
+      set_pair_inputs<true>(batch_[k], needs, particles, at.particle, at.pose.other, at.pose.direction,
+                            term.noise_keys[at.place], now);
+    parties_[k] = {at.particle, at.pose.other, at_wall};
+    if (has_history && k < count)
+      parties_[k].history = contacts_[at.particle % lanes].find(partner_of(particles, at.pose.other, at_wall),
+                                                                term.interactions[at.place]);
   }
+  wiring.for_each_input([&](int slot, const Wire wire) {
+    for (int k = 0; k < padded; ++k)
+      batch_[k][FORCELINK_PAIR_INPUTS + slot] = listed_input(wire, parties_[k], particles, now);
+  });
+}
+
+template <class Real> void PoseBatch<Real>::take_outputs(const Term& term, int count) {
+  const Wiring& wiring = term.wirings[FORCELINK_STAGE_FORCE];
+  const bool gives_vector = term.force->gives(FORCELINK_FORCE);
+  const bool has_history = term.has_history();
+  for (int k = 0; k < count; ++k) {
+    Encounter<Real>& at = encounters_[k];
+    const auto listed = [&](int slot) { return output(slot, k); };
+    at.force = push_of(term.scope, at.pose, at.value.force, gives_vector,
+                       listed_vector<Real>(wiring, FORCELINK_FORCE, listed));
+    at.torque = listed_vector<Real>(wiring, FORCELINK_TORQUE, listed);
+    if (!has_history) continue;
+    const std::uint32_t partner = partner_of(pass_->particles, at.pose.other, term.scope == Scope::wall);
+    store_history(contacts_[at.particle % lanes].append(partner, term.interactions[at.place]),
+                  pass_->particles.layout.history_size, wiring, listed);
+  }
+}
+
+template <class Real>
+void PoseBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count,
+                               bool with_energy) {
+  const Term& term = ready.term;
+  const int padded = (count + lanes - 1) / lanes * lanes;
+  set_inputs(term, term.wirings[stage], count, padded);
   with_energy |= term.has_switch;
-  batch_.evaluate(ready, pass.instruction_set, padded, places_.data(), with_energy);
+  batch_.evaluate(ready, pass_->instruction_set, padded, places_.data(), with_energy, stage);
+  if (stage != FORCELINK_STAGE_FORCE) return;
+
   const auto& energies = batch_.outputs[FORCELINK_PAIR_ENERGY];
   for (int k = 0; k < count; ++k) {
     Encounter<Real>& at = encounters_[k];
     at.value = {with_energy ? energies[k] : 0, batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]};
     if (term.has_switch) at.value = ready.tapers[at.place](at.value, at.pose.coordinate);
   }
+  take_outputs(term, count);
   if (!with_energy || !term.has_shift) return;
-  for (int k = 0; k < padded; ++k) batch_[k][FORCELINK_PAIR_R_SQUARED] = ready.cutoffs_squared[places_[k]];
-  batch_.evaluate(ready, pass.instruction_set, padded, places_.data(), true);
+  for (int k = 0; k < padded; ++k)
+    batch_[k][FORCELINK_PAIR_R_SQUARED] = encounters_[std::min(k, count - 1)].cutoff_squared;
+  batch_.evaluate(ready, pass_->instruction_set, padded, places_.data(), true);
   for (int k = 0; k < count; ++k)
     encounters_[k].value.energy -= term.shifted[places_[k]] != 0 ? energies[k] : 0;
 }

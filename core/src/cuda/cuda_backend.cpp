@@ -39,19 +39,23 @@ template <class Real> class CudaBackend final : public Backend {
                stream_),
         step_(terms_.kernel(step_kernel)),
         measure_(terms_.kernel(measure_kernel)),
-        current_(count_, task.geometry.zoom),
-        next_(count_, task.geometry.zoom, false),
+        current_(count_, task.geometry.zoom, task.plan.columns.layout),
+        next_(count_, task.geometry.zoom, task.plan.columns.layout, false),
         roles_(task.plan.roles.size()),
         list_(task.plan, task.geometry, stream_),
         block_sums_(std::size_t{block_count(count_)} * Tally::slots) {
     stream_.upload(roles_, task.plan.roles.data());
     stream_.fill_bytes(next_.anchors, 0);
+    for (std::size_t k = 0; k < task.plan.columns.early_terms.size(); ++k)
+      early_.push_back(terms_.kernel(early_kernel(k).c_str()));
   }
 
   void load(AnyParticles particles, const Bath& bath) override {
     const DeviceScope scope(device_);
-    current_.zip(std::get<HostParticles<Real>>(particles),
-                 [&](auto& mine, auto& theirs) { stream_.upload(mine, theirs.data()); });
+    auto& host = std::get<HostParticles<Real>>(particles);
+    current_.make_contacts_like(host);
+    next_.contacts = DeviceArray<ContactCell<Real>>(host.contacts.size());
+    current_.zip(host, [&](auto& mine, auto& theirs) { stream_.upload(mine, theirs.data()); });
     bath_ = bath;
     rebuild(true);
   }
@@ -66,8 +70,10 @@ template <class Real> class CudaBackend final : public Backend {
     std::uint32_t queued = 0;
     const Control control =
         run([&] { queued = queue_steps(clock, std::min(steps, life_.steps_to_queue())); });
-    Advance done{.steps = std::min(queued, control.halt_at), .culprit = culprit_of(control)};
-    const bool last_stands = !done.culprit && control.thrown_away == 0;
+    Advance done{.steps = std::min(queued, control.halt_at),
+                 .culprit = culprit_of(control.culprit),
+                 .crowded = culprit_of(control.crowded)};
+    const bool last_stands = !done.culprit && !done.crowded && control.thrown_away == 0;
     if (!last_stands) --done.steps;
     done.list_is_stale = control.halt_at != Control::unset && last_stands;
     if (done.steps % 2 == 1) current_.swap_frame(next_);
@@ -83,10 +89,10 @@ template <class Real> class CudaBackend final : public Backend {
       pass.readings = device_readings.data();
       pass.first_part = first_part;
       set_instant(pass, now);
-      terms_.launch(measure_, pass);
+      launch(measure_, pass);
     });
     queue_tally(block_sums(), tally_.data(), stream_);
-    Measurement found{.culprit = culprit_of(control)};
+    Measurement found{.culprit = culprit_of(control.culprit)};
     stream_.download(&found.tally, tally_);
     stream_.download(readings.data(), device_readings);
     return found;
@@ -96,15 +102,14 @@ template <class Real> class CudaBackend final : public Backend {
 
   AnyParticles copy_to_host() override {
     const DeviceScope scope(device_);
-    HostParticles<Real> copy(count_, task_.geometry.zoom);
+    HostParticles<Real> copy(count_, task_.geometry.zoom, task_.plan.columns.layout);
+    copy.make_contacts_like(current_);
     current_.zip(copy, [&](auto& mine, auto& theirs) { stream_.download(theirs.data(), mine); });
     return copy;
   }
 
  private:
-  static Culprit culprit_of(const Control& control) {
-    return control.culprit == Control::unset ? Culprit() : control.culprit;
-  }
+  static Culprit culprit_of(std::uint32_t rank) { return rank == Control::unset ? Culprit() : rank; }
 
   [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), block_count(count_)}; }
 
@@ -133,6 +138,11 @@ template <class Real> class CudaBackend final : public Backend {
     pass.drive = task_.protocol.drive(now.step, task_.geometry);
   }
 
+  void launch(cudaKernel_t kernel, const PassArguments<Real>& pass) {
+    for (cudaKernel_t early : early_) terms_.launch(early, pass);
+    terms_.launch(kernel, pass);
+  }
+
   /// Returns how many it has queued.
   std::uint32_t queue_steps(const Clock& clock, std::uint64_t most) {
     const Scheme& scheme = task_.protocol.scheme;
@@ -144,7 +154,7 @@ template <class Real> class CudaBackend final : public Backend {
         if (place == 0) throw;
         break;  // a force refuses a step of its ramp, which is an error only once the run gets there
       }
-      terms_.launch(step_, pass);
+      launch(step_, pass);
       if (scheme.has_bath())
         queue_bath_update(block_sums(), scheme, pass.drive, clock.dt, control_.data(), place, stream_);
       std::swap(pass.particles.frame, pass.next);
@@ -166,7 +176,7 @@ template <class Real> class CudaBackend final : public Backend {
       stream_.download(&control, control_);
       if (control.halt_at != 0) {
         bath_ = control.bath;
-        // Any other halt is followed by a rebuild, which clears the control.
+        // Any other halt is followed by a rebuild or a load, which clears the control.
         if (control.culprit != Control::unset || control.thrown_away != 0) clear_control();
         return control;
       }
@@ -185,6 +195,7 @@ template <class Real> class CudaBackend final : public Backend {
   Stream stream_;
   LinkedTerms<Real> terms_;
   cudaKernel_t step_, measure_;
+  std::vector<cudaKernel_t> early_;
   ParticleArrays<Real, DeviceArray> current_, next_;
   DeviceArray<Role> roles_;
   NeighborList list_;

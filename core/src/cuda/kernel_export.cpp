@@ -46,8 +46,8 @@ ExportedKernel export_kernel(const ForcePlan& plan) {
   const Real distance = r[k];
   energy[k] = force[k] = 0;
   if (distance * distance >= cutoff_squared) return;
-  const auto result = {function}(law, distance * distance, nullptr);
-  energy[k] = result.energy - ({shifted} ? {function}(law, cutoff_squared, nullptr).energy : 0);
+  const auto result = {function}(law, distance * distance, nullptr, nullptr, 0);
+  energy[k] = result.energy - ({shifted} ? {function}(law, cutoff_squared, nullptr, nullptr, 0).energy : 0);
   force[k] = result.force_over_r * distance;
 }}
 }}

@@ -13,6 +13,31 @@ std::string function_type(const Term& term) {
   return fmt::format("forcelink_device_{}_f{}", term.scope == Scope::field ? "field" : "pair", bits_of(term));
 }
 
+std::string spell(const Wire& wire) {
+  return fmt::format("Wire{{forcelink_role({}), Store({}), {}, {}}}", int(wire.role), int(wire.store),
+                     wire.index, wire.at_wall);
+}
+
+std::string spell_stage(const char* name, const Term& term, forcelink_stage stage) {
+  const Wiring& wiring = term.wirings.at(stage);
+  const auto visits = [](const std::vector<Wire>& wires) {
+    std::string text;
+    for (std::size_t slot = 0; slot < wires.size(); ++slot)
+      text += fmt::format("visit({}, {}); ", slot, spell(wires[slot]));
+    return text;
+  };
+  return fmt::format(R"(  struct {} {{
+    static constexpr bool exists = {};
+    static constexpr int stage = {}, inputs = {}, outputs = {};
+    static FORCELINK_SHARED Wire scale() {{ return {}; }}
+    template <class Visit> static FORCELINK_SHARED void for_each_input(Visit visit) {{ {}}}
+    template <class Visit> static FORCELINK_SHARED void for_each_output(Visit visit) {{ {}}}
+  }};
+)",
+                     name, wiring.exists, int(stage), wiring.inputs.size(), wiring.outputs.size(),
+                     spell(wiring.scale), visits(wiring.inputs), visits(wiring.outputs));
+}
+
 void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot) {
   const Term& term = *layout.term;
   const bool fused = source.dispatch == Dispatch::fused;
@@ -26,8 +51,17 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot) 
   };
   text += fmt::format("struct Term{} {{\n", slot);
   text += fmt::format("  static constexpr Scope scope = Scope({});\n", int(term.scope));
+  text += fmt::format("  static constexpr Reach reach = Reach({});\n", int(term.reach));
+  text += spell_stage("Force", term, FORCELINK_STAGE_FORCE) + spell_stage("Sum", term, FORCELINK_STAGE_SUM) +
+          spell_stage("Update", term, FORCELINK_STAGE_UPDATE);
   flag("fused", fused);
   flag("interpreted", layout.interpreted);
+  flag("interpreted_in_groups", layout.interpreted && term.is_plain());
+  flag("gives_vector", term.force->gives(FORCELINK_FORCE));
+  flag("gives_torque", term.force->gives(FORCELINK_TORQUE));
+  flag("has_history", term.has_history());
+  flag("has_own_energy", term.energy_column.has_value());
+  flag("watches_scale", term.largest_scale.has_value());
   flag("uniform", term.is_uniform());
   flag("one_cutoff", term.has_one_cutoff());
   flag("has_shift", term.has_shift);
@@ -43,6 +77,8 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot) 
   number("noise_keys", layout.noise_keys);
   number("tapers", layout.tapers);
   number("surface", layout.surface);
+  number("own_cells", layout.own_cells);
+  number("energy_column", term.energy_column.value_or(0));
   if (layout.interpreted) {
     text += fmt::format("  static __device__ const bytecode::Instruction* programs() {{ return {}; }}\n}};\n",
                         programs_variable);
@@ -79,7 +115,7 @@ KernelSource with_terms(const TermTables& tables, const char* header) {
   return source;
 }
 
-std::string kernel(const char* name, const char* more_parameters, const std::string& body) {
+std::string kernel(const std::string& name, const char* more_parameters, const std::string& body) {
   return fmt::format(
       "extern \"C\" __global__ void __launch_bounds__(cuda::block_size)\n"
       "{}(const __grid_constant__ cuda::Arguments<Real> args{}) {{ {}; }}\n",
@@ -105,22 +141,34 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
   KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh");
   std::string visits;
   unsigned scopes = 0;
+  bool meets_all = false;
   for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
     const Scope scope = tables.terms[slot].term->scope;
     visits += fmt::format("visit(Term{}{{}}); ", slot);
-    if (scope < Scope::bond || !plan.links_of(scope).empty()) scopes |= 1U << int(scope);
+    const bool is_far = tables.terms[slot].term->reach == Reach::unlimited;
+    meets_all |= is_far;
+    if (scope < Scope::bond ? !is_far : !plan.links_of(scope).empty()) scopes |= 1U << int(scope);
   }
-  source.text += fmt::format(R"(struct Program {{
+  const ColumnLayout& layout = plan.columns.layout;
+  const std::string columns =
+      fmt::format("{{{}, Turning({}), {}, {}, {}}}", layout.integrated, int(layout.turning),
+                  layout.sorted_labels, layout.labels, layout.history_size);
+  source.text +=
+      fmt::format(R"(struct Program {{
   using Real = forcelink::Real;
-  static constexpr bool tilted = {};
+  static constexpr bool tilted = {}, meets_all = {};
   static constexpr uint32_t class_count = {};
-  static __device__ constexpr Scheme scheme() {{ return {{Method({}), {}, {}, {}, {}, {}}}; }}
+  static __device__ constexpr Scheme scheme() {{ return {{Method({}), {}, {}, {}, {}, {}, {}}}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}
 }};
 )",
-                             tilted, plan.class_count, int(scheme.method), scheme.rescales, scheme.has_piston,
-                             scheme.moves_box, scheme.has_roles, scheme.flat, scopes, visits);
+                  tilted, meets_all, plan.class_count, int(scheme.method), scheme.rescales, scheme.has_piston,
+                  scheme.moves_box, scheme.has_roles, scheme.flat, columns, scopes, visits);
+  for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
+    source.text +=
+        kernel(early_kernel(k), "",
+               fmt::format("cuda::early_pass<Program, Term{}>(args)", plan.columns.early_terms[k]));
   source.text += kernel(step_kernel, "", "cuda::step<Program>(args)") +
                  kernel(measure_kernel, "", "cuda::measure<Program>(args)") + "}\n";
   return source;

@@ -26,7 +26,10 @@ struct KernelSource {
   std::vector<LinkedForce> forces;  ///< the plugins' forces that it calls
 };
 
-/// step_kernel and measure_kernel.
+/// For the k-th of a plan's early terms.
+inline std::string early_kernel(std::size_t k) { return "forcelink_early" + std::to_string(k); }
+
+/// step_kernel, measure_kernel and each early_kernel().
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
                                const Scheme& scheme);
 

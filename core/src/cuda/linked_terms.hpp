@@ -26,6 +26,7 @@ template <class Real> class LinkedTerms {
       arguments_.terms[slot] = {
           .function = term.code() != nullptr ? module_.read_pointer(term.code()->device_pointer) : nullptr,
           .longest_cutoff_squared = std::ranges::max(term.cutoffs_squared<Real>()),
+          .largest_scale = Real(term.largest_scale.value_or(0)),
           .laws = layout.laws,
           .law_size = static_cast<std::uint32_t>(term.law_size()),
           .needs = term.force->needs(),

@@ -32,17 +32,17 @@ NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, cons
     : geometry_(geometry),
       count_(static_cast<std::uint32_t>(plan.classes.size())),
       listed_count_(geometry.has_pairs ? count_ : 0),
-      class_count_(plan.class_count),
       stream_(stream),
-      ranges_squared_(geometry.ranges_squared.size()),
-      bin_starts_(geometry.grid.bin_count() + 1),
+      grid_table_(geometry.grid_table.size()),
+      grids_(geometry.grids(grid_table_.data())),
+      bin_starts_(geometry.has_pairs ? grids_.bin_count() + 1 : 1),
       bins_(listed_count_),
       binned_ranks_(listed_count_),
       first_rows_(listed_count_ / warp_size + 1),
       group_counts_(listed_count_),
       indices_(plan.has_links() ? count_ : 0),
       scan_space_(sum_up(bin_starts_, DeviceArray<std::byte>(), stream)) {
-  stream.upload(ranges_squared_, geometry.ranges_squared.data());
+  stream.upload(grid_table_, geometry.grid_table.data());
   for (int k = 0; k < link_widths; ++k) {
     const LinkTable& table = plan.links[k];
     if (table.empty()) continue;
@@ -60,7 +60,7 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   const std::uint32_t blocks = block_count(count_);
   if (geometry_.has_pairs) {
     stream_.fill_bytes(bin_starts_, 0);
-    count_bins<<<blocks, block_size, 0, stream_>>>(from, count_, anchors_kept, geometry_.grid, bins_.data(),
+    count_bins<<<blocks, block_size, 0, stream_>>>(from, count_, anchors_kept, grids_, bins_.data(),
                                                    bin_starts_.data());
     check(cudaGetLastError(), "launching count_bins");
     sum_up(bin_starts_, scan_space_, stream_);
@@ -89,12 +89,10 @@ template void NeighborList::sort(const Particles<double>&, const Particles<doubl
 void NeighborList::build(const Anchor* anchors, Control* control) {
   if (!geometry_.has_pairs) return;
   const bool excludes = links_[0].words.size() > 0;
-  const auto kernel = is_tilted(geometry_.box)
-                          ? search_kernel<true>(geometry_.ranges_squared.empty(), excludes)
-                          : search_kernel<false>(geometry_.ranges_squared.empty(), excludes);
-  kernel<<<block_count(count_), block_size, 0, stream_>>>({view(), anchors, pool_.size() / warp_size, control,
-                                                           count_, class_count_, geometry_.grid,
-                                                           bin_starts_.data(), ranges_squared_.data()});
+  const auto kernel = is_tilted(geometry_.box) ? search_kernel<true>(geometry_.grid_table.empty(), excludes)
+                                               : search_kernel<false>(geometry_.grid_table.empty(), excludes);
+  kernel<<<block_count(count_), block_size, 0, stream_>>>(
+      {view(), anchors, pool_.size() / warp_size, control, count_, grids_, bin_starts_.data()});
   check(cudaGetLastError(), "launching list_neighbors");
 }
 

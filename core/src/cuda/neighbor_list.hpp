@@ -36,9 +36,10 @@ class NeighborList {
   };
 
   const Geometry& geometry_;
-  std::uint32_t count_, listed_count_, class_count_;
+  std::uint32_t count_, listed_count_;
   const Stream& stream_;
-  DeviceArray<float> ranges_squared_;
+  DeviceArray<float> grid_table_;
+  Grids grids_;
   DeviceArray<std::uint32_t> bin_starts_, bins_, binned_ranks_, first_rows_, group_counts_, indices_;
   DeviceArray<std::byte> scan_space_;
   DeviceArray<NeighborGroup> pool_;

@@ -24,7 +24,8 @@ __global__ void __launch_bounds__(threads) add_rows(BlockSums sums, Tally* tally
 __global__ void __launch_bounds__(threads)
     end_step(BlockSums sums, Scheme scheme, const __grid_constant__ Drive drive, double dt, Control* control,
              uint32_t place) {
-  if (control->halt_at <= place || control->culprit != Control::unset) return;
+  if (control->halt_at <= place || control->culprit != Control::unset || control->crowded != Control::unset)
+    return;
   __shared__ StepSums step;
   double shares[StepSums::slots];
   for (int row = 0; row < StepSums::slots; ++row)

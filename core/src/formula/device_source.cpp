@@ -42,7 +42,7 @@ std::string write_device_source(const Law& law, const std::string& name, int pre
   }
   return fmt::format(
       "__device__ __forceinline__ forcelink_pair_result_f{0} {1}(const void* law, {2} r_squared, const {2}* "
-      "inputs) {{\n"
+      "inputs, {2}*, int32_t) {{\n"
       "  using Real = {2};\n"
       "  [[maybe_unused]] const Real* constants = static_cast<const Real*>(law);\n"
       "  [[maybe_unused]] const auto input = [&](int slot) {{\n"

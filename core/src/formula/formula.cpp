@@ -59,7 +59,7 @@ struct Compiled::Impl {
   Law law;
   std::vector<bytecode::Instruction> force_program, full_program;
   Needs needs = 0;
-  bool symmetric = true;
+  bool symmetric = true, uses_cutoff = false;
 };
 
 Compiled::Compiled(const Formula& text, forcelink_kind kind,
@@ -99,12 +99,16 @@ Compiled::Compiled(const Formula& text, forcelink_kind kind,
   impl->force_program = assemble(law, false, source_of_force);
   impl->full_program = assemble(law, true, energy_text.argument);
   impl->needs = find_needs(law);
-  impl->symmetric = !(impl->needs & need_charge) || is_symmetric_in_charges(graph, law.outputs());
+  impl->symmetric = ((impl->needs & need_charge) == 0 && graph.attributes.empty()) ||
+                    formula::is_symmetric(graph, law.outputs());
+  impl->uses_cutoff = used.contains("cutoff") && std::ranges::count(parameter_names, "cutoff") == 0;
   impl_ = impl;
 }
 
 Needs Compiled::needs() const { return impl_->needs; }
 bool Compiled::has_energy() const { return impl_->law.energy.has_value(); }
+bool Compiled::uses_cutoff() const { return impl_->uses_cutoff; }
+const std::vector<std::string>& Compiled::attributes() const { return impl_->law.graph.attributes; }
 bool Compiled::is_symmetric() const { return impl_->symmetric; }
 std::size_t Compiled::constant_count() const { return std::max<std::size_t>(1, impl_->law.constants.size()); }
 

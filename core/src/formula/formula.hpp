@@ -25,7 +25,12 @@ class Compiled {
   [[nodiscard]] Needs needs() const;
   [[nodiscard]] bool has_energy() const;
 
-  /// Whether it is sure to be the same with qi and qj swapped.
+  [[nodiscard]] bool uses_cutoff() const;
+
+  /// It reads each of these of i and then of j, after the numbered inputs.
+  [[nodiscard]] const std::vector<std::string>& attributes() const;
+
+  /// Whether it is sure to be the same with the two particles swapped.
   [[nodiscard]] bool is_symmetric() const;
 
   /// At least 1 and at most bytecode::max_constants. `values` are in the order of the parameter names.

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <vector>
 
@@ -43,6 +44,7 @@ class Graph {
   Id literal(double value);
   Id setting(std::size_t index);
   Id input(Operation operation);
+  std::vector<std::string> attributes;  ///< that the inputs from first_i on stand for
   [[nodiscard]] Id r() const { return r_; }
   [[nodiscard]] Id inverse_r() const { return inverse_r_; }
 

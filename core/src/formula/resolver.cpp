@@ -115,7 +115,7 @@ class Resolver {
       return graph_.setting(first_parameter_setting + found->second);
     }
     const auto variable = variables().find(name);
-    if (variable == variables().end()) fail_unknown(name);
+    if (variable == variables().end()) return attribute(name);
     if (!variable->second.serves(kind_)) {
       text_.fail(name,
                  fmt::format("{} formulas have no {}; {}", kind_name(kind_), quote(name),
@@ -127,6 +127,20 @@ class Resolver {
                  fmt::format("an energy cannot depend on {}; use it in \"force_formula\"", quote(name)));
     }
     return variable->second.build(graph_);
+  }
+
+  /// As in diameter_i.
+  Id attribute(std::string_view name) {
+    if (!is_radial(kind_) || name.size() < 3 || !(name.ends_with("_i") || name.ends_with("_j")))
+      fail_unknown(name);
+    std::vector<std::string>& known = graph_.attributes;
+    const std::string_view stem = name.substr(0, name.size() - 2);
+    const auto index = std::ranges::find(known, stem) - known.begin();
+    if (index == bytecode::max_attributes)
+      text_.fail(
+          name, fmt::format("a formula can read {} attributes, and a plugin more", bytecode::max_attributes));
+    if (index == std::ssize(known)) known.emplace_back(stem);
+    return graph_.input(Operation(int(Operation::first_i) + 2 * index + (name.ends_with("_j") ? 1 : 0)));
   }
 
   [[noreturn]] void fail_unknown(std::string_view name) const {

@@ -13,10 +13,15 @@ using enum Operation;
 /// An operation with a count for each of its operands' shapes: a multiple in a sum, an exponent in a product.
 using Shape = std::pair<Operation, std::map<std::size_t, long>>;
 
+Operation of_the_other(Operation input) {
+  if (const int slot = bytecode::listed_slot(input); slot >= 0) return Operation(int(first_i) + (slot ^ 1));
+  return input == charge_i ? charge_j : input == charge_j ? charge_i : input;
+}
+
 /// Gives one number to all expressions that differ only in order.
 class Shapes {
  public:
-  std::vector<std::size_t> of(const Graph& graph, const std::vector<Id>& roots, bool swap_charges) {
+  std::vector<std::size_t> of(const Graph& graph, const std::vector<Id>& roots, bool swap) {
     std::vector<std::size_t> shapes(graph.size());
     const auto shape_of = [&](Id id) {
       return graph[id].uniform ? number({constant, {{id, 1}}}) : shapes[id];
@@ -24,8 +29,7 @@ class Shapes {
     for (const Id id : graph.pair_nodes(roots)) {
       const Node& node = graph[id];
       if (bytecode::operand_count(node.operation) == 0) {
-        const bool swap = swap_charges && (node.operation == charge_i || node.operation == charge_j);
-        shapes[id] = number({!swap ? node.operation : node.operation == charge_i ? charge_j : charge_i, {}});
+        shapes[id] = number({swap ? of_the_other(node.operation) : node.operation, {}});
       } else {
         const std::vector<Id> operands = node.operands();
         shapes[id] = combine(node.operation, shape_of(operands.front()), shape_of(operands.back()));
@@ -84,7 +88,7 @@ class Shapes {
 
 }  // namespace
 
-bool is_symmetric_in_charges(const Graph& graph, const std::vector<Id>& roots) {
+bool is_symmetric(const Graph& graph, const std::vector<Id>& roots) {
   Shapes shapes;
   const std::vector<std::size_t> as_written = shapes.of(graph, roots, false);
   return as_written == shapes.of(graph, roots, true);

@@ -86,6 +86,13 @@ void complete_attributes(System& system) {
                     [](double x) { return x == 0; });
 }
 
+std::string missing_attribute(const System& system, const std::string& name) {
+  std::vector<std::string> names;
+  for (const auto& [known, values] : system.attributes) names.push_back(known);
+  return fmt::format("the attribute {}, which the particles do not have; they have {}", quote(name),
+                     names.empty() ? "none" : join_names(names));
+}
+
 std::vector<double> values_of(const System& system, const std::string& name) {
   if (const auto found = system.attributes.find(name); found != system.attributes.end()) return found->second;
   if (name == "mass") return system.masses;

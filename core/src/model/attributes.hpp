@@ -28,6 +28,9 @@ const char* problem_with_attribute_name(std::string_view name);
 /// Throws an InputError.
 void complete_attributes(System& system);
 
+/// For a message: the attribute "x", which the particles do not have, and what they do have.
+std::string missing_attribute(const System& system, const std::string& name);
+
 /// What a force reads under this name, of each particle: an attribute, the default of an orientation, a spin
 /// or a moment of inertia, or the mass, charge, type, id or molecule. Empty if there is no such thing.
 std::vector<double> values_of(const System& system, const std::string& name);

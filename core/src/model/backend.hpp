@@ -25,6 +25,7 @@ struct Advance {
   std::uint64_t steps = 0;  ///< that were made; one that failed or was thrown away has moved nothing
   bool list_is_stale = false;
   Culprit culprit;
+  Culprit crowded;  ///< the lowest rank whose contacts did not fit, so that the step was thrown away
 };
 
 struct Measurement {
@@ -50,8 +51,8 @@ class Backend {
   /// stretched past what the geometry allows, or a force fails.
   virtual Advance advance(const Clock& clock, std::uint64_t steps) = 0;
 
-  /// Evaluates the forces and changes nothing. `readings` is empty, or has room for every particle. The
-  /// tally's parts are the interactions from `first_part` on, unless that is Tally::no_part.
+  /// Evaluates the forces and changes nothing that a step reads. `readings` is empty, or has room for every
+  /// particle. The tally's parts are the interactions from `first_part` on, unless that is Tally::no_part.
   virtual Measurement measure(const Instant& now, std::span<Reading> readings, std::int32_t first_part) = 0;
 
   [[nodiscard]] virtual const Bath& bath() const = 0;

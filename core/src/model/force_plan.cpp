@@ -2,57 +2,18 @@
 
 #include <algorithm>
 #include <map>
-#include <set>
 
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "model/attributes.hpp"
+#include "model/classes.hpp"
 #include "physics/philox.hpp"
 
 namespace forcelink {
 namespace {
 
 constexpr std::size_t max_table_bytes = std::size_t{1} << 28;
-
-std::vector<const ParticleSet*> named_sets(const Model& model) {
-  std::vector<const ParticleSet*> sets;
-  std::set<const ParticleSet*> seen = {nullptr};
-  const auto add = [&](const SetPointer& set) {
-    if (seen.insert(set.get()).second) sets.push_back(set.get());
-  };
-  for (const Interaction& interaction : model.interactions) {
-    add(interaction.first);
-    add(interaction.second);
-    for (const Interaction::Part& part : interaction.parts) {
-      add(part.first_type);
-      add(part.second_type);
-    }
-  }
-  std::ranges::for_each(model.frozen, add);
-  std::ranges::for_each(model.unthermostatted, add);
-  return sets;
-}
-
-/// Splits the classes by each set in turn. Returns one particle of each class.
-std::vector<std::size_t> classify(const Model& model, std::vector<std::uint32_t>& classes) {
-  std::vector<std::size_t> examples = {0};
-  for (const ParticleSet* set : named_sets(model)) {
-    std::vector<std::int32_t> half_of(2 * examples.size(), -1);
-    examples.clear();
-    for (std::size_t i = 0; i < classes.size(); ++i) {
-      std::int32_t& half = half_of[2 * classes[i] + (set->members[i] ? 1 : 0)];
-      if (half < 0) {
-        half = static_cast<std::int32_t>(examples.size());
-        examples.push_back(i);
-      }
-      classes[i] = half;
-    }
-    if (examples.size() > max_classes)
-      throw InputError(fmt::format(
-          "the sets in use tell more than {} kinds of particle apart, which is the limit", max_classes));
-  }
-  return examples;
-}
 
 /// A pair that is in the sets both ways round has its cells listed twice, and still counts once.
 std::vector<std::size_t> cells_of(const Interaction& interaction, const Interaction::Part& part,
@@ -70,8 +31,10 @@ std::vector<std::size_t> cells_of(const Interaction& interaction, const Interact
   const auto add_pairs = [&](const SetPointer& first_type, const SetPointer& second_type) {
     const std::vector<std::size_t> first = classes_in(interaction.first, first_type);
     for (const std::size_t b : classes_in(interaction.second, second_type)) {
-      for (const std::size_t a : first)
-        cells.insert(cells.end(), {a * examples.size() + b, b * examples.size() + a});
+      for (const std::size_t a : first) {
+        cells.push_back(a * examples.size() + b);
+        if (!interaction.one_way) cells.push_back(b * examples.size() + a);
+      }
     }
   };
   add_pairs(part.first_type, part.second_type);
@@ -97,9 +60,12 @@ struct Draft {
 /// The first draft of this force that has these cells free, which may be a new one. Each wall has its own.
 Draft& draft_with_room(std::vector<Draft>& drafts, const Interaction& interaction,
                        const std::vector<std::size_t>& cells, std::size_t cell_count) {
+  const Cutoff& mine = interaction.parts[0].cutoff;
   for (Draft& draft : drafts) {
+    const Cutoff& theirs = draft.first->parts[0].cutoff;
     const auto is_free = [&](std::size_t cell) { return draft.cells[cell].interaction == Term::none; };
     if (draft.first->scope == interaction.scope && interaction.scope != Scope::wall &&
+        reach_of(theirs) == reach_of(mine) && theirs.attribute == mine.attribute &&
         draft.first->force == interaction.force && std::ranges::all_of(cells, is_free)) {
       return draft;
     }
@@ -140,6 +106,8 @@ Term fill_tables(Draft draft, const Model& model, std::vector<Origin>& origins) 
             .force = draft.first->force,
             .precision = model.precision,
             .surface = draft.first->surface,
+            .reach = reach_of(draft.first->parts[0].cutoff),
+            .scale = draft.first->parts[0].cutoff.attribute,
             .some_cell = draft.some_cell};
   if (draft.cells.size() * draft.first->parts[0].law->bytes.size() > max_table_bytes) {
     throw InputError(
@@ -147,33 +115,45 @@ Term fill_tables(Draft draft, const Model& model, std::vector<Origin>& origins) 
                     term.force->title(), max_table_bytes >> 20));
   }
   std::map<Origin, std::uint32_t> law_of;
+  std::vector<double> bounds;  // by law
   for (const Origin& cell : draft.cells) {
     const bool acts = cell.interaction != Term::none;
     const Origin origin = acts ? cell : some;
     const Interaction& interaction = model.interactions[origin.interaction];
     const auto* taper = std::get_if<Switch>(&interaction.ending);
     term.interactions.push_back(cell.interaction);
-    term.cutoffs.push_back(acts ? interaction.cutoff : 0);
+    const Interaction::Part& part = interaction.parts[origin.part];
+    const auto [entry, is_new] = law_of.emplace(origin, term.laws.size());
+    if (is_new) {
+      term.laws.push_back(part.law);
+      origins.push_back(origin);
+      bounds.push_back(interaction.longest_cutoff(part, *model.system));
+    }
+    term.bounds.push_back(acts ? bounds[entry->second] : 0);
+    term.cutoffs.push_back(acts && term.reach == Reach::scaled ? part.cutoff.times / 2 : term.bounds.back());
     term.switch_starts.push_back(acts && taper != nullptr ? taper->start : term.cutoffs.back());
     term.shifted.push_back(interaction.is_shifted() ? 1 : 0);
     term.has_switch |= taper != nullptr;
     term.has_shift |= interaction.is_shifted();
     term.noise_keys.push_back(stream_key(model.seed, Purpose::pair_noise, origin.interaction));
-    const auto [entry, is_new] = law_of.emplace(origin, term.laws.size());
-    if (is_new) {
-      term.laws.push_back(interaction.parts[origin.part].law);
-      origins.push_back(origin);
-    }
     term.law_indices.push_back(entry->second);
   }
   return term;
 }
 
+/// That between two of the class, or else the first of its row where the term acts.
+std::int32_t own_cell(const Term& term, std::size_t of_class, std::size_t class_count) {
+  const auto acts = [&](std::size_t cell) { return term.interactions[term.place_of(cell)] != Term::none; };
+  if (term.scope != Scope::pair) return acts(of_class) ? std::int32_t(term.place_of(of_class)) : Term::none;
+  const std::size_t row = of_class * class_count;
+  if (acts(row + of_class)) return std::int32_t(term.place_of(row + of_class));
+  for (std::size_t cell = row; cell < row + class_count; ++cell) {
+    if (acts(cell)) return std::int32_t(cell);
+  }
+  return Term::none;
+}
+
 }  // namespace
-
-double Term::longest_cutoff() const { return std::ranges::max(cutoffs); }
-
-bool Term::has_one_cutoff() const { return std::ranges::min(cutoffs) == longest_cutoff(); }
 
 ForcePlan::ForcePlan(const Model& model) : classes(model.system->ids.size()), dt_(model.clock.dt) {
   const std::vector<std::size_t> examples = classify(model, classes);
@@ -183,7 +163,12 @@ ForcePlan::ForcePlan(const Model& model) : classes(model.system->ids.size()), dt
                     : is_in_any(model.unthermostatted, example) ? Role::unthermostatted
                                                                 : Role::thermostatted);
   }
+  class_sizes.resize(class_count);
+  for (const std::uint32_t of_class : classes) ++class_sizes[of_class];
+  has_one_way_ = std::ranges::any_of(model.interactions, &Interaction::one_way);
   add_terms(model, examples);
+  columns = plan_columns(model, terms);
+  find_cutoffs(*model.system);
   add_links(model);
 }
 
@@ -192,6 +177,8 @@ void ForcePlan::add_terms(const Model& model, const std::vector<std::size_t>& ex
   for (Draft& draft : draft_terms(model, examples)) {
     std::vector<Origin> origins;
     Term& term = terms.emplace_back(fill_tables(std::move(draft), model, origins));
+    for (std::size_t c = 0; term.scope < Scope::bond && c < class_count; ++c)
+      term.own_cells.push_back(own_cell(term, c, class_count));
     for (std::size_t law = 0; law < origins.size(); ++law) {
       const auto index = static_cast<std::size_t>(origins[law].interaction);
       const Interaction& interaction = model.interactions[index];
@@ -208,6 +195,8 @@ void ForcePlan::add_terms(const Model& model, const std::vector<std::size_t>& ex
 
 void ForcePlan::add_links(const Model& model) {
   if (has(Scope::pair)) links[0] = link_exclusions(*model.system, model.exclusions);
+  if (!links[0].empty() && std::ranges::count(terms, Reach::unlimited, &Term::reach) > 0)
+    throw InputError("a force with no cutoff acts on every pair, so nothing can be excluded");
   for (const Scope scope : {Scope::bond, Scope::angle, Scope::dihedral}) {
     if (!has(scope)) continue;
     std::vector<bool> used(group_type_count(*model.system, scope));
@@ -233,6 +222,8 @@ bool ForcePlan::follow_ramps(std::uint64_t step) {
           ramped.interaction->law_at(ramped.interaction->parts[ramped.part], term.precision, dt_, step);
       if (!std::ranges::equal(law->blocks, term.laws[ramped.law]->blocks, {}, size_of, size_of))
         throw InputError("a ramp cannot change the size of a force's arrays");
+      if (law->cutoff != term.laws[ramped.law]->cutoff)
+        throw InputError("a ramp cannot change a force's cutoff");
       changes.emplace_back(&ramped, std::move(law));
     } catch (const InputError& error) {
       throw InputError(fmt::format("step {}: interactions[{}]: {}", step, ramped.index, error.what()));
@@ -245,13 +236,28 @@ bool ForcePlan::follow_ramps(std::uint64_t step) {
   return !changes.empty();
 }
 
-std::vector<double> ForcePlan::cutoffs() const {
-  std::vector<double> longest(std::size_t{class_count} * class_count);
+void ForcePlan::find_cutoffs(const System& system) {
+  cutoffs.assign(std::size_t{class_count} * class_count, 0);
   for (const Term& term : terms) {
-    for (std::size_t cell = 0; term.scope == Scope::pair && cell < longest.size(); ++cell)
-      longest[cell] = std::max(longest[cell], term.cutoffs[term.place_of(cell)]);
+    if (term.scope != Scope::pair || term.reach == Reach::unlimited) continue;
+    const bool is_known = term.reach == Reach::scaled && !term.largest_scale;
+    std::vector<double> largest(class_count);
+    const std::vector<double> sizes = is_known ? values_of(system, term.scale) : std::vector<double>();
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+      largest[classes[i]] = std::max(largest[classes[i]], sizes[i]);
+    for (std::size_t cell = 0; cell < cutoffs.size(); ++cell) {
+      const std::size_t place = term.place_of(cell);
+      const double scaled = term.cutoffs[place] * (largest[cell / class_count] + largest[cell % class_count]);
+      cutoffs[cell] = std::max(cutoffs[cell], is_known ? scaled : term.bounds[place]);
+    }
   }
-  return longest;
+}
+
+bool ForcePlan::conserves_momentum() const {
+  return !has_one_way_ && std::ranges::all_of(terms, [](const Term& term) {
+    const bool is_outside = term.scope == Scope::field || term.scope == Scope::wall;
+    return !term.wirings[FORCELINK_STAGE_FORCE].exists || (!is_outside && term.force->is_reciprocal());
+  });
 }
 
 bool ForcePlan::has(Scope scope) const { return std::ranges::count(terms, scope, &Term::scope) > 0; }
@@ -259,10 +265,14 @@ bool ForcePlan::has(Scope scope) const { return std::ranges::count(terms, scope,
 bool ForcePlan::has_links() const { return !std::ranges::all_of(links, &LinkTable::empty); }
 
 ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& clock) {
-  const System four{.ids = {1, 2, 3, 4},
-                    .bonds = {{{0, 1}}, {0}, {"1"}},
-                    .angles = {{{0, 1, 2}}, {0}, {"1"}},
-                    .dihedrals = {{{0, 1, 2, 3}}, {0}, {"1"}}};
+  System four{.ids = {1, 2, 3, 4},
+              .masses = {1, 1, 1, 1},
+              .types = {0, 0, 0, 0},
+              .molecules = {0, 0, 0, 0},
+              .attributes = {{diameter_name, {1, 1, 1, 1}}},
+              .bonds = {{{0, 1}}, {0}, {"1"}},
+              .angles = {{{0, 1, 2}}, {0}, {"1"}},
+              .dihedrals = {{{0, 1, 2, 3}}, {0}, {"1"}}};
   interaction = interaction.only(0).prepared(precision, clock.dt, clock.step);
   const auto everyone = [](const SetPointer& set) {
     return set ? std::make_shared<ParticleSet>(ParticleSet{set->name, std::vector(4, true)}) : nullptr;
@@ -271,6 +281,16 @@ ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& 
   for (SetPointer* set : {&interaction.first, &interaction.second, &part.first_type, &part.second_type})
     *set = everyone(*set);
   interaction.group_types = {0};
+  for (const forcelink_stage stage : {FORCELINK_STAGE_FORCE, FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
+    const Routine routine = interaction.force->routine(stage).value_or(Routine());
+    for (const auto* slots : {&routine.inputs, &routine.outputs}) {
+      for (const Routine::Slot& slot : *slots) four.attributes.try_emplace(slot.name, 4, 1.0);
+    }
+  }
+  if (!part.cutoff.attribute.empty()) {
+    interaction.cutoff.distance = part.cutoff.distance = part.cutoff.times;
+    four.attributes[part.cutoff.attribute].assign(4, 1.0);
+  }
   return ForcePlan({.system = std::make_shared<System>(four),
                     .precision = precision,
                     .interactions = {interaction},

@@ -2,19 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
 #include "model/box.hpp"
+#include "model/levels.hpp"
 
 namespace forcelink {
 namespace {
-
-constexpr double bins_per_range = 8;
-constexpr double most_bins_per_particle = 8;
-constexpr double least_bin_budget = 4096;
-constexpr double most_bins = 2e9;
 
 // The least length of an open edge. With the rounding up, these leave positions good to 1e-13 of the same
 // unit.
@@ -27,32 +24,6 @@ double default_skin(double cutoff, double spacing) {
 
 template <class T> Matrix<T> scaled(const Matrix<double>& matrix, double by) {
   return matrix.with_columns_times<T>({by, by, by});
-}
-
-Grid make_grid(const Box& box, double range, std::size_t particle_count) {
-  const double budget =
-      std::clamp(most_bins_per_particle * static_cast<double>(particle_count), least_bin_budget, most_bins);
-  Vector ranges = widths(box);
-  for (double& width : ranges) width /= range;
-  if (box.dimensions == 2) ranges[2] = 1;
-  const auto bins = [&](std::size_t axis) {
-    return std::max(1.0, std::floor(ranges[axis] * (axis == 0 ? bins_per_range : 1)));
-  };
-  std::array<int, 3> fold{};
-  while (bins(0) * bins(1) * bins(2) > budget) {
-    const auto longest = std::ranges::max_element(ranges) - ranges.begin();
-    ranges[longest] /= 2;
-    ++fold[longest];
-  }
-  const auto pencil = [&](std::size_t axis) {
-    return is_tilted(box) || bins(axis) < 3 ? 0 : float(ranges[axis] / bins(axis));
-  };
-  return {.bins = Triple<double>{bins(0), bins(1), bins(2)}.as<std::uint32_t>(),
-          .fold = {fold[0], fold[1], fold[2]},
-          .anchor_to_range = scaled<float>(edges(box), 0x1p-32 / range),
-          .range_along_x = float(0x1p32 / ranges[0]),
-          .pencil_y = pencil(1),
-          .pencil_z = pencil(2)};
 }
 
 /// Listed pairs stay within two ranges of each other, so a site may repeat after four.
@@ -83,7 +54,9 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, const Wanted& wante
     : box(of_box),
       room(of_room),
       cell(box),
-      spacing(std::pow(box.volume() / static_cast<double>(wanted.particle_count), 1.0 / box.dimensions)) {
+      spacing(
+          std::pow(box.volume() / std::accumulate(wanted.class_sizes.begin(), wanted.class_sizes.end(), 0.0),
+                   1.0 / box.dimensions)) {
   for (std::size_t k = 0; k < 3; ++k) cell.edges[k] = as_vector(as_triple(box.edges[k]) * room[k]);
   const Vector width = widths(cell);
   const double narrowest = *std::min_element(width.begin(), width.begin() + box.dimensions);
@@ -100,11 +73,13 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, const Wanted& wante
                                  edge / cutoff, max_cutoffs_per_edge));
   }
 
+  const Levels levels(wanted.cutoffs, wanted.class_sizes);
   // Lists are made in this box. If it may shrink, they must reach further by as much.
   least_stretch = wanted.moves_box ? std::max(least_stretch, 2 * cutoff / narrowest) : 1;
   // A pair is listed by its nearest image alone, and only within half the box is that sure to be found.
-  const double skin = std::max(0.0, std::min(wanted.skin.value_or(default_skin(cutoff, spacing)),
-                                             narrowest / 2 - cutoff / least_stretch));
+  const double skin =
+      std::max(0.0, std::min(wanted.skin.value_or(default_skin(levels.typical_cutoff(), spacing)),
+                             narrowest / 2 - cutoff / least_stretch));
   // The most by which a distance between anchors, found in single precision, can be wrong.
   const double skew =
       edge_length(cell, 0) / width[0] + edge_length(cell, 1) / width[1] + edge_length(cell, 2) / width[2] - 2;
@@ -115,10 +90,9 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, const Wanted& wante
   longest_move = cutoff;
   leeway = std::max(skin / 2 - rounding, 0.0);
   zoom = {zoom_for(width[0], range), zoom_for(width[1], range), zoom_for(width[2], range)};
-  grid = make_grid(cell, range, wanted.particle_count);
-  if (std::ranges::min(wanted.cutoffs) == cutoff) return;
-  for (const double reach : wanted.cutoffs)
-    ranges_squared.push_back(reach > 0 ? float(std::pow(range_for(reach) / range, 2)) : 0);
+  grids_ = levels.grids(cell, range_for);
+  grids_.anchor_to_range = scaled<float>(edges(cell), 0x1p-32 / range);
+  if (std::ranges::min(wanted.cutoffs) != cutoff) grid_table = levels.table(range_for);
 }
 
 template <class Real> Metric<Real> Geometry::metric() const {

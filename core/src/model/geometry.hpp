@@ -20,7 +20,7 @@ Vector room_for(const System& system, double cutoff);
 
 struct Geometry {
   struct Wanted {
-    std::size_t particle_count;
+    std::vector<std::size_t> class_sizes;
     std::vector<double> cutoffs;  ///< the longest for each pair of classes, or 0
     std::optional<double> skin;
     bool moves_box;
@@ -44,9 +44,17 @@ struct Geometry {
   /// The lists are right, and not wasteful, while the box is stretched by no less and no more than these.
   double least_stretch = 0.99, most_stretch = 1.02;
   Triple<int> zoom{};
-  Grid grid{};
-  /// For each pair of classes, in the grid's units. Empty if all are 1.
-  std::vector<float> ranges_squared;
+  std::vector<float> grid_table;
+
+  /// `table` is a copy of grid_table, where it is to be read.
+  [[nodiscard]] Grids grids(const float* table) const {
+    Grids result = grids_;
+    result.table = table;
+    return result;
+  }
+
+ private:
+  Grids grids_{};
 };
 
 }  // namespace forcelink

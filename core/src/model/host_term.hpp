@@ -16,6 +16,7 @@ class HostTerm {
   HostTerm(HostTerm&&) = default;
 
   const Term& term;
+  const bool is_plain_pair = term.scope == Scope::pair && term.is_plain();
 
   /// Takes up the laws that the term has now.
   void refresh();

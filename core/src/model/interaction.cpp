@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "model/arguments.hpp"
+#include "model/attributes.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -14,7 +16,48 @@ double mixed(const PerType& parameter, const Interaction::Part& part, std::uint6
   return parameter.mean == Mean::arithmetic ? (a + b) / 2 : std::sqrt(a) * std::sqrt(b);
 }
 
+/// A distance that is given bounds what the force declares.
+Cutoff combined(const Cutoff& given, Cutoff declared, const Force& force) {
+  const auto is_set = [](const Cutoff& cutoff) { return cutoff.distance || !cutoff.attribute.empty(); };
+  if (!is_set(declared) && !is_set(given))
+    throw ArgumentError("cutoff", force.title() + " has no cutoff of its own, so one is needed");
+  if (!is_set(declared)) return given;
+  if (!given.attribute.empty() ||
+      (reach_of(given) == Reach::unlimited && reach_of(declared) != Reach::unlimited))
+    throw ArgumentError(
+        "cutoff", force.title() + " has a cutoff of its own, so this can only be a number that bounds it");
+  if (given.distance)
+    declared.distance = std::min(*given.distance, declared.distance.value_or(*given.distance));
+  return declared;
+}
+
 }  // namespace
+
+Reach reach_of(const Cutoff& cutoff) {
+  if (!cutoff.attribute.empty()) return Reach::scaled;
+  return cutoff.distance == std::numeric_limits<double>::infinity() ? Reach::unlimited : Reach::fixed;
+}
+
+double Interaction::longest_cutoff(const Part& part, const System& system) const {
+  const auto& [bound, attribute, times] = part.cutoff;
+  if (attribute.empty()) return bound.value_or(0);
+  check_positive("cutoff", times);
+  const std::vector<double> values = values_of(system, attribute);
+  if (values.empty() && !bound)
+    throw ArgumentError("cutoff", "it follows " + missing_attribute(system, attribute));
+  double longest = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!first->members[i] && !second->members[i]) continue;
+    longest = std::max(longest, times * values[i]);
+    if (values[i] < 0 || longest > bound.value_or(longest) * (1 + 1e-12))
+      throw ArgumentError(
+          "cutoff",
+          fmt::format("particle {} has the {} {}, which gives a cutoff {}", system.ids[i], attribute,
+                      values[i],
+                      values[i] < 0 ? "below 0" : fmt::format("past the bound of {}", bound.value_or(0))));
+  }
+  return bound.value_or(longest);
+}
 
 bool Interaction::is_shifted() const {
   const auto* shift = std::get_if<Shift>(&ending);
@@ -43,12 +86,17 @@ std::shared_ptr<const Law> Interaction::law_at(const Part& part, Precision preci
                         : per_type != nullptr ? mixed(*per_type, part, step)
                                               : value);
   }
-  return std::make_shared<Law>(force->prepare(plain, cutoff, dt, precision));
+  return std::make_shared<Law>(
+      force->prepare(plain, {precision, reach_of(cutoff) == Reach::fixed ? cutoff.distance.value_or(0) : 0,
+                             dt, units, type_count}));
 }
 
 Interaction Interaction::prepared(Precision precision, double dt, std::uint64_t step) const {
   Interaction result = *this;
-  for (Part& part : result.parts) part.law = law_at(part, precision, dt, step);
+  for (Part& part : result.parts) {
+    part.law = law_at(part, precision, dt, step);
+    if (has_cutoff()) part.cutoff = combined(cutoff, part.law->cutoff, *force);
+  }
   return result;
 }
 

@@ -13,12 +13,15 @@
 
 namespace forcelink {
 
+Reach reach_of(const Cutoff& cutoff);
+
 /// One entry of a config's "interactions".
 struct Interaction {
   /// It has a law for each pair of types if its parameters are mixed, and otherwise one.
   struct Part {
     SetPointer first_type, second_type;  ///< null unless mixed
     std::shared_ptr<const Law> law;
+    Cutoff cutoff;  ///< from the interaction's and the law's own
   };
 
   Scope scope = Scope::pair;
@@ -26,16 +29,24 @@ struct Interaction {
   SetPointer first, second;  ///< the same set twice for a field or a wall, and null if it is bonded
   std::vector<std::size_t> group_types;  ///< if it is bonded; those of impropers follow those of dihedrals
   Surface surface{};
-  double cutoff = 0;  ///< of a pair force or a wall
+  bool one_way = false;  ///< whether `second` feels nothing
+  Cutoff cutoff;         ///< of a pair force or a wall, as it was given
   Ending ending = Shift::no;
 
   ForceChoice choice;
   Parameters params;
   std::shared_ptr<const Force> force;
   std::vector<Part> parts;
+  Units units = Units::lj;
+  std::uint32_t type_count = 1;  ///< its particles' types are below this
 
   [[nodiscard]] bool is_bonded() const { return scope >= Scope::bond; }
   [[nodiscard]] bool is_shifted() const;
+  [[nodiscard]] bool has_cutoff() const { return scope == Scope::pair || scope == Scope::wall; }
+
+  /// The longest cutoff that a part can have among these particles. Throws an ArgumentError if they lack the
+  /// attribute that it follows, or pass its bound.
+  [[nodiscard]] double longest_cutoff(const Part& part, const System& system) const;
 
   /// As in: "lj" between "1" and "all".
   [[nodiscard]] std::string description() const { return force->title() + " " + target; }

@@ -1,12 +1,27 @@
 #include "model/particle_arrays.hpp"
 
+#include "model/attributes.hpp"
+
 namespace forcelink {
 namespace {
 
 template <class Real>
-HostParticles<Real> pack_as(const std::vector<ExactParticle>& particles, const System& system,
-                            const ForcePlan& plan, const Geometry& geometry) {
-  HostParticles<Real> packed(particles.size(), geometry.zoom);
+HostParticles<Real> pack_as(const ExactParticles& exact, const System& system, const ForcePlan& plan,
+                            const Geometry& geometry, ContactRoom& room) {
+  const std::vector<ExactParticle>& particles = exact.each;
+  HostParticles<Real> packed(particles.size(), geometry.zoom, plan.columns.layout);
+  const auto fill = [&](std::vector<Real>& columns, const std::vector<std::string>& names) {
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      const auto found = exact.moving.find(names[k]);
+      const bool is_stored =
+          found != exact.moving.end() && std::ranges::count(plan.columns.moving, names[k]) > 0;
+      std::ranges::transform(is_stored ? found->second : values_of(system, names[k]),
+                             &columns[k * particles.size()], [](double value) { return Real(value); });
+    }
+  };
+  fill(packed.moving_columns, plan.columns.moving);
+  fill(packed.label_columns, plan.columns.labels);
+  room.pack(exact.contacts, packed.contact_starts, packed.contacts);
   const Frame<Real> frame = packed.view().frame;
   for (std::uint32_t i = 0; i < particles.size(); ++i) {
     const auto& [position, velocity, anchor, image] = particles[i];
@@ -22,6 +37,14 @@ HostParticles<Real> pack_as(const std::vector<ExactParticle>& particles, const S
   return packed;
 }
 
+template <class Real>
+std::vector<double> by_rank(const Columns<Real>& columns, std::size_t column,
+                            const std::vector<std::uint32_t>& ranks) {
+  std::vector<double> values(ranks.size());
+  for (std::uint32_t i = 0; i < ranks.size(); ++i) values[ranks[i]] = columns(std::uint32_t(column), i);
+  return values;
+}
+
 Triple<std::uint32_t> without_class(const Anchor& anchor) { return {anchor.x, anchor.y, anchor.z}; }
 
 }  // namespace
@@ -32,7 +55,8 @@ void ExactParticle::renew_anchor() {
   anchor = without_class(now);
 }
 
-std::vector<ExactParticle> exact_particles(const System& system, const Geometry& geometry) {
+ExactParticles exact_particles(const Model& model, const Geometry& geometry) {
+  const System& system = *model.system;
   std::vector<ExactParticle> particles(system.ids.size());
   for (std::size_t i = 0; i < particles.size(); ++i) {
     ExactParticle& particle = particles[i];
@@ -41,27 +65,57 @@ std::vector<ExactParticle> exact_particles(const System& system, const Geometry&
     particle.velocity = as_triple(system.velocities[i]);
     particle.anchor = without_class(anchor_of(particle.position, 0));
   }
-  return particles;
+  return {std::move(particles), {}, model.contacts};
 }
 
-std::vector<ExactParticle> exact_particles(AnyParticles stored) {
-  const auto unpack = [](auto& arrays) {
-    std::vector<ExactParticle> particles(arrays.ranks.size());
+ExactParticles exact_particles(AnyParticles stored, const ColumnPlan& columns) {
+  const auto unpack = [&](auto& arrays) {
+    ExactParticles particles{
+        std::vector<ExactParticle>(arrays.ranks.size()),
+        {},
+        gather_contacts(arrays.contact_starts, arrays.contacts, columns.layout.history_size)};
     const auto frame = arrays.view().frame;
     for (std::uint32_t i = 0; i < particles.size(); ++i) {
       const std::uint32_t rank = arrays.ranks[i];
-      particles[rank] = {frame.position(i), arrays.motions[i].velocity.template as<double>(),
-                         without_class(arrays.anchors[i]), arrays.images[rank]};
+      particles.each[rank] = {frame.position(i), arrays.motions[i].velocity.template as<double>(),
+                              without_class(arrays.anchors[i]), arrays.images[rank]};
     }
+    for (std::size_t k = 0; k < columns.moving.size(); ++k)
+      particles.moving[columns.moving[k]] = by_rank(frame.columns, k, arrays.ranks);
     return particles;
   };
   return std::visit(unpack, stored);
 }
 
-AnyParticles pack(const std::vector<ExactParticle>& particles, const Model& model, const ForcePlan& plan,
-                  const Geometry& geometry) {
-  if (model.precision == Precision::mixed) return pack_as<float>(particles, *model.system, plan, geometry);
-  return pack_as<double>(particles, *model.system, plan, geometry);
+AnyParticles pack(const ExactParticles& particles, const Model& model, const ForcePlan& plan,
+                  const Geometry& geometry, ContactRoom& room) {
+  if (model.precision == Precision::mixed)
+    return pack_as<float>(particles, *model.system, plan, geometry, room);
+  return pack_as<double>(particles, *model.system, plan, geometry, room);
+}
+
+MeasuredColumns measured_columns(AnyParticles stored, const ColumnPlan& columns) {
+  const auto unpack = [&](auto& arrays) {
+    const auto particles = arrays.view();
+    const ColumnLayout& layout = columns.layout;
+    const auto label = [&](std::size_t column) {
+      return by_rank(particles.labels.columns, column, arrays.ranks);
+    };
+    MeasuredColumns found;
+    for (const std::string& name : columns.written)
+      found.attributes[name] = label(std::ranges::find(columns.labels, name) - columns.labels.begin());
+    if (!layout.turns()) return found;
+    found.torques.resize(arrays.ranks.size());
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      found.attributes[spin_names.at(axis)] = label(layout.spin_now() + axis);
+      const std::vector<double> torques = label(layout.torque_now() + axis);
+      for (std::size_t i = 0; i < torques.size(); ++i) found.torques[i][axis] = torques[i];
+    }
+    for (std::size_t k = layout.orientation(); k < columns.moving.size(); ++k)
+      found.attributes[columns.moving[k]] = by_rank(particles.frame.columns, k, arrays.ranks);
+    return found;
+  };
+  return std::visit(unpack, stored);
 }
 
 }  // namespace forcelink

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/box.hpp"
-#include "model/force_plan.hpp"
+#include "model/contact_rows.hpp"
 #include "model/geometry.hpp"
 
 namespace forcelink {
@@ -14,8 +14,9 @@ template <class Real, template <class> class Array> struct ParticleArrays {
   /// A search reads this many anchors at a time, and so past the last.
   static constexpr std::size_t spare_anchors = 4;
 
-  /// The second copy that a back end keeps shares the first one's images.
-  ParticleArrays(std::size_t count, const Triple<int>& of_zoom, bool with_images = true)
+  /// The second copy that a back end keeps shares what the first one has by rank.
+  ParticleArrays(std::size_t count, const Triple<int>& of_zoom, const ColumnLayout& of_layout,
+                 bool with_images = true)
       : sites(count),
         other_bits(sizeof(Real) == 4 ? count : 0),
         motions(count),
@@ -23,14 +24,30 @@ template <class Real, template <class> class Array> struct ParticleArrays {
         charges(count),
         anchors(count + spare_anchors),
         images(with_images ? count : 0),
-        zoom(of_zoom) {}
+        moving_columns(count * of_layout.moving()),
+        label_columns(count * of_layout.labels),
+        zoom(of_zoom),
+        layout(of_layout) {}
 
   [[nodiscard]] Particles<Real> view() { return view_with(*this); }
 
-  [[nodiscard]] Particles<Real> view_with(ParticleArrays& owner_of_images) {
-    return {{sites.data(), other_bits.data(), motions.data(), zoom},
-            {ranks.data(), charges.data(), anchors.data()},
-            owner_of_images.images.data()};
+  [[nodiscard]] Particles<Real> view_with(ParticleArrays& first) {
+    const auto count = static_cast<std::uint32_t>(ranks.size());
+    return {{sites.data(),
+             other_bits.data(),
+             motions.data(),
+             zoom,
+             {moving_columns.data(), count},
+             contacts.data()},
+            {ranks.data(), charges.data(), anchors.data(), {label_columns.data(), count}},
+            first.images.data(),
+            first.contact_starts.data(),
+            layout};
+  }
+
+  void make_contacts_like(const auto& other) {
+    contacts = Array<ContactCell<Real>>(other.contacts.size());
+    contact_starts = Array<std::uint64_t>(other.contact_starts.size());
   }
 
   /// Calls visit(mine, theirs) for each array.
@@ -42,6 +59,10 @@ template <class Real, template <class> class Array> struct ParticleArrays {
     visit(charges, other.charges);
     visit(anchors, other.anchors);
     visit(images, other.images);
+    visit(moving_columns, other.moving_columns);
+    visit(label_columns, other.label_columns);
+    visit(contacts, other.contacts);
+    visit(contact_starts, other.contact_starts);
   }
 
   /// After a step has written its frame to `next`.
@@ -49,12 +70,16 @@ template <class Real, template <class> class Array> struct ParticleArrays {
     std::swap(sites, next.sites);
     std::swap(other_bits, next.other_bits);
     std::swap(motions, next.motions);
+    std::swap(moving_columns, next.moving_columns);
+    std::swap(contacts, next.contacts);
   }
 
   /// After a sort has written to `next`.
   void swap_sorted(ParticleArrays& next) {
     std::swap(*this, next);
     std::swap(images, next.images);
+    std::swap(contacts, next.contacts);
+    std::swap(contact_starts, next.contact_starts);
   }
 
   Array<Site<Real>> sites;
@@ -64,7 +89,11 @@ template <class Real, template <class> class Array> struct ParticleArrays {
   Array<Real> charges;
   Array<Anchor> anchors;
   Array<Triple<std::int32_t>> images;
+  Array<Real> moving_columns, label_columns;
+  Array<ContactCell<Real>> contacts = Array<ContactCell<Real>>(0);
+  Array<std::uint64_t> contact_starts = Array<std::uint64_t>(0);
   Triple<int> zoom;
+  ColumnLayout layout;
 };
 
 template <class T> using HostArray = std::vector<T>;
@@ -82,10 +111,26 @@ struct ExactParticle {
   void renew_anchor();
 };
 
-// All of these are in order of id.
-std::vector<ExactParticle> exact_particles(const System& system, const Geometry& geometry);
-std::vector<ExactParticle> exact_particles(AnyParticles stored);
-AnyParticles pack(const std::vector<ExactParticle>& particles, const Model& model, const ForcePlan& plan,
-                  const Geometry& geometry);
+/// In order of id.
+struct ExactParticles {
+  std::vector<ExactParticle> each;
+  Attributes moving;  ///< as stored; any that it lacks is as in the model's system
+  Contacts contacts;
+
+  void renew_anchors() { std::ranges::for_each(each, &ExactParticle::renew_anchor); }
+};
+
+ExactParticles exact_particles(const Model& model, const Geometry& geometry);
+ExactParticles exact_particles(AnyParticles stored, const ColumnPlan& columns);
+AnyParticles pack(const ExactParticles& particles, const Model& model, const ForcePlan& plan,
+                  const Geometry& geometry, ContactRoom& room);
+
+/// What a measurement left in the columns, in order of id.
+struct MeasuredColumns {
+  Attributes attributes;  ///< those that change
+  std::vector<Vector> torques;
+};
+
+MeasuredColumns measured_columns(AnyParticles stored, const ColumnPlan& columns);
 
 }  // namespace forcelink

@@ -7,6 +7,7 @@
 #include <forcelink/error.hpp>
 
 #include "model/arguments.hpp"
+#include "model/attributes.hpp"
 #include "model/box.hpp"
 #include "text/names.hpp"
 
@@ -49,6 +50,12 @@ void check_piston(const Npt& npt, const Box& box) {
   if (seen.empty()) throw ArgumentError("pressure", "there is no periodic axis for it to act on");
 }
 
+void set_friction(Drive& drive, const auto& settings, const auto& for_damping) {
+  constexpr double of_a_sphere = 0.3;  // by Stokes' laws, for a solid one
+  drive.moving = for_damping(settings.damping);
+  drive.turning = for_damping(settings.rotational_damping.value_or(of_a_sphere * settings.damping));
+}
+
 /// Marsaglia and Tsang, ACM Trans. Math. Softw. 26, 363 (2000). It uses the step's noise from index 1 on.
 double chi_squared(double freedoms, std::uint64_t key, std::uint64_t step) {
   if (freedoms < 2) return freedoms < 1 ? 0 : std::pow(normal_noise<double>(key, step, 1).x, 2);
@@ -74,6 +81,8 @@ void check_integrator(const Integrator& integrator, const Box& box, Precision pr
         throw ArgumentError("temperature", fmt::format("{} is negative", least));
     }
     if constexpr (requires { settings.damping; }) check_positive("damping", settings.damping);
+    if constexpr (requires { settings.rotational_damping; })
+      check_positive("rotational_damping", settings.rotational_damping.value_or(1));
     if constexpr (requires { settings.tau; }) check_positive("tau", settings.tau);
   };
   std::visit(check, integrator);
@@ -89,12 +98,12 @@ void check_box_ramps(const std::array<std::optional<Ramp>, 3>& lengths, const Bo
     const std::optional<Ramp>& ramp = lengths[k];
     if (!ramp) continue;
     check_ramp("box", *ramp);
-    check_positive("box", std::min(ramp->from, ramp->to));
     if (k == box.dimensions) throw ArgumentError("box", "in two dimensions it has no length along z");
     if (!(box.edges[k][k] > 0))
       throw ArgumentError(
           "box", fmt::format("edge {} does not point along +{}, so it has no length there to ramp", k + 1,
                              "xyz"[k]));
+    check_positive("box", std::min(ramp->from, ramp->to));
   }
 }
 
@@ -130,17 +139,26 @@ Protocol::Protocol(const Model& model, const ForcePlan& plan)
       .has_piston = npt != nullptr,
       .moves_box = npt != nullptr || std::ranges::any_of(model.box_ramps, &std::optional<Ramp>::has_value),
       .has_roles = unthermostatted + frozen > 0,
-      .flat = box.dimensions == 2};
+      .flat = box.dimensions == 2,
+      .columns = plan.columns.layout};
 
   const bool is_stochastic = scheme.method == Method::langevin || scheme.method == Method::brownian;
-  const bool conserves_momentum = !plan.has(Scope::field) && !plan.has(Scope::wall) && frozen == 0 &&
-                                  !is_stochastic && !(scheme.rescales && unthermostatted > 0);
+  const bool conserves_momentum =
+      plan.conserves_momentum() && frozen == 0 && !is_stochastic && !(scheme.rescales && unthermostatted > 0);
   const double fixed = conserves_momentum ? 1 : 0;
   freedoms = box.dimensions * (thermostatted + unthermostatted - fixed);
   thermal_freedoms_ = box.dimensions * (thermostatted - fixed);
+  for (std::size_t axis = scheme.flat ? 2 : 0; scheme.columns.turns() && axis < 3; ++axis) {
+    const std::vector<double> moments = values_of(*model.system, inertia_names.at(axis));
+    for (std::size_t i = 0; i < moments.size(); ++i) {
+      const Role role = plan.roles[plan.classes[i]];
+      freedoms += moments[i] > 0 && role != Role::frozen ? 1 : 0;
+      thermal_freedoms_ += moments[i] > 0 && role == Role::thermostatted ? 1 : 0;
+    }
+  }
 
   for (const Term& term : plan.terms) {
-    if (scheme.method == Method::brownian && (term.force->needs() & need_velocity) != 0)
+    if (scheme.method == Method::brownian && term.reads_motion())
       throw InputError(term.force->title() + " reads velocities, and Brownian particles have none");
   }
 }
@@ -158,11 +176,13 @@ Drive Protocol::drive(std::uint64_t step, const Geometry& geometry) const {
       drive.thermal_energy = units_.boltzmann * settings.temperature.at(step);
     if constexpr (requires { settings.tau; }) set_thermostat(drive, settings.tau, step);
     if constexpr (std::is_same_v<Settings, Langevin>) {
-      drive.loss = -std::expm1(-dt / settings.damping);
-      drive.gain = std::sqrt(-std::expm1(-2 * dt / settings.damping));
+      set_friction(drive, settings, [&](double damping) {
+        return Drive::Friction{-std::expm1(-dt / damping), std::sqrt(-std::expm1(-2 * dt / damping))};
+      });
     } else if constexpr (std::is_same_v<Settings, Brownian>) {
-      drive.damping = settings.damping;
-      drive.gain = std::sqrt(2 * settings.damping * dt);
+      set_friction(drive, settings, [&](double damping) {
+        return Drive::Friction{0, std::sqrt(2 * damping * dt), damping};
+      });
     } else if constexpr (std::is_same_v<Settings, Npt>) {
       set_piston(drive, settings, step);
     } else if constexpr (std::is_same_v<Settings, Fire>) {

@@ -5,6 +5,7 @@
 // until the next step reads them. So it needs no pass over the particles, and on a GPU no wait for the host.
 #pragma once
 
+#include "physics/columns.hpp"
 #include "physics/instant.hpp"
 
 namespace forcelink {
@@ -18,6 +19,7 @@ struct Scheme {
   bool rescales, has_piston, moves_box;
   bool has_roles;  ///< some particles are frozen or unthermostatted
   bool flat;       ///< two dimensions
+  ColumnLayout columns;
 
   [[nodiscard]] FORCELINK_SHARED constexpr bool has_bath() const {
     return rescales || moves_box || method == Method::fire;
@@ -51,9 +53,11 @@ struct Drive {
   double thermal_energy;            ///< kT
   uint64_t noise_key;
 
-  // Langevin: v becomes (1 - loss) v + gain u, for a thermal velocity u. Brownian: the noise moves it by gain
-  // u.
-  double loss, gain, damping;
+  /// Langevin: v becomes (1 - loss) v + gain u, for a thermal velocity u. Brownian: the noise moves it by
+  /// gain u.
+  struct Friction {
+    double loss, gain, damping;
+  } moving, turning;
 
   struct Thermostat {
     double memory;  ///< of the kinetic energy: exp(-dt / tau)

@@ -11,7 +11,8 @@
 // resolution thus follows the cutoff, however large the box.
 #pragma once
 
-#include "physics/portable.hpp"
+#include "physics/columns.hpp"
+#include "physics/contacts.hpp"
 
 namespace forcelink {
 
@@ -61,6 +62,8 @@ template <class Real> struct Frame {
   Triple<uint32_t>* other_bits;  ///< of each position; `mixed` only
   Motion<Real>* motions;
   Triple<int> zoom;
+  Columns<Real> columns;
+  ContactCell<Real>* contacts;  ///< by rank
 
   [[nodiscard]] FORCELINK_SHARED Fraction position(uint32_t i, const Site<Real>& site) const {
     if constexpr (sizeof(Real) == 8) {
@@ -102,6 +105,7 @@ template <class Real> struct Labels {
   uint32_t* ranks;  ///< each particle's place in the order of ids
   Real* charges;
   Anchor* anchors;
+  Columns<Real> columns;
 };
 
 /// Everything about the particles, in the order that the last sort gave them.
@@ -109,7 +113,15 @@ template <class Real> struct Particles {
   Frame<Real> frame;
   Labels<Real> labels;
 
-  Triple<int32_t>* images;  ///< of the anchors, by rank; so a step need not look out for the boundary
+  Triple<int32_t>* images;         ///< of the anchors, by rank; so a step need not look out for the boundary
+  const uint64_t* contact_starts;  ///< by rank, and one more
+  ColumnLayout layout;
+
+  /// With no `next`, they can only be read.
+  [[nodiscard]] FORCELINK_SHARED ContactRow<Real> contacts(uint32_t i, ContactCell<Real>* next,
+                                                           uint32_t history_size) const {
+    return {frame.contacts, next, contact_starts + labels.ranks[i], history_size};
+  }
 
   [[nodiscard]] FORCELINK_SHARED Triple<int32_t> image(uint32_t i) const {
     return images[labels.ranks[i]] + crossings(labels.anchors[i], frame.anchor(i));
@@ -131,6 +143,8 @@ template <class Real> struct Particles {
     labels.ranks[to] = rank;
     labels.charges[to] = source.labels.charges[from];
     labels.anchors[to] = anchor;
+    frame.columns.copy(layout.moving(), to, source.frame.columns, from);
+    labels.columns.copy(layout.sorted_labels, to, source.labels.columns, from);
     if ((crossed.x | crossed.y | crossed.z) != 0) images[rank] += crossed;
   }
 };

@@ -5,22 +5,25 @@
 //
 // A box with far more bins than particles is folded onto itself, 2^fold times along each axis. That keeps
 // memory in step with the particles. It adds false candidates, which the test of distance throws out.
+//
+// Where cutoffs differ widely, particles are sorted first into levels, each with a grid to suit its own. A
+// small particle then never looks through a large volume for other small ones.
 #pragma once
 
 #include "physics/coordinates.hpp"
 
 namespace forcelink {
 
-/// Lengths are in units of the range: the longest cutoff, the skin, and a margin for rounding.
+/// Lengths are in units of the longest range: the longest cutoff, the skin, and a margin for rounding.
 struct Grid {
   Triple<uint32_t> bins;
   Triple<int> fold;
-  Matrix<float> anchor_to_range;
-  float range_along_x;  ///< in units of a folded anchor's last bit
-  /// The widths of a pencil, or 0 where the distance to the next pencil cannot be told that simply.
-  float pencil_y, pencil_z;
+  uint32_t first_bin;
+  float range_along_x;       ///< in units of a folded anchor's last bit
+  float pencil_y, pencil_z;  ///< widths
+  bool upright;              ///< if not, the distance to a pencil cannot be told simply
 
-  [[nodiscard]] FORCELINK_SHARED uint32_t bin_count() const { return bins.x * bins.y * bins.z; }
+  [[nodiscard]] FORCELINK_SHARED uint32_t end_bin() const { return first_bin + bins.x * bins.y * bins.z; }
 
   /// The bin's index along one axis is in the upper half, and the place within it in the lower.
   static FORCELINK_SHARED uint64_t locate(uint32_t coordinate, int folds, uint32_t count) {
@@ -30,33 +33,31 @@ struct Grid {
   [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const Anchor& at) const {
     const auto pencil =
         uint32_t(locate(at.z, fold.z, bins.z) >> 32) * bins.y + uint32_t(locate(at.y, fold.y, bins.y) >> 32);
-    return pencil * bins.x + uint32_t(locate(at.x, fold.x, bins.x) >> 32);
+    return first_bin + pencil * bins.x + uint32_t(locate(at.x, fold.x, bins.x) >> 32);
   }
 
-  template <bool tilted>
-  [[nodiscard]] FORCELINK_SHARED float distance_squared(const Anchor& a, const Anchor& b) const {
-    const Triple<float> d = anchor_to_range.times<tilted>(difference(a, b));
-    return dot(d, d);
-  }
-
-  /// Calls visit(begin, end) for runs of indices that hold every particle within the range of `at`, once.
-  /// bin_starts has one element more than there are bins.
-  template <class Visit>
-  FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, Visit&& visit) const {
-    const Across y{locate(at.y, fold.y, bins.y), bins.y, pencil_y};
-    const Across z{locate(at.z, fold.z, bins.z), bins.z, pencil_z};
+  /// Calls visit(begin, end) for runs of indices that hold each of its particles within `range` of `at`,
+  /// once. Unless it is `wide`, the range does not pass the next pencil. bin_starts has one element more than
+  /// there are bins.
+  template <bool wide, class Visit>
+  FORCELINK_SHARED void for_each_run(const Anchor& at, float range, const uint32_t* bin_starts,
+                                     Visit&& visit) const {
+    const Across y(locate(at.y, fold.y, bins.y), bins.y, wide ? int(range / pencil_y) + 1 : 1,
+                   upright ? pencil_y : 0);
+    const Across z(locate(at.z, fold.z, bins.z), bins.z, wide ? int(range / pencil_z) + 1 : 1,
+                   upright ? pencil_z : 0);
     const int64_t x = at.x << fold.x;
     const auto length = static_cast<int>(bins.x);
-    for (int dz = z.first(); dz <= z.last(); ++dz) {
-      for (int dy = y.first(); dy <= y.last(); ++dy) {
-        const float left = 1 - z.gap_squared(dz) - y.gap_squared(dy);
+    for (int dz = z.first; dz <= z.last; ++dz) {
+      for (int dy = y.first; dy <= y.last; ++dy) {
+        const float left = range * range - z.gap_squared(dz) - y.gap_squared(dy);
         if (left <= 0) continue;
-        const auto reach = static_cast<int64_t>(sqrtf(left) * range_along_x);
+        const auto reach = static_cast<int64_t>(fminf(sqrtf(left) * range_along_x, 0x1p32F));
         auto low = static_cast<int>((x - reach) * length >> 32);
         const int width = static_cast<int>((x + reach) * length >> 32) - low + 1;
         if (low < 0) low += length;
         if (width >= length) low = 0;
-        const uint32_t* pencil = bin_starts + (z.index(dz) * bins.y + y.index(dy)) * bins.x;
+        const uint32_t* pencil = bin_starts + (first_bin + (z.index(dz) * bins.y + y.index(dy)) * bins.x);
         // The second turn is for a run that crosses the boundary.
         for (int high = low + (width < length ? width : length); high > 0; high -= length, low = 0) {
           visit(pencil[low], pencil[high < length ? high : length]);
@@ -66,25 +67,78 @@ struct Grid {
   }
 
  private:
-  /// The pencils to either side, along y or z. With fewer than three, none may come up twice.
+  /// The pencils up to `steps` to either side, along y or z. If that is all the way round, none may come up
+  /// twice.
   struct Across {
+    FORCELINK_SHARED Across(uint64_t of_place, uint32_t of_count, int steps, float of_width)
+        : place(of_place), count(of_count), first(-steps), last(steps), width(of_width) {
+      if (count > 2 * uint32_t(steps)) return;
+      last = int(count / 2);
+      first = last + 1 - int(count);
+      width = 0;
+    }
+
     uint64_t place;
     uint32_t count;
+    int first, last;
     float width;
 
-    [[nodiscard]] FORCELINK_SHARED int first() const { return count >= 3 ? -1 : 0; }
-    [[nodiscard]] FORCELINK_SHARED int last() const { return count >= 2 ? 1 : 0; }
     [[nodiscard]] FORCELINK_SHARED uint32_t index(int step) const {
-      const uint32_t next = uint32_t(place >> 32) + step;
-      return next == count ? 0 : next > count ? count - 1 : next;
+      const int next = int(place >> 32) + step;
+      return next < 0 ? next + count : uint32_t(next) >= count ? next - count : next;
     }
     [[nodiscard]] FORCELINK_SHARED float gap_squared(int step) const {
-      const uint32_t to_edge = step < 0 ? uint32_t(place) : step > 0 ? ~uint32_t(place) : 0;
-      const float gap = static_cast<float>(to_edge) * 0x1p-32F * width;
+      if (step == 0) return 0;
+      const float to_edge = static_cast<float>(step < 0 ? uint32_t(place) : ~uint32_t(place)) * 0x1p-32F;
+      const float gap = (to_edge + static_cast<float>((step < 0 ? -step : step) - 1)) * width;
       return gap * gap;
     }
   };
 };
+
+inline constexpr int max_levels = 6;
+
+struct Grids {
+  Grid levels[max_levels];
+  uint32_t level_count, class_count;
+  Matrix<float> anchor_to_range;
+
+  /// For each class: its level, its longest range towards each level, and its squared range towards each
+  /// class. Null if every range is 1.
+  const float* table;
+
+  [[nodiscard]] FORCELINK_SHARED uint32_t bin_count() const { return levels[level_count - 1].end_bin(); }
+
+  [[nodiscard]] FORCELINK_SHARED const float* row(const Anchor& at) const {
+    return table + at.particle_class * (1 + level_count + class_count);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED const float* ranges_squared(const Anchor& at) const {
+    return row(at) + 1 + level_count;
+  }
+
+  [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const Anchor& at) const {
+    return level_count > 1 ? levels[int(*row(at))].bin_of(at) : levels[0].bin_of(at);
+  }
+
+  /// Calls visit(begin, end) for runs of indices that hold every particle within range of `at`, once.
+  template <bool one_range, class Visit>
+  FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, Visit&& visit) const {
+    if constexpr (one_range) {
+      levels[0].for_each_run<false>(at, 1, bin_starts, visit);
+    } else {
+      for (uint32_t level = 0; level < level_count; ++level)
+        levels[level].for_each_run<true>(at, row(at)[1 + level], bin_starts, visit);
+    }
+  }
+};
+
+template <bool tilted>
+FORCELINK_SHARED float distance_squared(const Matrix<float>& anchor_to_range, const Anchor& a,
+                                        const Anchor& b) {
+  const Triple<float> d = anchor_to_range.times<tilted>(difference(a, b));
+  return dot(d, d);
+}
 
 /// Where a particle goes when its bin is put in order of id. The order then follows from the positions alone,
 /// whichever thread came first. `bin` points to the bin's start and end in `binned_ranks`.

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "physics/bath.hpp"
-#include "physics/coordinates.hpp"
 #include "physics/philox.hpp"
+#include "physics/rotor.hpp"
 
 namespace forcelink {
 
@@ -14,7 +14,13 @@ enum class Role : unsigned char { thermostatted, unthermostatted, frozen };
 
 enum class Move { fine, past_leeway, out_of_range };
 
-/// All that a particle's step is made with, but its force.
+/// What acts on a particle.
+template <class Real> struct Load {
+  Triple<Real> force, torque;
+  Triple<Real> virial;  ///< its share of the diagonal, which only a piston needs
+};
+
+/// All that a particle's step is made with, but its load.
 template <class Real> struct Integration {
   Scheme scheme;
   const Particles<Real>& particles;
@@ -24,16 +30,17 @@ template <class Real> struct Integration {
   const Drive& drive;
   const Bath& bath;
 
-  /// Takes particle i to the next frame. A force that is not finite gives `out_of_range`. `virial` is the
-  /// particle's share of the diagonal, and is needed only by a piston.
+  /// Takes particle i to the next frame. A force that is not finite gives `out_of_range`.
   FORCELINK_SHARED Move step(const Frame<Real>& next, uint32_t i, const Site<Real>& site,
-                             const Triple<Real>& force, const Triple<Real>& virial, StepSums& total) const {
+                             const Load<Real>& load, StepSums& total) const {
     Motion<Real> motion = particles.frame.motions[i];
     const Role role = role_of(site);
     const Triple<Real> drift =
-        role == Role::frozen ? Triple<Real>{} : advance(motion, i, role, in_plane(force), total.sums);
+        role == Role::frozen ? Triple<Real>{} : advance(motion, i, role, in_plane(load.force), total.sums);
     next.motions[i] = motion;
-    if (scheme.rescales) add_to_bath(motion, role, virial, total.sums);
+    if (scheme.rescales) add_to_bath(motion, role, load.virial, total.sums);
+    next.columns.copy(scheme.columns.integrated, i, particles.labels.columns, i);
+    if (scheme.columns.turns() && !turn(next, i, role, load.torque, total.sums)) return Move::out_of_range;
 
     const Triple<Real> share = drift * metric.inverse_longest_move;
     if (!(dot(share, share) < 1)) return Move::out_of_range;
@@ -56,6 +63,15 @@ template <class Real> struct Integration {
     return kicked(motion, role, in_plane(force), now.lag);
   }
 
+  /// Likewise.
+  [[nodiscard]] FORCELINK_SHARED_APART Rotor rotor(uint32_t i, const Triple<Real>& torque) const {
+    const Role role = role_of(particles.frame.sites[i]);
+    Rotor body(particles, scheme.columns, scheme.flat, i);
+    kick(body, role, torque, now.lag);
+    if (role == Role::frozen || scheme.method == Method::fire) body.spin = {};
+    return body;
+  }
+
   [[nodiscard]] FORCELINK_SHARED Triple<Real> in_plane(const Triple<Real>& v) const {
     return {v.x, v.y, scheme.flat ? 0 : v.z};
   }
@@ -73,15 +89,15 @@ template <class Real> struct Integration {
     if (scheme.method == Method::brownian) {
       // Euler-Maruyama. The velocity serves only to give the pressure its ideal part.
       v = role == Role::thermostatted ? thermal_velocity(motion, i) : Triple<Real>{};
-      return force * (Real(drive.damping * now.dt * drive.inverse_inertia) / motion.mass) +
-             v * Real(drive.gain);
+      return force * (Real(drive.moving.damping * now.dt * drive.inverse_inertia) / motion.mass) +
+             v * Real(drive.moving.gain);
     }
     v = kicked(motion, role, force, now.lag + now.dt / 2);
     if (scheme.method == Method::verlet || role != Role::thermostatted) return v * Real(now.dt);
 
     // BAOAB (Leimkuhler and Matthews): friction and noise act between two half drifts.
     const Triple<Real> before = v;
-    v += thermal_velocity(motion, i) * Real(drive.gain) - v * Real(drive.loss);
+    v += thermal_velocity(motion, i) * Real(drive.moving.gain) - v * Real(drive.moving.loss);
     return (before + v) * Real(now.dt / 2);
   }
 
@@ -100,6 +116,62 @@ template <class Real> struct Integration {
   [[nodiscard]] FORCELINK_SHARED Triple<Real> thermal_velocity(const Motion<Real>& motion, uint32_t i) const {
     return in_plane(normal_noise<Real>(drive.noise_key, now.step, particles.labels.ranks[i])) *
            root(Real(drive.thermal_energy * drive.inverse_inertia) / motion.mass);
+  }
+
+  FORCELINK_SHARED void kick(Rotor& body, Role role, const Triple<Real>& torque, double duration) const {
+    if (scheme.rescales && role == Role::thermostatted) body.spin = body.spin * bath.thermostat_scale;
+    body.spin += body.in_own_axes(torque.template as<double>()) * body.inverse_inertia *
+                 (duration * drive.inverse_inertia);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<double> thermal_spin(const Rotor& body, uint32_t i) const {
+    const Triple<double> variance = body.inverse_inertia * (drive.thermal_energy * drive.inverse_inertia);
+    return normal_noise<Real>(drive.noise_key + 1, now.step, particles.labels.ranks[i])
+               .template as<double>() *
+           Triple<double>{root(variance.x), root(variance.y), root(variance.z)};
+  }
+
+  /// What advance() does for the position. Returns whether the result is finite.
+  FORCELINK_SHARED_APART bool turn(const Frame<Real>& next, uint32_t i, Role role, const Triple<Real>& torque,
+                                   double* sums) const {
+    Rotor body(particles, scheme.columns, scheme.flat, i);
+    const Drive::Friction& friction = drive.turning;
+    if (role == Role::frozen) {
+      body.spin = {};
+    } else if (scheme.method == Method::fire) {
+      turn_downhill(body, particles.frame.motions[i].mass, torque, sums);
+    } else if (scheme.method == Method::brownian) {
+      const Triple<double> thermal = role == Role::thermostatted ? thermal_spin(body, i) : Triple<double>{};
+      body.spin = thermal * friction.gain;
+      kick(body, role, torque, friction.damping * now.dt);
+      if (!is_finite(dot(body.spin, body.spin))) return false;
+      body.turn(Triple<double>(body.spin));
+      body.spin = thermal;
+    } else {
+      kick(body, role, torque, now.lag + now.dt / 2);
+      const bool has_friction = scheme.method == Method::langevin && role == Role::thermostatted;
+      body.coast(has_friction ? now.dt / 2 : now.dt);
+      if (has_friction) {
+        body.spin += thermal_spin(body, i) * friction.gain - body.spin * friction.loss;
+        body.coast(now.dt / 2);
+      }
+      if (scheme.rescales && role == Role::thermostatted)
+        sums[StepSums::thermal] += body.twice_energy() * drive.inertia;
+    }
+    body.store(next.columns, scheme.columns, i);
+    return is_finite(dot(body.spin, body.spin));
+  }
+
+  /// As if its mass were at its radius of gyration, and the torque a force there.
+  FORCELINK_SHARED void turn_downhill(Rotor& body, Real mass, const Triple<Real>& torque,
+                                      double* sums) const {
+    const double radius = root(fmax(body.inertia.x, fmax(body.inertia.y, body.inertia.z)) / mass);
+    if (radius == 0) return;
+    Motion<Real> rim{(body.spin * radius).as<Real>(), mass};
+    const Triple<Real> arc = descend(
+        rim, (body.in_own_axes(torque.template as<double>()) * (1 / radius)).template as<Real>(), sums);
+    body.turn(arc.template as<double>() * (1 / radius));
+    body.spin = rim.velocity.template as<double>() * (1 / radius);
   }
 
   FORCELINK_SHARED void add_to_bath(const Motion<Real>& motion, Role role, const Triple<Real>& virial,

@@ -9,7 +9,14 @@ namespace forcelink {
 
 /// A set of the optional inputs of the ABI.
 using Needs = uint32_t;
-enum Need : Needs { need_charge = 1, need_velocity = 2, need_noise = 4, need_mass = 8, need_time = 16 };
+enum Need : Needs {
+  need_charge = 1,
+  need_velocity = 2,
+  need_noise = 4,
+  need_mass = 8,
+  need_time = 16,
+  need_separation = 32
+};
 
 FORCELINK_SHARED constexpr Needs need_for_pair_input(int slot) {
   switch (slot) {
@@ -37,14 +44,20 @@ FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
 /// Stands for the other particle, where that is a wall: it is at rest, and has a charge of 1.
 inline constexpr uint32_t the_wall = ~0U;
 
+/// The rank of the other particle, or the_wall.
+template <class Real>
+FORCELINK_SHARED uint32_t partner_of(const Particles<Real>& particles, uint32_t j, bool is_wall) {
+  return is_wall ? the_wall : particles.labels.ranks[j];
+}
+
 template <bool maybe_wall = false, class Inputs, class Real>
 FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
                                       uint32_t j, const Triple<Real>& separation, uint64_t noise_key,
                                       const Instant& now) {
   const bool is_wall = maybe_wall && j == the_wall;
   if (needs & need_time) in[FORCELINK_PAIR_TIME] = static_cast<Real>(now.time);
+  if (needs & (need_separation | need_velocity)) set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
   if (needs & need_velocity) {
-    set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
     const Motion<Real> other = is_wall ? Motion<Real>{} : particles.frame.motions[j];
     set_vector(in, FORCELINK_PAIR_VELOCITY,
                (particles.frame.motions[i].velocity - other.velocity) * Real(now.motion));
@@ -54,9 +67,9 @@ FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<
     in[FORCELINK_PAIR_CHARGE_J] = is_wall ? 1 : particles.labels.charges[j];
   }
   if (needs & need_noise) {
-    const uint32_t* ranks = particles.labels.ranks;
     in[FORCELINK_PAIR_NOISE] =
-        pair_noise<Real>(noise_key, now.step, ranks[i], is_wall ? the_wall : ranks[j]) * Real(now.motion);
+        pair_noise<Real>(noise_key, now.step, particles.labels.ranks[i], partner_of(particles, j, is_wall)) *
+        Real(now.motion);
   }
 }
 

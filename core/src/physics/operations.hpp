@@ -11,7 +11,8 @@
 #define FORCELINK_LIBRARY_OPERATIONS(X) \
   X(sqrt) X(exp) X(log) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(erf) X(erfc)
 #define FORCELINK_UNARY_OPERATIONS(X) X(square) X(rsqrt) X(abs) FORCELINK_LIBRARY_OPERATIONS(X)
-#define FORCELINK_INPUT_OPERATIONS(X) X(r_squared) X(r_times_dv) X(charge_i) X(charge_j) X(noise) X(time) X(angle)
+#define FORCELINK_INPUT_OPERATIONS(X) X(r_squared) X(r_times_dv) X(charge_i) X(charge_j) X(noise) X(time) X(angle) \
+  X(first_i) X(first_j) X(second_i) X(second_j) X(third_i) X(third_j) X(fourth_i) X(fourth_j)
 // clang-format on
 
 namespace forcelink::bytecode {
@@ -30,6 +31,14 @@ enum class Operation : unsigned char {
 
 FORCELINK_SHARED constexpr int operand_count(Operation operation) {
   return operation < Operation::square ? 2 : operation < Operation::r_squared ? 1 : 0;
+}
+
+/// The last input operations are a formula's attributes, of either particle.
+inline constexpr int max_attributes = 4;
+
+/// Its place among the listed inputs, or a negative number.
+FORCELINK_SHARED constexpr int listed_slot(Operation operation) {
+  return operation <= Operation::fourth_j ? int(operation) - int(Operation::first_i) : -1;
 }
 
 template <class Real> FORCELINK_SHARED bool is_nan(Real x) {
@@ -88,6 +97,7 @@ template <Operation operation, class At> FORCELINK_SHARED auto read_input(At&& a
   if constexpr (operation == Operation::noise) return at(FORCELINK_PAIR_NOISE);
   if constexpr (operation == Operation::time) return at(FORCELINK_PAIR_TIME);
   if constexpr (operation == Operation::angle) return at(FORCELINK_ANGLE);
+  if constexpr (listed_slot(operation) >= 0) return at(FORCELINK_PAIR_INPUTS + listed_slot(operation));
 }
 
 }  // namespace forcelink::bytecode

@@ -6,9 +6,12 @@
 
 #ifdef __CUDACC__
 #define FORCELINK_SHARED __host__ __device__ __forceinline__
+#define FORCELINK_SHARED_APART FORCELINK_SHARED
 #else
 #include <math.h>  // NOLINT(modernize-deprecated-headers): the float overloads must be global, as in CUDA
 #define FORCELINK_SHARED inline __attribute__((always_inline))
+/// For what few runs need: the CPU's loops, which are compiled for each instruction set, leave it out.
+#define FORCELINK_SHARED_APART inline __attribute__((noinline))
 #endif
 
 namespace forcelink {
@@ -71,7 +74,12 @@ FORCELINK_SHARED double root(double x) { return sqrt(x); }
 
 template <class T> FORCELINK_SHARED T norm(const Triple<T>& v) { return root(dot(v, v)); }
 
+template <class T> FORCELINK_SHARED T not_a_number() { return root(T(-1)); }
+
 /// False for infinity and NaN.
 template <class T> FORCELINK_SHARED bool is_finite(T x) { return x * 0 == 0; }
+template <class T> FORCELINK_SHARED bool is_finite(const Triple<T>& v) {
+  return is_finite(v.x) && is_finite(v.y) && is_finite(v.z);
+}
 
 }  // namespace forcelink

@@ -4,7 +4,7 @@
 // another's.
 #pragma once
 
-#include "physics/law_inputs.hpp"
+#include "physics/wiring.hpp"
 
 namespace forcelink {
 
@@ -13,9 +13,9 @@ enum class Scope { pair, field, wall, bond, angle, dihedral };
 
 FORCELINK_SHARED constexpr int member_count(Scope bonded) { return 2 + int(bonded) - int(Scope::bond); }
 
-/// How many particles each count a share of the energy of a wall or a bonded group.
+/// How many particles each count a share of the energy of a pair, a wall or a bonded group.
 FORCELINK_SHARED constexpr int sharers_of(Scope scope) {
-  return scope == Scope::wall ? 1 : member_count(scope);
+  return scope == Scope::pair ? 2 : scope == Scope::wall ? 1 : member_count(scope);
 }
 
 /// What a law of one coordinate gives. `force` is over r for a distance, and -dU/d(angle) for an angle.
@@ -50,6 +50,15 @@ template <class Real> FORCELINK_SHARED Pose<Real> pair_pose(const Triple<Real>& 
   return {dot(separation, separation), separation, separation * Real(0.5), other};
 }
 
+/// The force on the particle, from a law's `force` or else its vector. A direction that is NaN shows in
+/// either.
+template <class Real>
+FORCELINK_SHARED Triple<Real> push_of(Scope scope, const Pose<Real>& pose, Real force, bool gives_vector,
+                                      const Triple<Real>& vector) {
+  if (!gives_vector) return pose.direction * force;
+  return scope == Scope::pair ? vector : vector + pose.direction * Real(0);
+}
+
 /// A wall.
 struct Surface {
   Triple<double> point;
@@ -75,7 +84,7 @@ struct Surface {
     Triple<double> normal{};
     const double gap = distance(position, normal);
     if (gap > 0) return {Real(gap * gap), (normal * gap).as<Real>(), {}, the_wall};
-    return {cutoff_squared / 2, (normal * sqrt(gap - 1)).as<Real>(), {}, the_wall};
+    return {cutoff_squared / 2, (normal * not_a_number<double>()).template as<Real>(), {}, the_wall};
   }
 };
 
@@ -139,6 +148,13 @@ struct LinkTag {
   [[nodiscard]] FORCELINK_SHARED uint32_t place() const { return word & 3; }
 };
 
+/// A bond that went on stretching would silently turn to another image.
+FORCELINK_SHARED bool spans_half_the_box(const Fraction& separation) {
+  constexpr uint32_t half = 1U << 31, margin = half / 100;
+  const auto along = [](uint64_t bits) { return uint32_t(bits >> 32) - (half - margin) < 2 * margin; };
+  return along(separation.x) || along(separation.y) || along(separation.z);
+}
+
 /// The pose of the particle at `own`, which has this place in a group whose other members have these indices.
 template <int size, bool tilted, class Real>
 FORCELINK_SHARED Pose<Real> bonded_pose(const Frame<Real>& frame, const Metric<Real>& metric,
@@ -147,7 +163,10 @@ FORCELINK_SHARED Pose<Real> bonded_pose(const Frame<Real>& frame, const Metric<R
     return metric.template separation<tilted>(to, from);
   };
   if constexpr (size == 2) {
-    return pair_pose(from_to(frame.position(others[0]), own), others[0]);
+    const Fraction other = frame.position(others[0]);
+    Pose<Real> pose = pair_pose(from_to(other, own), others[0]);
+    if (spans_half_the_box(own - other)) pose.direction.x = not_a_number<Real>();
+    return pose;
   } else {
     // Every index is a constant once the loops are unrolled, so a GPU keeps all this in registers.
     Fraction at[size];

@@ -15,8 +15,16 @@ struct Tally {
   /// One measurement tells the energies of this many interactions apart.
   static constexpr int part_count = 8;
   static constexpr int32_t no_part = -1;
-  /// `motion`, the sum of m v v, and `virial` are tensors: xx, yy, zz, xy, xz, yz.
-  enum Slot { potential, motion, virial = motion + 6, parts = virial + 6, slots = parts + part_count };
+  /// `rotation` is twice its energy. `motion`, the sum of m v v, and `virial` are tensors: xx, yy, zz, xy,
+  /// xz, yz.
+  enum Slot {
+    potential,
+    rotation,
+    motion,
+    virial = motion + 6,
+    parts = virial + 6,
+    slots = parts + part_count
+  };
 
   double sums[slots];
 
@@ -26,13 +34,6 @@ struct Tally {
     if (part < 0 || part >= part_count) return;
     for (int k = 0; k < part_count; ++k)
       sums[parts + k] += k == part ? energy : 0;  // no index, so no memory on a GPU
-  }
-
-  /// Each pair is met from both sides, and each side takes half.
-  template <class Real>
-  FORCELINK_SHARED void add_pair_virial(const Triple<Real>& separation, Real force_over_r) {
-    const Triple<double> r = separation.template as<double>();
-    add_square(virial, r, 0.5 * force_over_r);
   }
 
   template <class Real>
@@ -46,14 +47,22 @@ struct Tally {
   /// Completes the tally of particle i, once all its forces are in. Returns false if they are not finite.
   /// `readings` is in order of id, and may be null.
   template <class Real>
-  FORCELINK_SHARED bool add_particle(const Integration<Real>& integration, uint32_t i,
-                                     const Triple<Real>& force, Reading* readings) {
+  FORCELINK_SHARED bool add_particle(const Integration<Real>& integration, uint32_t i, const Load<Real>& load,
+                                     Reading* readings) {
+    const Triple<Real>& force = load.force;
     const Particles<Real>& particles = integration.particles;
-    const bool finite =
-        is_finite(force.x) && is_finite(force.y) && is_finite(force.z) && is_finite(sums[potential]);
+    const bool finite = is_finite(force) && is_finite(load.torque) && is_finite(sums[potential]);
     const Triple<double> velocity =
         integration.velocity(i, finite ? force : Triple<Real>{}).template as<double>();
     add_square(motion, velocity, particles.frame.motions[i].mass * integration.drive.inertia);
+    if (const ColumnLayout& layout = integration.scheme.columns; layout.turns()) {
+      const Rotor body = integration.rotor(i, finite ? load.torque : Triple<Real>{});
+      sums[rotation] += body.twice_energy() * integration.drive.inertia;
+      const Triple<double> torque = load.torque.template as<double>();
+      particles.labels.columns.set_vector(layout.spin_now(), i, body.in_box_axes(body.spin));
+      particles.labels.columns.set_vector(layout.torque_now(), i,
+                                          integration.scheme.flat ? Triple<double>{0, 0, torque.z} : torque);
+    }
     if (readings != nullptr) {
       readings[particles.labels.ranks[i]] = {integration.metric.place(particles.frame.position(i)), velocity,
                                              integration.in_plane(force).template as<double>(),

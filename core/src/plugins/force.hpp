@@ -1,7 +1,10 @@
 // A force, whichever way it was brought.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +12,7 @@
 #include <forcelink/forces.hpp>
 #include <forcelink/options.hpp>
 #include <forcelink/plugins.hpp>
+#include <forcelink/units.hpp>
 
 #include "formula/formula.hpp"
 #include "physics/law_inputs.hpp"
@@ -28,6 +32,26 @@ struct Law {
 
   std::vector<std::byte> bytes;
   std::vector<Block> blocks;
+  Cutoff cutoff;  ///< that the force declares, if any
+};
+
+/// What a law is made for, beside its parameters.
+struct Circumstances {
+  Precision precision = Precision::mixed;
+  double cutoff = 0;  ///< 0 unless the interaction gives one for all its pairs
+  double dt = 0;
+  Units units = Units::lj;
+  std::uint32_t type_count = 1;
+};
+
+/// What one stage of a force reads and writes, beside the numbered slots.
+struct Routine {
+  struct Slot {
+    forcelink_role role;
+    std::string name;
+  };
+
+  std::vector<Slot> inputs, outputs;
 };
 
 class Force {
@@ -42,12 +66,38 @@ class Force {
   [[nodiscard]] bool is_pair() const { return kind_ == FORCELINK_KIND_PAIR; }
   [[nodiscard]] Needs needs() const { return needs_; }
 
+  [[nodiscard]] const std::optional<Routine>& routine(forcelink_stage stage) const {
+    return routines_.at(stage);
+  }
+
+  /// Whether it has a sum or an update.
+  [[nodiscard]] bool has_early_pass() const {
+    return routines_[FORCELINK_STAGE_SUM] || routines_[FORCELINK_STAGE_UPDATE];
+  }
+
+  /// Whether it has only a force, with only the numbered slots, and if that is of a pair, only along the
+  /// line.
+  [[nodiscard]] bool is_plain() const {
+    const std::optional<Routine>& force = routines_[FORCELINK_STAGE_FORCE];
+    return force && force->inputs.empty() && force->outputs.empty() && !has_early_pass() &&
+           (needs_ & need_separation) == 0;
+  }
+
+  [[nodiscard]] bool gives(forcelink_role role) const {
+    const std::optional<Routine>& force = routines_[FORCELINK_STAGE_FORCE];
+    return force && std::ranges::count(force->outputs, role, &Routine::Slot::role) > 0;
+  }
+
+  [[nodiscard]] bool is_reciprocal() const {
+    const forcelink_force* full = code(Precision::full);
+    return full == nullptr || (full->flags & FORCELINK_NOT_RECIPROCAL) == 0;
+  }
+
   /// For messages, in quotes where they belong.
   [[nodiscard]] virtual std::string title() const = 0;
 
   /// Throws an ArgumentError for parameters that are unknown, missing or refused. None is a Ramp or PerType.
-  [[nodiscard]] virtual Law prepare(const Parameters& params, double cutoff, double dt,
-                                    Precision precision) const = 0;
+  [[nodiscard]] virtual Law prepare(const Parameters& params, const Circumstances& circumstances) const = 0;
 
   /// Evaluates laws of this force on the CPU, with instructions no wider than `set`.
   virtual void evaluate(const forcelink_batch& batch, Precision precision,
@@ -67,6 +117,7 @@ class Force {
   ForceInfo info_;
   forcelink_kind kind_ = FORCELINK_KIND_PAIR;
   Needs needs_ = 0;
+  std::array<std::optional<Routine>, FORCELINK_STAGES> routines_{Routine{}};
 };
 
 }  // namespace forcelink

@@ -74,9 +74,15 @@ FormulaForce::FormulaForce(const Formula& text, forcelink_kind kind,
   kind_ = kind;
   info_ = {.kind = kind_name(kind), .has_energy = compiled_.has_energy(), .has_gpu_code = true};
   needs_ = compiled_.needs();
+  Routine routine;
+  for (const std::string& name : compiled_.attributes())
+    routine.inputs.insert(routine.inputs.end(), {{FORCELINK_OF_I, name}, {FORCELINK_OF_J, name}});
+  routines_ = {routine};
 }
 
-Law FormulaForce::prepare(const Parameters& params, double cutoff, double dt, Precision precision) const {
+Law FormulaForce::prepare(const Parameters& params, const Circumstances& circumstances) const {
+  if (compiled_.uses_cutoff() && circumstances.cutoff == 0)
+    throw ArgumentError("cutoff", "the formula reads \"cutoff\", which must then be one number");
   std::vector<double> values;
   for (const auto& [name, value] : params) {
     const auto* number = std::get_if<double>(&value.content);
@@ -84,8 +90,8 @@ Law FormulaForce::prepare(const Parameters& params, double cutoff, double dt, Pr
       throw ArgumentError("params", fmt::format("a formula takes a finite number for {}", quote(name)));
     values.push_back(*number);
   }
-  const std::vector<double> constants = compiled_.constants(values, cutoff, dt);
-  return precision == Precision::mixed ? law_of<float>(constants) : law_of<double>(constants);
+  const std::vector<double> constants = compiled_.constants(values, circumstances.cutoff, circumstances.dt);
+  return circumstances.precision == Precision::mixed ? law_of<float>(constants) : law_of<double>(constants);
 }
 
 void FormulaForce::evaluate(const forcelink_batch& batch, Precision precision,

@@ -11,8 +11,7 @@ class FormulaForce final : public Force {
   FormulaForce(const Formula& text, forcelink_kind kind, const std::vector<std::string>& parameter_names);
 
   [[nodiscard]] std::string title() const override { return title_; }
-  [[nodiscard]] Law prepare(const Parameters& params, double cutoff, double dt,
-                            Precision precision) const override;
+  [[nodiscard]] Law prepare(const Parameters& params, const Circumstances& circumstances) const override;
   void evaluate(const forcelink_batch& batch, Precision precision,
                 forcelink_instruction_set set) const override;
   [[nodiscard]] const formula::Compiled* formula() const override { return &compiled_; }

@@ -17,8 +17,7 @@ class PluginForce final : public Force {
               const std::vector<const forcelink_force*>& entries);
 
   [[nodiscard]] std::string title() const override;
-  [[nodiscard]] Law prepare(const Parameters& params, double cutoff, double dt,
-                            Precision precision) const override;
+  [[nodiscard]] Law prepare(const Parameters& params, const Circumstances& circumstances) const override;
   void evaluate(const forcelink_batch& batch, Precision precision,
                 forcelink_instruction_set set) const override;
 
@@ -27,6 +26,8 @@ class PluginForce final : public Force {
   }
 
  private:
+  void read_routines();
+
   std::shared_ptr<const forcelink_plugin> plugin_;
   const forcelink_force* mixed_ = nullptr;
   const forcelink_force* full_ = nullptr;

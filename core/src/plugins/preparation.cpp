@@ -11,6 +11,7 @@
 
 #include "plugins/plugin_force.hpp"
 #include "text/names.hpp"
+#include "text/number_file.hpp"
 #include "text/table_file.hpp"
 
 namespace forcelink {
@@ -21,9 +22,20 @@ constexpr std::uint64_t max_block_bytes = std::uint64_t{1} << 30;
 /// One call of a plugin's `prepare`, with all that it may point to and call back.
 class Preparation : forcelink_setup {
  public:
-  Preparation(const forcelink_force& code, const std::string& title, double of_cutoff, double of_dt)
-      : forcelink_setup{sizeof(forcelink_setup), message_size - 1, nullptr, nullptr, of_cutoff, of_dt,
-                        allocate_block,          read_rows},
+  Preparation(const forcelink_force& code, const std::string& title, const Circumstances& given)
+      : forcelink_setup{sizeof(forcelink_setup),
+                        message_size - 1,
+                        nullptr,
+                        nullptr,
+                        given.cutoff,
+                        given.dt,
+                        allocate_block,
+                        read_rows,
+                        next_number,
+                        declare_cutoff,
+                        given.type_count,
+                        factors_of(given.units).boltzmann,
+                        factors_of(given.units).inertia},
         code_(code),
         title_(title),
         law_{std::vector<std::byte>(code.law_size)} {}
@@ -145,6 +157,22 @@ class Preparation : forcelink_setup {
     });
   }
 
+  static std::int32_t next_number(const forcelink_setup* setup, const char* file, double* number) {
+    const auto read = [&](Preparation& self) {
+      NumberFile& numbers = self.files_.try_emplace(file, file).first->second;
+      if (number == nullptr) numbers.skip_line();
+      if (number != nullptr) *number = numbers.next();
+      return &numbers;
+    };
+    return serve<NumberFile>(setup, read) == nullptr ? 1 : 0;
+  }
+
+  static void declare_cutoff(const forcelink_setup* setup, double value, const char* attribute) {
+    serve<Cutoff>(setup, [&](Preparation& self) {
+      return &(self.law_.cutoff = attribute != nullptr ? Cutoff(attribute, value) : Cutoff(value));
+    });
+  }
+
   const forcelink_force& code_;
   const std::string& title_;
   Law law_;
@@ -153,6 +181,7 @@ class Preparation : forcelink_setup {
   std::deque<forcelink_value> values_;
   std::deque<std::string> texts_;
   std::deque<TableRows> tables_;
+  std::map<std::string, NumberFile> files_;
   std::deque<forcelink_table_rows> views_;
 };
 
@@ -167,8 +196,8 @@ const char* parameter_type_name(std::uint32_t type) {
 }
 
 Law prepare_law(const forcelink_force& code, const std::string& title, const Parameters& params,
-                double cutoff, double dt) {
-  return Preparation(code, title, cutoff, dt).run(params);
+                const Circumstances& circumstances) {
+  return Preparation(code, title, circumstances).run(params);
 }
 
 }  // namespace forcelink

@@ -11,6 +11,6 @@ const char* parameter_type_name(std::uint32_t type);
 
 /// Checks `params` against the force's, and has the plugin make a law of them. Throws an ArgumentError.
 Law prepare_law(const forcelink_force& code, const std::string& title, const Parameters& params,
-                double cutoff, double dt);
+                const Circumstances& circumstances);
 
 }  // namespace forcelink

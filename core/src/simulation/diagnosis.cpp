@@ -7,7 +7,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "cpu/particle_batch.hpp"
 #include "cpu/pose_batch.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {
@@ -17,7 +19,7 @@ struct Suspect {
   std::int32_t interaction = Term::none;
   double force = 0, energy = 0;
   std::string whom;  ///< as in: particles 1 and 2 at distance 0.1
-  bool behind_wall = false;
+  bool behind_wall = false, spans_box = false;
 
   [[nodiscard]] bool is_finite() const { return std::isfinite(force) && std::isfinite(energy); }
   [[nodiscard]] double severity() const {
@@ -60,15 +62,46 @@ template <class Real> class Inquiry {
         at + (at.as<std::int64_t>().as<double>() * 1e-3).as<std::int64_t>().as<std::uint64_t>(), 0));
   }
 
+  /// What is wrong with an attribute that a force has given it, if anything.
+  [[nodiscard]] std::optional<std::string> fault_of_attributes() const {
+    const ColumnPlan& columns = pass_.plan.columns;
+    const auto label = [&](std::uint32_t column) { return pass_.particles.labels.columns(column, i_); };
+    for (const Term& term : pass_.plan.terms) {
+      if (term.own_cells.empty()) continue;
+      const std::int32_t cell = term.own_cells[pass_.particles.frame.sites[i_].particle_class];
+      if (cell == Term::none) continue;
+      const std::string source =
+          fmt::format("interactions[{}] ({})", term.interactions[cell], term.force->title());
+      for (const forcelink_stage stage : {FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
+        for (const Wire& wire : term.wirings[stage].outputs) {
+          if (!is_finite(label(wire.index)))
+            return fmt::format("{} gives {} a {} that is not finite", source, particle(),
+                               quote(columns.labels[wire.index]));
+        }
+      }
+      if (term.energy_column && !is_finite(label(*term.energy_column)))
+        return fmt::format("{} gives {} an energy that is not finite", source, particle());
+      if (pass_.has_outgrown(term, i_)) {
+        return fmt::format("the {} of {} has become {:.6g}, and the cutoff of {} is bounded for 0 to {:.6g}",
+                           quote(term.scale), particle(),
+                           label(term.wirings[FORCELINK_STAGE_FORCE].scale.index), source,
+                           term.largest_scale.value_or(0));
+      }
+    }
+    return {};
+  }
+
   [[nodiscard]] Suspect worst() const {
     Suspect worst;
     const auto consider = [&](Suspect suspect) {
       if (suspect.severity() > worst.severity()) worst = std::move(suspect);
     };
     const auto batch = std::make_unique<cpu::PoseBatch<Real>>();
+    batch->start(pass_, i_, i_ + 1, std::nullopt);
     for (const HostTermIn<Real>& ready : terms_) {
+      if (!ready.term.wirings[FORCELINK_STAGE_FORCE].exists) continue;
       if (ready.term.scope == Scope::field) consider(field(ready));
-      batch->run(pass_, ready, i_, i_ + 1, true, [&](std::span<const cpu::Encounter<Real>> encounters) {
+      batch->run(ready, FORCELINK_STAGE_FORCE, true, [&](std::span<const cpu::Encounter<Real>> encounters) {
         for (const cpu::Encounter<Real>& at : encounters) consider(describe(ready.term, at));
       });
     }
@@ -76,14 +109,18 @@ template <class Real> class Inquiry {
   }
 
  private:
+  /// NaN if the torque is not finite.
+  static double size_of(const Triple<Real>& force, const Triple<Real>& torque) {
+    return is_finite(torque) ? norm(force.template as<double>()) : std::nan("");
+  }
+
   [[nodiscard]] Triple<double> position() const {
     return pass_.metric.place(pass_.particles.frame.position(i_));
   }
 
   [[nodiscard]] Suspect describe(const Term& term, const cpu::Encounter<Real>& at) const {
     const Pose<Real>& pose = at.pose;
-    Suspect suspect{term.interactions[at.place],
-                    std::abs(at.value.force * norm(pose.direction.template as<double>())), at.value.energy};
+    Suspect suspect{term.interactions[at.place], size_of(at.force, at.torque), at.value.energy};
     if (term.scope == Scope::wall) {
       Triple<double> normal{};
       const double distance = term.surface.distance(position(), normal);
@@ -92,6 +129,7 @@ template <class Real> class Inquiry {
     } else if (term.scope <= Scope::bond) {
       suspect.whom = fmt::format("particles {} and {} at distance {:.6g}", ids_[rank_],
                                  ids_[pass_.particles.labels.ranks[pose.other]], std::sqrt(pose.coordinate));
+      suspect.spans_box = !is_finite(pose.direction);
     } else {
       const int others = member_count(term.scope) - 1;
       std::vector<std::int64_t> ids(others);
@@ -104,19 +142,14 @@ template <class Real> class Inquiry {
 
   [[nodiscard]] Suspect field(const HostTerm& ready) const {
     const Term& term = ready.term;
-    const std::size_t place = term.place_of(pass_.particles.frame.sites[i_].particle_class);
-    if (term.interactions[place] == Term::none) return {};
-    FieldBatch batch{};
-    std::array<std::int32_t, lanes> places{};
-    places.fill(static_cast<std::int32_t>(place));
-    for (int lane = 0; lane < lanes; ++lane)
-      set_field_inputs(batch[lane], term.force->needs(), pass_.particles, i_, pass_.metric.place, pass_.now);
-    batch.evaluate(ready, FORCELINK_CPU_BASELINE, lanes, places.data(), true);
-    const auto component = [&](int axis) {
-      return double(Real(batch.outputs[FORCELINK_FIELD_FORCE + axis][0]));
-    };
-    return {term.interactions[place], std::hypot(component(0), std::hypot(component(1), component(2))),
-            batch.outputs[FORCELINK_FIELD_ENERGY][0], particle()};
+    const auto batch = std::make_unique<cpu::ParticleBatch<Real, true>>();
+    batch->run(pass_, ready, FORCELINK_STAGE_FORCE, i_, i_ + 1, true);
+    const auto lane = static_cast<int>(i_ % lanes);
+    if (!batch->acts(lane)) return {};
+    const Triple<Real> torque =
+        listed_vector<Real>(term.wirings[FORCELINK_STAGE_FORCE], FORCELINK_TORQUE, batch->listed(lane));
+    return {term.interactions[batch->place(lane)], size_of(batch->force(lane), torque), batch->energy(lane),
+            particle()};
   }
 
   const std::vector<std::int64_t>& ids_;
@@ -132,8 +165,9 @@ std::string diagnose(Backend& backend, std::uint32_t culprit, const Model& model
                      const Geometry& geometry) {
   const Instant now = model.clock.now();
   plan.follow_ramps(now.step);  // a GPU has queued steps past this one
-  const auto explain = [&](auto&& arrays) {
+  const auto explain = [&](auto&& arrays) -> std::string {
     const Inquiry inquiry(arrays, culprit, model, plan, geometry, backend.bath());
+    if (const auto fault = inquiry.fault_of_attributes()) return *fault;
     const Suspect suspect = inquiry.worst();
     if (suspect.is_finite() && inquiry.is_far_out())
       return inquiry.particle() +
@@ -147,6 +181,8 @@ std::string diagnose(Backend& backend, std::uint32_t culprit, const Model& model
     const std::string source = fmt::format("interactions[{}] ({}) for {}", suspect.interaction,
                                            interaction.description(), suspect.whom);
     if (suspect.behind_wall) return "a particle is on or behind the wall in " + source;
+    if (suspect.spans_box)
+      return "a bond spans half the box, past which it would join another image, in " + source;
     if (!suspect.is_finite()) {
       return fmt::format(
           "the {} is not finite in {}{}", std::isfinite(suspect.force) ? "energy" : "force", source,

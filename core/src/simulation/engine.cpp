@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "model/attributes.hpp"
 #include "simulation/diagnosis.hpp"
 
 namespace forcelink {
@@ -13,19 +14,20 @@ Engine::Engine(Model& model, Device& device, std::optional<ExactState> exact)
     : model_(model),
       device_(device),
       plan_(model),
-      longest_cutoff_(std::ranges::max(plan_.cutoffs())),
-      protocol_(model, plan_) {
+      longest_cutoff_(std::ranges::max(plan_.cutoffs)),
+      protocol_(model, plan_),
+      contact_room_(plan_) {
   Box box = model.system->box;
   if (!exact || exact->terms != terms()) {
     geometry_ = make_geometry(box, room_for(*model.system, longest_cutoff_));
-    load(exact_particles(*model.system, *geometry_), {.strain_rate = model.strain_rate});
+    if (exact) model.contacts = std::move(exact->particles.contacts);
+    load(exact_particles(model, *geometry_), {.strain_rate = model.strain_rate});
     return;
   }
   box.origin = exact->box.origin;
   box.edges = exact->box.edges;
   geometry_ = make_geometry(box, exact->room);
-  if (geometry_->leeway != exact->leeway)
-    std::ranges::for_each(exact->particles, &ExactParticle::renew_anchor);
+  if (geometry_->leeway != exact->leeway) exact->particles.renew_anchors();
   load(exact->particles, exact->bath);
   model.clock.start_step = exact->start_step;
   model.clock.start_time = exact->start_time;
@@ -39,6 +41,10 @@ void Engine::advance(std::uint64_t steps) {
     steps -= done.steps;
     list_is_stale_ = done.list_is_stale;
     throw_if_failed(done.culprit);
+    if (done.crowded) {
+      contact_room_.grow(*done.crowded);
+      backend_->load(pack(exact(), model_, plan_, *geometry_, contact_room_), Bath(bath()));
+    }
   }
 }
 
@@ -60,6 +66,20 @@ std::vector<Reading> Engine::read_particles() {
   return readings;
 }
 
+MeasuredColumns Engine::read_columns() {
+  return plan_.columns.has_changes() ? measured_columns(backend_->copy_to_host(), plan_.columns)
+                                     : MeasuredColumns();
+}
+
+void Engine::add_missing_attributes(System& system) const {
+  for (const std::string& name : plan_.columns.moving)
+    system.attributes.try_emplace(name, values_of(system, name));
+  for (const std::string& name : plan_.columns.written)
+    system.attributes.try_emplace(name, system.ids.size());
+}
+
+Contacts Engine::contacts() { return plan_.columns.layout.history_size > 0 ? exact().contacts : Contacts(); }
+
 ExactState Engine::save() {
   refresh_neighbors();
   return {terms(),
@@ -69,7 +89,7 @@ ExactState Engine::save() {
           geometry_->room,
           geometry_->leeway,
           bath(),
-          exact_particles(backend_->copy_to_host())};
+          exact()};
 }
 
 std::unique_ptr<Geometry> Engine::make_geometry(const Box& box, const Vector& room) const {
@@ -79,15 +99,14 @@ std::unique_ptr<Geometry> Engine::make_geometry(const Box& box, const Vector& ro
         model_.clock.step, width, longest_cutoff_));
   }
   return std::make_unique<Geometry>(
-      box, room,
-      Geometry::Wanted{plan_.classes.size(), plan_.cutoffs(), model_.skin, protocol_.scheme.moves_box});
+      box, room, Geometry::Wanted{plan_.class_sizes, plan_.cutoffs, model_.skin, protocol_.scheme.moves_box});
 }
 
 bool Engine::box_has_room() const { return longest_cutoff_ <= least_width(box()) / 2; }
 
-void Engine::load(const std::vector<ExactParticle>& particles, const Bath& bath) {
+void Engine::load(const ExactParticles& particles, const Bath& bath) {
   backend_ = device_.make_backend({plan_, *geometry_, protocol_});
-  backend_->load(pack(particles, model_, plan_, *geometry_), bath);
+  backend_->load(pack(particles, model_, plan_, *geometry_, contact_room_), bath);
   list_is_stale_ = false;
 }
 
@@ -109,8 +128,8 @@ void Engine::follow_box() {
                     model_.clock.step));
   }
   std::unique_ptr<Geometry> geometry = make_geometry(now, geometry_->room);
-  std::vector<ExactParticle> particles = exact_particles(backend_->copy_to_host());
-  std::ranges::for_each(particles, &ExactParticle::renew_anchor);
+  ExactParticles particles = exact();
+  particles.renew_anchors();
   Bath unstretched = bath();
   unstretched.stretch = {1, 1, 1};
   backend_.reset();  // first, so that the old and the new need not both fit

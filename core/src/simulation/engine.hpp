@@ -26,6 +26,14 @@ class Engine {
   /// Every particle, even if the forces on some have failed.
   std::vector<Reading> read_particles();
 
+  /// As of the last measurement. Empty if no attribute changes.
+  MeasuredColumns read_columns();
+
+  /// Those that a run will change, with their defaults or 0.
+  void add_missing_attributes(System& system) const;
+
+  Contacts contacts();
+
   ExactState save();
 
   [[nodiscard]] Box box() const { return stretched(geometry_->box, bath().stretch); }
@@ -38,7 +46,8 @@ class Engine {
   }
   [[nodiscard]] std::unique_ptr<Geometry> make_geometry(const Box& box, const Vector& room) const;
   [[nodiscard]] bool box_has_room() const;
-  void load(const std::vector<ExactParticle>& particles, const Bath& bath);
+  void load(const ExactParticles& particles, const Bath& bath);
+  ExactParticles exact() { return exact_particles(backend_->copy_to_host(), plan_.columns); }
   void refresh_neighbors();
   void follow_box();
   void throw_if_failed(Culprit culprit);
@@ -48,6 +57,7 @@ class Engine {
   ForcePlan plan_;
   double longest_cutoff_;
   Protocol protocol_;
+  ContactRoom contact_room_;
   std::unique_ptr<Geometry> geometry_;
   std::unique_ptr<Backend> backend_;
   bool list_is_stale_ = false;

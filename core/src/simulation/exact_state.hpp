@@ -24,7 +24,7 @@ struct ExactState {
   Vector room{};
   double leeway = 0;
   Bath bath;
-  std::vector<ExactParticle> particles;
+  ExactParticles particles;
 };
 
 std::string encode(ExactState state);

@@ -9,6 +9,7 @@
 #include "check/checker.hpp"
 #include "cpu/batch.hpp"
 #include "cuda/cuda_backend.hpp"
+#include "simulation/cluster_check.hpp"
 #include "simulation/interactions.hpp"
 
 namespace forcelink {
@@ -34,13 +35,6 @@ std::vector<Row> evaluate_rows(const Term& term, InstructionSet set, const std::
     }
   }
   return outputs;
-}
-
-std::vector<Row> evaluate_on_cpu(const ForcePlan& plan, InstructionSet set, const std::vector<Row>& inputs) {
-  const Term& term = plan.terms[0];
-  if (term.scope == Scope::field) return evaluate_rows<FieldBatch>(term, set, inputs);
-  return term.precision == Precision::mixed ? evaluate_rows<PairBatch<float, lanes>>(term, set, inputs)
-                                            : evaluate_rows<PairBatch<double, lanes>>(term, set, inputs);
 }
 
 /// The interaction alone, with LTO-IR for its force. A source has none unless the run is a fused one.
@@ -101,10 +95,28 @@ std::optional<std::string> failure_of(std::size_t index, const Interaction& inte
   }
 }
 
+Finding kernel_finding(const Interaction& interaction, const Model& model, const Device& device,
+                       ForceRegistry& registry) {
+  try {
+    return check::judge_kernel(cuda::examine_kernel(
+        plan_for_linking(interaction, Precision::mixed, model.clock, registry), device.architecture()));
+  } catch (const ArgumentError& error) {
+    return {"kernel", Verdict::warning, error.what()};  // it could not run on a GPU in `mixed`
+  } catch (const InputError& error) {
+    return {"kernel", Verdict::skipped, error.what()};
+  }
+}
+
 InteractionReport check_one(std::size_t index, std::size_t part, const Model& model, Device& device,
                             ForceRegistry& registry) {
   const Interaction interaction = model.interactions[index].only(part);
   const Force& force = *interaction.force;
+  const Cutoff& cutoff = interaction.parts[0].cutoff;
+  if (!force.is_plain() || reach_of(cutoff) != Reach::fixed) {
+    InteractionReport report = check_on_clusters(model, index, part, device);
+    report.findings.push_back(kernel_finding(interaction, model, device, registry));
+    return report;
+  }
   check::Subject subject{
       .description = interaction.description(),
       .kind = interaction.scope == Scope::bond ? FORCELINK_KIND_BOND : force.kind(),
@@ -112,7 +124,7 @@ InteractionReport check_one(std::size_t index, std::size_t part, const Model& mo
       .uses_float = force.uses_float(),
       .shifted = interaction.is_shifted() || std::holds_alternative<Switch>(interaction.ending),
       .needs = force.needs(),
-      .cutoff = interaction.cutoff,
+      .cutoff = cutoff.distance.value_or(0),
       .box = model.system->box,
       .time = typical_time(model.clock),
       .failure_at_start = failure_of(index, interaction, model)};
@@ -141,23 +153,19 @@ InteractionReport check_one(std::size_t index, std::size_t part, const Model& mo
   if (device.is_gpu())
     subject.on_gpu = evaluator(
         [&](const ForcePlan& plan, const auto& inputs) { return device.evaluate_on_gpu(plan, inputs); });
-  bool refused = false;
-  try {
-    subject.kernel = cuda::examine_kernel(
-        plan_for_linking(interaction, Precision::mixed, model.clock, registry), device.architecture());
-  } catch (const InputError& error) {
-    subject.why_no_kernel = error.what();
-    refused = dynamic_cast<const ArgumentError*>(&error) != nullptr;
-  }
   InteractionReport report = check::examine(subject);
-  for (Finding& finding : report.findings) {
-    if (refused && finding.test == "kernel")
-      finding.verdict = Verdict::warning;  // it could not run on a GPU in `mixed`
-  }
+  report.findings.push_back(kernel_finding(interaction, model, device, registry));
   return report;
 }
 
 }  // namespace
+
+std::vector<Row> evaluate_on_cpu(const ForcePlan& plan, InstructionSet set, const std::vector<Row>& inputs) {
+  const Term& term = plan.terms[0];
+  if (term.scope == Scope::field) return evaluate_rows<FieldBatch>(term, set, inputs);
+  return term.precision == Precision::mixed ? evaluate_rows<PairBatch<float, lanes>>(term, set, inputs)
+                                            : evaluate_rows<PairBatch<double, lanes>>(term, set, inputs);
+}
 
 CheckReport check_interactions(const Model& model, Device& device, ForceRegistry& registry) {
   CheckReport report;
@@ -175,8 +183,10 @@ ExportedKernel export_interaction(const Interaction& interaction, const Model& m
                         : interaction.is_bonded()         ? "is bonded"
                         : interaction.parts.size() != 1   ? "has a law for each pair of types"
                         : std::holds_alternative<Switch>(interaction.ending) ? "has a switch"
-                        : force.needs() != 0                                 ? "reads more than the distance"
-                                                                             : nullptr;
+                        : force.needs() != 0 || !force.is_plain()            ? "reads more than the distance"
+                        : reach_of(interaction.parts[0].cutoff) != Reach::fixed
+                            ? "needs one cutoff for all pairs"
+                            : nullptr;
   if (force.code(model.precision) != nullptr && force.code(model.precision)->lifetime != nullptr) {
     problem = "is a class, whose object a lone kernel cannot construct and destroy";
   }

@@ -3,10 +3,15 @@
 
 #include <forcelink/check.hpp>
 
+#include "check/checker.hpp"
 #include "plugins/force_registry.hpp"
 #include "simulation/engine.hpp"
 
 namespace forcelink {
+
+/// Of a plan_alone() whose force is plain.
+std::vector<check::Row> evaluate_on_cpu(const ForcePlan& plan, InstructionSet set,
+                                        const std::vector<check::Row>& inputs);
 
 /// The model's clock must be at its start.
 CheckReport check_interactions(const Model& model, Device& device, ForceRegistry& registry);

@@ -22,6 +22,36 @@ void check_range(double cutoff, const Ending& ending, Precision precision) {
         "switch", fmt::format("it must start between 0 and the cutoff, {}, not at {}", cutoff, taper->start));
 }
 
+void check_cutoff(const Interaction& interaction, const Interaction::Part& part, const Model& model,
+                  const Box& box) {
+  const Force& force = *interaction.force;
+  const Reach reach = reach_of(part.cutoff);
+  const bool has_switch = std::holds_alternative<Switch>(interaction.ending);
+  if (has_switch && reach != Reach::fixed) throw ArgumentError("switch", "it needs one cutoff for all pairs");
+  if ((has_switch || interaction.is_shifted()) &&
+      (reach == Reach::unlimited || (force.needs() & need_separation) != 0 || force.gives(FORCELINK_TORQUE) ||
+       force.has_early_pass()))
+    throw ArgumentError(
+        has_switch ? "switch" : "shift",
+        "it needs a cutoff, and a force of the distance that gives no torque and has no sum or update");
+  if (reach == Reach::unlimited) {
+    if (interaction.scope == Scope::wall) throw ArgumentError("cutoff", "a wall needs one");
+    if (box.periodic != std::array{false, false, false})
+      throw ArgumentError("cutoff",
+                          force.title() + " has none here, so the box must be open along every axis");
+    if (force.gives(FORCELINK_HISTORY))
+      throw ArgumentError("cutoff", force.title() + " keeps a history for each pair, so it needs one");
+    return;
+  }
+  const double cutoff = interaction.longest_cutoff(part, *model.system);
+  if (interaction.scope == Scope::pair && cutoff > least_width(box) / 2) {
+    throw ArgumentError("cutoff", fmt::format("{} is more than half the box's least width, {:.12g}, so a "
+                                              "particle would meet two images of another",
+                                              cutoff, least_width(box)));
+  }
+  check_range(cutoff, interaction.ending, model.precision);
+}
+
 Triple<double> finite_point(const char* name, const Vector& point) {
   if (!std::isfinite(norm(as_triple(point))))
     throw ArgumentError("wall", fmt::format("its {} is not finite", name));
@@ -52,6 +82,8 @@ Surface surface_of(const Cylinder& cylinder) {
 
 void check_kind(const Force& force, Scope scope) {
   const forcelink_kind kind = force.kind();
+  if (force.has_early_pass() && force.is_pair() && scope != Scope::pair)
+    throw ArgumentError("force", force.title() + R"( has a sum or an update, so it needs "between")");
   if (scope == Scope::field ? kind == FORCELINK_KIND_FIELD
                             : kind == formula_kind(scope) || (scope == Scope::bond && force.is_pair()))
     return;
@@ -130,14 +162,8 @@ std::vector<Interaction::Part> parts_of(const Interaction& interaction, const Sy
 
 }  // namespace
 
-Interaction between_sets(const SetPointer& first, const SetPointer& second, double cutoff,
-                         const Ending& ending, const Box& box, Precision precision) {
-  if (cutoff > least_width(box) / 2 && std::isfinite(cutoff)) {
-    throw ArgumentError("cutoff", fmt::format("{} is more than half the box's least width, {:.12g}, so a "
-                                              "particle would meet two images of another",
-                                              cutoff, least_width(box)));
-  }
-  check_range(cutoff, ending, precision);
+Interaction between_sets(const SetPointer& first, const SetPointer& second, const Cutoff& cutoff,
+                         const Ending& ending) {
   return {.target = "between " + quote(first->name) + " and " + quote(second->name),
           .first = first,
           .second = second,
@@ -145,13 +171,20 @@ Interaction between_sets(const SetPointer& first, const SetPointer& second, doub
           .ending = ending};
 }
 
+Interaction one_way(const SetPointer& on, const SetPointer& from, const Cutoff& cutoff,
+                    const Ending& ending) {
+  Interaction interaction = between_sets(on, from, cutoff, ending);
+  interaction.target = "on " + quote(on->name) + " from " + quote(from->name);
+  interaction.one_way = true;
+  return interaction;
+}
+
 Interaction on_set(const SetPointer& set) {
   return {.scope = Scope::field, .target = "on " + quote(set->name), .first = set, .second = set};
 }
 
-Interaction at_wall(const SetPointer& set, const Wall& wall, double cutoff, const Ending& ending,
-                    const Box& box, Precision precision) {
-  check_range(cutoff, ending, precision);
+Interaction at_wall(const SetPointer& set, const Wall& wall, const Cutoff& cutoff, const Ending& ending,
+                    const Box& box) {
   const Surface surface = std::visit([](const auto& shape) { return surface_of(shape); }, wall);
   const Triple<double>& axis = surface.axis;
   const bool is_upright = std::holds_alternative<Sphere>(wall)  ? surface.point.z == 0
@@ -193,36 +226,36 @@ forcelink_kind formula_kind(Scope scope) {
   return scope == Scope::dihedral ? FORCELINK_KIND_DIHEDRAL : FORCELINK_KIND_PAIR;
 }
 
-void complete(Interaction& interaction, const Model& model, Sets& sets) {
+void complete(Interaction& interaction, const Model& model, const Box& box, Sets& sets) {
+  const System& system = *model.system;
   check_kind(*interaction.force, interaction.scope);
+  if (reach_of(interaction.cutoff) != Reach::unlimited && interaction.cutoff.distance)
+    check_positive("cutoff", *interaction.cutoff.distance);
+  interaction.units = system.units;
+  interaction.type_count = 1;
+  for (std::size_t i = 0; i < system.types.size(); ++i) {
+    if (interaction.is_bonded() || interaction.first->members[i] || interaction.second->members[i])
+      interaction.type_count = std::max(interaction.type_count, system.types[i] + 1);
+  }
   interaction.parts = parts_of(interaction, *model.system, sets);
   const Clock& clock = model.clock;
   interaction = interaction.prepared(model.precision, clock.dt, clock.step);
+  for (const Interaction::Part& part : interaction.parts) {
+    if (interaction.has_cutoff()) check_cutoff(interaction, part, model, box);
+  }
   // What a force refuses of a ramp, it is likely to refuse at an end, or at once for not being a whole
   // number.
   std::set<std::uint64_t> trials;
   for (const Ramp& ramp : interaction.ramps())
     trials.insert({ramp.first_step, ramp.first_step + 1, ramp.last_step});
-  for (const std::uint64_t step : trials)
-    static_cast<void>(interaction.prepared(model.precision, clock.dt, step));
+  for (const std::uint64_t step : trials) {
+    const auto cutoff_of = &Interaction::Part::cutoff;
+    if (!std::ranges::equal(interaction.prepared(model.precision, clock.dt, step).parts, interaction.parts,
+                            {}, cutoff_of, cutoff_of))
+      throw ArgumentError("params", "a ramp cannot change a force's cutoff");
+  }
   if ((interaction.force->needs() & need_charge) != 0)
     check_charges(*model.system, interaction.scope, model.precision);
-}
-
-std::vector<std::string> remarks_on(const Interaction& interaction, const Model& model) {
-  const Force& force = *interaction.force;
-  std::vector<std::string> remarks;
-  if (!force.info().has_energy) remarks.emplace_back("gives only a force, and adds nothing to the energy");
-  if (force.uses_float() && model.precision == Precision::full)
-    remarks.emplace_back(
-        "is written with float and stays in single precision; forcelink::real would follow the run's");
-  if ((force.needs() & need_charge) != 0 &&
-      std::ranges::all_of(model.system->charges, [](double q) { return q == 0; }))
-    remarks.emplace_back("reads charges, and all of them are 0");
-  if (force.formula() != nullptr && !force.formula()->is_symmetric() && interaction.scope != Scope::wall)
-    remarks.emplace_back("may change when qi and qj are swapped, and would then not conserve momentum");
-  for (std::string& remark : remarks) remark.insert(0, force.title() + " ");
-  return remarks;
 }
 
 }  // namespace forcelink

@@ -9,20 +9,18 @@
 namespace forcelink {
 
 // These say what an interaction acts on. It has no force yet.
-Interaction between_sets(const SetPointer& first, const SetPointer& second, double cutoff,
-                         const Ending& ending, const Box& box, Precision precision);
+Interaction between_sets(const SetPointer& first, const SetPointer& second, const Cutoff& cutoff,
+                         const Ending& ending);
+Interaction one_way(const SetPointer& on, const SetPointer& from, const Cutoff& cutoff, const Ending& ending);
 Interaction on_set(const SetPointer& set);
-Interaction at_wall(const SetPointer& set, const Wall& wall, double cutoff, const Ending& ending,
-                    const Box& box, Precision precision);
+Interaction at_wall(const SetPointer& set, const Wall& wall, const Cutoff& cutoff, const Ending& ending,
+                    const Box& box);
 Interaction on_groups(Bonded groups, const std::string& type, const System& system);
 
 /// What kind of force a formula is there.
 forcelink_kind formula_kind(Scope scope);
 
 /// Makes the parts and laws of an interaction that has its force and parameters.
-void complete(Interaction& interaction, const Model& model, Sets& sets);
-
-/// What a user should know of an interaction that can run.
-std::vector<std::string> remarks_on(const Interaction& interaction, const Model& model);
+void complete(Interaction& interaction, const Model& model, const Box& box, Sets& sets);
 
 }  // namespace forcelink

@@ -7,11 +7,12 @@ namespace forcelink {
 Observables observables_from(const Tally& tally, const Model& model, const Box& box, double freedoms) {
   const UnitFactors units = factors_of(model.system->units);
   const double* motion = tally.sums + Tally::motion;
-  const double twice_kinetic = motion[0] + motion[1] + motion[2];
+  const double twice_kinetic = motion[0] + motion[1] + motion[2] + tally.sums[Tally::rotation];
   Observables now{.step = model.clock.step,
                   .time = model.clock.now().time,
                   .temperature = freedoms > 0 ? twice_kinetic / (freedoms * units.boltzmann) : 0,
                   .kinetic_energy = twice_kinetic / 2,
+                  .rotational_energy = tally.sums[Tally::rotation] / 2,
                   .potential_energy = tally.sums[Tally::potential],
                   .volume = box.volume()};
   for (std::size_t k = 0; k < now.virial.size(); ++k) {

@@ -13,6 +13,7 @@
 #include "simulation/inspection.hpp"
 #include "simulation/interactions.hpp"
 #include "simulation/observation.hpp"
+#include "simulation/remarks.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -41,9 +42,23 @@ class Simulation::Impl {
   }
 
   std::future<System> state_later() {
-    if (model.clock.is_at_start()) return std::async(std::launch::deferred, starting_state, model);
+    const auto changes_attributes = [](const Interaction& interaction) {
+      return interaction.force->has_early_pass() || needs_turning(*interaction.force);
+    };
+    const bool at_start = model.clock.is_at_start();
+    if (at_start && std::ranges::none_of(model.interactions, changes_attributes))
+      return std::async(std::launch::deferred, starting_state, model);
     std::vector<Reading> readings = engine().read_particles();
-    return std::async(std::launch::deferred, state_from, model.system, box(), std::move(readings));
+    std::future<System> state =
+        at_start ? std::async(std::launch::deferred, starting_state, model)
+                 : std::async(std::launch::deferred, state_from, model.system, box(), std::move(readings));
+    return std::async(std::launch::deferred,
+                      [state = std::move(state), changed = engine().read_columns().attributes]() mutable {
+                        System system = state.get();
+                        changed.merge(system.attributes);
+                        system.attributes = std::move(changed);
+                        return system;
+                      });
   }
 
   /// The particles that a new engine would start from.
@@ -52,11 +67,15 @@ class Simulation::Impl {
   /// Comes before any change to the model.
   void drop_engine() {
     if (has_moved()) start_from(current());
+    if (engine_) model.contacts = engine_->contacts();  // those of a snapshot
     engine_.reset();
   }
 
   void start_from(System system) {
-    if (engine_) model.strain_rate = engine_->bath().strain_rate;
+    if (engine_) {
+      model.strain_rate = engine_->bath().strain_rate;
+      model.contacts = engine_->contacts();
+    }
     engine_.reset();
     model.system = std::make_shared<System>(std::move(system));
     model.clock.restart();
@@ -78,6 +97,7 @@ class Simulation::Impl {
     if (!snapshot.exact.empty()) exact = decode(snapshot.exact, system.ids.size());
     start_from(std::move(system));
     model.strain_rate = {};
+    model.contacts = {};
     model.clock.step = model.clock.start_step = snapshot.step;
     model.clock.start_time = snapshot.time;
     engine_.emplace(model, device, std::move(exact));
@@ -89,7 +109,7 @@ class Simulation::Impl {
     interaction.params = params;
     interaction.force = registry.find(choice, formula_kind(interaction.scope), params, device.gpu_compiler(),
                                       [&](const std::string& text) { warn(text); });
-    complete(interaction, model, sets);
+    complete(interaction, model, box(), sets);
     if (const auto note = device.admit(*interaction.force)) warn(*note);
     for (const std::string& remark : remarks_on(interaction, model)) warn(remark);
     return interaction;
@@ -149,7 +169,7 @@ void Simulation::load_plugins(const std::filesystem::path& folder) { impl_->regi
 
 void Simulation::add_set(const std::string& name, const Selection& selection) {
   const bool needs_positions = std::holds_alternative<InRegion>(selection);
-  const ParticleSet& set = needs_positions ? impl_->sets.add(name, selection, state())
+  const ParticleSet& set = needs_positions ? impl_->sets.add(name, selection, impl_->current())
                                            : impl_->sets.add(name, selection, impl_->start());
   if (std::ranges::count(set.members, true) == 0)
     impl_->warn(fmt::format("the set {} is empty", quote(name)));
@@ -160,16 +180,14 @@ std::vector<bool> Simulation::members(const std::string& set) { return impl_->fi
 void Simulation::add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
                                  const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
   const SetPointer first = impl_->find_set(set1, "between");
-  impl_->add(between_sets(first, impl_->find_set(set2, "between"), cutoff.distance.value_or(0), ending, box(),
-                          impl_->model.precision),
-             force, params);
+  impl_->add(between_sets(first, impl_->find_set(set2, "between"), cutoff, ending), force, params);
 }
 
-void Simulation::add_one_way(const std::string&, const std::string&, const ForceChoice&, const Cutoff&,
-                             const Parameters&, const Ending&) {
-  throw InputError("not yet");
+void Simulation::add_one_way(const std::string& on, const std::string& from, const ForceChoice& force,
+                             const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
+  const SetPointer first = impl_->find_set(on, "on");
+  impl_->add(one_way(first, impl_->find_set(from, "from"), cutoff, ending), force, params);
 }
-std::vector<Vector> Simulation::torques() { return {}; }
 
 void Simulation::set_attributes(const Attributes& attributes) {
   System system = impl_->current();
@@ -189,9 +207,7 @@ void Simulation::add_bonded(Bonded groups, const std::string& type, const ForceC
 
 void Simulation::add_wall(const std::string& set, const Wall& wall, const ForceChoice& force,
                           const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
-  impl_->add(at_wall(impl_->find_set(set, "on"), wall, cutoff.distance.value_or(0), ending, box(),
-                     impl_->model.precision),
-             force, params);
+  impl_->add(at_wall(impl_->find_set(set, "on"), wall, cutoff, ending, box()), force, params);
 }
 
 std::size_t Simulation::interaction_count() const { return impl_->model.interactions.size(); }
@@ -205,11 +221,14 @@ void Simulation::remove_interaction(std::size_t interaction) {
   const std::ptrdiff_t index = &impl_->interaction(interaction) - interactions.data();
   impl_->drop_engine();
   interactions.erase(interactions.begin() + index);
+  impl_->model.contacts.forget(interaction, true);
 }
 
 void Simulation::set_force(std::size_t interaction, const ForceChoice& force, const Parameters& params) {
   Interaction changed = impl_->with_force(impl_->interaction(interaction), force, params);
   impl_->drop_engine();
+  if (changed.force != impl_->interaction(interaction).force)
+    impl_->model.contacts.forget(interaction, false);
   impl_->interaction(interaction) = std::move(changed);
 }
 
@@ -270,6 +289,9 @@ void Simulation::simulate(std::uint64_t steps) {
   if (rescales && model.clock.is_at_start() &&
       std::ranges::all_of(model.system->velocities, [](const Vector& v) { return v == Vector{}; }))
     impl_->warn("all velocities are 0, and nvt and npt only rescale them: start from a temperature");
+  if (model.clock.is_at_start()) {
+    for (const std::string& remark : remarks_on(model)) impl_->warn(remark);
+  }
   impl_->engine().advance(steps);
 }
 
@@ -308,13 +330,20 @@ std::vector<Vector> Simulation::forces() {
   return forces;
 }
 
+std::vector<Vector> Simulation::torques() {
+  impl_->engine().measure();
+  return impl_->engine().read_columns().torques;
+}
+
 System Simulation::state() { return state_later().get(); }
 
 std::future<System> Simulation::state_later() { return impl_->state_later(); }
 
 Snapshot Simulation::snapshot() {
   std::string exact = encode(impl_->engine().save());
-  return {impl_->current(), step(), impl_->model.clock.now().time, std::move(exact)};
+  System system = impl_->current();
+  impl_->engine().add_missing_attributes(system);
+  return {std::move(system), step(), impl_->model.clock.now().time, std::move(exact)};
 }
 
 void Simulation::restore(const Snapshot& snapshot) { impl_->restore(snapshot); }

@@ -26,10 +26,11 @@ typedef unsigned long long uint64_t;
  * that forcelink_setup.allocate set.
  *
  * A law turns numbered inputs into numbered outputs, all of the force's precision. An input that is marked
- * with a name is there only if the force lists that name in its `needs`. */
+ * with a name is there only if the force lists that name in its `needs`. After the numbered ones of its kind
+ * come those that its forcelink_routine lists. */
 
 enum forcelink_kind {
-  FORCELINK_KIND_PAIR = 1, /* along the line between two particles, equal and opposite */
+  FORCELINK_KIND_PAIR = 1, /* on particle i from particle j; it is called from both sides */
   /* On one particle; always in double precision, since positions can be far from 0. */
   FORCELINK_KIND_FIELD = 2,
   FORCELINK_KIND_BOND = 3, /* a pair force that serves only bonds, and so has no cutoff */
@@ -41,7 +42,7 @@ enum forcelink_kind {
 
 enum forcelink_pair_input {
   FORCELINK_PAIR_R_SQUARED = 0,
-  FORCELINK_PAIR_SEPARATION = 1, /* "relative_velocity": x, y, z of particle i, less those of j */
+  FORCELINK_PAIR_SEPARATION = 1, /* "separation" or "relative_velocity": x, y, z of i, less those of j */
   FORCELINK_PAIR_VELOCITY = 4,   /* "relative_velocity": likewise */
   FORCELINK_PAIR_CHARGE_I = 7,   /* "charge" */
   FORCELINK_PAIR_CHARGE_J = 8,   /* "charge" */
@@ -77,8 +78,45 @@ enum forcelink_field_output {
   FORCELINK_FIELD_OUTPUTS = 4
 };
 
+/* A force has up to three routines. Before any force is found, each force that has them makes its sum and
+ * then its update, in the order of the interactions. Angles and dihedrals have only the first, with no slots.
+ */
+enum forcelink_stage {
+  FORCELINK_STAGE_FORCE = 0,
+  FORCELINK_STAGE_SUM = 1,    /* for each pair; its listed outputs are added up for i */
+  FORCELINK_STAGE_UPDATE = 2, /* for each particle; of the numbered slots it has only "time" and the energy */
+  FORCELINK_STAGES = 3
+};
+
+/* Slots with no name are counted within their role: x, y and z, or the numbers of a history. */
+enum forcelink_role {
+  FORCELINK_OF_I =
+      1, /* in: the attribute `name`, or mass, charge, type, id, molecule or velocity_x, _y, _z */
+  FORCELINK_OF_J = 2,    /* in: the same of the other particle */
+  FORCELINK_NORMAL = 3,  /* in: a standard normal number, new for each particle, step and interaction */
+  FORCELINK_HISTORY = 4, /* in and out: kept for i while j stays within the cutoff, and 0 at first */
+  FORCELINK_FORCE = 5,   /* out, of a pair: the force on i, in place of the force over r */
+  FORCELINK_TORQUE = 6,  /* out: on i */
+  FORCELINK_VALUE = 7,   /* out, of a sum or an update: the attribute `name` of i */
+  FORCELINK_RATE = 8     /* out, likewise: how fast it changes */
+};
+
+typedef struct forcelink_slot {
+  uint32_t size;
+  uint32_t role;
+  const char* name;
+} forcelink_slot;
+
+typedef struct forcelink_routine {
+  uint32_t size;
+  uint32_t stage;
+  const forcelink_slot* const* inputs;  /* ends with null */
+  const forcelink_slot* const* outputs; /* ends with null */
+} forcelink_routine;
+
 /* On a GPU, a law is called for one pair or particle. The distance and the result of a pair travel by value,
- * so that they stay in registers when the call is not inlined; its inputs[0] is not set. */
+ * so that they stay in registers when the call is not inlined; its inputs[0] and its numbered outputs
+ * are not used. */
 
 typedef struct forcelink_pair_result_f32 {
   float energy, force_over_r;
@@ -89,10 +127,13 @@ typedef struct forcelink_pair_result_f64 {
 } forcelink_pair_result_f64;
 
 typedef forcelink_pair_result_f32 forcelink_device_pair_f32(const void* law, float r_squared,
-                                                            const float* inputs);
+                                                            const float* inputs, float* outputs,
+                                                            int32_t stage);
 typedef forcelink_pair_result_f64 forcelink_device_pair_f64(const void* law, double r_squared,
-                                                            const double* inputs);
-typedef void forcelink_device_field_f64(const void* law, const double* inputs, double* outputs);
+                                                            const double* inputs, double* outputs,
+                                                            int32_t stage);
+typedef void forcelink_device_field_f64(const void* law, const double* inputs, double* outputs,
+                                        int32_t stage);
 
 /* On the CPU, a law is called for a batch, with one array for each input and output. */
 
@@ -105,6 +146,7 @@ typedef struct forcelink_batch {
   const int32_t* law_index;  /* which law each element uses, or null if all use the first */
   const void* const* inputs; /* no array overlaps an output */
   void* const* outputs;      /* the energy's array is null when it is not wanted */
+  uint32_t stage;
 } forcelink_batch;
 
 typedef void forcelink_batch_function(const forcelink_batch* batch);
@@ -149,7 +191,7 @@ typedef struct forcelink_setup {
   uint32_t message_capacity;
   char* message;                        /* where to say why the values are refused */
   const forcelink_value* const* values; /* one for each parameter; null for one that was not given */
-  double cutoff;                        /* 0 for a field or a bonded term */
+  double cutoff;                        /* 0 unless the interaction gives one for all its pairs */
   double dt;                            /* 0 if there is no integrator */
   /* Gives the law zeroed memory, and stores its address in `pointer`, a member of the law. Each device gets a
    * copy of it as prepare leaves it, with that member set to match. Returns null and a message if it fails.
@@ -158,6 +200,14 @@ typedef struct forcelink_setup {
   /* Reads a LAMMPS table or a CSV. `keyword` may be empty. Returns null and a message if it fails. */
   const forcelink_table_rows* (*read_table)(const struct forcelink_setup* setup, const char* file,
                                             const char* keyword);
+  /* Reads the next number of a text file, or passes the rest of a line if `number` is null. Returns 1 and a
+   * message if it fails. */
+  int32_t (*read_number)(const struct forcelink_setup* setup, const char* file, double* number);
+  /* Declares the cutoff: `value`, which may be infinite, or `value` times a pair's mean of `attribute`. */
+  void (*set_cutoff)(const struct forcelink_setup* setup, double value, const char* attribute);
+  uint32_t type_count; /* "type" is below this for the particles that the law will meet */
+  double boltzmann;    /* energy per temperature, in the run's units */
+  double inertia;      /* energy per (mass times velocity squared) */
 } forcelink_setup;
 
 /* Constructs (`begin` is 1) or destroys an object in the memory that a law was allocated. It is called once
@@ -167,6 +217,8 @@ typedef int32_t forcelink_lifetime_function(const void* law, int32_t begin);
 enum forcelink_flag {
   FORCELINK_HAS_ENERGY = 1, /* without it, the energy is 0 */
   FORCELINK_USES_FLOAT = 2  /* the author wrote `float`, so the result is single precision in any case */
+  ,
+  FORCELINK_NOT_RECIPROCAL = 4 /* the force on j need not be minus that on i */
 };
 
 /* Relocatable device code: a fatbin of LTO-IR and PTX, or one of the two. Its symbols are unique to the
@@ -198,6 +250,8 @@ typedef struct forcelink_force {
   void (*host_function)(void); /* the author's own function, by which a driver names it, or null */
   forcelink_lifetime_function* lifetime; /* null if the law has no object */
   const char* device_lifetime;           /* the extern "C" name of the same in the image */
+  const forcelink_routine* const*
+      routines; /* ends with null; if it is null, there is a force with no slots */
 } forcelink_force;
 
 typedef struct forcelink_plugin {

@@ -16,7 +16,9 @@ using forcelink_scope::cross, forcelink_scope::dot, forcelink_scope::max, forcel
 /// Registers the pair force `name`, given by the struct Law. The arguments after Law are its parameters: data
 /// members that a config can set. One with no initialiser is required.
 ///
-/// Law has `template <class T> T energy(T r) const`, or `real force(real r) const`, or both.
+/// Law has `template <class T> T energy(T r) const`, or `real force(real r) const`, or both. Either may take
+/// the separation as a Vec3 instead, and then any of the types in sdk/inputs.hpp and sdk/attributes.hpp. It
+/// may also have a `sum` over neighbours and an `update` of each particle, which run first.
 #define FORCELINK_PAIR_POTENTIAL(name, Law, ...) FORCELINK_POTENTIAL(Pair, _##name, #name, (Law), __VA_ARGS__)
 
 /// The same for a force that serves only bonds. A pair force can serve them too.

@@ -45,6 +45,7 @@ struct Control {
 
   uint32_t halt_at = unset;  ///< the first of the queued steps that must not run
   uint32_t culprit = unset;  ///< the lowest rank whose force failed
+  uint32_t crowded = unset;  ///< the lowest rank whose contacts did not fit
   uint64_t rows_needed = 0;  ///< by the last build of the list; if they did not fit, halt_at is 0
   uint32_t links_placed[link_widths] = {};
   uint32_t thrown_away = 0;  ///< the last step that ran
@@ -62,9 +63,10 @@ template <class Real> struct alignas(16) PassArguments {
   const Role* roles;
   double* block_sums;
 
+  uint32_t place_in_queue;  ///< 0 for a measurement
+
   // For a step:
   Frame<Real> next;
-  uint32_t place_in_queue;
 
   // For a measurement:
   Reading* readings;
@@ -74,7 +76,7 @@ template <class Real> struct alignas(16) PassArguments {
 /// One slot of the device's dispatch table.
 template <class Real> struct TermArguments {
   const void* function;
-  Real longest_cutoff_squared;
+  Real longest_cutoff_squared, largest_scale;
   uint32_t laws, law_size;
   Needs needs;
   uint32_t programs[2];  ///< of an interpreted formula: without the energy, and with it

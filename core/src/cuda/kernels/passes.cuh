@@ -1,6 +1,8 @@
-// The two passes over the particles. All motion comes from `step`; `measure` only reads.
+// The passes over the particles. All motion comes from `step`. Before it, and before `measure`, come the
+// early passes, which write only what follows from the state.
 #pragma once
 
+#include "cuda/kernels/early_pass.cuh"
 #include "cuda/kernels/forces.cuh"
 #include "cuda/kernels/reduce.cuh"
 
@@ -22,35 +24,61 @@ __device__ __forceinline__ Integration<Real> integration(const Arguments<Real>& 
   return {Program::scheme(), args.particles, args.roles, metric, args.now, args.drive, args.control->bath};
 }
 
+/// Calls use(work, i, metric) for this thread's particle. Where every particle meets every other, threads
+/// past the last do its work again, since the whole block must take part.
+template <class Program, class Work, class Real, class Use>
+__device__ __forceinline__ void for_own_particle(const Arguments<Real>& args, Use use) {
+  const uint32_t i = blockIdx.x * block_size + threadIdx.x;
+  if (i >= args.particle_count && !Program::meets_all) return;
+  const Metric<Real>& metric = metric_now<Program>(args);
+  const Work work(args, metric, Program::meets_all ? min(i, args.particle_count - 1) : i);
+  if (i < args.particle_count) use(work, i, metric);
+}
+
+/// Every thread that writes `halt_at` writes the same, and that halts no thread of this step.
+template <class Real> __device__ __forceinline__ void halt_after_this_step(const Arguments<Real>& args) {
+  args.control->halt_at = args.place_in_queue + 1;
+}
+
+template <class Real>
+__device__ __forceinline__ void report(const Arguments<Real>& args, uint32_t Control::*lowest, uint32_t i) {
+  atomicMin(&(args.control->*lowest), args.particles.labels.ranks[i]);
+  halt_after_this_step(args);
+}
+
+template <class Program, class Term, class Real>
+__device__ __forceinline__ void early_pass(const Arguments<Real>& args) {
+  if (args.control->halt_at <= args.place_in_queue) return;
+  for_own_particle<Program, EarlyPass<Program, Term>>(args,
+                                                      [&](const auto& pass, uint32_t i, const Metric<Real>&) {
+                                                        if (!pass.store()) report(args, &Control::culprit, i);
+                                                      });
+}
+
 template <class Program, class Real> __device__ __forceinline__ void step(const Arguments<Real>& args) {
   if (args.control->halt_at <= args.place_in_queue) return;
-  const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   StepSums total{};
-  if (i < args.particle_count) {
-    const Metric<Real>& metric = metric_now<Program>(args);
-    const ForceSum<Program, false> sum(args, metric, i);
-    const Move move =
-        integration<Program>(args, metric).step(args.next, i, sum.site, sum.force, sum.virial, total);
-
-    // Every thread that writes here writes the same, and that halts no thread of this step.
-    if (move != Move::fine) args.control->halt_at = args.place_in_queue + 1;
-    if (move == Move::out_of_range) atomicMin(&args.control->culprit, args.particles.labels.ranks[i]);
-  }
+  for_own_particle<Program, ForceSum<Program, false>>(
+      args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
+        const Move move = integration<Program>(args, metric).step(args.next, i, sum.site, sum.load, total);
+        if (move == Move::past_leeway) halt_after_this_step(args);
+        if (move == Move::out_of_range) report(args, &Control::culprit, i);
+        if (Program::scheme().columns.history_size > 0 && !sum.contacts.close())
+          report(args, &Control::crowded, i);
+      });
   if constexpr (constexpr int count = Program::scheme().sum_count(); count > 0)
     store_block_totals<count>(total.sums, args.block_sums);
 }
 
 template <class Program, class Real> __device__ __forceinline__ void measure(const Arguments<Real>& args) {
   if (args.control->halt_at == 0) return;
-  const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   Tally tally{};
-  if (i < args.particle_count) {
-    const Metric<Real>& metric = metric_now<Program>(args);
-    const ForceSum<Program, true> sum(args, metric, i);
-    tally = sum.tally;
-    if (!tally.add_particle(integration<Program>(args, metric), i, sum.force, args.readings))
-      atomicMin(&args.control->culprit, args.particles.labels.ranks[i]);
-  }
+  for_own_particle<Program, ForceSum<Program, true>>(
+      args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
+        tally = sum.tally;
+        if (!tally.add_particle(integration<Program>(args, metric), i, sum.load, args.readings))
+          report(args, &Control::culprit, i);
+      });
   store_block_totals<Tally::slots>(tally.sums, args.block_sums);
 }
 

@@ -14,10 +14,9 @@ struct Search {
   const Anchor* anchors;
   uint64_t pool_rows;
   Control* control;
-  uint32_t particle_count, class_count;
-  Grid grid;
+  uint32_t particle_count;
+  Grids grids;
   const uint32_t* bin_starts;
-  const float* ranges_squared;
 };
 
 /// Bit k of `near` stands for particle first + k.
@@ -33,10 +32,10 @@ inline constexpr int tests_at_once = 4;
 template <bool tilted, bool one_range, bool excludes, class Visit>
 __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, Visit&& visit) {
   const Anchor at = search.anchors[i];
-  const float* ranges_squared = search.ranges_squared + at.particle_class * search.class_count;
+  const float* ranges_squared = one_range ? nullptr : search.grids.ranges_squared(at);
   const LinkView& exclusions = search.list.links[0];
   const LinkSpan excluded = excludes ? exclusions.spans[i] : LinkSpan{};
-  search.grid.for_each_run(at, search.bin_starts, [&](uint32_t begin, uint32_t end) {
+  search.grids.for_each_run<one_range>(at, search.bin_starts, [&](uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += 32) {
       const uint4* others = reinterpret_cast<const uint4*>(search.anchors + first);
       const int count = min(end - first, 32U);
@@ -49,7 +48,8 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
           const uint4 other = __ldg(others + k);
           const float limit = one_range ? 1 : ranges_squared[other.w];
           const float beyond =
-              search.grid.distance_squared<tilted>(at, {other.x, other.y, other.z, 0}) - limit;
+              distance_squared<tilted>(search.grids.anchor_to_range, at, {other.x, other.y, other.z, 0}) -
+              limit;
           near = __funnelshift_l(__float_as_uint(beyond), near, 1);  // shifts the sign in
         }
       }

@@ -9,11 +9,11 @@
 namespace forcelink::cuda {
 
 template <class Real>
-__global__ void count_bins(Particles<Real> particles, uint32_t count, bool anchors_kept, Grid grid,
-                           uint32_t* bins, uint32_t* bin_sizes) {
+__global__ void count_bins(Particles<Real> particles, uint32_t count, bool anchors_kept,
+                           const __grid_constant__ Grids grids, uint32_t* bins, uint32_t* bin_sizes) {
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i >= count) return;
-  bins[i] = grid.bin_of(particles.next_anchor(i, anchors_kept));
+  bins[i] = grids.bin_of(particles.next_anchor(i, anchors_kept));
   atomicAdd(bin_sizes + bins[i], 1);
 }
 

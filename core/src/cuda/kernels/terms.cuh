@@ -49,25 +49,29 @@ __device__ __forceinline__ void interpret(const Arguments<Real>& args, const uin
 }
 
 /// Any law but a field's, for one set of inputs.
-template <class Term, bool with_energy, class Real>
+template <class Term, class Stage, bool with_energy, class Real>
 __device__ __forceinline__ LawValue<Real> evaluate(const Arguments<Real>& args, uint32_t cell,
-                                                   Real coordinate, const Real* inputs) {
+                                                   Real coordinate, const Real* inputs, Real* outputs) {
   LawValue<Real> value;
   if constexpr (Term::interpreted) {
     const auto input = [&](int slot, int) {
-      return slot == FORCELINK_PAIR_R_SQUARED ? coordinate : inputs[slot];
+      return slot == FORCELINK_PAIR_R_SQUARED               ? coordinate
+             : slot < FORCELINK_PAIR_INPUTS + Stage::inputs ? inputs[slot]
+                                                            : 0;
     };
     interpret<Term, with_energy, 1>(args, &cell, input, &value.energy, &value.force);
   } else {
     with_law<Term>(args, cell, [&](const void* law) {
-      const auto result = Term::function(args)(law, coordinate, Term::needs != 0 ? inputs : nullptr);
+      const auto result =
+          Term::function(args)(law, coordinate, Term::needs != 0 || Stage::inputs > 0 ? inputs : nullptr,
+                               Stage::outputs > 0 ? outputs : nullptr, Stage::stage);
       value = {result.energy, result.force_over_r};
     });
   }
   return value;
 }
 
-/// One row of the ABI's inputs to one row of its outputs, for checks.
+/// One row of the ABI's inputs to one row of its outputs, for checks of a plain force.
 template <class Term, class Real>
 __device__ __forceinline__ void evaluate_row(const Arguments<Real>& args, const double* inputs,
                                              double* outputs, uint32_t count) {
@@ -77,13 +81,14 @@ __device__ __forceinline__ void evaluate_row(const Arguments<Real>& args, const 
     Real in[FORCELINK_PAIR_INPUTS];
     for (int slot = 0; slot < FORCELINK_PAIR_INPUTS; ++slot)
       in[slot] = Real(inputs[row * FORCELINK_PAIR_INPUTS + slot]);
-    const LawValue<Real> value = evaluate<Term, true>(args, 0, in[FORCELINK_PAIR_R_SQUARED], in);
+    const LawValue<Real> value =
+        evaluate<Term, typename Term::Force, true, Real>(args, 0, in[FORCELINK_PAIR_R_SQUARED], in, nullptr);
     outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_ENERGY] = value.energy;
     outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_FORCE_OVER_R] = value.force;
   } else {
     with_law<Term>(args, 0, [&](const void* law) {
       Term::function(args)(law, inputs + row * FORCELINK_FIELD_INPUTS,
-                           outputs + row * FORCELINK_FIELD_OUTPUTS);
+                           outputs + row * FORCELINK_FIELD_OUTPUTS, FORCELINK_STAGE_FORCE);
     });
   }
 }

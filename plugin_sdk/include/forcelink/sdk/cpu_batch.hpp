@@ -42,17 +42,22 @@ template <class Kind, bool indexed, bool with_energy> void batch_loop(const forc
     } else {
       Kind::evaluate(first, BatchInputs<Real>{in, k}, result);
     }
+#pragma GCC unroll 32
     for (int slot = with_energy ? 0 : 1; slot < Kind::outputs; ++slot) out[slot][k] = result[slot];
   }
 }
 
-template <class Kind> void run_batch(const forcelink_batch& batch) {
+template <class Kind> void run_stage(const forcelink_batch& batch) {
   const bool with_energy = batch.outputs[0] != nullptr;
   if (batch.law_index != nullptr) {
     with_energy ? batch_loop<Kind, true, true>(batch) : batch_loop<Kind, true, false>(batch);
   } else {
     with_energy ? batch_loop<Kind, false, true>(batch) : batch_loop<Kind, false, false>(batch);
   }
+}
+
+template <class Kind> void run_batch(const forcelink_batch& batch) {
+  at_stage<Kind>(int32_t(batch.stage), [&]<class Stage>(Stage /*stage*/) { run_stage<Stage>(batch); });
 }
 
 template <class Kind> __attribute__((flatten)) void batch_baseline(const forcelink_batch* batch) noexcept {

@@ -17,10 +17,23 @@ template <class Real> struct DevicePairInputs {
 };
 
 template <class Result, class Kind, class Real>
-__device__ __forceinline__ Result device_pair(const void* law, Real r_squared, const Real* in) {
-  Real out[FORCELINK_PAIR_OUTPUTS];
-  Kind::evaluate(*static_cast<const typename Kind::Law*>(law), DevicePairInputs<Real>{r_squared, in}, out);
-  return {out[FORCELINK_PAIR_ENERGY], out[FORCELINK_PAIR_FORCE_OVER_R]};
+__device__ __forceinline__ Result device_pair(const void* law, Real r_squared, const Real* in, Real* more,
+                                              int32_t stage) {
+  Result result{};
+  at_stage<Kind>(stage, [&]<class Stage>(Stage /*stage*/) {
+    Real out[Stage::outputs];
+    Stage::evaluate(*static_cast<const typename Kind::Law*>(law), DevicePairInputs<Real>{r_squared, in}, out);
+    for (int slot = FORCELINK_PAIR_OUTPUTS; slot < Stage::outputs; ++slot) more[slot] = out[slot];
+    result = {out[FORCELINK_PAIR_ENERGY], out[FORCELINK_PAIR_FORCE_OVER_R]};
+  });
+  return result;
+}
+
+template <class Kind>
+__device__ __forceinline__ void device_field(const void* law, const double* in, double* out, int32_t stage) {
+  at_stage<Kind>(stage, [&]<class Stage>(Stage /*stage*/) {
+    Stage::evaluate(*static_cast<const typename Kind::Law*>(law), in, out);
+  });
 }
 
 }  // namespace sdk
@@ -39,16 +52,18 @@ __device__ __forceinline__ Result device_pair(const void* law, Real r_squared, c
 
 #define FORCELINK_REGISTER_AS(Kind, bits, Real, id, name, model, address, ...)                           \
   FORCELINK_DEVICE_ENTRY(id, bits, forcelink_pair_result_f##bits,                                        \
-                         (const void* forcelink_law, Real forcelink_r2, const Real* forcelink_in),       \
+                         (const void* forcelink_law, Real forcelink_r2, const Real* forcelink_in,        \
+                          Real* forcelink_out, int32_t forcelink_when),                                  \
                          ::forcelink::sdk::device_pair<forcelink_pair_result_f##bits,                    \
                                                        ::forcelink::sdk::Kind<FORCELINK_LAW(id), Real>>( \
-                             forcelink_law, forcelink_r2, forcelink_in))
+                             forcelink_law, forcelink_r2, forcelink_in, forcelink_out, forcelink_when))
 
-#define FORCELINK_REGISTER_Field(bits, Real, id, name, model, address, ...)                       \
-  FORCELINK_DEVICE_ENTRY(                                                                         \
-      id, bits, void, (const void* forcelink_law, const Real* forcelink_in, Real* forcelink_out), \
-      ::forcelink::sdk::Field<FORCELINK_LAW(id), Real>::evaluate(                                 \
-          *static_cast<const FORCELINK_LAW(id)*>(forcelink_law), forcelink_in, forcelink_out))
+#define FORCELINK_REGISTER_Field(bits, Real, id, name, model, address, ...)                               \
+  FORCELINK_DEVICE_ENTRY(                                                                                 \
+      id, bits, void,                                                                                     \
+      (const void* forcelink_law, const Real* forcelink_in, Real* forcelink_out, int32_t forcelink_when), \
+      ::forcelink::sdk::device_field<::forcelink::sdk::Field<FORCELINK_LAW(id), Real>>(                   \
+          forcelink_law, forcelink_in, forcelink_out, forcelink_when))
 
 #define FORCELINK_REGISTER_Object(bits, Real, id, ...)                                          \
   FORCELINK_REGISTER_AS(Pair, bits, Real, id, __VA_ARGS__)                                      \

@@ -1,6 +1,8 @@
 // What registering a force means on the host: a description of it, in the list that the plugin exports.
 #pragma once
 
+#include <deque>
+#include <string>
 #include <vector>
 
 #include <forcelink/sdk/cpu_batch.hpp>
@@ -33,6 +35,14 @@ struct Identity {
   const char *device_function, *device_pointer, *device_lifetime;
 };
 
+template <class Law> constexpr bool is_reciprocal() {
+  if constexpr (requires { Law::reciprocal; }) {
+    return Law::reciprocal;
+  } else {
+    return true;
+  }
+}
+
 template <class Law> int32_t host_lifetime(const void* law, int32_t begin) noexcept try {
   static_cast<const Law*>(law)->set_lifetime(begin != 0);
   return 0;
@@ -40,13 +50,54 @@ template <class Law> int32_t host_lifetime(const void* law, int32_t begin) noexc
   return 1;
 }
 
+/// Collects what a force's routines read and write, in the ABI's lists.
+class Description {
+ public:
+  template <class Stage> void add_routine(forcelink_stage stage) {
+    if constexpr (Stage::exists) {
+      inputs_ = &lists_.emplace_back(1);
+      outputs_ = &lists_.emplace_back(1);
+      Stage::describe(*this);
+      append(routines, &routines_.emplace_back(forcelink_routine{sizeof(forcelink_routine), stage,
+                                                                 inputs_->data(), outputs_->data()}));
+    }
+  }
+
+  void need(const char* name) { append(needs, name); }
+  void input(forcelink_role role, const char* name = "", const char* suffix = "") {
+    append(*inputs_, slot(role, name, suffix));
+  }
+  void output(forcelink_role role, const char* name = "", const char* suffix = "") {
+    append(*outputs_, slot(role, name, suffix));
+  }
+
+  std::vector<const char*> needs{nullptr};
+  std::vector<const forcelink_routine*> routines{nullptr};
+
+ private:
+  using List = std::vector<const forcelink_slot*>;
+
+  static void append(auto& list, const auto* element) { list.insert(list.end() - 1, element); }
+
+  const forcelink_slot* slot(forcelink_role role, const char* name, const char* suffix) {
+    return &slots_.emplace_back(
+        forcelink_slot{sizeof(forcelink_slot), role, names_.emplace_back(name).append(suffix).c_str()});
+  }
+
+  std::deque<std::string> names_;
+  std::deque<forcelink_slot> slots_;
+  std::deque<List> lists_;
+  std::deque<forcelink_routine> routines_;
+  List *inputs_ = nullptr, *outputs_ = nullptr;
+};
+
 class Registration {
  public:
   /// `with_parameters(f)` returns f(0, parameter...), and captures nothing.
   template <class Kind, class WithParameters>
   Registration(Kind /*kind*/, const Identity& identity, WithParameters with_parameters) {
     using Law = typename Kind::Law;
-    bool uses_float = Kind::Energy::uses_float || Kind::Force::uses_float;
+    bool uses_float = Kind::uses_float;
     with_parameters([&](int /*zero*/, const auto&... parameter) {
       parameters_ = {parameter.describe()...};
       uses_float =
@@ -55,19 +106,19 @@ class Registration {
     for (const forcelink_parameter& parameter : parameters_) parameter_list_.push_back(&parameter);
     parameter_list_.push_back(nullptr);
 
-    const auto add_need = [&](const char* need) { needs_.push_back(need); };
-    Kind::Energy::for_each_need(add_need);
-    Kind::Force::for_each_need(add_need);
-    needs_.push_back(nullptr);
+    description_.add_routine<Kind>(FORCELINK_STAGE_FORCE);
+    description_.add_routine<SumStage<Kind>>(FORCELINK_STAGE_SUM);
+    description_.add_routine<UpdateStage<Kind>>(FORCELINK_STAGE_UPDATE);
 
     force_ = {
         .size = sizeof force_,
         .kind = Kind::kind,
         .precision = 8 * sizeof(typename Kind::Real),
-        .flags = (Kind::Energy::exists ? uint32_t{FORCELINK_HAS_ENERGY} : 0U) |
+        .flags = (Kind::has_energy ? uint32_t{FORCELINK_HAS_ENERGY} : 0U) |
+                 (is_reciprocal<Law>() ? 0U : uint32_t{FORCELINK_NOT_RECIPROCAL}) |
                  (uses_float ? uint32_t{FORCELINK_USES_FLOAT} : 0U),
         .name = identity.name,
-        .needs = needs_.data(),
+        .needs = description_.needs.data(),
         .parameters = parameter_list_.data(),
         .law_size = sizeof(Law),
         .law_alignment = alignof(Law),
@@ -84,6 +135,7 @@ class Registration {
         .host_function = identity.host_function,
         .lifetime = nullptr,
         .device_lifetime = identity.device_lifetime,
+        .routines = description_.routines.data(),
     };
     if constexpr (HasObject<Law>) force_.lifetime = host_lifetime<Law>;
     auto& forces = forcelink_registered_forces();
@@ -96,7 +148,7 @@ class Registration {
  private:
   std::vector<forcelink_parameter> parameters_;
   std::vector<const forcelink_parameter*> parameter_list_;
-  std::vector<const char*> needs_;
+  Description description_;
   forcelink_force force_{};
 };
 

@@ -11,24 +11,68 @@ namespace sdk {
 struct Refusal {
   const char* reason;
 };
+
+FORCELINK_FUNCTION void require([[maybe_unused]] bool condition, [[maybe_unused]] const char* otherwise) {
+#ifndef __CUDACC__
+  if (!condition) throw Refusal{otherwise};
+#endif
+}
 }  // namespace sdk
+
+/// Reads the numbers of a text file in order. Anything else there refuses the law, with the file and the
+/// line.
+class NumberReader {
+ public:
+  FORCELINK_FUNCTION NumberReader(const forcelink_setup& engine, const char* file)
+      : engine_(engine), file_(file) {}
+
+  FORCELINK_FUNCTION double number() const {
+    double value = 0;
+    sdk::require(engine_.read_number(&engine_, file_, &value) == 0, nullptr);
+    return value;
+  }
+
+  /// The rest of the line, or the whole of the next if none has been started.
+  FORCELINK_FUNCTION void skip_line() const {
+    sdk::require(engine_.read_number(&engine_, file_, nullptr) == 0, nullptr);
+  }
+
+ private:
+  const forcelink_setup& engine_;
+  const char* file_;
+};
 
 class Setup {
  public:
   FORCELINK_FUNCTION explicit Setup(const forcelink_setup& engine)
-      : cutoff(engine.cutoff), dt(engine.dt), engine_(engine) {}
+      : cutoff(engine.cutoff),
+        dt(engine.dt),
+        boltzmann(engine.boltzmann),
+        inertia(engine.inertia),
+        type_count(int(engine.type_count)),
+        engine_(engine) {}
   Setup(const Setup&) = delete;
 
-  const double cutoff;  ///< 0 for a field or a bonded term
-  const double dt;      ///< 0 if there is no integrator
+  const double cutoff;     ///< 0 unless the interaction gives one for all its pairs
+  const double dt;         ///< 0 if there is no integrator
+  const double boltzmann;  ///< energy per temperature, in the run's units
+  const double inertia;    ///< energy per (mass times velocity squared): 1 in `lj` and `si` units
+  const int type_count;    ///< the types of the particles that the law will meet are below this
 
   /// Refuses the parameters, and leaves `prepare`, unless `condition` holds. `otherwise` is a string literal.
-  static FORCELINK_FUNCTION void require([[maybe_unused]] bool condition,
-                                         [[maybe_unused]] const char* otherwise) {
-#ifndef __CUDACC__
-    if (!condition) throw sdk::Refusal{otherwise};
-#endif
+  static FORCELINK_FUNCTION void require(bool condition, const char* otherwise) {
+    sdk::require(condition, otherwise);
   }
+
+  /// Lets the config leave the cutoff out. With INFINITY, every pair interacts.
+  FORCELINK_FUNCTION void set_cutoff(double distance) { engine_.set_cutoff(&engine_, distance, nullptr); }
+
+  /// Likewise: each pair's cutoff is `times` the mean of its two values of an attribute.
+  FORCELINK_FUNCTION void set_cutoff(const char* attribute, double times = 1) {
+    engine_.set_cutoff(&engine_, times, attribute);
+  }
+
+  [[nodiscard]] FORCELINK_FUNCTION NumberReader open(Text file) const { return {engine_, file.value}; }
 
   /// Gives `member`, which is in the law, `size` zeros to overwrite.
   template <class T> FORCELINK_FUNCTION T* allocate(Buffer<T>& member, int size) {

@@ -1,4 +1,4 @@
-// A vector of plain or dual numbers.
+// Vectors and rotations, of plain or dual numbers.
 #pragma once
 
 #include <forcelink/sdk/platform.hpp>
@@ -29,6 +29,16 @@ template <class A, class B> FORCELINK_FUNCTION auto operator*(Vec3<A> a, B b) {
 }
 template <class A, class B> FORCELINK_FUNCTION auto operator*(A a, Vec3<B> b) { return b * a; }
 template <class A, class B> FORCELINK_FUNCTION auto operator/(Vec3<A> a, B b) { return a * (A(1) / b); }
+
+/// A rotation. A particle's orientation turns its own axes into those of the box.
+template <class T> struct Quaternion {
+  T w = 1, x{}, y{}, z{};
+
+  FORCELINK_FUNCTION Vec3<T> rotate(Vec3<real> v) const {
+    const Vec3<T> t{2 * (y * v.z - z * v.y), 2 * (z * v.x - x * v.z), 2 * (x * v.y - y * v.x)};
+    return v + t * w + Vec3<T>{y * t.z - z * t.y, z * t.x - x * t.z, x * t.y - y * t.x};
+  }
+};
 
 }  // namespace FORCELINK_SDK
 }  // namespace forcelink

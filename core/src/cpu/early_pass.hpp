@@ -1,0 +1,21 @@
+#pragma once
+
+#include "cpu/particle_batch.hpp"
+#include "cpu/pose_batch.hpp"
+
+namespace forcelink::cpu {
+
+/// One thread's working memory for a term's sum and update.
+template <class Real> class EarlyPass {
+ public:
+  /// Calls failed(i) for each particle of the block that gets an attribute that is not finite.
+  void run(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::size_t block,
+           std::span<const std::uint32_t> rows, const std::function<void(std::uint32_t)>& failed);
+
+ private:
+  PoseBatch<Real> pairs_;
+  ParticleBatch<Real, false> of_pair_force_;
+  ParticleBatch<Real, true> of_field_;
+};
+
+}  // namespace forcelink::cpu

@@ -1,0 +1,208 @@
+// How one thread meets the other particles, and what it gives a law of each.
+//
+// NVRTC compiles this for each simulation, with the Program that kernel_source.cpp writes. All that a Program
+// says is known at compile time, so a run pays only for what its forces use.
+#pragma once
+
+#include "cuda/kernels/terms.cuh"
+
+namespace forcelink::cuda {
+
+template <class Program> class Encounters {
+ public:
+  using Real = typename Program::Real;
+
+  const Site<Real> site;
+
+ protected:
+  __device__ __forceinline__ Encounters(const Arguments<Real>& args, const Metric<Real>& metric, uint32_t i)
+      : site(args.particles.frame.sites[i]), args_(args), metric_(metric), i_(i) {}
+
+  struct Pair {
+    uint32_t j, cell;
+    Triple<Real> separation;
+    Real r_squared;
+    Real mass;  ///< of j; only for_each_other() sets it
+  };
+
+  /// Calls each(pair) for every entry of the list, and four(pairs) for each group of them. Some are past the
+  /// cutoff, and some are the particle itself.
+  template <class Each, class Four>
+  __device__ __forceinline__ void for_each_neighbor(Each each, Four four) const {
+    uint32_t groups_left = args_.list.group_counts[i_];
+    if (groups_left == 0) return;
+    const NeighborGroup* row =
+        args_.list.pool + uint64_t{args_.list.first_rows[i_ / warp_size]} * warp_size + i_ % warp_size;
+    NeighborGroup next = stream_in(row);
+    do {
+      const NeighborGroup group = next;
+      if (--groups_left > 0) next = stream_in(row += warp_size);
+      Site<Real> others[group_size];
+      Pair pairs[group_size];
+#pragma unroll
+      for (int k = 0; k < group_size; ++k) others[k] = site_of(group.indices[k]);
+#pragma unroll
+      for (int k = 0; k < group_size; ++k) {
+        const Triple<Real> separation = metric_.template separation<Program::tilted>(site, others[k]);
+        pairs[k] = {group.indices[k], cell_with(uint32_t(others[k].particle_class)), separation,
+                    dot(separation, separation)};
+        each(pairs[k]);
+      }
+      four(pairs);
+    } while (groups_left > 0);
+  }
+
+  /// Calls each(pair) for every other particle, and after_tile() now and then. All threads of the block must
+  /// call this together: they share each tile of particles.
+  template <class Each, class After>
+  __device__ __forceinline__ void for_each_other(Each each, After after_tile) const {
+    __shared__ Body tile[block_size];
+    const Body own = body(i_);
+    const auto meet = [&](uint32_t first, int k) {
+      const Body other = tile[k];
+      Triple<Real> separation = own.high - other.high;
+      if constexpr (sizeof(Real) == 4) separation += own.low - other.low;
+      each(Pair{first + k, cell_with(other.particle_class), separation, dot(separation, separation),
+                other.mass});
+    };
+    const uint32_t count = args_.particle_count;
+    for (uint32_t first = 0; first < count; first += block_size) {
+      __syncthreads();
+      tile[threadIdx.x] = body(min(first + threadIdx.x, count - 1));
+      __syncthreads();
+      if (first != blockIdx.x * block_size && first + block_size <= count) {
+#pragma unroll 16
+        for (int k = 0; k < block_size; ++k) meet(first, k);
+      } else {
+#pragma unroll 1
+        for (int k = 0; k < block_size && first + k < count; ++k) {
+          if (first + k != i_) meet(first, k);
+        }
+      }
+      after_tile();
+    }
+  }
+
+  template <class Term> __device__ __forceinline__ bool acts_in(uint32_t cell) const {
+    return Term::uniform || table_entry<Term, int32_t>(args_, Term::interactions, cell) >= 0;
+  }
+
+  /// The cell of its update, or a negative number.
+  template <class Term> __device__ __forceinline__ int32_t own_cell() const {
+    return Term::uniform ? 0
+                         : table_entry<Term, int32_t>(args_, Term::own_cells, uint32_t(site.particle_class));
+  }
+
+  template <class Term, class Stage>
+  __device__ __forceinline__ Real cutoff_squared(uint32_t cell, uint32_t j) const {
+    const Real entry = Term::one_cutoff ? args_.terms[Term::slot].longest_cutoff_squared
+                                        : table_entry<Term, Real>(args_, Term::cutoffs_squared, cell);
+    if constexpr (Term::reach != Reach::scaled) return entry;
+    return scaled_cutoff_squared(entry, Stage::scale(), args_.particles, i_, j, Term::scope == Scope::wall,
+                                 args_.now);
+  }
+
+  template <class Term, class Stage> __device__ __forceinline__ bool acts(const Pair& pair) const {
+    if constexpr (Term::reach == Reach::unlimited) return acts_in<Term>(pair.cell);
+    return pair.r_squared < cutoff_squared<Term, Stage>(pair.cell, pair.j) && pair.j != i_;
+  }
+
+  template <class Term> __device__ __forceinline__ uint64_t noise_key(uint32_t cell) const {
+    return table_entry<Term, uint64_t>(args_, Term::noise_keys, cell);
+  }
+
+  template <class Term>
+  __device__ __forceinline__ void set_numbered_inputs(Real* inputs, Needs needs, uint32_t cell, uint32_t j,
+                                                      const Triple<Real>& separation) const {
+    set_pair_inputs<Term::scope == Scope::wall>(inputs, needs, args_.particles, i_, j, separation,
+                                                needs & need_noise ? noise_key<Term>(cell) : 0, args_.now);
+  }
+
+  template <class Term, class Stage>
+  __device__ __forceinline__ void set_inputs(Real* inputs, const Pair& pair,
+                                             const ContactCell<Real>* history = nullptr) const {
+    set_numbered_inputs<Term>(inputs, Term::interpreted ? args_.terms[Term::slot].needs : Term::needs,
+                              pair.cell, pair.j, pair.separation);
+    const Party<Real> party{i_, pair.j, Term::scope == Scope::wall, 0, history};
+    Stage::for_each_input([&](int slot, const Wire& wire) {
+      const bool is_in_tile =
+          Term::reach == Reach::unlimited && wire.role == FORCELINK_OF_J && wire.store == Store::mass;
+      inputs[FORCELINK_PAIR_INPUTS + slot] =
+          is_in_tile ? pair.mass : listed_input(wire, party, args_.particles, args_.now);
+    });
+  }
+
+  /// Calls use(energy, numbered outputs, listed), where listed(slot) is an output, for a field or an update.
+  template <class Term, class Stage, class Use>
+  __device__ __forceinline__ void evaluate_alone(uint32_t cell, Use use) const {
+    const auto run = [&]<class Number>(Number* inputs, int numbered_inputs) {
+      Stage::for_each_input([&](int slot, const Wire& wire) {
+        const Party<Real> party{i_, i_, false, wire.role == FORCELINK_NORMAL ? noise_key<Term>(cell) : 0,
+                                nullptr};
+        inputs[numbered_inputs + slot] = listed_input(wire, party, args_.particles, args_.now);
+      });
+    };
+    if constexpr (Term::scope == Scope::field) {
+      double inputs[FORCELINK_FIELD_INPUTS + Stage::inputs],
+          outputs[FORCELINK_FIELD_OUTPUTS + Stage::outputs];
+      set_field_inputs(inputs, Term::needs, args_.particles, i_, metric_.place, args_.now);
+      run(inputs, FORCELINK_FIELD_INPUTS);
+      with_law<Term>(args_, cell,
+                     [&](const void* law) { Term::function(args_)(law, inputs, outputs, Stage::stage); });
+      use(outputs[FORCELINK_FIELD_ENERGY], outputs,
+          [&](int slot) { return outputs[FORCELINK_FIELD_OUTPUTS + slot]; });
+    } else {
+      Real inputs[FORCELINK_PAIR_INPUTS + Stage::inputs], outputs[FORCELINK_PAIR_OUTPUTS + Stage::outputs];
+      inputs[FORCELINK_PAIR_TIME] = Real(args_.now.time);
+      run(inputs, FORCELINK_PAIR_INPUTS);
+      const Real energy = evaluate<Term, Stage, true>(args_, cell, Real(0), inputs, outputs).energy;
+      use(energy, outputs, [&](int slot) { return outputs[FORCELINK_PAIR_OUTPUTS + slot]; });
+    }
+  }
+
+  const Arguments<Real>& args_;
+  const Metric<Real>& metric_;
+  const uint32_t i_;
+
+ private:
+  /// In `mixed`, a position is the sum of two numbers, so that a close pair far from the centre stays
+  /// accurate.
+  struct alignas(16) Body {
+    Triple<Real> high;
+    Real mass;
+    Triple<Real> low;
+    uint32_t particle_class;
+  };
+
+  __device__ __forceinline__ Body body(uint32_t j) const {
+    const Site<Real> its = site_of(j);
+    const Triple<double> at = metric_.place(args_.particles.frame.position(j, its)) - metric_.place.center;
+    const Triple<Real> high = at.as<Real>();
+    return {high, args_.particles.frame.motions[j].mass,
+            (at - high.template as<double>()).template as<Real>(), uint32_t(its.particle_class)};
+  }
+
+  __device__ __forceinline__ uint32_t cell_with(uint32_t other_class) const {
+    return uint32_t(site.particle_class) * Program::class_count + other_class;
+  }
+
+  static __device__ __forceinline__ NeighborGroup stream_in(const NeighborGroup* group) {
+    // It is read once: leave the cache to the sites.
+    const uint4 four = __ldcs(reinterpret_cast<const uint4*>(group));
+    return {four.x, four.y, four.z, four.w};
+  }
+
+  __device__ __forceinline__ Site<Real> site_of(uint32_t j) const {
+    const Site<Real>* address = args_.particles.frame.sites + j;
+    if constexpr (sizeof(Real) == 4) {
+      const uint4 words = __ldg(reinterpret_cast<const uint4*>(address));
+      return {words.x, words.y, words.z, words.w};
+    } else {
+      const ulonglong2 xy = __ldg(reinterpret_cast<const ulonglong2*>(address));
+      const ulonglong2 rest = __ldg(reinterpret_cast<const ulonglong2*>(address) + 1);
+      return {xy.x, xy.y, rest.x, rest.y};
+    }
+  }
+};
+
+}  // namespace forcelink::cuda

@@ -1,0 +1,132 @@
+// Connects the slots that a force's routine lists to the particles.
+//
+// A wiring is anything with for_each_input(visit) and for_each_output(visit), which call visit(slot, wire)
+// with slots that count from the first listed one. On a GPU it is known at compile time.
+#pragma once
+
+#include "physics/law_inputs.hpp"
+
+namespace forcelink {
+
+inline constexpr int max_listed_inputs = 48, max_listed_outputs = 24;
+
+/// How far a pair force acts: to one cutoff for each cell, to a multiple of a pair's mean attribute, or to
+/// all.
+enum class Reach { fixed, scaled, unlimited };
+
+enum class Store : unsigned char { label, moving, spin, mass, charge, velocity };
+
+struct Wire {
+  forcelink_role role;
+  Store store;
+  uint32_t index;  ///< a column, an axis, or a place in a history
+  float at_wall;   ///< what a wall has
+};
+
+template <class T> FORCELINK_SHARED T component(const Triple<T>& v, uint32_t axis) {
+  return axis == 0 ? v.x : axis == 1 ? v.y : v.z;
+}
+
+template <class Real>
+FORCELINK_SHARED Real read(const Wire& wire, const Particles<Real>& particles, uint32_t i,
+                           const Instant& now) {
+  switch (wire.store) {
+    case Store::label:
+      return particles.labels.columns(wire.index, i);
+    case Store::moving:
+      return particles.frame.columns(wire.index, i);
+    case Store::spin:
+      return particles.frame.columns(wire.index, i) * Real(now.motion);
+    case Store::mass:
+      return particles.frame.motions[i].mass;
+    case Store::charge:
+      return particles.labels.charges[i];
+    default:
+      return component(particles.frame.motions[i].velocity, wire.index) * Real(now.motion);
+  }
+}
+
+/// Whom a law is called for.
+template <class Real> struct Party {
+  uint32_t i, j;
+  bool at_wall;
+  uint64_t noise_key;
+  const ContactCell<Real>* history;  ///< null if there is none yet
+};
+
+template <class Real>
+FORCELINK_SHARED Real listed_input(const Wire& wire, const Party<Real>& party,
+                                   const Particles<Real>& particles, const Instant& now) {
+  switch (wire.role) {
+    case FORCELINK_OF_I:
+      return read(wire, particles, party.i, now);
+    case FORCELINK_OF_J:
+      return party.at_wall ? Real(wire.at_wall) : read(wire, particles, party.j, now);
+    case FORCELINK_HISTORY:
+      return party.history != nullptr ? party.history[wire.index].value : 0;
+    default:
+      return component(normal_noise<Real>(party.noise_key + 1 + wire.index / 3, now.step,
+                                          particles.labels.ranks[party.i]),
+                       wire.index % 3) *
+             Real(now.motion);
+  }
+}
+
+/// A pair's squared cutoff under Reach::scaled. `factor` is the term's entry for the cell.
+template <class Real>
+FORCELINK_SHARED Real scaled_cutoff_squared(Real factor, const Wire& scale, const Particles<Real>& particles,
+                                            uint32_t i, uint32_t j, bool at_wall, const Instant& now) {
+  const Real sum = read(scale, particles, i, now) + (at_wall ? 0 : read(scale, particles, j, now));
+  return factor * (sum * sum);
+}
+
+/// Whether an attribute that scales a cutoff is still one that the lists were made for.
+template <class Real> FORCELINK_SHARED bool is_within_bound(Real value, Real largest) {
+  return value >= 0 && value <= largest;
+}
+
+/// The force or the torque among the outputs, which out(slot) gives; 0 if they have none.
+template <class Real, class Wiring, class Outputs>
+FORCELINK_SHARED Triple<Real> listed_vector(const Wiring& wiring, forcelink_role role, const Outputs& out) {
+  Triple<Real> v{};
+  wiring.for_each_output([&](int slot, const Wire& wire) {
+    if (wire.role == role) (wire.index == 0 ? v.x : wire.index == 1 ? v.y : v.z) = Real(out(slot));
+  });
+  return v;
+}
+
+template <class Real, class Wiring, class Outputs>
+FORCELINK_SHARED void store_history(ContactCell<Real>* history, uint32_t size, const Wiring& wiring,
+                                    const Outputs& out) {
+  if (history == nullptr) return;
+  for (uint32_t k = 0; k < size; ++k) history[k].value = 0;  // another force may keep more
+  wiring.for_each_output([&](int slot, const Wire& wire) {
+    if (wire.role == FORCELINK_HISTORY) history[wire.index].value = out(slot);
+  });
+}
+
+/// Comes before store_attributes(), for the sum and for the update.
+template <class Real, class Wiring>
+FORCELINK_SHARED void reset_rates(const Wiring& wiring, const Particles<Real>& particles, uint32_t i) {
+  wiring.for_each_output([&](int /*slot*/, const Wire& wire) {
+    if (wire.role == FORCELINK_RATE)
+      particles.labels.columns(wire.index, i) = particles.frame.columns(wire.index, i);
+  });
+}
+
+/// A rate takes its attribute from the last step to this one. It was found from the velocities in between, so
+/// the forces that follow are staggered with it as they are with the positions. Returns whether all is
+/// finite.
+template <class Real, class Wiring, class Outputs>
+FORCELINK_SHARED bool store_attributes(const Wiring& wiring, const Outputs& out,
+                                       const Particles<Real>& particles, uint32_t i, const Instant& now) {
+  bool finite = true;
+  wiring.for_each_output([&](int slot, const Wire& wire) {
+    Real& value = particles.labels.columns(wire.index, i);
+    value = wire.role == FORCELINK_RATE ? Real(value + now.elapsed * out(slot)) : Real(out(slot));
+    finite = finite && is_finite(value);
+  });
+  return finite;
+}
+
+}  // namespace forcelink
