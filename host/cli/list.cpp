@@ -29,6 +29,7 @@ Json to_json(const ForceInfo& force) {
           {"kind", force.kind},
           {"parameters", parameters},
           {"inputs", force.inputs},
+          {"outputs", force.outputs},
           {"has_energy", force.has_energy},
           {"has_gpu_code", force.has_gpu_code},
           {"file", force.file.string()}};
@@ -70,6 +71,7 @@ std::string describe(const ForceInfo& force, std::size_t index_in_family) {
   std::string notes = force.kind;
   if (!force.model.empty()) notes += fmt::format("; model {}: {}", index_in_family, force.model);
   if (!force.inputs.empty()) notes += fmt::format("; reads {}", fmt::join(force.inputs, ", "));
+  if (!force.outputs.empty()) notes += fmt::format("; gives {}", fmt::join(force.outputs, ", "));
   if (!force.has_energy) notes += "; no energy";
   if (!force.has_gpu_code) notes += "; CPU-only";
   return fmt::format("{}({})  [{}]\n    {}\n", force.name, fmt::join(parameters, ", "), notes,

@@ -36,6 +36,8 @@ std::vector<Json> samples() {
       {"source": "s.cu", "constants": {"N": 1}, "between": [1, 1], "cutoff": 2, "switch": 1,
        "per_type": {"A": {"sigma": {"from": 1, "to": 2}}}, "mix": "geometric"},
       {"force": "f", "between": [1, 1], "cutoff": 2, "per_type": {"A": {"a": 1}}, "mix": {"a": "arithmetic"}},
+      {"force": "f", "on": 1, "from": 2}, {"force": "f", "between": [1, 1], "cutoff": "none"},
+      {"force": "f", "between": [1, 1], "cutoff": {"attribute": "diameter", "times": 2, "max": 3}},
       {"energy_formula": "r", "force_formula": "-1", "bonds": "all"},
       {"force": "f", "angles": 1}, {"force": "f", "dihedrals": 1}, {"force": "f", "impropers": 1},
       {"force": "f", "on": 1, "cutoff": 1, "wall": {"plane": {"point": [0, 0, 0], "normal": [0, 0, 1]}}},
@@ -46,9 +48,10 @@ std::vector<Json> samples() {
       {"name": "s", "steps": 1, "thermalize": 1, "interactions": [{"force": "f", "on": 1}], "box": {"scale": 2}},
       {"steps": 1, "integrator": {"kind": "fire", "dt": 1, "force_tolerance": 1, "max_move": 1, "frozen": []}},
       {"steps": 1, "box": {"density": 1}, "integrator": {"kind": "langevin", "dt": 1, "damping": 1,
-       "temperature": {"from": 1, "to": 2}, "frozen": [], "unthermostatted": ["a"]}},
+       "temperature": {"from": 1, "to": 2}, "rotational_damping": 1, "frozen": [], "unthermostatted": ["a"]}},
+      {"steps": 1, "box": {"packing_fraction": 0.64}},
       {"steps": 1, "box": {"lengths": [1, 1, null]}, "integrator": {"kind": "brownian", "dt": 1, "damping": 1,
-       "temperature": 1, "frozen": [], "unthermostatted": []}},
+       "temperature": 1, "rotational_damping": 1, "frozen": [], "unthermostatted": []}},
       {"steps": 1, "integrator": {"kind": "nvt", "dt": 1, "temperature": 1, "tau": 1,
        "frozen": [], "unthermostatted": []}},
       {"steps": 1, "integrator": {"kind": "npt", "dt": 1, "temperature": 1, "tau": 1, "tau_p": 1,
@@ -61,11 +64,16 @@ std::vector<Json> samples() {
       "rdf": {"file": "rdf.csv", "every": 1, "range": 1, "bins": 9, "pairs": [["a", "b"]], "stage": "s"},
       "msd": {"file": "msd.csv", "every": 1, "sets": ["a"], "stage": "s"}}})");
   const Json systems = Json::parse(R"([
-    {"file": "a.data"},
+    {"file": "a.data", "attributes": {
+      "a": 1, "b": [1, 2, 3], "c": {"uniform": [0, 1]}, "d": {"normal": [0, 1], "min": 0, "max": 1},
+      "e": {"lognormal": [1, 1], "min": 0, "max": 1}, "f": {"power_law": [1, 2], "exponent": -3},
+      "g": {"per_type": {"A": 1}}, "mass": {"density": 1}, "orientation": "random"}},
+    {"lattice": "hex", "cells": [2, 2], "density": 1, "box": [9, null], "jitter": 0.1,
+     "attributes": {"orientation": {"per_type": {"A": [1, 0, 0, 0]}}}},
     {"lattice": "hex", "cells": [2, 2], "density": 1, "types": [{"name": "A", "fraction": 1, "mass": 1, "charge": 0}]},
     {"random": 9, "density": 1, "min_distance": 0.5, "margin": 1, "types": []},
-    {"random": 9, "lengths": [5, 5]},
-    {"chains": [{"count": 1, "blocks": [{"type": "A"}]}], "density": 1, "margin": 1, "types": []},
+    {"random": 9, "lengths": [5, 5], "attributes": {}},
+    {"chains": [{"count": 1, "blocks": [{"type": "A"}]}], "density": 1, "margin": 1, "types": [], "attributes": {}},
     {"chains": [{"count": 1, "blocks": [{"type": "A", "length": 4}], "bond_length": 1, "min_second_distance": 1,
                  "bonds": 1, "angles": 1, "dihedrals": 1}], "lengths": [5, 5]}])");
   std::vector<Json> result = {whole};

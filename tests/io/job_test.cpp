@@ -165,8 +165,10 @@ TEST_F(ConfigFile, RefusesKeysThatAreMissingOrDoNotGoTogether) {
   expect_refused(R"("system": {"file": "row.data", "lattice": "sc"},)", "system: expected exactly one of");
   expect_refused(R"("system": {"file": "row.data", "density": 1},)", "system.density: does not go with");
   expect_refused(from_file + R"("sets": {"s": {}},)", "sets.s: expected exactly one of");
-  expect_refused(from_file + interaction(R"("force": "lj", "between": [1, 2])"),
-                 R"(interactions[0]: the key "cutoff" is missing)");
+  expect_refused(from_file + interaction(R"("force": "lj", "between": [1, 2], "cutoff": {"times": 2})"),
+                 R"(interactions[0].cutoff: the key "attribute" is missing)");
+  expect_refused(from_file + interaction(R"("force": "lj", "between": [1, 2], "from": 1)"),
+                 R"(interactions[0].from: goes with "on")");
   expect_refused(from_file + interaction(R"("force": "lj", "on": 1, "cutoff": 2)"),
                  "interactions[0].cutoff: goes with");
 }

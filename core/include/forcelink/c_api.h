@@ -38,7 +38,8 @@ int forcelink_create_from_text(const char* config, const char* folder, const cha
 /* Like free(), this takes a null handle. */
 void forcelink_destroy(forcelink_handle handle);
 
-/* `entry` is the JSON of one element of a config's "interactions". Its paths start where the config's do. */
+/* `entry` is the JSON of one element of a config's "interactions". Its paths start where the config's do.
+ * A cutoff of 0, like no cutoff key, is the force's own. */
 int forcelink_add_interaction(forcelink_handle handle, const char* entry);
 
 /* Replaces the force and parameters of an interaction, counted from 0. Its sets, cutoff and ending stay as
@@ -61,12 +62,13 @@ int forcelink_allow_overwrite(forcelink_handle handle);
 int forcelink_particle_count(forcelink_handle handle, int64_t* count);
 
 /* `name` is a column of the log: step, time, temperature, kinetic_energy, potential_energy, total_energy,
- * pressure or volume. */
+ * pressure, volume or rotational_energy. */
 int forcelink_get_scalar(forcelink_handle handle, const char* name, double* value);
 
 /* `length` counts doubles, and must be exactly the array's. The N particles are in order of id.
  *
  *   positions, velocities, forces   3N   x, y, z of each particle in turn
+ *   torques                         3N   likewise; 0 unless the particles turn
  *   ids, types, masses, charges     N    types count from 0
  *   box                             12   x, y, z of the origin, then of each edge
  *   virial                          6    xx, yy, zz, xy, xz, yz
@@ -75,6 +77,13 @@ int forcelink_get_array(forcelink_handle handle, const char* name, double* value
 
 /* `name` is "positions" or "velocities". */
 int forcelink_set_array(forcelink_handle handle, const char* name, const double* values, int64_t length);
+
+/* One number for each particle, so `length` is N. A vector is three attributes, such as "spin_x". */
+int forcelink_get_attribute(forcelink_handle handle, const char* name, double* values, int64_t length);
+
+/* Adds the attribute, or replaces it. "orientation" takes 4N numbers: w, x, y, z of each particle in turn;
+ * "spin" and "inertia" take 3N. forcelink_get_attribute knows these three names too. */
+int forcelink_set_attribute(forcelink_handle handle, const char* name, const double* values, int64_t length);
 
 /* The device that was chosen and every warning so far, a line each; null if the handle is. The text lasts
  * until the next call with this handle. */

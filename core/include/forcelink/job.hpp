@@ -46,7 +46,8 @@ class FORCELINK_API Job {
   [[nodiscard]] Simulation& simulation();
 
   /// Adds the JSON of one entry of "interactions", for all the stages to come. Its paths start where the
-  /// config's do. A ramp in it needs "steps", and starts now.
+  /// config's do. A ramp in it needs "steps", and starts now. A cutoff of 0, like no cutoff key, is the
+  /// force's own.
   void add_interaction(std::string_view entry);
 
   /// Replaces the force and parameters of an interaction, counted from 0. Its sets, cutoff and ending stay as

@@ -29,6 +29,9 @@ struct Lattice {
   std::uint64_t seed = 1;
   std::vector<ParticleType> types;                 ///< mixed at random; by default "A"
   std::array<bool, 3> periodic{true, true, true};  ///< the sites are centred along an open axis
+  /// Lengths of a larger box, in whose low corner the cells lie. The sites are centred along these axes too.
+  std::array<std::optional<double>, 3> box{};
+  double jitter = 0;  ///< each coordinate of each site moves at random by up to this much, either way
 };
 
 FORCELINK_API System make_lattice(const Lattice& lattice);

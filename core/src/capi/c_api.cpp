@@ -172,6 +172,20 @@ int forcelink_set_array(forcelink_handle handle, const char* name, const double*
   });
 }
 
+int forcelink_get_attribute(forcelink_handle handle, const char* name, double* values, int64_t length) {
+  return status_of([&] {
+    get_attribute(simulation(handle), not_null(name, "name"),
+                  {not_null(values, "values"), not_negative(length, "length")});
+  });
+}
+
+int forcelink_set_attribute(forcelink_handle handle, const char* name, const double* values, int64_t length) {
+  return status_of([&] {
+    set_attribute(simulation(handle), not_null(name, "name"),
+                  {not_null(values, "values"), not_negative(length, "length")});
+  });
+}
+
 const char* forcelink_messages(forcelink_handle handle) {
   const char* text = nullptr;
   status_of([&] { text = instance(handle).messages.c_str(); });

@@ -6,6 +6,7 @@
 
 #include <forcelink/error.hpp>
 
+#include "model/attributes.hpp"
 #include "output/log_columns.hpp"
 #include "text/names.hpp"
 
@@ -27,6 +28,20 @@ Numbers box_numbers(const Box& box) {
   return flatten({box.origin, box.edges[0], box.edges[1], box.edges[2]});
 }
 
+Numbers torque_numbers(Simulation& simulation) {
+  Numbers numbers = flatten(simulation.torques());
+  numbers.resize(3 * simulation.particle_count());
+  return numbers;
+}
+
+/// An orientation or the moments of inertia are valid only as a whole, so they must be set in one call.
+std::vector<std::string> parts_of(const std::string& attribute) {
+  if (attribute == "orientation") return {orientation_names.begin(), orientation_names.end()};
+  if (attribute == "inertia") return {inertia_names.begin(), inertia_names.end()};
+  if (attribute == "spin") return {spin_names.begin(), spin_names.end()};
+  return {attribute};
+}
+
 struct NamedArray {
   std::string_view name;
   Numbers (*read)(Simulation&);
@@ -37,6 +52,7 @@ constexpr NamedArray arrays[] = {
     {"positions", [](Simulation& s) { return flatten(s.state().positions); }, &Simulation::set_positions},
     {"velocities", [](Simulation& s) { return flatten(s.state().velocities); }, &Simulation::set_velocities},
     {"forces", [](Simulation& s) { return flatten(s.forces()); }},
+    {"torques", torque_numbers},
     {"ids", [](Simulation& s) { return as_doubles(s.state().ids); }},
     {"types", [](Simulation& s) { return as_doubles(s.state().types); }},
     {"masses", [](Simulation& s) { return s.state().masses; }},
@@ -66,6 +82,7 @@ void check_length(const std::string& name, std::size_t length, std::size_t given
 double get_scalar(Simulation& simulation, const std::string& name) {
   // With no forces to compute, this still works after a step has failed.
   if (name == "step") return static_cast<double>(simulation.step());
+  if (name == "rotational_energy") return simulation.observe().rotational_energy;
   return find_named(log_columns, name, "scalar").read(simulation.observe());
 }
 
@@ -84,6 +101,33 @@ void set_array(Simulation& simulation, const std::string& name, std::span<const 
   std::vector<Vector> vectors(simulation.particle_count());
   for (std::size_t k = 0; k < values.size(); ++k) vectors[k / 3][k % 3] = values[k];
   (simulation.*write)(vectors);
+}
+
+void get_attribute(Simulation& simulation, const std::string& name, std::span<double> values) {
+  const System system = simulation.state();
+  const std::vector<std::string> parts = parts_of(name);
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const Numbers numbers = values_of(system, parts[k]);
+    if (numbers.empty()) {
+      std::vector<std::string> names;
+      for (const auto& attribute : system.attributes) names.push_back(attribute.first);
+      throw ArgumentError("name", fmt::format("unknown attribute {} (there are {})", quote(name),
+                                              names.empty() ? "none" : join_names(names)));
+    }
+    check_length(name, parts.size() * numbers.size(), values.size());
+    for (std::size_t i = 0; i < numbers.size(); ++i) values[i * parts.size() + k] = numbers[i];
+  }
+}
+
+void set_attribute(Simulation& simulation, const std::string& name, std::span<const double> values) {
+  const std::vector<std::string> parts = parts_of(name);
+  check_length(name, parts.size() * simulation.particle_count(), values.size());
+  Attributes attributes;
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    Numbers& numbers = attributes[parts[k]];
+    for (std::size_t at = k; at < values.size(); at += parts.size()) numbers.push_back(values[at]);
+  }
+  simulation.set_attributes(attributes);
 }
 
 }  // namespace forcelink

@@ -10,8 +10,10 @@ namespace forcelink {
 
 double get_scalar(Simulation& simulation, const std::string& name);
 
-/// Both throw an InputError, and touch nothing, unless `values` has exactly the array's length.
+/// These throw an InputError, and touch nothing, unless `values` has exactly the array's length.
 void get_array(Simulation& simulation, const std::string& name, std::span<double> values);
 void set_array(Simulation& simulation, const std::string& name, std::span<const double> values);
+void get_attribute(Simulation& simulation, const std::string& name, std::span<double> values);
+void set_attribute(Simulation& simulation, const std::string& name, std::span<const double> values);
 
 }  // namespace forcelink

@@ -45,6 +45,19 @@ void list_sections(Snapshot& snapshot, const auto& section) {
   section("engine", snapshot.exact);
 }
 
+/// A system with no attributes has no such section.
+constexpr const char* attributes_section = "attributes";
+
+Attributes unpack_attributes(std::string_view bytes) {
+  Attributes attributes;
+  for (Unpacker unpack(bytes); !unpack.at_end();) {
+    std::string name;
+    unpack(name);
+    unpack(attributes[name]);
+  }
+  return attributes;
+}
+
 /// Fewer than `count` at the end of the file.
 std::string read_bytes(std::istream& stream, std::size_t count) {
   std::string bytes(count, '\0');
@@ -104,6 +117,8 @@ Checkpoint read_checkpoint(const fs::path& file) {
       if (!section) throw InputError(fmt::format("the checkpoint has no section \"{}\"", name));
       Unpacker(section.mapped())(fields...);
     });
+    if (const auto section = checkpoint.sections.extract(attributes_section))
+      checkpoint.snapshot.system.attributes = unpack_attributes(section.mapped());
     return checkpoint;
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", file.string(), error.what()));
@@ -114,6 +129,8 @@ void write_checkpoint(const fs::path& file, Checkpoint checkpoint) {
   Sections& sections = checkpoint.sections;
   list_sections(checkpoint.snapshot,
                 [&](const char* name, const auto&... fields) { sections[name] = pack(fields...); });
+  for (const auto& [name, values] : checkpoint.snapshot.system.attributes)
+    sections[attributes_section] += pack(name, values);
   std::uint64_t size = header_size + checksum_size;
   for (const auto& [name, bytes] : sections) size += 2 * sizeof(std::uint64_t) + name.size() + bytes.size();
 

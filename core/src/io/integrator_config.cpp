@@ -41,9 +41,11 @@ Integrator read_method(const JsonCursor& integrator, const std::string& kind) {
     return Npt{number("dt"), temperature(), number("tau"), read_pressure(integrator.at("pressure")),
                number("tau_p")};
   }
-  allow({"unthermostatted", "temperature", "damping"});
-  if (kind == "langevin") return Langevin{number("dt"), temperature(), number("damping")};
-  return Brownian{number("dt"), temperature(), number("damping")};
+  allow({"unthermostatted", "temperature", "damping", "rotational_damping"});
+  std::optional<double> rotational;
+  if (integrator.find("rotational_damping")) rotational = number("rotational_damping");
+  if (kind == "langevin") return Langevin{number("dt"), temperature(), number("damping"), rotational};
+  return Brownian{number("dt"), temperature(), number("damping"), rotational};
 }
 
 Keys read_sets(const std::optional<JsonCursor>& sets) {
@@ -54,8 +56,8 @@ Keys read_sets(const std::optional<JsonCursor>& sets) {
 
 IntegratorConfig read_integrator(const JsonCursor& integrator) {
   if (!integrator.find("kind")) {  // it may only be misspelt
-    integrator.allow_keys({"kind", "dt", "frozen", "unthermostatted", "temperature", "damping", "tau",
-                           "pressure", "tau_p", "force_tolerance", "max_move"});
+    integrator.allow_keys({"kind", "dt", "frozen", "unthermostatted", "temperature", "damping",
+                           "rotational_damping", "tau", "pressure", "tau_p", "force_tolerance", "max_move"});
   }
   const Keys kinds = {"nve", "langevin", "brownian", "nvt", "npt", "fire"};
   const std::string& kind = kinds[read_choice(integrator.at("kind"), "integrator", kinds)];

@@ -17,9 +17,27 @@ using Scope = decltype(InteractionConfig::scope);
 constexpr std::array<std::string_view, 4> bonded_keys = {"bonds", "angles", "dihedrals", "impropers"};
 
 void allow_entry_keys(const JsonCursor& entry) {
-  entry.allow_keys({"name",    "force", "model",  "energy_formula", "force_formula", "source",    "constants",
-                    "between", "on",    "wall",   "bonds",          "angles",        "dihedrals", "impropers",
-                    "cutoff",  "shift", "switch", "params",         "per_type",      "mix"});
+  entry.allow_keys({"name",      "force",     "model",     "energy_formula", "force_formula", "source",
+                    "constants", "between",   "on",        "from",           "wall",          "bonds",
+                    "angles",    "dihedrals", "impropers", "cutoff",         "shift",         "switch",
+                    "params",    "per_type",  "mix"});
+}
+
+Cutoff read_cutoff(const JsonCursor& entry) {
+  const std::optional<JsonCursor> cutoff = entry.find("cutoff");
+  if (!cutoff) return {};
+  if (cutoff->is_string()) {
+    read_choice(*cutoff, "cutoff", {"none"});
+    return Cutoff::none();
+  }
+  if (!is_object(*cutoff)) return cutoff->number();
+  cutoff->allow_keys({"attribute", "times", "max"});
+  const JsonCursor attribute = cutoff->at("attribute");
+  if (attribute.string().empty()) attribute.fail_expected("an attribute's name");
+  Cutoff result(attribute.string(), 1);
+  if (const auto times = cutoff->find("times")) result.times = read_positive(*times);
+  if (const auto max = cutoff->find("max")) result.distance = read_positive(*max);
+  return result;
 }
 
 Ending read_ending(const JsonCursor& entry) {
@@ -62,16 +80,19 @@ Wall read_wall(const JsonCursor& wall) {
 Scope read_scope(const JsonCursor& entry) {
   const std::string key = entry.one_of_keys({"between", "on", "bonds", "angles", "dihedrals", "impropers"});
   const JsonCursor value = entry.at(key);
-  if (key != "on") refuse_keys(entry, {"wall"}, fmt::format(R"(goes with "on", not with "{}")", key));
+  if (key != "on") refuse_keys(entry, {"wall", "from"}, fmt::format(R"(goes with "on", not with "{}")", key));
   if (key == "between") {
     value.expect_size(2);
-    return PairConfig{value.at(0).name(), value.at(1).name(), entry.at("cutoff").number(),
-                      read_ending(entry)};
+    return PairConfig{value.at(0).name(), value.at(1).name(), read_cutoff(entry), read_ending(entry)};
+  }
+  if (const auto from = entry.find("from")) {
+    refuse_keys(entry, {"wall"}, R"(does not go with "from")");
+    return PairConfig{value.name(), from->name(), read_cutoff(entry), read_ending(entry), /*one_way=*/true};
   }
 
   refuse_keys(entry, {"per_type", "mix"}, fmt::format(R"(goes with "between", not with "{}")", key));
   if (const auto wall = entry.find("wall"))
-    return WallConfig{value.name(), read_wall(*wall), entry.at("cutoff").number(), read_ending(entry)};
+    return WallConfig{value.name(), read_wall(*wall), read_cutoff(entry), read_ending(entry)};
 
   refuse_keys(entry, {"cutoff", "shift", "switch"}, R"(goes with "between" or "wall")");
   if (key == "on") {
@@ -103,6 +124,7 @@ struct NameOfForce {
 
 struct WordsForScope {
   std::string operator()(const PairConfig& pair) const {
+    if (pair.one_way) return fmt::format("on {} from {}", quote(pair.set1), quote(pair.set2));
     return fmt::format("between {} and {}", quote(pair.set1), quote(pair.set2));
   }
   std::string operator()(const FieldConfig& field) const { return "on " + quote(field.set); }
@@ -125,7 +147,8 @@ void InteractionConfig::add_to(Simulation& simulation, const Span& stage) const 
   const Parameters params = scheduled(law.params, stage);
   place.blame([&] {
     if (const auto* const pair = std::get_if<PairConfig>(&scope)) {
-      simulation.add_interaction(pair->set1, pair->set2, law.force, pair->cutoff, params, pair->ending);
+      const auto add = pair->one_way ? &Simulation::add_one_way : &Simulation::add_interaction;
+      (simulation.*add)(pair->set1, pair->set2, law.force, pair->cutoff, params, pair->ending);
     } else if (const auto* const bonded = std::get_if<BondedConfig>(&scope)) {
       simulation.add_bonded(bonded->groups, bonded->type, law.force, params);
     } else if (const auto* const wall = std::get_if<WallConfig>(&scope)) {
@@ -144,7 +167,7 @@ InteractionConfig read_interaction(const JsonCursor& entry, const Path& folder) 
 LawConfig read_replacement(const JsonCursor& entry, const Path& folder) {
   allow_entry_keys(entry);
   refuse_keys(entry,
-              {"name", "between", "on", "wall", "bonds", "angles", "dihedrals", "impropers", "cutoff",
+              {"name", "between", "on", "from", "wall", "bonds", "angles", "dihedrals", "impropers", "cutoff",
                "shift", "switch"},
               "an interaction keeps this when its force is replaced; leave the key out");
   return read_law(entry, folder);

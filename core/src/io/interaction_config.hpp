@@ -15,8 +15,9 @@ namespace forcelink {
 
 struct PairConfig {
   std::string set1, set2;
-  double cutoff = 0;
+  Cutoff cutoff;
   Ending ending;
+  bool one_way = false;  ///< `set2` feels nothing
 };
 
 struct FieldConfig {
@@ -31,7 +32,7 @@ struct BondedConfig {
 struct WallConfig {
   std::string set;
   Wall wall;
-  double cutoff = 0;
+  Cutoff cutoff;
   Ending ending;
 };
 

@@ -112,7 +112,8 @@ Job::~Job() = default;
 Simulation& Job::simulation() { return impl_->staged.simulation(); }
 
 void Job::add_interaction(std::string_view entry) {
-  const nlohmann::json document = parse_json(entry, entry_name);
+  nlohmann::json document = parse_json(entry, entry_name);
+  if (document.contains("cutoff") && document["cutoff"] == 0) document.erase("cutoff");
   const InteractionConfig interaction = read_interaction({document, Place(entry_name)}, impl_->config.folder);
   require_ramp_lengths(interaction.law, interaction.place);
   interaction.add_to(simulation(), {simulation().step()});

@@ -44,10 +44,11 @@ LogConfig read_log(const JsonCursor& log, const Config& config) {
   if (const auto add = log.find("add")) {
     for (std::size_t index = 0; index < add->size(); ++index) {
       const std::size_t choice =
-          read_choice(add->at(index), "columns", {"pressure_tensor", "box", "energies"});
+          read_choice(add->at(index), "columns", {"pressure_tensor", "box", "energies", "rotational_energy"});
       if (choice == 0) result.pressure_tensor = true;
       if (choice == 1) result.box = true;
       if (choice == 2) result.energies = name_interactions(config);
+      if (choice == 3) result.rotational_energy = true;
     }
   }
   return result;
@@ -84,6 +85,7 @@ RdfConfig read_rdf(const JsonCursor& rdf, const Config& config) {
 /// Whether something outside the particles sets the frame of reference, in stage `first` or later.
 bool is_anchored(const Config& config, std::size_t first) {
   const auto external = [](const InteractionConfig& entry) {
+    if (const auto* const pair = std::get_if<PairConfig>(&entry.scope)) return pair->one_way;
     return std::holds_alternative<FieldConfig>(entry.scope) ||
            std::holds_alternative<WallConfig>(entry.scope);
   };

@@ -68,6 +68,7 @@ bool same_particles(const System& a, const System& b) {
 Sections save_run(const RunRecord& record, const Config& config) {
   Packer packer;
   list_fields(record, packer);
+  packer(record.stage.solid_volume);
   return {{"stage", std::move(packer.bytes)}, {"config", config.json}};
 }
 
@@ -77,6 +78,7 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, const Sys
   RunRecord record{{.box = checkpoint.snapshot.system.box}};
   Unpacker unpack(sections.at("stage"));
   list_fields(record, unpack);
+  if (!unpack.at_end()) unpack(record.stage.solid_volume);  // which older checkpoints lack
 
   const std::size_t stage = record.stage.index;
   if (stage >= config.stages.size())

@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include <fmt/format.h>
 
 #include "io/json_values.hpp"
+#include "model/attributes.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -14,7 +16,7 @@ namespace {
 using Path = std::filesystem::path;
 
 BoxTarget read_box(const JsonCursor& box) {
-  const std::vector<std::string> keys = {"lengths", "scale", "density"};
+  const std::vector<std::string> keys = {"lengths", "scale", "density", "packing_fraction"};
   box.allow_keys(keys);
   const std::string key = box.one_of_keys(keys);
   const JsonCursor value = box.at(key);
@@ -24,6 +26,8 @@ BoxTarget read_box(const JsonCursor& box) {
     target.lengths = value.map([](const JsonCursor& length) {
       return length.is_null() ? std::nullopt : std::optional(read_positive(length));
     });
+  } else if (key == "packing_fraction") {
+    target.packing_fraction = read_positive(value);
   } else {
     (key == "scale" ? target.scale : target.density) = read_positive(value);
   }
@@ -53,7 +57,16 @@ StageConfig read_stage(const JsonCursor& entry, const std::optional<IntegratorCo
 
 }  // namespace
 
-Lengths BoxTarget::lengths_from(const Box& start, std::size_t particles) const {
+double BoxTarget::solid_volume(const System& system) const {
+  if (!packing_fraction) return 0;
+  double volume = 0;
+  for (const double d : values_of(system, diameter_name))
+    volume += std::numbers::pi * d * d * (system.box.dimensions == 2 ? 0.25 : d / 6);
+  if (volume == 0) place.fail(R"(the particles need a "diameter" above 0)");
+  return volume;
+}
+
+Lengths BoxTarget::lengths_from(const Box& start, std::size_t particles, double solid) const {
   const auto dimensions = static_cast<std::size_t>(start.dimensions);
   Lengths result;
   if (!lengths.empty()) {
@@ -66,9 +79,9 @@ Lengths BoxTarget::lengths_from(const Box& start, std::size_t particles) const {
   const auto axes =
       static_cast<double>(std::count(start.periodic.begin(), start.periodic.begin() + dimensions, true));
   if (axes == 0) place.fail("this scales the periodic axes, and the box has none");
-  const double factor = density
-                            ? std::pow(static_cast<double>(particles) / (*density * start.volume()), 1 / axes)
-                            : scale.value_or(1);
+  double factor = scale.value_or(1);
+  if (density) factor = std::pow(static_cast<double>(particles) / (*density * start.volume()), 1 / axes);
+  if (packing_fraction) factor = std::pow(solid / (*packing_fraction * start.volume()), 1 / axes);
   for (std::size_t k = 0; k < dimensions; ++k) {
     if (start.periodic[k]) result[k] = factor * start.edges[k][k];
   }

@@ -16,14 +16,17 @@ namespace forcelink {
 /// By axis, for `edges[k][k]`. One with no value is left alone.
 using Lengths = std::array<std::optional<double>, 3>;
 
-/// The box at the end of a stage. It has one of `lengths`, `scale` and `density`.
+/// The box at the end of a stage. It has one of `lengths`, `scale`, `density` and `packing_fraction`.
 struct BoxTarget {
   Place place;
   std::vector<std::optional<double>> lengths{};
-  std::optional<double> scale{}, density{};
+  std::optional<double> scale{}, density{}, packing_fraction{};
+
+  /// The volume of the particles, as spheres or discs, if the target depends on it.
+  [[nodiscard]] double solid_volume(const System& system) const;
 
   /// For a stage that starts with this box. Throws an InputError if the target does not suit it.
-  [[nodiscard]] Lengths lengths_from(const Box& start, std::size_t particles) const;
+  [[nodiscard]] Lengths lengths_from(const Box& start, std::size_t particles, double solid) const;
 };
 
 struct StageConfig {

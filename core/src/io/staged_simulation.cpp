@@ -1,11 +1,13 @@
 #include "io/staged_simulation.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include <forcelink/start.hpp>
 
+#include "model/attributes.hpp"
 #include "model/box.hpp"
 
 namespace forcelink {
@@ -25,13 +27,22 @@ void stretch(System& system, const Lengths& lengths) {
   system.box = box;
 }
 
-void check_cutoffs(const StagedSimulation& staged, const Box& box, const Place& target) {
+/// 0 if only the force knows.
+double longest_reach(const Cutoff& cutoff, const System& system) {
+  if (cutoff.distance) return *cutoff.distance;
+  const std::vector<double> values = values_of(system, cutoff.attribute);
+  return values.empty() ? 0 : cutoff.times * std::ranges::max(values);
+}
+
+void check_cutoffs(const StagedSimulation& staged, const System& system, const Place& target) {
+  const Box& box = system.box;
   for (const StagedSimulation::Active& active : staged.active()) {
     const auto* const pair = std::get_if<PairConfig>(&active.entry->scope);
-    if (pair != nullptr && pair->cutoff > least_width(box) / 2) {
+    const double reach = pair != nullptr ? longest_reach(pair->cutoff, system) : 0;
+    if (reach > least_width(box) / 2) {
       target.fail(
           fmt::format("the box would end {:.12g} wide, which is less than twice the cutoff, {}, of {}",
-                      least_width(box), pair->cutoff, active.entry->description()));
+                      least_width(box), reach, active.entry->description()));
     }
   }
 }
@@ -67,7 +78,8 @@ void StagedSimulation::begin(std::size_t index) {
       simulation_.set_velocities(system.velocities);
     });
   }
-  enter_stage({index, simulation_.step(), simulation_.box()});
+  enter_stage({index, simulation_.step(), simulation_.box(),
+               next.box ? next.box->solid_volume(simulation_.state()) : 0});
 }
 
 void StagedSimulation::resume(const StageStart& start, const Snapshot& snapshot) {
@@ -114,7 +126,8 @@ void StagedSimulation::enter_stage(const StageStart& start) {
   for (const InteractionConfig& entry : now.interactions) entry.add_to(simulation_, span());
 
   if (now.box) {
-    const Lengths lengths = now.box->lengths_from(start.box, simulation_.particle_count());
+    const Lengths lengths =
+        now.box->lengths_from(start.box, simulation_.particle_count(), start.solid_volume);
     std::array<std::optional<Ramp>, 3> ramps;
     for (std::size_t k = 0; k < 3; ++k) {
       if (const auto length = lengths[k])
@@ -160,8 +173,9 @@ void rehearse(const Config& config, System system, const Options& options,
     }
     visit(*staged);
     if (const std::optional<BoxTarget>& target = config.stages[index].box) {
-      stretch(system, target->lengths_from(system.box, system.positions.size()));
-      check_cutoffs(*staged, system.box, target->place);
+      stretch(system,
+              target->lengths_from(system.box, system.positions.size(), staged->start().solid_volume));
+      check_cutoffs(*staged, system, target->place);
       staged.reset();
     }
   }

@@ -16,6 +16,7 @@ struct StageStart {
   std::size_t index = 0;
   std::uint64_t step = 0;
   Box box;
+  double solid_volume = 0;  ///< see BoxTarget
 };
 
 /// A config's simulation, with the settings of one stage at a time. An InputError gives the place in the

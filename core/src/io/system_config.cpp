@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <forcelink/files.hpp>
 
+#include "model/checked_system.hpp"
 #include "start/lattice.hpp"
 #include "text/names.hpp"
 
@@ -16,8 +17,8 @@ namespace {
 using Keys = std::vector<std::string>;
 
 Keys keys_with(const std::string& source) {
-  Keys keys = {source, "dimensions", "periodic", "replicate", "temperature"};
-  if (source == "lattice") keys.insert(keys.end(), {"cells", "density", "types"});
+  Keys keys = {source, "dimensions", "periodic", "replicate", "attributes", "temperature"};
+  if (source == "lattice") keys.insert(keys.end(), {"cells", "density", "types", "box", "jitter"});
   if (source == "random" || source == "chains")
     keys.insert(keys.end(), {"density", "lengths", "margin", "types"});
   if (source == "random") keys.emplace_back("min_distance");
@@ -81,6 +82,15 @@ std::array<bool, 3> periodic_axes(const SystemConfig& config, int dimensions) {
   return by_axis(*config.periodic, dimensions, false, config.place.member("periodic"));
 }
 
+std::array<std::optional<double>, 3> read_larger_box(const JsonCursor& system, int dimensions) {
+  const std::optional<JsonCursor> box = system.find("box");
+  if (!box) return {};
+  const auto read_length = [](const JsonCursor& length) {
+    return length.is_null() ? std::nullopt : std::optional(length.number());
+  };
+  return by_axis<std::optional<double>>(box->map(read_length), dimensions, std::nullopt, box->place());
+}
+
 Lattice read_lattice(const JsonCursor& system, const SystemConfig& config) {
   const JsonCursor cells = system.at("cells");
   const std::string kind = system.at("lattice").string();
@@ -91,7 +101,9 @@ Lattice read_lattice(const JsonCursor& system, const SystemConfig& config) {
           .cells = by_axis<std::uint64_t>(read_counts(cells), dimensions, 1, cells.place()),
           .density = system.at("density").number(),
           .types = read_types(system),
-          .periodic = periodic_axes(config, dimensions)};
+          .periodic = periodic_axes(config, dimensions),
+          .box = read_larger_box(system, dimensions),
+          .jitter = find_number(system, "jitter").value_or(0)};
 }
 
 Space read_space(const JsonCursor& system, const SystemConfig& config) {
@@ -165,6 +177,7 @@ SystemConfig read_system_config(const JsonCursor& system, const std::filesystem:
   if (const auto periodic = system.find("periodic"))
     config.periodic = periodic->map(std::mem_fn(&JsonCursor::boolean));
   if (const auto copies = system.find("replicate")) config.copies = read_counts(*copies);
+  if (const auto attributes = system.find("attributes")) config.attributes = read_attributes(*attributes);
 
   if (source == "file") {
     config.file = system.at("file").path(folder);
@@ -189,6 +202,12 @@ System build_system(const SystemConfig& config, Units units, std::uint64_t seed)
     const auto copies =
         by_axis<std::uint64_t>(*config.copies, system.box.dimensions, 1, place.member("replicate"));
     system = place.blame([&] { return replicate(std::move(system), copies); });
+  }
+  if (!config.attributes.empty()) {
+    const auto check = [&] { system = checked_system(std::move(system), Precision::full); };
+    place.blame(check);
+    apply_attributes(config.attributes, system, seed);
+    place.member("attributes").blame(check);
   }
   if (config.temperature) place.blame([&] { draw_velocities(system, *config.temperature, seed); });
   return system;

@@ -9,6 +9,7 @@
 
 #include <forcelink/start.hpp>
 
+#include "io/attribute_config.hpp"
 #include "io/json_cursor.hpp"
 #include "io/place.hpp"
 
@@ -22,6 +23,7 @@ struct SystemConfig {
   std::optional<std::vector<bool>> periodic;  ///< this and `copies` have an element for each dimension
   std::optional<std::vector<std::uint64_t>> copies;
   std::optional<double> temperature;
+  std::vector<AttributeConfig> attributes;
 };
 
 /// Checks keys and types. Whether the values make a system is for build_system() to say.

@@ -20,6 +20,7 @@ std::vector<std::string> log_header(const LogConfig& log) {
   };
   names.reserve(log_columns.size());
   for (const LogColumn& column : log_columns) names.emplace_back(column.name);
+  if (log.rotational_energy) names.emplace_back("rotational_energy");
   if (log.pressure_tensor) add_tensor("pressure_");
   if (log.box) add_tensor("box_");
   for (const std::string& name : log.energies) names.push_back("energy_" + name);
@@ -31,6 +32,7 @@ std::vector<double> log_row(const LogConfig& log, const Observables& now, const 
   std::vector<double> row;
   row.reserve(log_columns.size());
   for (const LogColumn& column : log_columns) row.push_back(column.read(now));
+  if (log.rotational_energy) row.push_back(now.rotational_energy);
   if (log.pressure_tensor) row.insert(row.end(), now.pressure_tensor.begin(), now.pressure_tensor.end());
   if (log.box) {
     const auto& [a, b, c] = box.edges;

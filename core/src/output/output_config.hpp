@@ -15,7 +15,7 @@ namespace forcelink {
 struct LogConfig {
   std::filesystem::path file;
   std::uint64_t every = 1;
-  bool pressure_tensor = false, box = false;
+  bool pressure_tensor = false, box = false, rotational_energy = false;
   std::vector<std::string> energies{};  ///< the name of each interaction, if they are to have columns
 };
 

@@ -30,7 +30,8 @@ enum class Purpose : uint32_t {
   particle_noise,
   bath_noise,
   initial_positions,
-  initial_types
+  initial_types,
+  initial_attributes
 };
 
 /// The key of an independent stream. `index` tells streams of one purpose apart.

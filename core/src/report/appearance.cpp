@@ -6,6 +6,7 @@
 
 #include "analysis/cell_list.hpp"
 #include "analysis/frame.hpp"
+#include "model/attributes.hpp"
 
 namespace forcelink::report {
 namespace {
@@ -17,8 +18,7 @@ double quantile(std::vector<double>& values, double fraction) {
   return *nth;
 }
 
-/// Particles have no size, so it is judged by how near others come. The nearest are those of the smallest
-/// type.
+/// With no diameters, size is judged by how near others come. The nearest are those of the smallest type.
 void guess_radii(const System& system, std::vector<Appearance::Type>& types) {
   const double range = std::min(1.5 * mean_spacing(system), least_width(with_depth(system.box)));
   const CellList cells(system, std::vector<bool>(system.positions.size(), true), range);
@@ -41,6 +41,15 @@ void guess_radii(const System& system, std::vector<Appearance::Type>& types) {
   }
   const double swelling = system.box.dimensions == 3 ? 1.12 : 1;
   for (Appearance::Type& type : types) type.radius = swelling * (type.radius - smallest / 2);
+}
+
+/// Empty unless the diameters can be drawn.
+std::vector<double> given_radii(const System& system) {
+  std::vector<double> radii = values_of(system, diameter_name);
+  const auto is_sound = [](double diameter) { return diameter >= 0 && diameter < 1e100; };
+  if (radii.empty() || !std::ranges::all_of(radii, is_sound) || std::ranges::max(radii) == 0) return {};
+  for (double& radius : radii) radius /= 2;
+  return radii;
 }
 
 double median_bond_length(const System& system) {
@@ -97,18 +106,25 @@ double mean_spacing(const System& system) {
                   1.0 / system.box.dimensions);
 }
 
-Appearance::Appearance(const System& system) : types(system.type_names.size()) {
+Appearance::Appearance(const System& system) : types(system.type_names.size()), radii(given_radii(system)) {
   for (const std::uint32_t type : system.types) ++types[type].count;
-  guess_radii(system, types);
+  if (radii.empty()) guess_radii(system, types);
+  for (std::size_t i = 0; i < radii.size(); ++i) {
+    Type& type = types[system.types[i]];
+    type.radius += radii[i] / static_cast<double>(type.count);
+  }
 
   std::vector<bool> bonded(types.size());
   for (const auto& [a, b] : system.bonds.members) bonded[system.types[a]] = bonded[system.types[b]] = true;
   const bool has_bonds = !system.bonds.members.empty();
+  // In a heap of grains or a tank of water, the bulk is what there is to see.
+  const bool may_thin =
+      system.box.dimensions == 3 && (has_bonds || std::ranges::count(system.box.periodic, false) == 0);
   std::size_t colors = 0, solvents = 0;
   for (std::size_t k = 0; k < types.size(); ++k) {
     Type& type = types[k];
     const double share = static_cast<double>(type.count) / static_cast<double>(system.positions.size());
-    type.solvent = system.box.dimensions == 3 && !bonded[k] && share > (has_bonds ? 0.4 : 0.9) && share < 1;
+    type.solvent = may_thin && !bonded[k] && share > (has_bonds ? 0.4 : 0.9) && share < 1;
     if (type.count > 0) type.color = type.solvent ? Color{196, 208, 222} : nth_color(colors++);
     solvents += type.solvent ? 1 : 0;
   }
@@ -119,7 +135,7 @@ Appearance::Appearance(const System& system) : types(system.type_names.size()) {
   const double bond_length = median_bond_length(system);
   bond_radius = 0.2 * bond_length;
   for (std::size_t k = 0; k < types.size(); ++k) {
-    if (bonded[k]) types[k].radius = (solvents > 0 ? 0.5 : 0.38) * bond_length;
+    if (bonded[k] && radii.empty()) types[k].radius = (solvents > 0 ? 0.5 : 0.38) * bond_length;
   }
   if (colors == 1 && solvents == 0) molecule_colors = color_molecules(system);
 }

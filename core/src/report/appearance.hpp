@@ -28,6 +28,7 @@ struct Appearance {
   };
 
   std::vector<Type> types;
+  std::vector<double> radii;  ///< by particle, if they have diameters; a type's is then the mean of its own
   double bond_radius = 0;
   /// By particle. Filled only where molecules are all of one type, so that only they can tell anything apart.
   std::vector<Color> molecule_colors;

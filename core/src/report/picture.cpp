@@ -64,11 +64,11 @@ class Camera {
 }  // namespace
 
 Bitmap draw_picture(const System& system, const Appearance& appearance) {
-  double largest_radius = 0;
+  double grain = 0;
   for (const Appearance::Type& type : appearance.types) {
-    if (type.count > 0) largest_radius = std::max(largest_radius, type.radius);
+    if (type.count > 0) grain = std::max(grain, type.radius);
   }
-  const Camera camera(system, largest_radius);
+  const Camera camera(system, appearance.radii.empty() ? grain : std::ranges::max(appearance.radii));
   Canvas canvas(camera.width, camera.height);
   const auto pixels = [&](double radius) { return std::max(radius * camera.scale, 1.0); };
   const auto color_of = [&](std::size_t i) {
@@ -86,7 +86,8 @@ Bitmap draw_picture(const System& system, const Appearance& appearance) {
     const Appearance::Type& type = appearance.types[system.types[i]];
     if (type.solvent && solvent_seen++ % (type.count / most_solvent_dots + 1) != 0) continue;
     const Triple<double> center = camera.see(system.positions[i]);
-    canvas.draw(center, center, type.solvent ? 2 : pixels(type.radius), color_of(i));
+    const double radius = appearance.radii.empty() ? type.radius : appearance.radii[i];
+    canvas.draw(center, center, type.solvent ? 2 : pixels(radius), color_of(i));
   }
 
   // Each particle has its own half of a bond, which may lead out of the box.
@@ -107,7 +108,7 @@ Bitmap draw_picture(const System& system, const Appearance& appearance) {
                   {70, 80, 96});
     }
   }
-  return canvas.develop(largest_radius * camera.scale);
+  return canvas.develop(grain * camera.scale);
 }
 
 }  // namespace forcelink::report

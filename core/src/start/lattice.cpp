@@ -9,6 +9,7 @@
 
 #include "start/arguments.hpp"
 #include "start/copies.hpp"
+#include "start/draws.hpp"
 #include "start/mixture.hpp"
 #include "text/names.hpp"
 
@@ -42,6 +43,28 @@ void centre(std::vector<Vector>& basis, std::size_t axis) {
   for (Vector& site : basis) site[axis] += (1 - last) / 2;
 }
 
+void enlarge(Box& box, int axis, double length) {
+  const std::string argument = fmt::format("box[{}]", axis);
+  if (axis >= box.dimensions) throw ArgumentError(argument, "there is no third axis in two dimensions");
+  expect_above_zero(argument, length);
+  double& edge = box.edges[axis][axis];
+  constexpr double rounding = 1e-6;  // of a density that was typed in
+  if (length < edge * (1 - rounding))
+    throw ArgumentError(argument, fmt::format("{} is less than the lattice's own {:.12g}", length, edge));
+  edge = length;
+}
+
+void displace_sites(System& system, double jitter, std::uint64_t seed) {
+  expect_zero_or_more("jitter", jitter);
+  if (jitter == 0) return;
+  const std::uint64_t key = stream_key(seed, Purpose::initial_positions);
+  for (std::size_t i = 0; i < system.positions.size(); ++i) {
+    Draws draws(key, i);
+    for (int axis = 0; axis < system.box.dimensions; ++axis)
+      system.positions[i][axis] += draws.between(-jitter, jitter);
+  }
+}
+
 }  // namespace
 
 int lattice_dimensions(const std::string& kind) { return unit_cell(kind).dimensions; }
@@ -64,7 +87,10 @@ System make_lattice(const Lattice& lattice) {
   system.box.periodic = lattice.periodic;
   for (int axis = 0; axis < cell.dimensions; ++axis) {
     system.box.edges[axis][axis] = static_cast<double>(cells[axis]) * cell.sides[axis];
-    if (!lattice.periodic[axis]) centre(cell.basis, axis);
+    if (!lattice.periodic[axis] || lattice.box[axis]) centre(cell.basis, axis);
+  }
+  for (int axis = 0; axis < 3; ++axis) {
+    if (const std::optional<double> length = lattice.box[axis]) enlarge(system.box, axis, *length);
   }
   system.positions.reserve(count);
   for_each_copy(cells, [&](const Shift& corner) {
@@ -74,6 +100,7 @@ System make_lattice(const Lattice& lattice) {
       system.positions.push_back(site);
     }
   });
+  displace_sites(system, lattice.jitter, lattice.seed);
   mix_types(system, lattice.types, lattice.seed);
   draw_velocities(system, lattice.temperature, lattice.seed);
   return system;

@@ -110,6 +110,7 @@ System copy_particles(const System& system, const std::vector<Shift>& images, co
     append(result.masses, system.masses);
     append(result.charges, system.charges);
     append(result.types, system.types);
+    for (const auto& [name, values] : system.attributes) append(result.attributes[name], values);
     ++number;
   });
   return result;
