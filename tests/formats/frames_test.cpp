@@ -63,6 +63,14 @@ TEST(Xyz, FindsItsColumnsInTheFirstFrame) {
   EXPECT_EQ(system.units, Units::real);
 }
 
+TEST(Xyz, MakesAttributesOfTheColumnsThatItCanUse) {
+  EXPECT_EQ(read_xyz("2\nProperties=pos:R:3:tags:I:1:d:R:3:a-b:R:1:note:S:1:gap:R:1:diameter:R:1:orientation_"
+                     "w:R:1:tags:R:1\n"
+                     "0 0 0 7 1 2 3 9 9 9 9 9 9\n1 1 1 8 4 5 6 9 9 nan -1 9 9\n")
+                .attributes,
+            (Attributes{{"tags", {7, 8}}, {"d_x", {1, 4}}, {"d_y", {2, 5}}, {"d_z", {3, 6}}}));
+}
+
 TEST(Xyz, MassesAndMomentaFollowTheUnits) {
   const std::string text =
       "1\nProperties=species:S:1:pos:R:3:velo:R:3:momenta:R:3\nAr 0 0 0 7 0 0 39.948 0 0\n";
@@ -247,6 +255,29 @@ TEST_P(RoundTrip, KeepsTwoDimensions) {
   EXPECT_THAT(back.positions, Each(ElementsAre(::testing::_, ::testing::_, 0)));
 }
 
+TEST_P(RoundTrip, KeepsAttributesOrInLammpsDataThoseOfSpheres) {
+  System system = molecule();
+  system.bonds = {};
+  system.angles = {};
+  system.dihedrals = system.impropers = {};
+  system.charges.assign(4, 0);
+  system.molecules.assign(4, 0);
+  system.attributes = {{"diameter", {1, 0, 2, 0.5}},
+                       {"spin_x", {1, 2, 3, 4}},
+                       {"spin_y", {0, 1, 0, 1}},
+                       {"spin_z", {-2, 8, 0, 0}}};
+  if (GetParam() != "data") {
+    for (const char* const name : {"v", "v_x", "v_y", "v_z", "pos_x", "pos_y", "pos_z", "lone_x", "_x"})
+      system.attributes[name] = {0.1, 1e-60, 3, static_cast<double>(system.attributes.size())};
+  }
+  const System back = through_file(system);
+  EXPECT_THAT(back.masses, Pointwise(DoubleNear(1e-15), system.masses));
+  EXPECT_EQ(back.attributes.size(), system.attributes.size());
+  for (const auto& [name, values] : system.attributes)
+    EXPECT_THAT(back.attributes.at(name), Pointwise(DoubleNear(name.starts_with("spin") ? 1e-6 : 0), values))
+        << name;
+}
+
 INSTANTIATE_TEST_SUITE_P(Formats, RoundTrip, ::testing::Values("data", "xyz", "gsd"),
                          [](const auto& format) { return format.param; });
 
@@ -333,11 +364,14 @@ void append_frames(Trajectory trajectory, std::uint64_t total) {
   for (std::uint64_t frame = trajectory.frame_count(); frame < total; ++frame) {
     system.velocities[0][0] = static_cast<double>(frame);
     system.charges[0] = frame == 30 ? 2 : -1;
+    system.attributes.clear();
+    if (frame >= 7) system.attributes["late"] = {1, 2, 3, static_cast<double>(frame)};
+    for (std::size_t k = 0; frame == 8 && k < 250; ++k) system.attributes["a" + std::to_string(k)].resize(4);
     trajectory.append(system, 10 * frame, 0.1 * static_cast<double>(frame));
   }
 }
 
-// The index of the GSD file moves twice in these frames.
+// The index of the GSD file moves three times in these frames, and its list of names twice.
 TEST(Trajectory, ResumesToTheBytesOfAnUnbrokenFile) {
   constexpr std::uint64_t total = 45;
   for (const std::string name : {"out.gsd", "out.xyz"}) {

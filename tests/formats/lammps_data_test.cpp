@@ -152,6 +152,22 @@ TEST(LammpsData, RefusesColumnsThatReadTwoWays) {
                  "15: the atom style is ambiguous");
 }
 
+TEST(LammpsData, ReadsTheSphereStyleWithOrWithoutItsName) {
+  const std::string rows = "\n\n2 2 0 7 2 2.5 4\n1 1 0.5 48 0.5 1 3\n3 1 2 3 7 6 5.25\n\n";
+  const std::string velocities = "Velocities\n\n3 0 0 0 1 2 3\n1 0 0 0 4 5 6\n2 0 0 0 7 8 9\n\n";
+  for (const std::string& sections : {"Atoms # sphere" + rows + velocities, velocities + "Atoms" + rows}) {
+    const System system = read_text(with_atoms(sections));
+    constexpr double pi = 3.141592653589793;
+    EXPECT_THAT(system.masses, ElementsAre(::testing::DoubleEq(pi), 7, ::testing::DoubleEq(4 * pi)));
+    EXPECT_THAT(system.attributes.at("diameter"), ElementsAre(0.5, 0, 2));
+    EXPECT_THAT(system.attributes.at("spin_y"), ElementsAre(5, 8, 2));
+  }
+  expect_refused(with_atoms("Atoms # sphere" + replaced(rows, " 48 ", " 0 ")),
+                 "18: the density must be positive");
+  expect_refused(with_atoms(velocities + "Atoms\n\n1 1 0 0 3\n2 1 1 1 3\n3 1 2 2 3\n"),
+                 "18: a row of Velocities has 7 columns");
+}
+
 /// Four atoms with gaps in their ids, whose rows have `columns` between the id and the position.
 std::string molecule(const std::string& heading, const std::string& columns) {
   return "title\n4 atoms\n2 bonds\n1 angles\n1 dihedrals\n1 impropers\n2 atom types\n2 bond types\n1 angle "
@@ -221,7 +237,7 @@ TEST(LammpsData, WithoutMassesTheyAreOneOrTheElements) {
 }
 
 TEST(LammpsData, RefusesWhatIsNotSupported) {
-  expect_refused(replaced(tidy, "atomic", "sphere"), "15: atom style \"sphere\" is not supported");
+  expect_refused(replaced(tidy, "atomic", "dipole"), "15: atom style \"dipole\" is not supported");
   expect_refused(replaced(tidy, "3 atoms\n", "3 atoms\n2 ellipsoids\n"), "4: ellipsoids are not supported");
   expect_refused("\x1F\x8B\x08", "1: the file is compressed");
   expect_refused("\xFF\xFET", "1: the file is in UTF-16");

@@ -24,6 +24,7 @@ try:
     import gsd.hoomd
     import numpy as np
     from numpy.testing import assert_allclose, assert_array_equal
+    from scipy.spatial.transform import Rotation
 except ImportError as error:
     print(f"skipped: {error}")
     sys.exit(SKIPPED)
@@ -89,6 +90,29 @@ def polymer(types=("head", "tail end")):
     return frame
 
 
+def bodies(cell=GENERAL):
+    """Spinning bodies of one type, as ASE holds them."""
+    random = np.random.default_rng(2)
+    atoms = crystal(cell)
+    atoms.set_initial_charges(None)
+    atoms.symbols = "C27"
+    quaternions = random.normal(0, 1, (27, 4))
+    atoms.new_array("orientation", quaternions / np.linalg.norm(quaternions, axis=1, keepdims=True))
+    for name, shape in [("diameter", 27), ("heat", 27), ("spin", (27, 3)), ("arrow", (27, 3))]:
+        atoms.new_array(name, random.uniform(0.5, 2, shape).round(8))
+    return atoms
+
+
+def rotations(quaternions):
+    return Rotation.from_quat(np.roll(quaternions, -1, axis=1))
+
+
+def own_angular_momenta(particles):
+    """The vector part of conj(q) p / 2, as in HOOMD-blue's ComputeThermo."""
+    q, p = particles.orientation, particles.angmom
+    return (q[:, :1] * p[:, 1:] - p[:, :1] * q[:, 1:] - np.cross(q[:, 1:], p[:, 1:])) / 2
+
+
 def write_gsd(name, frame, **options):
     with gsd.hoomd.open(name, "w", **options) as file:
         file.append(frame)
@@ -132,6 +156,15 @@ class Ase(InFolder):
             # ASE's constants are from 2014.
             assert_allclose(got.arrays["velo"], atoms.get_velocities() * time, rtol=1e-7)
 
+    def test_keeps_its_numeric_arrays(self):
+        atoms = bodies()
+        atoms.new_array("note", np.array(["text"] * 27))
+        atoms.write("in.xyz")
+        convert("in.xyz", "out.xyz")
+        got = ase.io.read("out.xyz")
+        for name in ["diameter", "heat", "spin", "arrow", "orientation"]:
+            assert_allclose(got.arrays[name], atoms.arrays[name], atol=1e-7)  # ASE writes 8 decimals
+
     def test_reads_a_trajectory_of_types_that_are_no_elements(self):
         write_gsd("in.gsd", polymer())
         run("in.gsd", steps=4, trajectory={"file": "out.xyz", "every": 2})
@@ -165,6 +198,43 @@ class Gsd(InFolder):
             write_gsd("in.gsd", polymer(), precision=precision)
             convert("in.gsd", "out.gsd")
             assert_same_frame(read_gsd("out.gsd")[0], polymer())
+
+    def test_bodies_turn_with_the_box_and_come_back(self):
+        for cell, has_moments in itertools.product([GENERAL, GENERAL * [-1, -1, 1]], [False, True]):
+            atoms = bodies(cell)
+            moments = np.outer(atoms.arrays["diameter"] ** 2 / 10, [1, 2, 3] if has_moments else [1, 1, 1])
+            if has_moments:
+                atoms.new_array("inertia", moments)
+            atoms.write("in.xyz")
+            run("in.xyz", steps=0, trajectory={"file": "out.gsd", "every": 1})
+            convert("out.gsd", "back.xyz")
+            frame, back = read_gsd("out.gsd")[0], ase.io.read("back.xyz")
+            turn = Rotation.from_matrix(np.linalg.solve(cell, back.cell).T)
+            own = rotations(atoms.arrays["orientation"])
+            got = frame.particles
+            assert_allclose(rotations(got.orientation).as_matrix(), (turn * own).as_matrix(), atol=FLOAT)
+            assert_allclose(got.moment_inertia, moments, atol=FLOAT)
+            own_spins = own.inv().apply(atoms.arrays["spin"])
+            assert_allclose(own_angular_momenta(got), moments * own_spins, atol=FLOAT)
+            assert_allclose(got.diameter, atoms.arrays["diameter"], atol=FLOAT)
+            assert_array_equal(frame.log["particles/heat"], atoms.arrays["heat"])
+            assert_allclose(frame.log["particles/arrow"], turn.apply(atoms.arrays["arrow"]), atol=FLOAT)
+            for name in ["spin", "arrow"]:
+                assert_allclose(back.arrays[name], turn.apply(atoms.arrays[name]), atol=FLOAT)
+            assert ("inertia" in back.arrays) == has_moments
+
+    def test_only_chunks_that_are_there_and_usable_become_attributes(self):
+        frame = polymer()
+        frame.particles.moment_inertia = [[0, 0, 2]] * 4
+        frame.particles.angmom = [[0, 0, 0, 6]] * 4
+        logged = {"heat": np.arange(4), "md/pair": np.ones(4), "gap": np.full(4, np.nan), "short": np.ones(3)}
+        frame.log = {f"particles/{name}": values for name, values in logged.items()}
+        write_gsd("in.gsd", frame)
+        convert("in.gsd", "out.xyz")
+        got = ase.io.read("out.xyz").arrays
+        assert_array_equal(got["spin"], [[0, 0, 1.5]] * 4)
+        assert_array_equal(got["heat"], range(4))
+        assert not {"diameter", "orientation", "gap", "short"} & got.keys()
 
     def test_file_layer_1_is_read(self):
         # The package reads that layer but no longer writes it, so its names are spread out here.
@@ -225,6 +295,27 @@ def assert_lammps_keeps(frame):
 class Lammps(InFolder):
     def test_keeps_a_molecule(self):
         assert_lammps_keeps(polymer(types=["1", "2"]))
+
+    def test_finds_the_masses_and_spins_of_spheres_and_gives_them_back(self):
+        atoms = bodies()
+        atoms.arrays["diameter"][0] = 0
+        atoms.set_masses(atoms.arrays["heat"])
+        atoms.symbols = "X27"
+        atoms.write("in.xyz")
+        Path("in.xyz").write_text(Path("in.xyz").read_text().replace("\nX", "\n1"))
+        convert("in.xyz", "ours.data")
+        lammps(
+            "read_data ours.data\npair_style zero 3\npair_coeff * *\nwrite_data theirs.data\n"
+            "write_dump all custom dump.txt mass diameter omegax omegay omegaz modify sort id format float %.17g",
+            "sphere",
+        )
+        convert("theirs.data", "back.xyz")
+        back = ase.io.read("back.xyz")
+        spins = atoms.arrays["spin"] @ np.linalg.solve(GENERAL, back.cell)
+        expected = np.column_stack([atoms.get_masses(), atoms.arrays["diameter"], spins])
+        assert_allclose(np.loadtxt("dump.txt", skiprows=9), expected, atol=DOUBLE)
+        got = np.column_stack([back.get_masses(), back.arrays["diameter"], back.arrays["spin"]])
+        assert_allclose(got, expected, atol=DOUBLE)
 
     def test_finds_the_same_energy_in_a_turned_and_enlarged_box(self):
         atoms = crystal(GENERAL * [[1], [1], [-1]])

@@ -15,6 +15,8 @@
 #include "formats/lammps_data.hpp"
 #include "formats/xyz.hpp"
 #include "formats/xyz_keys.hpp"
+#include "model/attributes.hpp"
+#include "text/names.hpp"
 #include "text/replace_file.hpp"
 
 namespace forcelink {
@@ -56,6 +58,18 @@ void require_filled(const System& system) {
         groups.types.size() == groups.members.size() && all_below(groups.types, groups.type_names.size());
     for (const auto& members : groups.members) is_filled &= all_below(members, count);
   });
+  for (const auto& [name, values] : system.attributes) {
+    if (const char* const problem = problem_with_attribute_name(name))
+      throw ArgumentError("system",
+                          fmt::format("an attribute cannot be called {}: {}", quote(name), problem));
+    is_filled &= values.size() == count;
+  }
+  const auto has_all_or_none = [&](const auto& names) {
+    const auto has = [&](const char* name) { return system.attributes.contains(name); };
+    return std::ranges::all_of(names, has) || std::ranges::none_of(names, has);
+  };
+  is_filled &=
+      has_all_or_none(orientation_names) && has_all_or_none(spin_names) && has_all_or_none(inertia_names);
   if (!is_filled)
     throw ArgumentError("system", "to be written, it must have every array filled and every index in range");
   if ((system.box.dimensions != 2 && system.box.dimensions != 3) || !(system.box.volume() > 0))

@@ -140,6 +140,23 @@ template std::vector<std::int32_t> Input::numbers(const std::string&, std::uint6
 template std::vector<std::uint32_t> Input::numbers(const std::string&, std::uint64_t, std::uint64_t);
 template std::vector<std::int64_t> Input::numbers(const std::string&, std::uint64_t, std::uint64_t);
 
+std::map<std::string, std::size_t> Input::tables(std::string_view prefix, std::uint64_t rows) const {
+  std::map<std::string, std::size_t> widths;
+  for (const auto& [name, entry] : chunks_) {
+    if (name.starts_with(prefix) && entry.rows == rows) widths[name.substr(prefix.size())] = entry.columns;
+  }
+  return widths;
+}
+
+std::optional<std::vector<double>> Input::finite_numbers(const std::string& name) {
+  const Entry& entry = chunks_.at(name);
+  try {
+    return numbers<double>(name, entry.rows, entry.columns);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
 std::vector<std::string> Input::strings(const std::string& name) {
   if (!has(name)) return {};
   const Entry& entry = chunks_.at(name);

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,12 @@ class Input {
   /// with that many numbers and each in the range of T.
   template <class T>
   std::vector<T> numbers(const std::string& name, std::uint64_t rows, std::uint64_t columns = 1);
+
+  /// The width of each chunk that has this prefix and this many rows, by the rest of its name.
+  [[nodiscard]] std::map<std::string, std::size_t> tables(std::string_view prefix, std::uint64_t rows) const;
+
+  /// A chunk of any shape that is there, unless it holds anything but finite numbers.
+  std::optional<std::vector<double>> finite_numbers(const std::string& name);
 
   /// The rows of a chunk of text; none if it is not there.
   std::vector<std::string> strings(const std::string& name);

@@ -8,12 +8,28 @@ namespace {
 
 constexpr std::uint64_t first_index_capacity = 128;
 
+std::string name_list(const std::vector<std::string>& names) {
+  std::string list;
+  for (const std::string& name : names) list.append(name).push_back(0);
+  list.resize((list.size() / name_bytes + 1) * name_bytes);
+  return list;
+}
+
+/// Empty unless the bytes from `first` to before `last` are a name_list().
+std::vector<std::string> read_name_list(std::istream& file, std::uint64_t first, std::uint64_t last) {
+  std::string list(last - first, 0);
+  std::vector<std::string> names;
+  if (!read_at(file, first, std::span(list))) return {};
+  for (std::size_t at = 0; at < list.size() && list[at] != 0; at += names.back().size() + 1)
+    names.emplace_back(&list[at]);
+  return list == name_list(names) ? names : std::vector<std::string>{};
+}
+
 }  // namespace
 
 Output::Output(std::string_view schema, std::uint32_t schema_version, std::vector<std::string> names)
     : names_(std::move(names)) {
-  assert(names_.size() <= first_index_capacity);  // so that doubling the index makes room for any frame
-  const std::uint64_t list_bytes = name_list().size();
+  const std::uint64_t list_bytes = name_list(names_).size();
   header_ = {.magic = magic,
              .index_location = sizeof(Header) + list_bytes,
              .index_capacity = first_index_capacity,
@@ -24,13 +40,6 @@ Output::Output(std::string_view schema, std::uint32_t schema_version, std::vecto
              .application = {"forcelink"}};
   std::ranges::copy(schema, header_.schema.begin());
   end_ = header_.index_location + header_.index_capacity * sizeof(Entry);
-}
-
-std::string Output::name_list() const {
-  std::string list;
-  for (const std::string& name : names_) list.append(name).push_back(0);
-  list.resize((list.size() / name_bytes + 1) * name_bytes);
-  return list;
 }
 
 std::uint16_t Output::index_of(const std::string& name) const {
@@ -45,6 +54,12 @@ void Output::move_index_to_end() {
   end_ += header_.index_capacity * sizeof(Entry);
 }
 
+void Output::move_names_to_end() {
+  header_.names_location = end_;
+  header_.names_capacity = name_list(names_).size() / name_bytes;
+  end_ += header_.names_capacity * name_bytes;
+}
+
 void Output::write_index_and_header(std::ostream& file) const {
   std::vector<Entry> block = index_;
   block.resize(header_.index_capacity);
@@ -53,43 +68,46 @@ void Output::write_index_and_header(std::ostream& file) const {
 }
 
 void Output::start(std::ostream& file) {
-  const std::string list = name_list();
+  const std::string list = name_list(names_);
   write_at(file, header_.names_location, std::span(list));
   write_index_and_header(file);
 }
 
 /// False, with nothing changed, unless `stored` has the next frame and the file has all its chunks.
-bool Output::take_next_frame(const std::vector<Entry>& stored, std::uint64_t size) {
+bool Output::take_next_frame(std::istream& file, const std::vector<Entry>& stored, std::uint64_t size) {
   const std::uint64_t frame = frame_count();
   const auto first = stored.begin() + std::ssize(index_);
   const auto last = std::find_if(
       first, stored.end(), [&](const Entry& entry) { return entry.location == 0 || entry.frame != frame; });
-  std::uint64_t end = end_;
+  if (first == last || first->location < end_ || first->location > size) return false;
+  const bool has_new_names = first->location > end_;
+  std::vector<std::string> names = has_new_names ? read_name_list(file, end_, first->location) : names_;
+  std::uint64_t end = first->location;
   for (const Entry& entry : std::span(first, last)) {
-    if (entry.name >= names_.size() || entry.location != end ||
+    if (entry.name >= names.size() || entry.location != end ||
         !holds(size, end, entry.rows, entry.row_bytes()))
       return false;
     end += entry.rows * entry.row_bytes();
   }
   index_.insert(index_.end(), first, last);
+  names_ = std::move(names);
+  if (has_new_names) move_names_to_end();
   end_ = end;
-  return first != last;
+  return true;
 }
 
 FrameWriter::Kept Output::resume(std::iostream& file, std::uint64_t size, std::uint64_t frames) {
   Header found;
-  std::string list = name_list();
+  std::string list = name_list(names_);
   if (!read_at(file, 0, std::span(&found, 1)) || !read_at(file, header_.names_location, std::span(list)) ||
-      found.magic != magic || list != name_list())
+      found.magic != magic || list != name_list(names_))
     return {};
 
   while (true) {
     std::vector<Entry> stored(header_.index_capacity);
     if (!read_at(file, header_.index_location, std::span(stored))) break;
-    const std::uint64_t before = frame_count();
-    while (frame_count() < frames && take_next_frame(stored, size)) continue;
-    if (frame_count() == frames || frame_count() == before || header_.index_location == found.index_location)
-      break;
+    while (frame_count() < frames && take_next_frame(file, stored, size)) continue;
+    if (frame_count() == frames || header_.index_location == found.index_location) break;
     move_index_to_end();
   }
   if (frame_count() < frames) return {frame_count()};
@@ -114,11 +132,21 @@ bool Output::repeats_first_frame(const Chunk& chunk) const {
 void Output::append(std::ostream& file, std::vector<Chunk> chunks) {
   std::erase_if(chunks,
                 [&](const Chunk& chunk) { return chunk.bytes.empty() || repeats_first_frame(chunk); });
-  std::ranges::sort(chunks, {}, [&](const Chunk& chunk) { return index_of(chunk.name); });
-  if (index_.size() + chunks.size() > header_.index_capacity) {
+  while (index_.size() + chunks.size() > header_.index_capacity) {
     move_index_to_end();
     write_index_and_header(file);
   }
+  const std::size_t known = names_.size();
+  for (const Chunk& chunk : chunks) {
+    if (std::ranges::count(names_, chunk.name) == 0) names_.push_back(chunk.name);
+  }
+  if (names_.size() > known) {
+    move_names_to_end();
+    const std::string list = name_list(names_);
+    write_at(file, header_.names_location, std::span(list));
+    write_at(file, 0, std::span(&header_, 1));
+  }
+  std::ranges::sort(chunks, {}, [&](const Chunk& chunk) { return index_of(chunk.name); });
   const std::uint64_t frame = frame_count();
   const std::size_t first_entry = index_.size();
   for (const Chunk& chunk : chunks) {

@@ -23,24 +23,27 @@ struct Chunk {
 /// Lays frames out in a file of version 2.0. start() and resume() are as for a FrameWriter.
 ///
 /// The header, the names and the first index are followed by the chunks, with no gaps. When a frame does not
-/// fit in the index, one of twice the size goes before its chunks and the old one stays. Every earlier state
-/// of the file can thus be found from its top.
+/// fit in the index, one of twice the size goes before its chunks and the old one stays. When it has a new
+/// name, a longer list of names comes next. Every earlier state of the file can thus be found from its top.
 class Output {
  public:
-  /// `names` are all that a chunk may have.
+  /// `names` are those of the first list.
   Output(std::string_view schema, std::uint32_t schema_version, std::vector<std::string> names);
 
   void start(std::ostream& file);
   FrameWriter::Kept resume(std::iostream& file, std::uint64_t size, std::uint64_t frames);
   void append(std::ostream& file, std::vector<Chunk> chunks);
 
- private:
-  [[nodiscard]] std::string name_list() const;
-  [[nodiscard]] std::uint16_t index_of(const std::string& name) const;
   [[nodiscard]] std::uint64_t frame_count() const { return index_.empty() ? 0 : index_.back().frame + 1; }
+  /// Of static chunks.
+  [[nodiscard]] bool first_frame_has(const std::string& name) const { return first_frame_.contains(name); }
+
+ private:
+  [[nodiscard]] std::uint16_t index_of(const std::string& name) const;
+  void move_names_to_end();
   void move_index_to_end();
   void write_index_and_header(std::ostream& file) const;
-  bool take_next_frame(const std::vector<Entry>& stored, std::uint64_t size);
+  bool take_next_frame(std::istream& file, const std::vector<Entry>& stored, std::uint64_t size);
   [[nodiscard]] bool repeats_first_frame(const Chunk& chunk) const;
 
   std::vector<std::string> names_;

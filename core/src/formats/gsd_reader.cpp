@@ -5,6 +5,7 @@
 
 #include "formats/group_kinds.hpp"
 #include "formats/gsd.hpp"
+#include "formats/gsd_attributes.hpp"
 #include "formats/gsd_input.hpp"
 #include "model/box.hpp"
 #include "text/names.hpp"
@@ -129,6 +130,7 @@ System read_gsd(const std::filesystem::path& file) {
   System system;
   system.box = read_box(input);
   read_particles(input, system);
+  gsd::read_attributes(input, system);
   for_each_group_kind(system, [&](auto& groups, std::size_t kind) {
     read_groups(input, gsd_kinds[kind], system.positions.size(), groups);
   });

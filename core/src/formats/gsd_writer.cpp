@@ -13,6 +13,7 @@
 #include "formats/escaped_names.hpp"
 #include "formats/group_kinds.hpp"
 #include "formats/gsd.hpp"
+#include "formats/gsd_attributes.hpp"
 #include "formats/gsd_output.hpp"
 #include "formats/upright.hpp"
 #include "model/box.hpp"
@@ -95,7 +96,8 @@ class GsdWriter final : public FrameWriter {
     copies_.clear();
     add<std::uint64_t>("configuration/step", std::array{step});
     add<double>("log/time", std::array{time});
-    add_box_and_motion(system);
+    const UprightView view(system);
+    add_box_and_motion(system, view);
     add_static<std::uint8_t>("configuration/dimensions",
                              std::array{static_cast<std::uint8_t>(system.box.dimensions)});
     add_types("particles", system.types, system.type_names);
@@ -109,6 +111,9 @@ class GsdWriter final : public FrameWriter {
       add_static<std::int64_t>("forcelink/id", system.ids);
     if (std::ranges::any_of(system.molecules, [](std::int64_t m) { return m != 0; }))
       add_static<std::int64_t>("forcelink/molecule", system.molecules);
+    const std::vector<gsd::AttributeChunk> attributes = gsd::attribute_chunks(system, view.attributes());
+    attribute_floats_.resize(attributes.size());
+    for (std::size_t k = 0; k < attributes.size(); ++k) add_attribute(attributes[k], attribute_floats_[k]);
     output_.append(file, chunks_);
   }
 
@@ -134,6 +139,18 @@ class GsdWriter final : public FrameWriter {
     add_static<float>(name, floats);
   }
 
+  void add_attribute(const gsd::AttributeChunk& attribute, std::vector<float>& floats) {
+    if (attribute.is_in_schema) {
+      add_floats("particles/" + attribute.name, attribute.rows, floats);
+    } else {
+      // The gsd package fails on a frame that lacks a log chunk, unless the first frame has it.
+      const std::string logged = gsd::logged_prefix + attribute.name;
+      const bool is_late = output_.frame_count() > 0 && !output_.first_frame_has(logged);
+      add_static<double>(is_late ? "forcelink/particles/" + attribute.name : logged, attribute.rows);
+    }
+    chunks_.back().columns = static_cast<std::uint32_t>(attribute.width);
+  }
+
   void add_types(const std::string& kind, const std::vector<std::uint32_t>& types,
                  std::vector<std::string> names) {
     add_static<std::uint32_t>(kind + "/N", std::array{static_cast<std::uint32_t>(types.size())});
@@ -149,8 +166,7 @@ class GsdWriter final : public FrameWriter {
     add_static<std::int8_t>(kind + "/types", text).columns = static_cast<std::uint32_t>(width);
   }
 
-  void add_box_and_motion(const System& system) {
-    const UprightView view(system);
+  void add_box_and_motion(const System& system, const UprightView& view) {
     const Box& box = view.box();
     const FloatBox float_box(box);
     const Triple<double> centre = as_triple(box.origin) + edges(box).times({0.5, 0.5, 0.5});
@@ -183,6 +199,7 @@ class GsdWriter final : public FrameWriter {
   std::vector<Floats> positions_, velocities_;
   std::vector<Image> images_;
   std::vector<float> masses_, charges_;
+  std::vector<std::vector<float>> attribute_floats_;
 };
 
 }  // namespace

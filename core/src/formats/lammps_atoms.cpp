@@ -9,17 +9,22 @@
 
 namespace forcelink {
 
-/// A row is: id, [molecule], type, [charge], x, y, z, and then perhaps three image flags.
+/// A row is: id, [molecule], type, [charge, or diameter and density], x, y, z, and then perhaps three image
+/// flags.
 struct AtomStyle {
   std::string_view name;
   bool has_molecule;
   bool has_charge;
+  bool is_sphere = false;
 
   [[nodiscard]] std::size_t type_column() const { return has_molecule ? 2 : 1; }
-  [[nodiscard]] std::size_t x_column() const { return type_column() + (has_charge ? 2 : 1); }
+  [[nodiscard]] std::size_t x_column() const { return type_column() + (is_sphere ? 3 : has_charge ? 2 : 1); }
   [[nodiscard]] std::size_t columns() const { return x_column() + 3; }
   [[nodiscard]] std::string column_names() const {
-    return fmt::format("id {}type {}x y z", has_molecule ? "molecule " : "", has_charge ? "charge " : "");
+    return fmt::format("id {}type {}x y z", has_molecule ? "molecule " : "",
+                       is_sphere    ? "diameter density "
+                       : has_charge ? "charge "
+                                    : "");
   }
 };
 
@@ -27,20 +32,21 @@ namespace {
 
 constexpr std::size_t image_columns = 3;
 constexpr std::string_view supported_styles =
-    "the supported styles are atomic, charge, bond, angle, molecular and full";
+    "the supported styles are atomic, charge, bond, angle, molecular, full and sphere";
 
 constexpr auto styles = std::to_array<AtomStyle>({
     {"atomic", false, false},
     {"charge", false, true},
     {"molecular", true, false},
     {"full", true, true},
+    {"sphere", false, false, true},
 });
 
 /// Known by name so that none is taken for a plain comment, and its columns for those of another style.
 constexpr auto other_styles = std::to_array<std::string_view>(
-    {"amoeba",    "apip",   "body", "bpm",  "dielectric", "dipole", "dpd",       "edpd", "electron",
-     "ellipsoid", "hybrid", "line", "mdpd", "meso",       "oxdna",  "peri",      "rheo", "smd",
-     "sph",       "sphere", "spin", "tdpd", "template",   "tri",    "wavepacket"});
+    {"amoeba",   "apip",      "body",   "bpm",  "dielectric", "dipole",   "dpd",   "edpd",
+     "electron", "ellipsoid", "hybrid", "line", "mdpd",       "meso",     "oxdna", "peri",
+     "rheo",     "smd",       "sph",    "spin", "tdpd",       "template", "tri",   "wavepacket"});
 
 /// The style that the heading's comment names, or null.
 const AtomStyle* hinted_style(const LineReader& reader) {
@@ -110,6 +116,8 @@ void AtomsSection::drop_styles_that_do_not_fit() {
   const auto fields = reader_.fields();
   const auto does_not_fit = [&](const Reading& reading) {
     const AtomStyle& style = *reading.style;
+    if (style.is_sphere && (to_number(fields[2]).value_or(-1) < 0 || to_number(fields[3]).value_or(0) <= 0))
+      return true;
     return !types_.find(fields[style.type_column()]) || (style.has_molecule && !to_integer(fields[1]));
   };
   // If none fits, parsing the row says what is wrong with it.
@@ -122,6 +130,13 @@ AtomRow AtomsSection::parse_row(const AtomStyle& style) const {
   if (style.has_molecule) row.molecule = reader_.integer(1, "the molecule id");
   row.type = types_.read(reader_, style.type_column());
   if (style.has_charge) row.charge = reader_.number(style.type_column() + 1, "the charge");
+  if (style.is_sphere) {
+    row.diameter = reader_.number(2, "the diameter");
+    const double density = reader_.number(3, "the density");
+    if (row.diameter < 0) reader_.fail(fmt::format("the diameter must be 0 or more, not {}", row.diameter));
+    if (density <= 0) reader_.fail(fmt::format("the density must be positive, not {}", density));
+    row.mass = density * lammps_sphere_volume(row.diameter);
+  }
   const std::size_t x = style.x_column();
   row.position = {reader_.number(x, "x"), reader_.number(x + 1, "y"), reader_.number(x + 2, "z")};
   for (std::size_t column = style.columns(); column < columns_; ++column) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <numbers>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -19,7 +21,14 @@ struct AtomRow {
   Image image{};
   double charge = 0;
   Vector position{};
+  double diameter = 0;
+  std::optional<double> mass{};  ///< only the style sphere gives these two
 };
+
+/// Mass over density in the style sphere, in two dimensions too. A point's "density" is its mass.
+inline double lammps_sphere_volume(double diameter) {
+  return diameter == 0 ? 1 : std::numbers::pi / 6 * diameter * diameter * diameter;
+}
 
 struct AtomStyle;
 

@@ -13,6 +13,7 @@
 #include "formats/lammps_atoms.hpp"
 #include "formats/lammps_header.hpp"
 #include "formats/lammps_types.hpp"
+#include "model/attributes.hpp"
 #include "text/line_reader.hpp"
 #include "text/names.hpp"
 
@@ -23,6 +24,7 @@ struct VelocityRow {
   std::int64_t id = 0;
   std::uint64_t line_number = 0;
   Vector velocity{};
+  std::optional<Vector> spin{};
 };
 
 struct GroupRow {
@@ -124,11 +126,17 @@ class DataReader {
   }
 
   void read_velocity() {
-    reader_.expect_fields(4, "id vx vy vz");
+    // If the Atoms section is still to come, assemble() holds the rows against its style.
+    const bool has_spin = atoms_.empty() ? reader_.fields().size() == 7 : has_spheres();
+    reader_.expect_fields(has_spin ? 7 : 4, has_spin ? "id vx vy vz wx wy wz" : "id vx vy vz");
     velocities_.push_back({reader_.integer(0, "the atom id"),
                            reader_.line_number(),
                            {reader_.number(1, "vx"), reader_.number(2, "vy"), reader_.number(3, "vz")}});
+    if (has_spin)
+      velocities_.back().spin = {reader_.number(4, "wx"), reader_.number(5, "wy"), reader_.number(6, "wz")};
   }
+
+  [[nodiscard]] bool has_spheres() const { return !atoms_.empty() && atoms_.front().mass; }
 
   void read_group(std::size_t kind) {
     const std::size_t size = std::min<std::size_t>(kind + 1, 4);
@@ -172,6 +180,22 @@ class DataReader {
     return masses_[type] = *mass;
   }
 
+  void add_velocities(System& system) const {
+    system.velocities.resize(atoms_.size());
+    std::vector<Vector> spins(has_spheres() ? velocities_.size() : 0);
+    for (const VelocityRow& row : velocities_) {
+      if (row.spin.has_value() != has_spheres())
+        reader_.fail_at(row.line_number,
+                        "a row of Velocities has 7 columns in the atom style sphere, and otherwise 4");
+      const std::uint32_t i = index_of(row.id, row.line_number);
+      system.velocities[i] = row.velocity;
+      if (row.spin) spins[i] = *row.spin;
+    }
+    for (std::size_t k = 0; k < 3; ++k) {
+      for (const Vector& spin : spins) system.attributes[spin_names[k]].push_back(spin[k]);
+    }
+  }
+
   System assemble(Units units) {
     sort_by_unique_id(atoms_);
     sort_by_unique_id(velocities_);
@@ -181,7 +205,9 @@ class DataReader {
     for (const AtomRow& atom : atoms_) {
       system.ids.push_back(atom.id);
       system.types.push_back(atom.type);
-      system.masses.push_back(mass_of(atom.type, system.type_names[atom.type], units));
+      system.masses.push_back(atom.mass ? *atom.mass
+                                        : mass_of(atom.type, system.type_names[atom.type], units));
+      if (atom.mass) system.attributes[diameter_name].push_back(atom.diameter);
       system.charges.push_back(atom.charge);
       system.positions.push_back(atom.position);
       system.images.push_back(atom.image);
@@ -189,9 +215,7 @@ class DataReader {
       if (!header_.has_depth && atom.position[2] != 0)
         reader_.fail_at(atom.line_number, R"(z is not 0, but the header has no "zlo zhi" or "cvec" line)");
     }
-    system.velocities.resize(atoms_.size());
-    for (const VelocityRow& row : velocities_)
-      system.velocities[index_of(row.id, row.line_number)] = row.velocity;
+    add_velocities(system);
     for_each_group_kind(system, [&](auto& groups, std::size_t kind) {
       groups.type_names = types_[kind].names();
       for (const GroupRow& row : groups_[kind]) {

@@ -6,10 +6,12 @@
 
 #include "formats/escaped_names.hpp"
 #include "formats/group_kinds.hpp"
+#include "formats/lammps_atoms.hpp"
 #include "formats/lammps_data.hpp"
 #include "formats/lammps_header.hpp"
 #include "formats/row_writer.hpp"
 #include "formats/upright.hpp"
+#include "model/attributes.hpp"
 #include "model/box.hpp"
 #include "text/names.hpp"
 
@@ -38,7 +40,6 @@ class DataWriter {
   DataWriter(std::ostream& out, const System& system) : out_(out), system_(system), view_(system) {}
 
   void write() {
-    const std::vector<double> masses = masses_by_type(system_);
     write_title();
     write_counts(0, system_.ids.size(), system_.type_names.size());
     for_each_group_kind(system_, [&](const auto& groups, std::size_t kind) {
@@ -48,11 +49,11 @@ class DataWriter {
     write_labels(0, system_.type_names);
     for_each_group_kind(system_,
                         [&](const auto& groups, std::size_t kind) { write_labels(kind, groups.type_names); });
-    start_section("Masses");
-    for (std::size_t type = 0; type < masses.size(); ++type) out_.row(type + 1, masses[type]);
-    write_atoms();
-    start_section("Velocities");
-    for (std::size_t i = 0; i < system_.ids.size(); ++i) out_.row(id(i), view_.velocity(i));
+    if (system_.attributes.contains(diameter_name) && least_uncharged_style() == "atomic" && !has_charges()) {
+      write_spheres();
+    } else {
+      write_points();
+    }
     for_each_group_kind(system_, [&](const auto& groups, std::size_t kind) { write_groups(kind, groups); });
   }
 
@@ -108,10 +109,40 @@ class DataWriter {
     return has_molecules || !system_.bonds.type_names.empty() ? "bond" : "atomic";
   }
 
+  [[nodiscard]] bool has_charges() const {
+    return std::ranges::any_of(system_.charges, [](double q) { return q != 0; });
+  }
+
+  void write_spheres() {
+    const Attributes& attributes = view_.attributes();
+    const std::vector<double>& diameters = attributes.at(diameter_name);
+    start_section("Atoms # sphere");
+    for (std::size_t i = 0; i < system_.ids.size(); ++i) {
+      out_.row(id(i), system_.types[i] + 1, diameters[i],
+               system_.masses[i] / lammps_sphere_volume(diameters[i]), view_.position(i), view_.image(i));
+    }
+    start_section("Velocities");
+    const bool has_spin = attributes.contains(spin_names[0]);
+    for (std::size_t i = 0; i < system_.ids.size(); ++i) {
+      out_.add(id(i), view_.velocity(i));
+      for (const char* const name : spin_names) out_.add(has_spin ? attributes.at(name)[i] : 0);
+      out_.row();
+    }
+  }
+
+  void write_points() {
+    const std::vector<double> masses = masses_by_type(system_);
+    start_section("Masses");
+    for (std::size_t type = 0; type < masses.size(); ++type) out_.row(type + 1, masses[type]);
+    write_atoms();
+    start_section("Velocities");
+    for (std::size_t i = 0; i < system_.ids.size(); ++i) out_.row(id(i), view_.velocity(i));
+  }
+
   void write_atoms() {
     std::string_view style = least_uncharged_style();
     const bool has_molecule = style != "atomic";
-    const bool has_charge = std::ranges::any_of(system_.charges, [](double q) { return q != 0; });
+    const bool has_charge = has_charges();
     if (has_charge) style = has_molecule ? "full" : "charge";
     start_section(fmt::format("Atoms # {}", style));
     for (std::size_t i = 0; i < system_.ids.size(); ++i) {

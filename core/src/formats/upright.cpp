@@ -3,12 +3,42 @@
 #include <algorithm>
 #include <cmath>
 
+#include "formats/attribute_columns.hpp"
+#include "formats/quaternion.hpp"
+#include "model/attributes.hpp"
 #include "model/box.hpp"
 
 namespace forcelink {
 namespace {
 
 Triple<double> unit(const Triple<double>& v) { return v * (1 / std::hypot(v.x, v.y, v.z)); }
+
+/// The rotation whose matrix has these rows.
+formats::Quaternion rotation_of(const std::array<Vector, 3>& m) {
+  // Each row is the quaternion times four times one of its own parts. The longest has the most digits.
+  const double wx = m[2][1] - m[1][2], wy = m[0][2] - m[2][0], wz = m[1][0] - m[0][1];
+  const double xy = m[0][1] + m[1][0], xz = m[0][2] + m[2][0], yz = m[1][2] + m[2][1];
+  const std::array<std::array<double, 4>, 4> rows = {{{1 + m[0][0] + m[1][1] + m[2][2], wx, wy, wz},
+                                                      {wx, 1 + m[0][0] - m[1][1] - m[2][2], xy, xz},
+                                                      {wy, xy, 1 - m[0][0] + m[1][1] - m[2][2], yz},
+                                                      {wz, xz, yz, 1 - m[0][0] - m[1][1] + m[2][2]}}};
+  std::size_t best = 0;
+  for (std::size_t k = 1; k < 4; ++k) {
+    if (rows[k][k] > rows[best][best]) best = k;
+  }
+  return formats::Quaternion::of(rows[best]).normalised();
+}
+
+/// Replaces each particle's values of the attributes `names` by what `change` makes of them.
+template <std::size_t size> void change_rows(Attributes& attributes, const auto& names, const auto& change) {
+  std::array<std::vector<double>, size> parts;
+  for (std::size_t k = 0; k < size; ++k) parts[k] = std::move(attributes.at(names[k]));
+  for (std::size_t i = 0; i < parts[0].size(); ++i) {
+    const std::array<double, size> row = change(row_of(parts, i));
+    for (std::size_t k = 0; k < size; ++k) parts[k][i] = row[k];
+  }
+  for (std::size_t k = 0; k < size; ++k) attributes.at(names[k]) = std::move(parts[k]);
+}
 
 }  // namespace
 
@@ -53,6 +83,24 @@ void UprightView::turn_box() {
   box_.origin = turned(box_.origin);
   for (Vector& edge : box_.edges) edge = turned(edge);
   a[1] = a[2] = b[2] = 0;
+  turn_attributes();
+}
+
+void UprightView::turn_attributes() {
+  attributes_ = system_.attributes;
+  const auto has = [&](const std::string& name) { return system_.attributes.contains(name); };
+  for (const auto& [name, values] : system_.attributes) {
+    if (!name.ends_with("_x") || name == inertia_names[0]) continue;
+    const std::vector<std::string> names = attribute_names(name.substr(0, name.size() - 2), 3);
+    if (!names.empty() && std::ranges::all_of(names, has))
+      change_rows<3>(attributes_, names, [&](const Vector& vector) { return turned(vector); });
+  }
+  if (!has(orientation_names[0]) && !has(inertia_names[0])) return;
+  for (const char* const name : orientation_names) attributes_[name] = values_of(system_, name);
+  const formats::Quaternion rotation = rotation_of(axes_);
+  change_rows<4>(attributes_, orientation_names, [&](const std::array<double, 4>& orientation) {
+    return (rotation * formats::Quaternion::of(orientation)).numbers();
+  });
 }
 
 void UprightView::enclose_particles(std::size_t edge) {

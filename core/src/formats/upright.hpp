@@ -24,9 +24,13 @@ class UprightView {
   [[nodiscard]] Vector velocity(std::size_t i) const { return turned(system_.velocities[i]); }
   [[nodiscard]] Image image(std::size_t i) const;
 
+  /// Orientations and vectors turn. Moments of inertia do not, so a system with them gains orientations.
+  [[nodiscard]] const Attributes& attributes() const { return is_turned_ ? attributes_ : system_.attributes; }
+
  private:
   [[nodiscard]] Vector turned(const Vector& v) const;
   void turn_box();
+  void turn_attributes();
   void enclose_particles(std::size_t edge);
 
   const System& system_;
@@ -34,6 +38,7 @@ class UprightView {
   Image image_signs_{1, 1, 1};
   bool is_turned_ = false;
   std::array<Vector, 3> axes_{};
+  Attributes attributes_;
 };
 
 }  // namespace forcelink

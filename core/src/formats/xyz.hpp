@@ -1,6 +1,8 @@
 // Extended XYZ, as ASE, OVITO and libAtoms write it.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <memory>
@@ -8,6 +10,7 @@
 #include <forcelink/system.hpp>
 
 #include "formats/frame_writer.hpp"
+#include "formats/xyz_keys.hpp"
 
 namespace forcelink {
 
@@ -18,6 +21,15 @@ std::unique_ptr<FrameWriter> make_xyz_writer();
 
 /// The key that lists the types, in order and with those that no particle has.
 inline constexpr const char* xyz_types_key = "forcelink_types";
+
+/// Whether a column of this name is read as something other than an attribute.
+inline bool is_standard_xyz_column(std::string_view name) {
+  constexpr std::array names = {
+      "pos",        "positions", "position", "species",         "element", "symbols", "Z",       "numbers",
+      "type",       "masses",    "mass",     "initial_charges", "charges", "charge",  "velo",    "vel",
+      "velocities", "velocity",  "momenta",  "image",           "id",      "mol-id",  "molecule"};
+  return std::ranges::any_of(names, [&](const char* known) { return equal_in_any_case(name, known); });
+}
 
 /// ASE measures in Å, eV and daltons, which makes its unit of time about 10.18 fs.
 inline bool shares_ase_lengths(Units units) { return units == Units::real || units == Units::metal; }

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "formats/attribute_columns.hpp"
 #include "formats/elements.hpp"
 #include "formats/escaped_names.hpp"
 #include "formats/xyz.hpp"
@@ -20,6 +21,14 @@ namespace {
 /// The first column of a property, if the file has it.
 using Column = std::optional<std::size_t>;
 
+/// Columns that become attributes, unless one of their fields is not a finite number.
+struct FurtherColumns {
+  std::string name;
+  std::size_t first;
+  std::size_t width;
+  std::vector<double> rows{};
+};
+
 /// The value of the key Properties: a name, a type and a width for each run of columns.
 class Properties {
  public:
@@ -29,7 +38,8 @@ class Properties {
       const std::int64_t width = k + 2 < parts.size() ? to_integer(parts[k + 2]).value_or(0) : 0;
       if (width < 1 || std::cmp_greater(width, LineReader::max_line_bytes) || parts[k + 1].size() != 1)
         reader.fail(fmt::format("Properties must be like species:S:1:pos:R:3, not {}", quote(text)));
-      properties_.push_back({parts[k], columns_, static_cast<std::size_t>(width)});
+      properties_.push_back(
+          {parts[k], columns_, static_cast<std::size_t>(width), parts[k + 1] == "R" || parts[k + 1] == "I"});
       columns_ += properties_.back().width;
     }
   }
@@ -52,11 +62,23 @@ class Properties {
     return std::nullopt;
   }
 
+  [[nodiscard]] std::vector<FurtherColumns> further() const {
+    std::vector<FurtherColumns> result;
+    for (const Property& property : properties_) {
+      const std::string name(property.name);
+      if (property.is_numeric && !is_standard_xyz_column(name) &&
+          !attribute_names(name, property.width).empty())
+        result.push_back({name, property.first, property.width});
+    }
+    return result;
+  }
+
  private:
   struct Property {
     std::string_view name;
     std::size_t first;
     std::size_t width;
+    bool is_numeric;
   };
 
   const LineReader& reader_;
@@ -89,6 +111,9 @@ class XyzReader {
       std::iota(system_.ids.begin(), system_.ids.end(), 1);
     complete_edges(system_.box, system_.positions);
     if (!(system_.box.volume() > 0)) reader_.fail_at(keys_line, "the edges of the Lattice enclose no volume");
+    for (const FurtherColumns& columns : further_)
+      add_column(system_.attributes, columns.name, columns.width, columns.rows);
+    drop_unusable_attributes(system_);
     return std::move(system_);
   }
 
@@ -132,6 +157,7 @@ class XyzReader {
     image_ = properties.find({"image"}, 3);
     id_ = properties.find({"id"}, 1);
     molecule_ = properties.find({"mol-id", "molecule"}, 1);
+    further_ = properties.further();
   }
 
   std::uint32_t type_of(std::string_view word) {
@@ -156,6 +182,17 @@ class XyzReader {
     Image& image = system_.images.emplace_back();
     for (std::size_t k = 0; image_ && k < 3; ++k)
       image[k] = reader_.small_integer(*image_ + k, "an image flag");
+    for (auto columns = further_.begin(); columns != further_.end();)
+      columns = read_further(*columns) ? columns + 1 : further_.erase(columns);
+  }
+
+  bool read_further(FurtherColumns& columns) const {
+    for (const std::string_view field : reader_.fields().subspan(columns.first, columns.width)) {
+      const std::optional<double> number = to_number(field);
+      if (!number) return false;
+      columns.rows.push_back(*number);
+    }
+    return true;
   }
 
   [[nodiscard]] std::string_view read_species() const {
@@ -200,6 +237,7 @@ class XyzReader {
   bool is_plain_ = false;  ///< whether there is no Properties; then further columns are passed over
   std::size_t columns_ = 0;
   Column species_, number_, position_, mass_, charge_, velocity_, momentum_, image_, id_, molecule_;
+  std::vector<FurtherColumns> further_;
   std::map<std::string, std::uint32_t, std::less<>> types_;
   std::vector<std::optional<double>> default_masses_;
 };

@@ -5,15 +5,37 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <forcelink/error.hpp>
+
+#include "formats/attribute_columns.hpp"
 #include "formats/elements.hpp"
 #include "formats/escaped_names.hpp"
 #include "formats/row_writer.hpp"
 #include "formats/xyz.hpp"
 #include "model/box.hpp"
 #include "text/line_reader.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 namespace {
+
+/// A vector such as "vel" is written as three columns, so as not to be taken for the standard one.
+std::vector<AttributeColumn> attribute_columns(const Attributes& attributes) {
+  std::vector<AttributeColumn> columns;
+  for (const AttributeColumn& column : columns_of(attributes)) {
+    if (!is_standard_xyz_column(column.name)) {
+      columns.push_back(column);
+    } else if (column.parts.size() == 1) {
+      throw ArgumentError("file", fmt::format("the attribute {} has the name of a standard column of XYZ; "
+                                              "rename it, or write .gsd",
+                                              quote(column.name)));
+    } else {
+      for (const std::string& name : attribute_names(column.name, column.parts.size()))
+        columns.push_back({name, {&attributes.at(name)}});
+    }
+  }
+  return columns;
+}
 
 /// Everything of a frame but its first line.
 class FrameBody {
@@ -21,6 +43,7 @@ class FrameBody {
   FrameBody(std::ostream& out, const System& system)
       : out_(out),
         system_(system),
+        attributes_(attribute_columns(system.attributes)),
         has_momenta_(shares_ase_lengths(system.units)),
         has_charges_(std::ranges::any_of(system.charges, [](double q) { return q != 0; })),
         has_ids_(system.ids.front() != 1 || std::cmp_not_equal(system.ids.back(), system.ids.size())),
@@ -43,10 +66,13 @@ class FrameBody {
     const auto pbc = [&](int k) { return box.periodic[k] && k < box.dimensions ? 'T' : 'F'; };
     out_.add(fmt::format(R"(Lattice="{} {} {}")", fmt::join(box.edges[0], " "), fmt::join(box.edges[1], " "),
                          fmt::join(box.edges[2], " ")));
-    out_.add(fmt::format("Properties=species:S:1:pos:R:3:velo:R:3:image:I:3:masses:R:1{}{}{}{}{}",
+    std::string further;
+    for (const AttributeColumn& column : attributes_)
+      further += fmt::format(":{}:R:{}", column.name, column.parts.size());
+    out_.add(fmt::format("Properties=species:S:1:pos:R:3:velo:R:3:image:I:3:masses:R:1{}{}{}{}{}{}",
                          has_momenta_ ? ":momenta:R:3" : "", has_charges_ ? ":initial_charges:R:1" : "",
                          has_numbers_ ? ":Z:I:1:type:I:1" : "", has_ids_ ? ":id:I:1" : "",
-                         has_molecules_ ? ":mol-id:I:1" : ""));
+                         has_molecules_ ? ":mol-id:I:1" : "", further));
     out_.add(fmt::format(R"(pbc="{} {} {}")", pbc(0), pbc(1), pbc(2)));
     if (box.origin != Vector{}) out_.add(fmt::format(R"(Origin="{}")", fmt::join(box.origin, " ")));
     if (box.dimensions == 2) out_.add("dimensions=2");
@@ -63,11 +89,15 @@ class FrameBody {
     if (has_numbers_) out_.add(atomic_numbers_[type], type + 1);
     if (has_ids_) out_.add(system_.ids[i]);
     if (has_molecules_) out_.add(system_.molecules[i]);
+    for (const AttributeColumn& column : attributes_) {
+      for (const std::vector<double>* const part : column.parts) out_.add((*part)[i]);
+    }
     out_.row();
   }
 
   RowWriter out_;
   const System& system_;
+  std::vector<AttributeColumn> attributes_;
   std::vector<std::string> species_;
   std::vector<int> atomic_numbers_;
   bool has_momenta_;
@@ -100,10 +130,11 @@ class XyzWriter final : public FrameWriter {
 
   /// The count goes in last. Until then its line is blank, which ASE takes for the end of the file.
   void append(std::ostream& file, const System& system, std::uint64_t step, double time) override {
+    FrameBody body(file, system);
     const std::string count = std::to_string(system.ids.size());
     const std::streampos first_line = file.seekp(0, std::ios::end).tellp();
     file << std::string(count.size(), ' ') << '\n';
-    FrameBody(file, system).write(step, time);
+    body.write(step, time);
     file.seekp(first_line) << count;
   }
 };

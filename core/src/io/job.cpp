@@ -1,7 +1,6 @@
 #include <forcelink/job.hpp>
 
 #include <set>
-#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -62,8 +61,9 @@ struct Job::Impl {
       rehearse(config, staged.simulation().state(), options, [&](StagedSimulation& stage) {
         note_forces(stage);
         // Settings that do not go together show only once the device is set up, as it is for a snapshot.
-        if (stage.start().index > 0)
-          stage.stage().place.blame([&] { std::ignore = stage.simulation().snapshot(); });
+        if (stage.start().index == 0) return;
+        const Snapshot snapshot = stage.stage().place.blame([&] { return stage.simulation().snapshot(); });
+        for (const auto& [name, values] : snapshot.system.attributes) runner.later_attributes.insert(name);
       });
     }
     warn_of_repeated_ramps();

@@ -93,6 +93,7 @@ void Runner::open_output() {
         output, config_->stages.size(), staged_->simulation(), [this] { return staged_->energies(); },
         resumed_ ? &*resumed_ : nullptr);
   });
+  recorder_->expect_attributes(later_attributes);
   // It no longer goes with the other files.
   if (replaces_checkpoint)
     std::filesystem::remove(std::filesystem::weakly_canonical(output.checkpoint->file));

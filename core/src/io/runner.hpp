@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -31,8 +32,9 @@ class Runner {
   std::atomic<bool> stop_requested = false;
   bool was_stopped = false;
 
-  std::vector<NamedFile> inputs;  ///< which no output may overwrite
-  Report report;                  ///< with what does not change during the run
+  std::vector<NamedFile> inputs;           ///< which no output may overwrite
+  Report report;                           ///< with what does not change during the run
+  std::set<std::string> later_attributes;  ///< those of the stages after the first
 
  private:
   void check_config() const;

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "formats/packing.hpp"
+#include "model/attributes.hpp"
 #include "output/about.hpp"
 #include "output/log_columns.hpp"
 #include "text/replace_file.hpp"
@@ -69,6 +70,28 @@ void Recorder::add_sections(Sections& sections) const {
   if (rdf_ && rdf_->origin()) sections[rdf_section()] = rdf_->saved();
   if (msd_ && msd_->origin()) sections["msd"] = msd_->saved();
   for (const History& stage : histories_) sections["report"] += pack(stage.offered, stage.rows);
+}
+
+void Recorder::expect_attributes(std::set<std::string> names) {
+  // Zeros are no default for these, and GSD has its own place for them in any frame.
+  const auto leave_out = [&](const auto& parts) {
+    for (const char* const part : parts) names.erase(part);
+  };
+  leave_out(std::array{diameter_name});
+  leave_out(orientation_names);
+  leave_out(inertia_names);
+  leave_out(spin_names);
+  expected_attributes_ = std::move(names);
+}
+
+void Recorder::write_frame(const System& frame, const Observables& now) {
+  std::optional<System> padded;
+  for (const std::string& name : expected_attributes_) {
+    if (frame.attributes.contains(name)) continue;
+    if (!padded) padded = frame;
+    padded->attributes[name].resize(frame.ids.size());
+  }
+  files_->trajectory->append(padded ? *padded : frame, now.step, now.time);
 }
 
 void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uint64_t expected_steps) {
@@ -136,7 +159,7 @@ bool Recorder::record() {
 
   writer_.submit([this, due, now, row = std::move(row), frame = std::move(frame)] {
     if (due[log]) files_->log->write(row);
-    if (due[trajectory]) files_->trajectory->append(frame.get(), now.step, now.time);
+    if (due[trajectory]) write_frame(frame.get(), now);
     if (due[rdf]) rdf_->add(frame.get());
     if (due[msd]) files_->msd->write(msd_->add(frame.get(), now));
     if (due[history]) histories_.back().add(now);

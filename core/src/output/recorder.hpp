@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include <forcelink/simulation.hpp>
@@ -29,6 +31,10 @@ class Recorder {
   /// step. Throws an ArgumentError that names a key of "output".
   Recorder(const OutputConfig& config, std::size_t stage_count, Simulation& simulation, Energies energies,
            const Sections* saved);
+
+  /// Frames get zeros for any of these that the particles lack, so that all have the same attributes. Comes
+  /// before record().
+  void expect_attributes(std::set<std::string> names);
 
   /// Comes before any step of a stage, also after a resume. `expected_steps` sets the pace of the report.
   void enter_stage(std::size_t stage, std::uint64_t first_step, std::uint64_t expected_steps);
@@ -55,6 +61,7 @@ class Recorder {
   enum Part : std::size_t { log, trajectory, checkpoint, rdf, msd, history, part_count };
 
   void restore(const Sections& saved);
+  void write_frame(const System& frame, const Observables& now);
   void add_sections(Sections& sections) const;
   [[nodiscard]] std::string rdf_section() const;
 
@@ -63,6 +70,7 @@ class Recorder {
   Energies energies_;
   std::array<std::optional<Cadence>, part_count> cadences_;
   std::optional<std::uint64_t> recorded_step_;
+  std::set<std::string> expected_attributes_;
 
   // The writer's, while it has tasks.
   std::optional<RdfSeries> rdf_;  ///< with no file, if it is only for the report

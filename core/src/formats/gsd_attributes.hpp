@@ -1,0 +1,27 @@
+// Attributes as the chunks of a GSD file.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "formats/attribute_columns.hpp"
+#include "formats/gsd_input.hpp"
+
+namespace forcelink::gsd {
+
+inline constexpr const char* logged_prefix = "log/particles/";
+
+/// The rest of `system` must have been read.
+void read_attributes(Input& input, System& system);
+
+struct AttributeChunk {
+  std::string name;  ///< with no prefix
+  bool is_in_schema = false;
+  std::size_t width = 1;
+  std::vector<double> rows;
+};
+
+/// `attributes` stand in for the system's own.
+std::vector<AttributeChunk> attribute_chunks(const System& system, const Attributes& attributes);
+
+}  // namespace forcelink::gsd
