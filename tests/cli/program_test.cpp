@@ -56,6 +56,13 @@ TEST_F(Program, EvalPrintsExactlyWhatTheApiGivesAndWritesNoLog) {
   EXPECT_EQ(nlohmann::json::parse(outcome.out), expected);
 }
 
+TEST_F(Program, EvalPrintsAttributes) {
+  const Outcome outcome =
+      call("eval study/sim.json --device cpu --set system.attributes.a=0.5 --set system.attributes.b=2");
+  const nlohmann::json expected = {{"a", std::vector(256, 0.5)}, {"b", std::vector(256, 2)}};
+  EXPECT_EQ(nlohmann::json::parse(outcome.out).at("attributes"), expected);
+}
+
 TEST_F(Program, ARunThatBlowsUpExitsWithOneAndKeepsItsLog) {
   folder.write("burst.json", R"({
     "system": {"lattice": "sc", "cells": [2, 2, 2], "density": 0.01, "temperature": 1},

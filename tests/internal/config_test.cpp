@@ -183,7 +183,9 @@ class SchemaWalk {
       for (const Json* rule : rules) {
         for (const auto& path : {Json::json_pointer("/properties") / member.key(),
                                  Json::json_pointer(value.is_array() ? "/items" : "/additionalProperties")}) {
-          if (rule->contains(path) && rule->at(path).is_object()) inner.push_back(&rule->at(path));
+          if (!rule->contains(path) || !rule->at(path).is_object()) continue;
+          inner.push_back(&rule->at(path));
+          break;
         }
       }
       compare(sample, at / member.key(), inner);

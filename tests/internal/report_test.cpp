@@ -142,6 +142,17 @@ TEST(Picture, ShowsAPlaneFromAboveInTheColoursOfTheLegend) {
   EXPECT_EQ(bitmap.pixels[1000 * 500 + 500], (report::Color{255, 255, 255}));
 }
 
+TEST(Picture, DrawsEachParticleAsLargeAsItsDiameter) {
+  System system = lattice(2, 2);
+  system.attributes["diameter"] = {0.8, 0.2, 0.4, 0};
+  const report::Bitmap bitmap = report::draw_picture(system, report::Appearance(system));
+  const double scale = (1000 - 12) / 2.8;  // the box and the largest particle, within the margins
+  const auto row = bitmap.pixels.begin() + std::lround(500 + scale / 2) * 1000;  // of the first two
+  const auto coloured = [](const report::Color& color) { return color[0] > color[2] + 30; };
+  EXPECT_NEAR(static_cast<double>(std::count_if(row, row + 500, coloured)), 0.8 * scale, 2);
+  EXPECT_NEAR(static_cast<double>(std::count_if(row + 500, row + 1000, coloured)), 0.2 * scale, 2);
+}
+
 TEST(Picture, ThinsASolventAndTellsMoleculesOfOneTypeApart) {
   System system = lattice(4);
   EXPECT_FALSE(report::Appearance(system).types[0].solvent);
