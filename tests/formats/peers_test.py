@@ -306,7 +306,8 @@ class Lammps(InFolder):
         convert("in.xyz", "ours.data")
         lammps(
             "read_data ours.data\npair_style zero 3\npair_coeff * *\nwrite_data theirs.data\n"
-            "write_dump all custom dump.txt mass diameter omegax omegay omegaz modify sort id format float %.17g",
+            "write_dump all custom dump.txt mass diameter omegax omegay omegaz "
+            "modify sort id format float %.17g",
             "sphere",
         )
         convert("theirs.data", "back.xyz")
