@@ -32,8 +32,9 @@ double time_steps(Simulation& physics, std::uint64_t steps) {
 /// stretches that each start from the warmed-up state.
 std::string measure_speed(Simulation& physics, double count, double seconds) {
   constexpr std::uint64_t longest_stretch = 3000;
-  const std::uint64_t wanted =
-      std::max<std::uint64_t>(250, std::llround(100 * seconds / time_steps(physics, 100)));
+  const std::uint64_t trial = time_steps(physics, 1) > seconds / 100 ? 2 : 100;
+  const std::uint64_t wanted = std::max<std::uint64_t>(
+      trial * 5 / 2, std::llround(static_cast<double>(trial) * seconds / time_steps(physics, trial)));
   const System start = physics.state();
   std::uint64_t steps = 0;
   double elapsed = 0;
@@ -41,6 +42,7 @@ std::string measure_speed(Simulation& physics, double count, double seconds) {
     if (steps > 0) {
       physics.set_positions(start.positions);
       physics.set_velocities(start.velocities);
+      physics.set_attributes(start.attributes);
       physics.simulate(0);  // loads them
     }
     elapsed += time_steps(physics, stretch);
@@ -81,7 +83,8 @@ bool run(const std::string& name, std::uint64_t size, const Settings& settings) 
   };
   Simulation physics = set_up(workload, size, options, Shift{settings.drift});
   if (settings.skin) physics.set_skin(*settings.skin);
-  physics.simulate(settings.warm_up);
+  const Observables start = physics.observe();
+  physics.simulate(std::min(settings.warm_up, workload.most_warm_up));
   const std::string result =
       settings.drift ? measure_drift(physics, count) : measure_speed(physics, count, settings.seconds);
 
@@ -89,9 +92,13 @@ bool run(const std::string& name, std::uint64_t size, const Settings& settings) 
   if (physics.observe().potential_energy == 0) physics.set_force(0, "lj", unit_lj);
   const Observables end = physics.observe();
   const double allowed = 0.01 + 3 / std::sqrt(count);  // slow relaxation, and about four standard deviations
-  const bool right = std::abs(end.temperature - workload.temperature) < allowed &&
-                     (settings.drift || std::abs(end.potential_energy / count - workload.potential_energy) <
-                                            1.5 * allowed + workload.energy_spread);
+  const bool right =
+      workload.judge != nullptr
+          ? workload.judge(start, end)
+          : std::abs(end.temperature - workload.temperature) <
+                    allowed * std::max(1.0, workload.temperature) &&
+                (settings.drift || std::abs(end.potential_energy / count - workload.potential_energy) <
+                                       1.5 * allowed + workload.energy_spread);
   fmt::print(
       R"({{"workload": "{}", "n": {}, {}, "pe": {:.4f}, "temperature": {:.4f}, "physics_ok": {}, "device": "{}"}})"
       "\n",

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <map>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ struct Workload {
   /// For one that is not the melting crystal with that force.
   Simulation (*make)(std::uint64_t count, const Options& options) = nullptr;
   double energy_spread = 0;  ///< by which the potential energy still relaxes
+  /// For one that no other engine has run: whether it has gone from one state to the other as it must.
+  bool (*judge)(const Observables& start, const Observables& end) = nullptr;
+  std::uint64_t most_warm_up = UINT64_MAX;
 };
 
 inline std::uint64_t cells_for(std::uint64_t count, std::uint64_t basis) {
@@ -62,6 +66,49 @@ inline Simulation dpd(std::uint64_t count, const Options& options) {
   return physics;
 }
 
+/// As LAMMPS's own benchmark: a crystal that starts at 1,600 K.
+inline Simulation copper(std::uint64_t count, const Options& options) {
+  const std::uint64_t cells = cells_for(count, 4);
+  System system = make_lattice({"fcc", {cells, cells, cells}, 4 / std::pow(3.615, 3)});
+  system.units = Units::metal;
+  system.masses.assign(count, 63.546);
+  draw_velocities(system, 1600, 1);
+  Simulation physics(std::move(system), options);
+  physics.set_integrator(Nve{0.005});
+  physics.add_interaction("all", "all", "eam", {}, {{"file", FORCELINK_EXAMPLES "/copper/copper.eam.alloy"}});
+  return physics;
+}
+
+/// A dense packing of grains of 0.8 to 1.2, which noise keeps shaking.
+inline Simulation granular(std::uint64_t count, const Options& options) {
+  const std::uint64_t cells = cells_for(count, 4);
+  System system = make_lattice({"fcc", {cells, cells, cells}, 1.2, 1});
+  std::mt19937_64 bits;
+  for (std::uint64_t i = 0; i < count; ++i)
+    system.attributes["diameter"].push_back(0.8 + 0.4 * static_cast<double>(bits() >> 11) * 0x1p-53);
+  Simulation physics(std::move(system), options);
+  physics.set_integrator(Langevin{.dt = 0.001, .temperature = 1, .damping = 1});
+  physics.add_interaction("all", "all", "hertz_mindlin", {},
+                          {{"young", 1e5}, {"poisson", 0.3}, {"restitution", 0.5}, {"friction", 0.5}});
+  return physics;
+}
+
+inline Simulation stars(std::uint64_t count, const Options& options) {
+  const std::uint64_t side = cells_for(count, 1);
+  System system = make_lattice({"sc", {side, side, side}, static_cast<double>(count), 0.2});
+  system.box.periodic = {false, false, false};
+  Simulation physics(std::move(system), options);
+  physics.set_integrator(Nve{0.001});
+  physics.add_interaction("all", "all", "gravity", {},
+                          {{"g", 1 / static_cast<double>(count)}, {"softening", 0.02}});
+  return physics;
+}
+
+inline bool conserves_energy(const Observables& start, const Observables& end) {
+  return std::abs(end.total_energy() - start.total_energy()) < 1e-4 * start.kinetic_energy &&
+         end.kinetic_energy > start.kinetic_energy;
+}
+
 /// Lennard-Jones as a function of this program.
 Function own_function();
 
@@ -77,6 +124,9 @@ inline const std::map<std::string, Workload> workloads = {
       .make = polymer,
       .energy_spread = 0.05}},
     {"dpd", {.sizes = {256000, 2048000}, .potential_energy = 4.55, .temperature = 1, .make = dpd}},
+    {"eam", {.sizes = {1048576}, .potential_energy = -3.4, .temperature = 800, .make = copper}},
+    {"granular", {.sizes = {1048576}, .potential_energy = 1, .temperature = 1, .make = granular}},
+    {"gravity", {.sizes = {262144}, .make = stars, .judge = conserves_energy, .most_warm_up = 3}},
     {"user_lj", {{256000, 2048000}, -5.667, 0.698, 1, "user_lj", {}}},
     {"lj_27_types", {{256000}, -5.667, 0.698, 27, "lj", unit_lj}},
     {"custom", {{32000, 256000, 2048000}, -8.162, 0.784, 1, "custom", {}}},

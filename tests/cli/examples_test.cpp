@@ -23,7 +23,10 @@ TEST_P(Study, PassesItsChecksRunsAndMakesAReport) {
   EXPECT_THAT(read("example/report.html"), HasSubstr("<svg"));
 }
 
-INSTANTIATE_TEST_SUITE_P(Examples, Study, ::testing::Values("dpd_micelles", "kob_andersen", "kremer_grest"),
+INSTANTIATE_TEST_SUITE_P(Examples, Study,
+                         ::testing::Values("active", "copper", "dam_break", "dpd_micelles", "grains",
+                                           "jamming", "kob_andersen", "kremer_grest", "patchy",
+                                           "star_cluster"),
                          [](const auto& example) { return example.param; });
 
 }  // namespace

@@ -26,7 +26,7 @@ ForcePointer find(const ForceChoice& choice) {
 template <class Real> double output(const std::string& name, const Parameters& params, double input) {
   constexpr Precision precision = sizeof(Real) == 4 ? Precision::mixed : Precision::full;
   const ForcePointer force = find(name);
-  Law law = force->prepare(params, 0, 0, precision);
+  Law law = force->prepare(params, {precision});
   for (const Law::Block& block : law.blocks) {
     const void* address = block.data.data();
     std::memcpy(&law.bytes[block.pointer_offset], &address, sizeof address);

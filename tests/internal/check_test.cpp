@@ -169,9 +169,8 @@ testing::AssertionResult is_right(const Subject& subject) {
 TEST(Check, ShiftedLennardJonesHasNoWarning) {
   Subject subject = with_gpu(pair(2.5, lj));
   subject.shifted = true;
-  subject.kernel = KernelFacts{90, 40};
   const InteractionReport report = examine(subject);
-  EXPECT_EQ(report.findings.size(), 7);
+  EXPECT_EQ(report.findings.size(), 6);
   for (const Finding& finding : report.findings) EXPECT_EQ(finding.verdict, passed) << finding.detail;
   EXPECT_EQ(report.curve.back().energy, 0);
 }
@@ -339,13 +338,12 @@ TEST(Check, AllowsForAGpuWithoutDenormals) {
 }
 
 TEST(Check, WarnsOfSpillsAndDoubleArithmetic) {
-  Subject subject = pair(2.5, lj);
-  subject.why_no_kernel = "no NVRTC";
-  EXPECT_TRUE(finds(subject, "kernel", skipped, "no NVRTC"));
-  subject.kernel = KernelFacts{.spill_bytes = 16};
-  EXPECT_TRUE(finds(subject, "kernel", warning, "16 bytes spilled"));
-  subject.kernel = KernelFacts{.double_instructions = 3};
-  EXPECT_TRUE(finds(subject, "kernel", warning, "3 double"));
+  EXPECT_EQ(judge_kernel({90, 40}).verdict, passed);
+  for (const auto& [facts, words] : {std::pair(KernelFacts{.spill_bytes = 16}, "16 bytes spilled"),
+                                     std::pair(KernelFacts{.double_instructions = 3}, "3 double")}) {
+    EXPECT_EQ(judge_kernel(facts).verdict, warning);
+    EXPECT_THAT(judge_kernel(facts).detail, ::testing::HasSubstr(words));
+  }
 }
 
 TEST(Check, TestsFields) {

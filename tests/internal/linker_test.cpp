@@ -19,6 +19,9 @@ ForcePlan plan_for(const std::vector<std::pair<ForceChoice, Parameters>>& forces
   const auto all = std::make_shared<ParticleSet>(ParticleSet{"all", {true, true, true, true}});
   const auto one = std::make_shared<ParticleSet>(ParticleSet{"one", {true, false, false, false}});
   const System system{.ids = {1, 2, 3, 4},
+                      .masses = {1, 1, 1, 1},
+                      .types = {0, 0, 0, 0},
+                      .attributes = {{"density", {1, 1, 1, 1}}, {"diameter", {0.1, 0.2, 0.4, 0.8}}},
                       .bonds = {{{0, 1}}, {0}, {"1", "2"}},
                       .angles = {{{0, 1, 2}}, {0}, {"1"}},
                       .dihedrals = {{{0, 1, 2, 3}}, {0}, {"1"}}};
@@ -28,12 +31,15 @@ ForcePlan plan_for(const std::vector<std::pair<ForceChoice, Parameters>>& forces
     const Scope scope = index < first_scopes.size() ? first_scopes[index] : Scope::pair;
     const ForcePointer force =
         registry.find(choice, formula_kind(scope), params, cuda::source_compiler(dispatch));
+    const bool is_plain = force->is_plain() || force->formula() != nullptr;
     const Interaction interaction{.scope = force->kind() == FORCELINK_KIND_FIELD ? Scope::field : scope,
                                   .first = index % 2 == 0 ? all : one,
                                   .second = all,
                                   .group_types = {0},
-                                  .cutoff = 0.9,
-                                  .ending = index % 3 == 2 ? Ending(Switch{0.5}) : Shift::yes,
+                                  .cutoff = force->info().name == "gravity" ? Cutoff() : 0.9,
+                                  .ending = !is_plain        ? Shift::no
+                                            : index % 3 == 2 ? Ending(Switch{0.5})
+                                                             : Shift::yes,
                                   .choice = choice,
                                   .params = params,
                                   .force = force,
@@ -95,6 +101,26 @@ TEST(DeviceLinker, LinksWallsAndBondedGroupsWithEveryIntegrator) {
     const Dispatch dispatch = k % 2 == 0 ? Dispatch::fused : Dispatch::table;
     const ForcePlan plan = plan_for(forces, k < 2 ? Precision::mixed : Precision::full, dispatch, scopes);
     EXPECT_THAT(cuda::link_kernels(source_for(plan, dispatch, schemes[k]), 90), HasSubstr(cuda::step_kernel));
+  }
+}
+
+TEST(DeviceLinker, LinksTorquesHistoriesSumsAndAllPairs) {
+  const Parameters grains = {{"young", 1}, {"poisson", 0}, {"restitution", 1}, {"friction", 1}};
+  const std::vector<std::pair<ForceChoice, Parameters>> forces = {
+      {"hertz_mindlin", grains},
+      {"hertz_mindlin", grains},
+      {"gravity", {{"g", 1}, {"softening", 1}}},
+      {"self_propulsion", {{"f", 1}}},
+      {"sph", {{"h", 0.4}, {"rest_density", 1}, {"sound_speed", 1}, {"alpha", 1}, {"dimensions", 3}}},
+      {"growing", {{"rate", 1}}},
+      {"kicked", {}},
+      {Formula{"diameter_i*diameter_j/r"}, {}}};
+  for (const auto& [dispatch, method] :
+       {std::pair(Dispatch::fused, Method::langevin), std::pair(Dispatch::table, Method::fire)}) {
+    const ForcePlan plan = plan_for(forces, dispatch == Dispatch::fused ? Precision::mixed : Precision::full,
+                                    dispatch, {Scope::wall});
+    EXPECT_THAT(cuda::link_kernels(source_for(plan, dispatch, {method}), 90),
+                HasSubstr(cuda::early_kernel(1)));
   }
 }
 

@@ -75,7 +75,7 @@ ExactParticles exact_particles(AnyParticles stored, const ColumnPlan& columns) {
         {},
         gather_contacts(arrays.contact_starts, arrays.contacts, columns.layout.history_size)};
     const auto frame = arrays.view().frame;
-    for (std::uint32_t i = 0; i < particles.size(); ++i) {
+    for (std::uint32_t i = 0; i < arrays.ranks.size(); ++i) {
       const std::uint32_t rank = arrays.ranks[i];
       particles.each[rank] = {frame.position(i), arrays.motions[i].velocity.template as<double>(),
                               without_class(arrays.anchors[i]), arrays.images[rank]};
