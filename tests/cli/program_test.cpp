@@ -94,6 +94,32 @@ TEST_F(Program, ACheckpointIsResumedOrOverwrittenOnlyOnRequest) {
   EXPECT_THAT(call(run + "--overwrite").err, HasSubstr("20 steps of 256"));
 }
 
+TEST_F(Program, ALogOnStdoutGoesOnWhereTheShellPutsIt) {
+  const std::string run = "run study/sim.json --device cpu --threads 1 ";
+  const std::string on_stdout =
+      run + "--set output.log.file=/dev/stdout --set output.checkpoint.file=state.ckpt ";
+  ASSERT_EQ(call(run).status, 0);
+  const std::string log = read("study/log.csv");
+  folder.write("job.out", "older\n");
+  ASSERT_EQ(call(on_stdout + ">>job.out").status, 0);
+  EXPECT_EQ(read("job.out"), "older\n" + log);
+  ASSERT_EQ(call(on_stdout + "--resume --steps 30 >>job.out").status, 0);
+  EXPECT_THAT(read("job.out"), AllOf(StartsWith("older\n" + log), HasSubstr("\n30,")));
+  ASSERT_EQ(call(on_stdout + "--overwrite >job.out 2>&1").status, 0);
+  EXPECT_THAT(read("job.out"), HasSubstr(log + "20 steps of 256"));
+}
+
+TEST_F(Program, ARunRemovesTheTemporaryFileOfOneThatWasKilled) {
+  const std::string run = "run study/sim.json --device cpu --threads 1 --set output.final.file=";
+  const auto hidden = [&] { return shell("ls -A study | grep '^[.]'").out; };
+  // The limit on a file's size kills it in the middle of the final state.
+  ASSERT_NE(shell("ulimit -c 0; ulimit -f 8; '" FORCELINK_PROGRAM "' " + run + "end.xyz; exit").status, 0);
+  ASSERT_EQ(call(run + "other.xyz").status, 0);
+  EXPECT_THAT(hidden(), HasSubstr(".tmp"));
+  ASSERT_EQ(call(run + "end.xyz").status, 0);
+  EXPECT_EQ(hidden(), "");
+}
+
 /// A run that would go on for hours, in a process that the test can signal.
 class Signals : public Program {
  protected:
@@ -159,6 +185,7 @@ TEST_F(Signals, InterruptAndTerminateWriteACheckpointAndStop) {
 TEST_F(Signals, AKilledRunGoesOnFromItsLastCheckpoint) {
   start("--set output.checkpoint.every=25");
   await("study/state.ckpt");
+  expect_failure(run + "--resume --steps 1e5", 2, "another run is writing");
   EXPECT_TRUE(WIFSIGNALED(end_with(SIGKILL)));
   expect_same_as_unbroken();
 }

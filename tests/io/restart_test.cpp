@@ -233,5 +233,82 @@ TEST(Checkpoint, NeverGoesOnInAnotherRunsLog) {
   EXPECT_EQ(study.read("log.csv"), other);
 }
 
+TEST(Checkpoint, NeverGoesOnInAnotherRunsTrajectory) {
+  for (const std::string name : {"out.gsd", "out.xyz"}) {
+    const Study study(liquid), other(liquid);
+    const std::string trajectory = "output.trajectory.file=" + name;
+    study.job({trajectory}).run(100);
+    other.job({trajectory, "integrator.damping=0.6"}).run(300);
+    study.folder.write(name, other.read(name));
+    EXPECT_THAT(message_of([&] { study.resumed({trajectory}).run(); }),
+                AllOf(HasSubstr("output.trajectory.file: "), HasSubstr("is of another run")));
+    EXPECT_TRUE(study.read(name) == other.read(name));
+  }
+}
+
+TEST(Checkpoint, ARefusedResumeCutsNoFile) {
+  for (const char* const damaged : {"log.csv", "msd.csv", "out.gsd"}) {
+    const Study study(liquid), copy(liquid);
+    study.job().run(100);
+    const std::string checkpoint = study.read("state.ckpt");
+    study.resumed().run(300);
+    study.folder.write("state.ckpt", checkpoint);
+    study.folder.write(damaged, "other");
+    std::filesystem::copy(study.folder.path(), copy.folder.path(),
+                          std::filesystem::copy_options::overwrite_existing);
+    EXPECT_THAT(message_of([&] { study.resumed().run(); }), HasSubstr(damaged));
+    expect_same_files(copy, study);
+  }
+}
+
+TEST(Checkpoint, ASecondRunIsRefusedWhileTheFirstHasTheFiles) {
+  const Study study(liquid);
+  study.job().run(100);
+  study.resumed().run(200, [&](const Progress& /*progress*/) {
+    EXPECT_THAT(message_of([&] { study.resumed().run(); }),
+                HasSubstr("output.log.file: another run is writing"));
+    EXPECT_THAT(
+        message_of([&] { study.resumed({R"(output={"checkpoint": {"file": "state.ckpt"}})"}).run(); }),
+        HasSubstr("output.checkpoint.file: another run is writing"));
+  });
+  EXPECT_EQ(study.resumed().run(300).step, 300);
+  EXPECT_FALSE(std::filesystem::exists(study.path(".state.ckpt.lock")));
+}
+
+TEST(Checkpoint, KeepsTheStagesBeforeOneThatIsRefused) {
+  // Only the run shows that the box, 5.36 wide at first, gets too small for the second stage's cutoff.
+  const Overrides refused = {"steps=null", "output.report.file=report.html", R"(stages=[
+      {"steps": 200, "integrator": {"kind": "npt", "dt": 0.004, "temperature": 1, "tau": 0.5,
+                                    "pressure": 8, "tau_p": 1}},
+      {"steps": 100, "interactions": [{"energy_formula": "0*r", "between": ["all", "all"], "cutoff": 2.67}]}])"};
+  Overrides mended = refused;
+  mended.emplace_back("stages[1].interactions[0].cutoff=2");
+  const Study study(liquid), unbroken(liquid);
+  EXPECT_THAT(message_of([&] { study.job(refused).run(); }), HasSubstr("stages[1].interactions[0]"));
+  EXPECT_THAT(study.read("report.html"), HasSubstr("ended early"));
+  Job job = study.resumed(mended);
+  EXPECT_EQ(job.simulation().step(), 200);
+  job.run();
+  unbroken.job(mended).run();
+  std::filesystem::remove(unbroken.path("report.html"));
+  expect_same_files(unbroken, study);
+}
+
+TEST(Checkpoint, StepsMayBecomeStagesAndTheAnalysesGoOn) {
+  const Study study(liquid), unbroken(liquid);
+  const std::string steady = "integrator.temperature=1";
+  const Overrides staged = {steady, "steps=null", R"(stages=[{"steps": 100, "name": "a"}, {"steps": 100}])"};
+  study.job({steady, "steps=100"}).run();
+  study.resumed(staged).run(150);
+  EXPECT_EQ(study.resumed(staged).run().step, 200);
+  EXPECT_THAT(study.messages,
+              AllOf(HasSubstr("output.rdf has begun in"), HasSubstr("output.msd has begun in")));
+
+  Overrides named = staged;
+  named.insert(named.end(), {"output.rdf.stage=a", "output.msd.stage=a"});
+  unbroken.job(named).run();
+  expect_same_files(unbroken, study);
+}
+
 }  // namespace
 }  // namespace forcelink::testing

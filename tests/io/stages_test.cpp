@@ -88,6 +88,16 @@ TEST(Stages, ARampThatAllShareStartsAgainInEachWithAWarning) {
   EXPECT_THAT(study.messages, HasSubstr("starts again in each stage"));
 }
 
+TEST(Stages, ARampInTheConfigsIntegratorWarnsIfSeveralUseIt) {
+  const Study study(still);
+  const std::string ramp =
+      R"(integrator={"kind": "langevin", "dt": 0.1, "damping": 1, "temperature": {"from": 2, "to": 1}})";
+  study.job({ramp, R"(stages=[{"steps": 2}, {"steps": 2, "integrator": {"kind": "nve", "dt": 0.1}}])"}).run();
+  EXPECT_THAT(study.messages, Not(HasSubstr("warning")));
+  study.job({ramp, R"(stages=[{"steps": 2}, {"steps": 2}])"}).run();
+  EXPECT_THAT(study.messages, HasSubstr(R"("integrator" starts again in each stage)"));
+}
+
 TEST(Stages, AnotherTotalNeverChangesARamp) {
   const Study study(still);
   const std::string ramp = R"(interactions[0].params.a={"from": 0, "to": 4})";
@@ -243,6 +253,7 @@ TEST(Output, NoneIsTouchedIfAnyCannotBeWritten) {
   EXPECT_THAT(with("report.file=nowhere/report.html"),
               AllOf(HasSubstr("output.report.file: "), HasSubstr("No such file")));
   EXPECT_THAT(with("final.file=end.gz"), HasSubstr("compressed files are not supported"));
+  EXPECT_THAT(with("final.file=end.PDB"), HasSubstr("end.PDB: forcelink does not write .PDB files"));
   EXPECT_THAT(with("final.file=here"), HasSubstr("it is a folder"));
   EXPECT_THAT(with(R"(trajectory={"file": "out.dcd", "every": 1})"), HasSubstr("output.trajectory.file: "));
   EXPECT_THAT(with(R"(msd={"file": "msd.csv", "every": 1, "sets": ["B"]})"), HasSubstr("output.msd.sets: "));
@@ -257,6 +268,66 @@ TEST(Output, AWriteThatFailsLaterStopsTheRun) {
   job.run(10);
   std::filesystem::remove_all(study.path("disk"));
   EXPECT_THAT(message_of<Error>([&] { job.run(); }), HasSubstr("state.ckpt: cannot write the file"));
+}
+
+TEST(Output, TheFinalStateHasItsStepAndTime) {
+  const Study study(still);
+  for (const std::string format : {"xyz", "gsd"}) {
+    study.job({"steps=6", "output.final.file=end." + format}).run();
+    Trajectory(study.path("frame." + format)).append(study.job().simulation().state(), 6, 3);
+    EXPECT_TRUE(study.read("end." + format) == study.read("frame." + format)) << format;
+  }
+}
+
+TEST(Output, AnRdfWithNoFrameGetsAWarning) {
+  const auto messages = [](const Overrides& overrides, std::optional<std::uint64_t> steps = {}) {
+    const Study study(still);
+    study.job(overrides).run(steps);
+    return study.messages;
+  };
+  const std::string rdf = R"(output.rdf={"file": "rdf.csv", "every": 4})";
+  EXPECT_THAT(messages({rdf, R"(stages=[{"steps": 9}, {"steps": 3}])"}), HasSubstr("rdf.csv gets no rows"));
+  EXPECT_THAT(messages({rdf}, 3), HasSubstr("rdf.csv gets no rows"));
+  EXPECT_THAT(messages({rdf, "steps=9"}, 3), Not(HasSubstr("warning")));
+  EXPECT_THAT(messages({rdf, "steps=3"}, 4), Not(HasSubstr("warning")));
+}
+
+TEST(Output, ASetThatCannotBeMeasuredIsRefusedBeforeTheFirstStep) {
+  const Study study(still);
+  const auto with = [&](const std::string& output) {
+    return refusal(
+        study, {R"(stages=[{"steps": 2}, {"steps": 2}])", "sets.none.ids=[]", "sets.one.ids=[1]", output});
+  };
+  EXPECT_THAT(with(R"(output.rdf={"file": "rdf.csv", "every": 1, "pairs": [["A", "none"]]})"),
+              HasSubstr(R"(sim.json: output.rdf.pairs: the set "none" has no particles)"));
+  EXPECT_THAT(with(R"(output.rdf={"file": "rdf.csv", "every": 1, "pairs": [["one", "one"]]})"),
+              HasSubstr("sim.json: output.rdf: "));
+  EXPECT_THAT(with(R"(output.msd={"file": "msd.csv", "every": 1, "sets": ["none"]})"),
+              HasSubstr(R"(sim.json: output.msd.sets: the set "none" has no particles)"));
+  EXPECT_FALSE(std::filesystem::exists(study.path("log.csv")));
+}
+
+TEST(Output, ARunThatFailsKeepsAndNamesTheFilesOfAnEarlierOne) {
+  const Study study(still);
+  for (const char* const file : {"end.xyz", "rdf.csv"}) study.folder.write(file, "older");
+  Job job = study.job({"output.final.file=end.xyz", R"(output.rdf={"file": "rdf.csv", "every": 1})",
+                       R"(stages=[{"steps": 2}, {"steps": 9, "interactions": [
+      {"force": "constant_force", "on": "all", "params": {"fx": 1e30, "fy": 0, "fz": 0}}]}])"});
+  EXPECT_THROW(job.run(), SimulationError);
+  for (const std::string file : {"end.xyz", "rdf.csv"}) {
+    EXPECT_EQ(study.read(file), "older");
+    EXPECT_THAT(study.messages, HasSubstr(file + " was not written, and is still that of an earlier run"));
+  }
+}
+
+TEST(Output, TheReportTellsLikeForcesApart) {
+  const Study study(still);
+  study
+      .job({R"(stages=[{"steps": 1}, {"steps": 1, "name": "late", "interactions": [)" + flat("2") + "]}]",
+            "stages[1].interactions[0].name=<twin>", "output.report.file=report.html"})
+      .run();
+  EXPECT_THAT(study.read("report.html"), AllOf(HasSubstr("<td>#1</td><td>all</td>"),
+                                               HasSubstr("<td>&lt;twin&gt;</td><td>2. late</td>")));
 }
 
 }  // namespace

@@ -67,7 +67,8 @@ class FORCELINK_API Job {
 
   /// Runs to the end of the last stage, and writes the config's output. `steps` is a total at which to stop
   /// instead: it cuts the run short or lengthens the last stage, and changes no ramp. `on_progress` is called
-  /// a few times a second and at the end. Returns the observables at the last step.
+  /// a few times a second and at the end. Returns the observables at the last step. Until then the files are
+  /// locked, and another Job's run() that would write one throws an InputError.
   Observables run(std::optional<std::uint64_t> steps = {},
                   const std::function<void(const Progress&)>& on_progress = {});
 

@@ -1,10 +1,13 @@
 // Chooses a file's format by its name.
+#include "formats/files.hpp"
+
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
 
 #include <fmt/format.h>
+#include <boost/crc.hpp>
 
 #include <forcelink/error.hpp>
 #include <forcelink/files.hpp>
@@ -33,6 +36,20 @@ FileFormat format_of(const std::filesystem::path& file) {
   if (ends_in(".gz")) throw InputError(fmt::format("{}: compressed files are not supported", file.string()));
   // LAMMPS data has no extension of its own: melt.data, data.melt and melt.lmp are all common.
   return FileFormat::lammps_data;
+}
+
+/// Other programs go by the name, and would fail on LAMMPS data under one of these.
+void refuse_foreign_name(const std::filesystem::path& file) {
+  constexpr std::array foreign = {".pdb",       ".cif", ".mmcif", ".gro", ".mol2", ".sdf", ".psf",  ".vasp",
+                                  ".poscar",    ".dcd", ".xtc",   ".trr", ".tng",  ".nc",  ".traj", ".dump",
+                                  ".lammpstrj", ".h5",  ".h5md",  ".vtk", ".vtu",  ".csv", ".json", ".npy",
+                                  ".npz",       ".bz2", ".xz",    ".zst", ".zip"};
+  const std::string extension = file.extension().string();
+  if (std::ranges::any_of(foreign, [&](const char* other) { return equal_in_any_case(extension, other); })) {
+    throw InputError(
+        fmt::format("{}: forcelink does not write {} files; end the name in .data (LAMMPS), .gsd or .xyz",
+                    file.string(), extension));
+  }
 }
 
 std::unique_ptr<FrameWriter> make_frame_writer(const std::filesystem::path& file) {
@@ -87,6 +104,16 @@ System read_in_format(const std::filesystem::path& file, Units units) {
   }
 }
 
+void write_in_format(std::ostream& out, const std::filesystem::path& file, const System& system,
+                     std::uint64_t step, double time) {
+  require_filled(system);
+  refuse_foreign_name(file);
+  if (format_of(file) == FileFormat::lammps_data) return write_lammps_data(out, system);
+  const std::unique_ptr<FrameWriter> writer = make_frame_writer(file);
+  writer->start(out);
+  writer->append(out, system, step, time);
+}
+
 }  // namespace
 
 System read_system(const std::filesystem::path& file, Units units) {
@@ -102,25 +129,24 @@ System read_system(const std::filesystem::path& file, Units units) {
   return system;
 }
 
-void write_system(const std::filesystem::path& file, const System& system) {
-  require_filled(system);
-  const FileFormat format = format_of(file);
-  replace_file(file, [&](std::ostream& out) {
-    if (format == FileFormat::lammps_data) return write_lammps_data(out, system);
-    const std::unique_ptr<FrameWriter> writer = make_frame_writer(file);
-    writer->start(out);
-    writer->append(out, system, 0, 0);
-  });
+void write_system(const std::filesystem::path& file, const System& system, std::uint64_t step, double time) {
+  replace_file(file, [&](std::ostream& out) { write_in_format(out, file, system, step, time); });
+}
+
+void check_format_holds(const std::filesystem::path& file, const System& system) {
+  std::ostream nowhere(nullptr);
+  write_in_format(nowhere, file, system, 0, 0);
 }
 
 class Trajectory::Format {
  public:
-  Format(const std::filesystem::path& file, std::uint64_t kept_frames)
+  Format(const std::filesystem::path& file, std::uint64_t kept_frames, std::uint32_t kept_checksum)
       : file_(file), writer_(make_frame_writer(file)), frame_count_(kept_frames) {
-    stream_.open(file, std::ios::binary | std::ios::out | (kept_frames > 0 ? std::ios::in : std::ios::trunc));
+    const std::ios::openmode mode = std::ios::binary | std::ios::in | std::ios::out;
+    stream_.open(file, kept_frames > 0 ? mode : mode | std::ios::trunc);
     if (!stream_) throw InputError(failure(kept_frames > 0 ? "continue" : "write"));
     if (kept_frames > 0) {
-      resume();
+      resume(kept_checksum);
     } else {
       writer_->start(stream_);
       flush();
@@ -136,6 +162,21 @@ class Trajectory::Format {
 
   [[nodiscard]] std::uint64_t frame_count() const { return frame_count_; }
 
+  std::uint32_t checksum() {
+    if (frame_count_ == 0) return 0;
+    const auto [first, end] = writer_->last_frame();
+    std::string block(1 << 16, '\0');
+    boost::crc_32_type crc;
+    stream_.seekg(static_cast<std::streamoff>(first));
+    for (std::uint64_t at = first; at < end; at += block.size()) {
+      block.resize(std::min<std::uint64_t>(block.size(), end - at));
+      if (!stream_.read(block.data(), std::ssize(block)))
+        throw Error(fmt::format("{}: cannot read the last frame back", file_.string()));
+      crc.process_bytes(block.data(), block.size());
+    }
+    return crc.checksum();
+  }
+
  private:
   [[nodiscard]] std::string failure(std::string_view verb,
                                     std::error_code cause = {errno, std::generic_category()}) const {
@@ -146,18 +187,24 @@ class Trajectory::Format {
     if (!stream_.flush()) throw Error(failure("write"));
   }
 
-  void resume() {
+  void resume(std::uint32_t kept_checksum) {
     std::error_code error;
     const std::uint64_t size = std::filesystem::file_size(file_, error);
     if (error) throw InputError(failure("continue", error));
-    const FrameWriter::Kept kept = writer_->resume(stream_, size, frame_count_);
-    if (kept.frames < frame_count_) {
+    const std::uint64_t found = writer_->resume(stream_, size, frame_count_);
+    if (found < frame_count_) {
       throw InputError(
           fmt::format("{}: cannot continue after frame {}: the file has only {} whole frames from forcelink",
-                      file_.string(), frame_count_, kept.frames));
+                      file_.string(), frame_count_, found));
     }
+    if (kept_checksum != 0 && checksum() != kept_checksum) {
+      throw InputError(
+          fmt::format("{}: cannot continue after frame {}: that frame has changed, or is of another run",
+                      file_.string(), frame_count_));
+    }
+    writer_->forget_later_frames(stream_);
     flush();
-    std::filesystem::resize_file(file_, kept.bytes, error);
+    std::filesystem::resize_file(file_, writer_->last_frame().end, error);
     if (error) throw Error(failure("write", error));
   }
 
@@ -167,8 +214,8 @@ class Trajectory::Format {
   std::uint64_t frame_count_;
 };
 
-Trajectory::Trajectory(const std::filesystem::path& file, std::uint64_t kept_frames)
-    : format_(std::make_unique<Format>(file, kept_frames)) {}
+Trajectory::Trajectory(const std::filesystem::path& file, std::uint64_t kept_frames, std::uint32_t checksum)
+    : format_(std::make_unique<Format>(file, kept_frames, checksum)) {}
 Trajectory::Trajectory(Trajectory&& other) noexcept = default;
 Trajectory& Trajectory::operator=(Trajectory&& other) noexcept = default;
 Trajectory::~Trajectory() = default;
@@ -178,5 +225,7 @@ void Trajectory::append(const System& system, std::uint64_t step, double time) {
 }
 
 std::uint64_t Trajectory::frame_count() const { return format_->frame_count(); }
+
+std::uint32_t Trajectory::checksum() const { return format_->checksum(); }
 
 }  // namespace forcelink

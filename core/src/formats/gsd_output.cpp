@@ -96,12 +96,12 @@ bool Output::take_next_frame(std::istream& file, const std::vector<Entry>& store
   return true;
 }
 
-FrameWriter::Kept Output::resume(std::iostream& file, std::uint64_t size, std::uint64_t frames) {
+std::uint64_t Output::resume(std::istream& file, std::uint64_t size, std::uint64_t frames) {
   Header found;
   std::string list = name_list(names_);
   if (!read_at(file, 0, std::span(&found, 1)) || !read_at(file, header_.names_location, std::span(list)) ||
       found.magic != magic || list != name_list(names_))
-    return {};
+    return 0;
 
   while (true) {
     std::vector<Entry> stored(header_.index_capacity);
@@ -110,7 +110,7 @@ FrameWriter::Kept Output::resume(std::iostream& file, std::uint64_t size, std::u
     if (frame_count() == frames || header_.index_location == found.index_location) break;
     move_index_to_end();
   }
-  if (frame_count() < frames) return {frame_count()};
+  if (frame_count() < frames) return frame_count();
 
   for (const Entry& entry : index_) {
     if (entry.frame > 0) break;
@@ -118,8 +118,12 @@ FrameWriter::Kept Output::resume(std::iostream& file, std::uint64_t size, std::u
     read_at(file, entry.location, std::span(bytes));
     first_frame_[names_[entry.name]] = {entry.columns, std::move(bytes)};
   }
-  write_index_and_header(file);
-  return {frames, end_};
+  return frames;
+}
+
+FrameWriter::Bytes Output::last_frame() const {
+  assert(!index_.empty());
+  return {std::ranges::lower_bound(index_, index_.back().frame, {}, &Entry::frame)->location, end_};
 }
 
 bool Output::repeats_first_frame(const Chunk& chunk) const {

@@ -20,7 +20,7 @@ struct Chunk {
   bool is_static = false;
 };
 
-/// Lays frames out in a file of version 2.0. start() and resume() are as for a FrameWriter.
+/// Lays frames out in a file of version 2.0. Its calls are as for a FrameWriter.
 ///
 /// The header, the names and the first index are followed by the chunks, with no gaps. When a frame does not
 /// fit in the index, one of twice the size goes before its chunks and the old one stays. When it has a new
@@ -31,7 +31,9 @@ class Output {
   Output(std::string_view schema, std::uint32_t schema_version, std::vector<std::string> names);
 
   void start(std::ostream& file);
-  FrameWriter::Kept resume(std::iostream& file, std::uint64_t size, std::uint64_t frames);
+  std::uint64_t resume(std::istream& file, std::uint64_t size, std::uint64_t frames);
+  void forget_later_frames(std::ostream& file) const { write_index_and_header(file); }
+  [[nodiscard]] FrameWriter::Bytes last_frame() const;
   void append(std::ostream& file, std::vector<Chunk> chunks);
 
   [[nodiscard]] std::uint64_t frame_count() const { return index_.empty() ? 0 : index_.back().frame + 1; }

@@ -87,9 +87,13 @@ class GsdWriter final : public FrameWriter {
  public:
   void start(std::ostream& file) override { output_.start(file); }
 
-  Kept resume(std::iostream& file, std::uint64_t size, std::uint64_t frames) override {
+  std::uint64_t resume(std::istream& file, std::uint64_t size, std::uint64_t frames) override {
     return output_.resume(file, size, frames);
   }
+
+  void forget_later_frames(std::ostream& file) override { output_.forget_later_frames(file); }
+
+  [[nodiscard]] Bytes last_frame() const override { return output_.last_frame(); }
 
   void append(std::ostream& file, const System& system, std::uint64_t step, double time) override {
     chunks_.clear();

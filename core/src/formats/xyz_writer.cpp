@@ -121,12 +121,16 @@ class XyzWriter final : public FrameWriter {
  public:
   void start(std::ostream& /*file*/) override {}
 
-  Kept resume(std::iostream& file, std::uint64_t /*size*/, std::uint64_t frames) override {
-    Kept kept;
-    while (kept.frames < frames && skip_frame(file)) ++kept.frames;
-    if (kept.frames == frames) kept.bytes = static_cast<std::uint64_t>(file.tellg());
-    return kept;
+  std::uint64_t resume(std::istream& file, std::uint64_t /*size*/, std::uint64_t frames) override {
+    std::uint64_t found = 0;
+    for (; found < frames && skip_frame(file); ++found)
+      last_frame_ = {last_frame_.end, static_cast<std::uint64_t>(file.tellg())};
+    return found;
   }
+
+  void forget_later_frames(std::ostream& /*file*/) override {}
+
+  [[nodiscard]] Bytes last_frame() const override { return last_frame_; }
 
   /// The count goes in last. Until then its line is blank, which ASE takes for the end of the file.
   void append(std::ostream& file, const System& system, std::uint64_t step, double time) override {
@@ -135,8 +139,12 @@ class XyzWriter final : public FrameWriter {
     const std::streampos first_line = file.seekp(0, std::ios::end).tellp();
     file << std::string(count.size(), ' ') << '\n';
     body.write(step, time);
+    last_frame_ = {static_cast<std::uint64_t>(first_line), static_cast<std::uint64_t>(file.tellp())};
     file.seekp(first_line) << count;
   }
+
+ private:
+  Bytes last_frame_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include <forcelink/job.hpp>
 
+#include <algorithm>
 #include <set>
 #include <utility>
 
@@ -75,9 +76,22 @@ struct Job::Impl {
       if (active.number < runner.report.forces.size()) continue;
       const LawConfig& law = active.entry->law;
       const ForceInfo info = stage.simulation().force_of(active.index);
-      runner.report.forces.push_back({active.entry->description(), origin_of(law.force, info)});
+      runner.report.forces.push_back({active.entry->description(), origin_of(law.force, info),
+                                      name_of(active), stages_of(active, stage)});
       protect_inputs(law, info);
     }
+  }
+
+  [[nodiscard]] static std::string name_of(const StagedSimulation::Active& active) {
+    return active.entry->name.empty() ? fmt::format("#{}", active.number + 1) : active.entry->name;
+  }
+
+  [[nodiscard]] std::string stages_of(const StagedSimulation::Active& active,
+                                      const StagedSimulation& stage) const {
+    if (config.stages.size() == 1) return {};
+    if (active.number < config.interactions.size()) return "all";
+    const std::string& name = stage.stage().name;
+    return fmt::format("{}{}{}", stage.start().index + 1, name.empty() ? "" : ". ", name);
   }
 
   void protect_inputs(const LawConfig& law, const ForceInfo& info) {
@@ -93,6 +107,12 @@ struct Job::Impl {
         options.on_message(
             fmt::format("warning: the ramp of {} starts again in each stage", entry.description()));
     }
+    const auto shares_ramp = [](const StageConfig& stage) {
+      return stage.integrator && !stage.has_own_integrator && has_ramp(stage.integrator->method);
+    };
+    if (std::ranges::count_if(config.stages, shares_ramp) > 1)
+      options.on_message(
+          R"(warning: the ramp of the config's "integrator" starts again in each stage that uses it)");
   }
 
   Config config;

@@ -69,7 +69,7 @@ std::size_t read_first_stage(const JsonCursor& analysis, const Config& config) {
 RdfConfig read_rdf(const JsonCursor& rdf, const Config& config) {
   rdf.allow_keys({"file", "every", "range", "bins", "pairs", "stage"});
   RdfConfig result{rdf.at("file").path(config.folder), rdf.at("every").whole_number(1),
-                   read_first_stage(rdf, config)};
+                   read_first_stage(rdf, config), rdf.find("stage").has_value()};
   if (const auto range = rdf.find("range")) result.range = read_positive(*range);
   if (const auto bins = rdf.find("bins")) result.bins = bins->whole_number(1, RadialDistribution::max_bins);
   if (const auto pairs = rdf.find("pairs")) {
@@ -100,7 +100,7 @@ bool is_anchored(const Config& config, std::size_t first) {
 MsdConfig read_msd(const JsonCursor& msd, const Config& config) {
   msd.allow_keys({"file", "every", "sets", "stage"});
   MsdConfig result{msd.at("file").path(config.folder), msd.at("every").whole_number(1),
-                   read_first_stage(msd, config)};
+                   read_first_stage(msd, config), msd.find("stage").has_value()};
   if (const auto sets = msd.find("sets")) {
     if (sets->size() == 0) sets->fail_expected("at least one set");
     result.sets = sets->map([](const JsonCursor& set) { return set.name(); });

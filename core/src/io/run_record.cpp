@@ -16,14 +16,23 @@ void list_fields(auto& record, auto& archive) {
   archive(record.stage.index, record.stage.step, record.converged, box.origin, box.edges);
 }
 
+/// Turns a config with no "stages" into the same with one.
+void make_staged(Json& config) {
+  if (config.contains("stages")) return;
+  Json stage = Json::object();
+  if (config.contains("steps")) stage["steps"] = config["steps"];
+  config.erase("steps");
+  config["stages"] = Json::array({stage});
+}
+
 /// What of a config has a say in the steps up to the end of `stage`.
-Json course_of(const std::string& config, std::size_t stage, bool length_matters) {
-  Json course = parse_json(config, "its config");
+Json course_of(Json course, std::size_t stage, bool length_matters) {
   for (const char* const key : {"$schema", "version", "plugins", "skin", "output"}) course.erase(key);
   Json* present = &course;
   if (course.contains("stages")) {
     auto& stages = course["stages"].get_ref<Json::array_t&>();
     stages.resize(stage + 1, Json::object());
+    for (Json& entry : stages) entry.erase("name");
     present = &stages.back();
   }
   if (!length_matters) present->erase("steps");
@@ -85,8 +94,14 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, const Sys
     throw InputError(
         fmt::format("it is in stage {}, and the config has {}", stage + 1, config.stages.size()));
   const bool length_matters = config.is_paced_by_length(config.stages[stage]);
-  compare(course_of(sections.at("config"), stage, length_matters),
-          course_of(config.json, stage, length_matters), Place("the config has changed"));
+  Json then = parse_json(sections.at("config"), "its config");
+  Json now = parse_json(config.json, config.name());
+  if (then.contains("stages") || now.contains("stages")) {
+    make_staged(then);
+    make_staged(now);
+  }
+  compare(course_of(std::move(then), stage, length_matters), course_of(std::move(now), stage, length_matters),
+          Place("the config has changed"));
   if (!same_particles(checkpoint.snapshot.system, system))
     throw InputError("its particles or their bonds are not those of the config's system");
   return record;

@@ -94,6 +94,12 @@ void Runner::open_output() {
         resumed_ ? &*resumed_ : nullptr);
   });
   recorder_->expect_attributes(later_attributes);
+  for (const std::string& key : recorder_->early_analyses()) {
+    tell_(fmt::format(
+        "warning: output.{} has begun in what was then the last stage, and goes on through the new ones",
+        key));
+  }
+  if (!resumed_ && rdf_is_out_of_reach()) warn_of_empty_rdf();
   // It no longer goes with the other files.
   if (replaces_checkpoint)
     std::filesystem::remove(std::filesystem::weakly_canonical(output.checkpoint->file));
@@ -102,6 +108,29 @@ void Runner::open_output() {
 
 std::uint64_t Runner::stage_end() const {
   return limit_ && staged_->in_last_stage() ? *limit_ : staged_->span().last_step();
+}
+
+/// As far as can be told before the first step.
+bool Runner::rdf_is_out_of_reach() const {
+  const std::optional<RdfConfig>& rdf = config_->output.rdf;
+  if (!rdf || limit_) return false;
+  std::uint64_t steps = 0;
+  for (const StageConfig& stage : std::span(config_->stages).subspan(rdf->stage))
+    steps = Span{steps, stage.steps.value_or(0)}.last_step();
+  return steps < rdf->every;
+}
+
+void Runner::warn_of_empty_rdf() const {
+  const RdfConfig& rdf = config_->output.rdf.value();
+  tell_(
+      fmt::format("warning: {} gets no rows, as the run ends less than output.rdf.every, {} steps, after the "
+                  "start of its stage",
+                  rdf.file.string(), rdf.every));
+}
+
+void Runner::warn_of_outdated_files() const {
+  for (const std::filesystem::path& file : recorder_->outdated_files())
+    tell_(fmt::format("warning: {} was not written, and is still that of an earlier run", file.string()));
 }
 
 std::string Runner::stage_title() const {
@@ -125,8 +154,10 @@ void Runner::enter_stage() {
                          staged_->stage().minimises() ? 0 : stage_end() - start.step);
 }
 
+void Runner::save() { recorder_->save(save_run({staged_->start(), converged_}, *config_)); }
+
 void Runner::record() {
-  if (recorder_->record()) recorder_->save(save_run({staged_->start(), converged_}, *config_));
+  if (recorder_->record()) save();
 }
 
 void Runner::advance(std::uint64_t steps) {
@@ -155,6 +186,7 @@ void Runner::make_steps(const OnProgress& on_progress) {
     if (was_stopped) return;
 
     if (stage_is_over) {
+      save();
       recorder_->leave_stage();
       staged_->begin(staged_->start().index + 1);
       converged_ = false;
@@ -189,10 +221,22 @@ void Runner::write_report(const std::string& outcome, const std::optional<Observ
   recorder_->write_report(std::move(page), last);
 }
 
+void Runner::report_failure(const std::string& cause) {
+  try {
+    write_report(cause, std::nullopt);
+  } catch (const std::exception& second) {
+    // A failed writer throws the same again.
+    if (second.what() != cause) tell_(fmt::format("warning: {}", second.what()));
+  }
+  warn_of_outdated_files();
+}
+
 Observables Runner::run(std::optional<std::uint64_t> limit, const OnProgress& on_progress) {
   limit_ = limit;
   was_stopped = false;
   check_config();
+  const OutputLocks locks =
+      config_->top().member("output").blame([&] { return claim_output_paths(config_->output); });
   if (!recorder_) open_output();
 
   Observables last;
@@ -202,19 +246,21 @@ Observables Runner::run(std::optional<std::uint64_t> limit, const OnProgress& on
     recorder_->wait();  // a file that refuses its first frame is found before the first step
     make_steps(on_progress);
     last = staged_->simulation().observe();
-  } catch (const SimulationError& error) {
-    try {
-      write_report(error.what(), std::nullopt);
-    } catch (const std::exception& second) {
-      tell_(fmt::format("warning: {}", second.what()));
-    }
+  } catch (const Error& error) {
+    report_failure(error.what());
     throw;
   }
 
-  recorder_->save(save_run({staged_->start(), converged_}, *config_));
-  if (!was_stopped) recorder_->write_final_state();
+  save();
+  if (!was_stopped) {
+    recorder_->finish(last);
+    const bool was_cut_short = !staged_->in_last_stage() || (staged_->stage().steps && !converged_ &&
+                                                             step() < staged_->span().last_step());
+    if (config_->output.rdf && !was_cut_short && recorder_->rdf_is_empty()) warn_of_empty_rdf();
+  }
   write_report(was_stopped ? "It was told to stop." : "", last);
   if (was_stopped) {
+    warn_of_outdated_files();
     const std::optional<PeriodicFile>& checkpoint = config_->output.checkpoint;
     tell_(fmt::format("stopped at step {}; {}", step(),
                       checkpoint ? "--resume goes on from " + checkpoint->file.string()

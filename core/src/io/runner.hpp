@@ -40,13 +40,18 @@ class Runner {
   void check_config() const;
   void open_output();
   void enter_stage();
+  void save();
   void record();
   void advance(std::uint64_t steps);
   void make_steps(const OnProgress& on_progress);
   void write_report(const std::string& outcome, const std::optional<Observables>& last);
+  void report_failure(const std::string& cause);
+  void warn_of_empty_rdf() const;
+  void warn_of_outdated_files() const;
 
   [[nodiscard]] std::uint64_t step() const { return staged_->simulation().step(); }
   [[nodiscard]] std::uint64_t stage_end() const;
+  [[nodiscard]] bool rdf_is_out_of_reach() const;
   [[nodiscard]] std::string stage_title() const;
   [[nodiscard]] Progress progress() const;
 

@@ -42,7 +42,10 @@ StageConfig read_stage(const JsonCursor& entry, const std::optional<IntegratorCo
                     .integrator = usual_integrator,
                     .interactions = read_interactions(entry, folder)};
   if (const auto name = entry.find("name")) stage.name = name->string();
-  if (const auto integrator = entry.find("integrator")) stage.integrator = read_integrator(*integrator);
+  if (const auto integrator = entry.find("integrator")) {
+    stage.integrator = read_integrator(*integrator);
+    stage.has_own_integrator = true;
+  }
   if (const auto temperature = entry.find("thermalize")) {
     stage.thermalize = temperature->number();
     if (*stage.thermalize < 0) temperature->fail_expected("a temperature of 0 or more");

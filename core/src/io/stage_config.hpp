@@ -34,6 +34,7 @@ struct StageConfig {
   std::string name{};
   std::optional<std::uint64_t> steps{};  ///< only a config with no "stages" can leave it out
   std::optional<IntegratorConfig> integrator{};
+  bool has_own_integrator = false;                ///< and not the config's
   std::vector<InteractionConfig> interactions{};  ///< beside the config's own
   std::optional<double> thermalize{};
   std::optional<BoxTarget> box{};

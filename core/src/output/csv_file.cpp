@@ -1,7 +1,11 @@
 #include "output/csv_file.hpp"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cerrno>
+#include <fstream>
 #include <system_error>
 #include <utility>
 
@@ -9,9 +13,29 @@
 
 #include <forcelink/error.hpp>
 
+#include "output/streams.hpp"
 #include "text/input_file.hpp"
 
 namespace forcelink {
+namespace {
+
+void extend(CsvFile::Written& written, const char* bytes, std::size_t count) {
+  written.size += count;
+  written.crc.process_bytes(bytes, count);
+}
+
+/// Null on failure, with errno set.
+std::FILE* open_output(const std::filesystem::path& file, bool appends) {
+  const std::optional<int> descriptor = descriptor_named_by(file);
+  if (!descriptor) return std::fopen(file.c_str(), appends ? "ae" : "we");
+  const int copy = fcntl(*descriptor, F_DUPFD_CLOEXEC, 0);
+  if (copy < 0) return nullptr;
+  std::FILE* const stream = fdopen(copy, "w");  // which cuts nothing
+  if (stream == nullptr) close(copy);
+  return stream;
+}
+
+}  // namespace
 
 std::string csv_line(const std::vector<std::string>& names) {
   std::string line;
@@ -29,38 +53,43 @@ std::string csv_line(const std::vector<double>& numbers) {
   return fmt::format("{}\n", fmt::join(numbers, ","));
 }
 
-CsvFile::CsvFile(std::filesystem::path file, const std::vector<std::string>& columns,
-                 const std::optional<Extent>& kept)
-    : file_(std::move(file)) {
-  // A pipe or a terminal has nothing to go back to.
-  const bool goes_on = kept && !std::filesystem::is_other(file_);
-  if (goes_on) cut_back(csv_line(columns), *kept);
-  stream_.open(file_, std::ios::binary | (goes_on ? std::ios::app : std::ios::trunc));
-  if (!stream_) throw InputError(write_failure());
-  if (!goes_on) write_line(csv_line(columns));
-}
-
-void CsvFile::cut_back(const std::string& header, const Extent& kept) {
-  std::ifstream old = open_input(file_);
+CsvFile::Written CsvFile::check(const std::filesystem::path& file, const std::vector<std::string>& columns,
+                                const Extent& kept) {
+  const std::string header = csv_line(columns);
+  std::ifstream old = open_input(file);
   std::string block(std::max<std::size_t>(header.size(), 1 << 16), '\0');
   bool same_columns = false;
-  while (size_ < kept.size && old) {
+  Written found;
+  while (found.size < kept.size && old) {
     old.read(block.data(),
-             static_cast<std::streamsize>(std::min<std::uint64_t>(block.size(), kept.size - size_)));
-    if (size_ == 0) same_columns = block.starts_with(header);
-    crc_.process_bytes(block.data(), old.gcount());
-    size_ += old.gcount();
+             static_cast<std::streamsize>(std::min<std::uint64_t>(block.size(), kept.size - found.size)));
+    if (found.size == 0) same_columns = block.starts_with(header);
+    extend(found, block.data(), old.gcount());
   }
-  if (size_ != kept.size || crc_.checksum() != kept.crc)
-    throw InputError(file_.string() + " is not as it was when the checkpoint was written");
-  if (!same_columns) throw InputError(file_.string() + " has other columns than the config now gives it");
-  std::filesystem::resize_file(file_, size_);
+  if (found.size != kept.size || found.crc.checksum() != kept.crc)
+    throw InputError(file.string() + " is not as it was when the checkpoint was written");
+  if (!same_columns) throw InputError(file.string() + " has other columns than the config now gives it");
+  return found;
+}
+
+CsvFile::CsvFile(std::filesystem::path file, const std::vector<std::string>& columns,
+                 const std::optional<Written>& kept)
+    : file_(std::move(file)),
+      stream_(open_output(file_, kept.has_value())),
+      written_(kept.value_or(Written())) {
+  if (!stream_) throw InputError(write_failure());
+  if (kept) {
+    std::filesystem::resize_file(file_, kept->size);
+  } else {
+    write_line(csv_line(columns));
+  }
 }
 
 void CsvFile::write_line(const std::string& line) {
-  if (!(stream_ << line).flush()) throw Error(write_failure());
-  size_ += line.size();
-  crc_.process_bytes(line.data(), line.size());
+  if (std::fwrite(line.data(), 1, line.size(), stream_.get()) != line.size() ||
+      std::fflush(stream_.get()) != 0)
+    throw Error(write_failure());
+  extend(written_, line.data(), line.size());
 }
 
 std::string CsvFile::write_failure() const {

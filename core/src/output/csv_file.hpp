@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <filesystem>
-#include <fstream>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,30 +21,42 @@ std::string csv_line(const std::vector<double>& numbers);
 /// How much of a growing file has been written.
 struct Extent {
   std::uint64_t size = 0;  ///< in bytes, or in frames
-  std::uint32_t crc = 0;   ///< of those bytes
+  std::uint32_t crc = 0;   ///< of those bytes, or of the last frame
 };
 
 /// A table that grows by rows. Each is flushed, so a run that fails or is killed leaves the earlier ones.
 class CsvFile {
  public:
-  /// Replaces `file` by a line of column names or, with `kept`, cuts it back to that. Throws an InputError,
-  /// and changes nothing, if it cannot be opened or does not start with what is to be kept.
+  /// The bytes of a file so far.
+  struct Written {
+    std::uint64_t size = 0;
+    boost::crc_32_type crc;
+  };
+
+  /// Throws an InputError unless `file` has these columns and starts with what is to be kept.
+  static Written check(const std::filesystem::path& file, const std::vector<std::string>& columns,
+                       const Extent& kept);
+
+  /// Replaces `file` by a line of column names, or cuts it back to what check() has found. A stream is only
+  /// added to, and has nothing `kept`. Throws an InputError if the file cannot be opened.
   CsvFile(std::filesystem::path file, const std::vector<std::string>& columns,
-          const std::optional<Extent>& kept);
+          const std::optional<Written>& kept);
 
   void write(const std::vector<double>& row) { write_line(csv_line(row)); }
 
-  [[nodiscard]] Extent extent() const { return {size_, crc_.checksum()}; }
+  [[nodiscard]] Extent extent() const { return {written_.size, written_.crc.checksum()}; }
 
  private:
-  void cut_back(const std::string& header, const Extent& kept);
+  struct Close {
+    void operator()(std::FILE* stream) const { std::fclose(stream); }
+  };
+
   void write_line(const std::string& line);
   [[nodiscard]] std::string write_failure() const;
 
   std::filesystem::path file_;
-  std::ofstream stream_;
-  std::uint64_t size_ = 0;
-  boost::crc_32_type crc_;
+  std::unique_ptr<std::FILE, Close> stream_;
+  Written written_;
 };
 
 }  // namespace forcelink

@@ -3,6 +3,7 @@
 #include "formats/packing.hpp"
 #include "output/about.hpp"
 #include "output/log_columns.hpp"
+#include "output/streams.hpp"
 #include "text/replace_file.hpp"
 
 namespace forcelink {
@@ -12,7 +13,7 @@ namespace fs = std::filesystem;
 
 /// A file goes by its name alone, so that a run's folder can be moved.
 std::optional<Extent> kept_of(const fs::path& file, const std::string& key, const Sections* saved) {
-  if (saved == nullptr) return std::nullopt;
+  if (saved == nullptr || is_stream(file)) return std::nullopt;
   if (const auto section = saved->find(key); section != saved->end()) {
     std::string name;
     Extent extent;
@@ -29,29 +30,35 @@ std::optional<Extent> kept_of(const fs::path& file, const std::string& key, cons
 GrowingFiles::GrowingFiles(const OutputConfig& config, const std::vector<std::string>& msd_columns,
                            const Sections* saved)
     : config_(&config) {
-  const auto open = [&](const std::string& key, const auto& output, const auto& action) {
+  const auto with = [&](const std::string& key, const auto& output, const auto& action) {
     if (!output) return;
     about(
         key, [&] { action(output->file, kept_of(output->file, key, saved)); },
         saved != nullptr ? "; to go on in a new file, give it another name" : "");
   };
-  // First, as it alone may still refuse the file of a new run.
-  open("trajectory.file", config.trajectory, [&](const fs::path& file, std::optional<Extent> kept) {
-    trajectory.emplace(file, kept ? kept->size : 0);
+  std::optional<CsvFile::Written> kept_log, kept_msd;
+  with("log.file", config.log, [&](const fs::path& file, std::optional<Extent> kept) {
+    if (kept) kept_log = CsvFile::check(file, log_header(*config.log), *kept);
   });
-  open("log.file", config.log, [&](const fs::path& file, std::optional<Extent> kept) {
-    log.emplace(file, log_header(*config.log), kept);
+  with("msd.file", config.msd, [&](const fs::path& file, std::optional<Extent> kept) {
+    if (kept) kept_msd = CsvFile::check(file, msd_columns, *kept);
   });
-  open("msd.file", config.msd,
-       [&](const fs::path& file, std::optional<Extent> kept) { msd.emplace(file, msd_columns, kept); });
+  // It checks and cuts in one call, so it is the last to be checked and the first to be changed.
+  with("trajectory.file", config.trajectory, [&](const fs::path& file, std::optional<Extent> kept) {
+    trajectory.emplace(file, kept ? kept->size : 0, kept ? kept->crc : 0);
+  });
+  if (config.log)
+    about("log.file", [&] { log.emplace(config.log->file, log_header(*config.log), kept_log); });
+  if (config.msd) about("msd.file", [&] { msd.emplace(config.msd->file, msd_columns, kept_msd); });
 }
 
 void GrowingFiles::save(Sections& sections) const {
   const auto note = [&](const char* key, const fs::path& file, const Extent& extent) {
-    if (fs::is_regular_file(file)) sync_file(file);
+    if (fs::is_regular_file(file) && !is_stream(file)) sync_file(file);
     sections[key] = pack(file.filename().string(), extent.size, extent.crc);
   };
-  if (trajectory) note("trajectory.file", config_->trajectory->file, {trajectory->frame_count()});
+  if (trajectory)
+    note("trajectory.file", config_->trajectory->file, {trajectory->frame_count(), trajectory->checksum()});
   if (log) note("log.file", config_->log->file, log->extent());
   if (msd) note("msd.file", config_->msd->file, msd->extent());
 }

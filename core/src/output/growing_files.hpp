@@ -16,7 +16,8 @@ namespace forcelink {
 class GrowingFiles {
  public:
   /// Starts each file anew or, with the sections of a checkpoint, goes on with it. A file that the checkpoint
-  /// does not know is started, provided that it does not exist. Throws an ArgumentError, as for "log.file".
+  /// does not know is started, provided that it does not exist. Throws an ArgumentError, as for "log.file",
+  /// and has then changed none of them.
   GrowingFiles(const OutputConfig& config, const std::vector<std::string>& msd_columns,
                const Sections* saved);
 

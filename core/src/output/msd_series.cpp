@@ -3,13 +3,13 @@
 #include <utility>
 
 #include "formats/packing.hpp"
-#include "output/about.hpp"
+#include "output/members.hpp"
 
 namespace forcelink {
 
 MsdSeries::MsdSeries(MsdConfig config, Simulation& simulation) : config_(std::move(config)) {
   for (const std::string& set : config_.sets)
-    members_.push_back(about("msd.sets", [&] { return simulation.members(set); }));
+    members_.push_back(members_to_measure(simulation, set, "msd.sets"));
 }
 
 std::vector<std::string> MsdSeries::columns() const {
@@ -51,6 +51,7 @@ std::string MsdSeries::saved() const {
     const MeanSquaredDisplacement::State& state = displacements_[k].state();
     packer(state.center, state.positions, curves_[k].times, curves_[k].values);
   }
+  packer(config_.drift);
   return std::move(packer.bytes);
 }
 
@@ -58,13 +59,17 @@ void MsdSeries::restore(const std::string& bytes) {
   Unpacker unpack(bytes);
   std::string old_settings;
   unpack(old_settings, origin_.emplace(), origin_time_);
+  if (!config_.stage_is_named) Unpacker{old_settings}(config_.stage);
   if (old_settings != settings()) throw InputError(R"(it has begun with another "stage" or other "sets")");
+  std::vector<MeanSquaredDisplacement::State> states(members_.size());
   for (std::size_t k = 0; k < members_.size(); ++k) {
-    MeanSquaredDisplacement::State state;
     Report::Msd& curve = curves_.emplace_back(Report::Msd{config_.sets[k]});
-    unpack(state.center, state.positions, curve.times, curve.values);
-    displacements_.emplace_back(members_[k], std::move(state), config_.drift);
+    unpack(states[k].center, states[k].positions, curve.times, curve.values);
   }
+  // A stage that has been added since must not change what the columns mean. Older checkpoints lack this.
+  if (!unpack.at_end()) unpack(config_.drift);
+  for (std::size_t k = 0; k < members_.size(); ++k)
+    displacements_.emplace_back(members_[k], std::move(states[k]), config_.drift);
 }
 
 }  // namespace forcelink

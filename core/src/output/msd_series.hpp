@@ -31,7 +31,8 @@ class MsdSeries {
   /// With later rows thinned out, as suits a logarithmic axis.
   [[nodiscard]] const std::vector<Report::Msd>& curves() const { return curves_; }
 
-  /// Only once it has begun. restore() throws an InputError if the bytes are of another config.
+  /// Only once it has begun. restore() throws an InputError if the bytes are of another config. Unless the
+  /// config names a stage, it keeps the one that it began in.
   [[nodiscard]] std::string saved() const;
   void restore(const std::string& bytes);
 

@@ -28,6 +28,7 @@ struct RdfConfig {
   std::filesystem::path file;
   std::uint64_t every = 1;
   std::size_t stage = 0;
+  bool stage_is_named = false;
   double range = 0;  ///< 0 for the default
   std::size_t bins = 200;
   std::vector<std::vector<std::string>> pairs{std::vector<std::string>(2, "all")};
@@ -37,6 +38,7 @@ struct MsdConfig {
   std::filesystem::path file;
   std::uint64_t every = 1;
   std::size_t stage = 0;
+  bool stage_is_named = false;
   std::vector<std::string> sets{"all"};
   Drift drift = Drift::removed;
 };

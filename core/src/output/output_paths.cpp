@@ -10,6 +10,10 @@
 
 #include <forcelink/error.hpp>
 
+#include "output/about.hpp"
+#include "output/streams.hpp"
+#include "text/replace_file.hpp"
+
 namespace forcelink {
 namespace {
 
@@ -52,7 +56,7 @@ std::string why_unwritable(const Target& target) {
   std::error_code missing;
   const fs::file_status status = fs::status(target.file, missing);
   if (fs::is_directory(status)) return "it is a folder";
-  if (fs::is_other(status)) return target.may_be_stream ? "" : "it is a device or a pipe";
+  if (is_stream(target.file)) return target.may_be_stream ? "" : "it is a device or a pipe";
   const bool exists = fs::exists(status);
   if (!exists && fs::is_symlink(target.file, missing)) return "it is a link to a file that does not exist";
 
@@ -81,6 +85,24 @@ void check_output_paths(const OutputConfig& output, std::vector<NamedFile> input
                           fmt::format("{}: cannot write the file: {}", target.file.string(), cause));
     inputs.push_back({target.file, what});
   }
+}
+
+OutputLocks claim_output_paths(const OutputConfig& output) {
+  const std::vector<Target> targets = targets_of(output);
+  for (const Target& target : targets) {  // before a lock can be given that number
+    if (const auto descriptor = descriptor_named_by(target.file);
+        descriptor && fcntl(*descriptor, F_GETFD) < 0)
+      throw ArgumentError(target.key + ".file",
+                          target.file.string() + ": cannot write the file: it is not open");
+  }
+  OutputLocks locks;
+  for (const Target& target : targets) {
+    if (is_stream(target.file)) continue;
+    const fs::path file = resolved(target.file);
+    about(target.key + ".file", [&] { locks.try_emplace(file, file); });
+    if (target.is_replaced) remove_leftovers(file);
+  }
+  return locks;
 }
 
 }  // namespace forcelink

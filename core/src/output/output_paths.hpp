@@ -1,9 +1,11 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "output/file_lock.hpp"
 #include "output/output_config.hpp"
 
 namespace forcelink {
@@ -16,5 +18,11 @@ struct NamedFile {
 /// Throws an ArgumentError, such as for "log.file", if an output would overwrite an input or another output,
 /// or cannot be written. It leaves every file as it was.
 void check_output_paths(const OutputConfig& output, std::vector<NamedFile> inputs);
+
+using OutputLocks = std::map<std::filesystem::path, FileLock>;
+
+/// Locks every output but the streams, and removes the temporary files that a killed run left of them. Throws
+/// an ArgumentError, as above, if another run is writing one.
+[[nodiscard]] OutputLocks claim_output_paths(const OutputConfig& output);
 
 }  // namespace forcelink

@@ -6,15 +6,20 @@
 
 #include "formats/packing.hpp"
 #include "model/box.hpp"
-#include "output/about.hpp"
 #include "output/csv_file.hpp"
+#include "output/members.hpp"
 
 namespace forcelink {
 
 RdfSeries::RdfSeries(RdfConfig config, Simulation& simulation) : config_(std::move(config)) {
   for (const std::vector<std::string>& pair : config_.pairs) {
-    for (const std::string& set : pair)
-      members_.push_back(about("rdf.pairs", [&] { return simulation.members(set); }));
+    for (const std::string& set : pair) members_.push_back(members_to_measure(simulation, set, "rdf.pairs"));
+  }
+  // What begin() would refuse is found before the first step.
+  for (std::size_t k = 0; k < members_.size(); k += 2) {
+    about("rdf", [&] {
+      return RadialDistribution(members_[k], members_[k + 1], config_.range > 0 ? config_.range : 1, 1);
+    });
   }
 }
 
@@ -84,6 +89,7 @@ void RdfSeries::restore(const std::string& bytes) {
   Unpacker unpack(bytes);
   std::string old_settings;
   unpack(old_settings, origin_.emplace(), range_);
+  if (!config_.stage_is_named) Unpacker{old_settings}(config_.stage);
   if (old_settings != settings())
     throw InputError(R"(it has begun with another "stage", "range", "bins" or "pairs")");
   make_distributions();

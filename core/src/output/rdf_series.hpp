@@ -30,7 +30,8 @@ class RdfSeries {
   [[nodiscard]] std::vector<Report::Rdf> curves() const;
   [[nodiscard]] std::string csv() const;
 
-  /// Only once it has begun. restore() throws an InputError if the bytes are of another config.
+  /// Only once it has begun. restore() throws an InputError if the bytes are of another config. Unless the
+  /// config names a stage, it keeps the one that it began in.
   [[nodiscard]] std::string saved() const;
   void restore(const std::string& bytes);
 

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <future>
-#include <random>
 #include <utility>
 
-#include <fmt/format.h>
-
+#include "formats/files.hpp"
 #include "formats/packing.hpp"
 #include "model/attributes.hpp"
 #include "output/about.hpp"
@@ -18,14 +16,6 @@ namespace {
 
 void write_text(const std::filesystem::path& file, const std::string& text) {
   replace_file(file, [&](std::ostream& stream) { stream << text; });
-}
-
-/// Only a format's writer knows what it cannot hold.
-void try_final_state(const std::filesystem::path& file, const System& system) {
-  const std::filesystem::path trial =
-      file.parent_path() / fmt::format(".trial-{}{}", std::random_device()(), file.extension().string());
-  about("final", [&] { write_system(trial, system); });
-  std::filesystem::remove(trial);
 }
 
 void end_with(History& history, const Observables& now) {
@@ -40,10 +30,11 @@ Recorder::Recorder(const OutputConfig& config, std::size_t stage_count, Simulati
   if (config.log) cadences_[log] = {config.log->every};
   if (config.trajectory) cadences_[trajectory] = {config.trajectory->every};
   if (config.checkpoint) cadences_[checkpoint] = {config.checkpoint->every};
-  if (config.rdf || config.report)
+  if (config.rdf || (config.report && simulation.particle_count() > 1))
     rdf_.emplace(config.rdf.value_or(RdfConfig{.stage = stage_count - 1}), simulation);
   if (config.msd) msd_.emplace(*config.msd, simulation);
-  if (config.final_state) try_final_state(*config.final_state, simulation.state());
+  if (config.final_state)
+    about("final", [&] { check_format_holds(*config.final_state, simulation.state()); });
   if (saved != nullptr) restore(*saved);
   files_.emplace(config, msd_ ? msd_->columns() : std::vector<std::string>{}, saved);
 }
@@ -56,6 +47,7 @@ std::string Recorder::rdf_section() const {
 void Recorder::restore(const Sections& saved) {
   recorded_step_ = simulation_->step();
   if (rdf_ && saved.contains(rdf_section())) about("rdf", [&] { rdf_->restore(saved.at(rdf_section())); });
+  rdf_is_written_ = saved.contains("rdf");
   if (msd_ && saved.contains("msd")) about("msd", [&] { msd_->restore(saved.at("msd")); });
   if (config_->report && saved.contains("report")) {
     for (Unpacker unpack(saved.at("report")); !unpack.at_end();) {
@@ -174,12 +166,37 @@ void Recorder::save(Sections sections) {
       write_checkpoint(config_->checkpoint->file, std::move(state));
     });
   }
-  if (config_->rdf) writer_.submit([this] { write_text(config_->rdf->file, rdf_->csv()); });
+  if (config_->rdf && rdf_->origin()) {
+    writer_.submit([this] { write_text(config_->rdf->file, rdf_->csv()); });
+    rdf_is_written_ = true;
+  }
 }
 
-void Recorder::write_final_state() {
+void Recorder::finish(const Observables& last) {
   wait();
-  if (config_->final_state) write_system(*config_->final_state, simulation_->state());
+  if (config_->rdf && !std::exchange(rdf_is_written_, true)) write_text(config_->rdf->file, rdf_->csv());
+  if (config_->final_state) write_system(*config_->final_state, simulation_->state(), last.step, last.time);
+}
+
+bool Recorder::rdf_is_empty() {
+  wait();
+  return !rdf_ || rdf_->curves().empty();
+}
+
+std::vector<std::string> Recorder::early_analyses() const {
+  std::vector<std::string> keys;
+  if (config_->rdf && rdf_->config().stage < config_->rdf->stage) keys.emplace_back("rdf");
+  if (config_->msd && msd_->config().stage < config_->msd->stage) keys.emplace_back("msd");
+  return keys;
+}
+
+std::vector<std::filesystem::path> Recorder::outdated_files() const {
+  std::vector<std::filesystem::path> files;
+  std::error_code missing;
+  if (config_->final_state) files.push_back(*config_->final_state);
+  if (config_->rdf && !rdf_is_written_) files.push_back(config_->rdf->file);
+  std::erase_if(files, [&](const auto& file) { return !std::filesystem::exists(file, missing); });
+  return files;
 }
 
 void Recorder::write_report(Report report, const std::optional<Observables>& last) {
@@ -188,7 +205,7 @@ void Recorder::write_report(Report report, const std::optional<Observables>& las
   for (std::size_t stage = 0; stage < histories_.size(); ++stage)
     report.stages.at(stage).history = histories_[stage];
   if (last) end_with(report.stages.back().history, *last);
-  report.rdfs = rdf_->curves();
+  if (rdf_) report.rdfs = rdf_->curves();
   if (msd_) report.msds = msd_->curves();
   report.system = simulation_->state();
   write_text(*config_->report, render_report(report));

@@ -46,10 +46,20 @@ class Recorder {
   /// Writes what is due at the present step, if that has not been done. Returns whether save() is due too.
   bool record();
 
-  /// Writes g(r) so far, and a checkpoint that has these sections beside the outputs' own.
+  /// Writes g(r), if it has begun, and a checkpoint that has these sections beside the outputs' own.
   void save(Sections sections);
 
-  void write_final_state();
+  /// Follows the last save() of a run that has reached its end.
+  void finish(const Observables& last);
+
+  /// Whether g(r) has no frame yet.
+  [[nodiscard]] bool rdf_is_empty();
+
+  /// "rdf" and "msd", if they began before the stage that the config now gives them.
+  [[nodiscard]] std::vector<std::string> early_analyses() const;
+
+  /// Those that were there before, and that a run which ends now has not replaced.
+  [[nodiscard]] std::vector<std::filesystem::path> outdated_files() const;
 
   /// Adds what has been measured to `report`, which has its stages already. A failed run has no `last`.
   void write_report(Report report, const std::optional<Observables>& last);
@@ -71,6 +81,7 @@ class Recorder {
   std::array<std::optional<Cadence>, part_count> cadences_;
   std::optional<std::uint64_t> recorded_step_;
   std::set<std::string> expected_attributes_;
+  bool rdf_is_written_ = false;
 
   // The writer's, while it has tasks.
   std::optional<RdfSeries> rdf_;  ///< with no file, if it is only for the report

@@ -169,13 +169,22 @@ std::string charts(const Report& report, bool drawable) {
   return element("div", "class='grid'", html);
 }
 
+std::string forces_card(const std::vector<Report::Force>& forces) {
+  const bool has_stages = std::ranges::any_of(forces, [](const auto& force) { return !force.stage.empty(); });
+  const auto cells = [&](std::vector<std::string> texts) {
+    if (!has_stages) texts.erase(texts.begin() + 1);
+    return texts;
+  };
+  std::string rows;
+  for (const Report::Force& force : forces)
+    rows += table_row("td", cells({force.name, force.stage, force.description, force.origin}));
+  return card("Forces", table("", cells({"Name", "Stage", "Interaction", "From"}), rows));
+}
+
 std::string inputs(const Report& report) {
-  std::string forces, overrides;
-  for (const Report::Force& force : report.forces)
-    forces += table_row("td", {force.description, force.origin});
+  std::string overrides;
   for (const std::string& text : report.overrides) overrides += escaped(text) + "\n";
-  return card("Forces", table("", {"Interaction", "From"}, forces)) +
-         card("Overrides", element("pre", "", overrides)) +
+  return forces_card(report.forces) + card("Overrides", element("pre", "", overrides)) +
          card("Config", element("pre", "", escaped(report.config)));
 }
 

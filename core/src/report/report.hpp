@@ -22,6 +22,8 @@ struct Report {
   struct Force {
     std::string description;  ///< as in: "lj" between "A" and "all"
     std::string origin;       ///< its plugin's file, its source file, or its formula
+    std::string name{};       ///< which tells it from others that are alike
+    std::string stage{};      ///< where it acts; empty if the run has only one
   };
   struct Rdf {
     std::string first, second;  ///< the sets

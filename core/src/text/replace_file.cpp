@@ -21,7 +21,22 @@ std::string failure(const fs::path& file, std::error_code cause = {errno, std::g
   return fmt::format("{}: cannot write the file: {}", file.string(), cause.message());
 }
 
+/// It has a hash of the name, as the name itself may be as long as a name can be.
+std::string temporary_prefix(const fs::path& target) {
+  return fmt::format(".forcelink-{:016x}-", std::hash<std::string>()(target.filename().string()));
+}
+
 }  // namespace
+
+void remove_leftovers(const fs::path& file) {
+  std::error_code error, ignored;
+  const fs::path target = fs::weakly_canonical(fs::absolute(file), error);
+  const std::string prefix = temporary_prefix(target);
+  for (fs::directory_iterator entry(target.parent_path(), error); entry != end(entry);
+       entry.increment(error)) {
+    if (entry->path().filename().string().starts_with(prefix)) fs::remove(entry->path(), ignored);
+  }
+}
 
 void sync_file(const fs::path& file) {
   const int descriptor = open(file.c_str(), O_WRONLY | O_CLOEXEC);
@@ -40,7 +55,7 @@ void replace_file(const fs::path& file, const std::function<void(std::ostream&)>
   if (error) throw InputError(failure(file, error));
 
   const fs::path temporary =
-      target.parent_path() / fmt::format(".forcelink-{:08x}.tmp", std::random_device()());
+      target.parent_path() / fmt::format("{}{:08x}.tmp", temporary_prefix(target), std::random_device()());
   std::ofstream stream(temporary, std::ios::binary);
   if (!stream) throw InputError(failure(file));
   try {
