@@ -4,7 +4,7 @@
 
 using namespace forcelink;
 
-struct alignas(4 * sizeof(real)) Cubic {
+struct alignas(16) Cubic {
   real a, b, c, d;
 };
 

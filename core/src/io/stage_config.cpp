@@ -85,8 +85,8 @@ Lengths BoxTarget::lengths_from(const Box& start, std::size_t particles, double 
   double factor = scale.value_or(1);
   if (density) factor = std::pow(static_cast<double>(particles) / (*density * start.volume()), 1 / axes);
   if (packing_fraction) factor = std::pow(solid / (*packing_fraction * start.volume()), 1 / axes);
-  for (std::size_t k = 0; k < dimensions; ++k) {
-    if (start.periodic[k]) result[k] = factor * start.edges[k][k];
+  for (std::size_t k = 0; k < result.size(); ++k) {
+    if (k < dimensions && start.periodic[k]) result[k] = factor * start.edges[k][k];
   }
   return result;
 }

@@ -76,6 +76,7 @@ class Setup {
 
   /// Gives `member`, which is in the law, `size` zeros to overwrite.
   template <class T> FORCELINK_FUNCTION T* allocate(Buffer<T>& member, int size) {
+    static_assert(alignof(T) <= 16, "the elements of a Buffer can be aligned to 16 bytes at most");
     require(size >= 0, "an array cannot have a negative size");
     void* memory = engine_.allocate(&engine_, &member.data_, sizeof(T) * uint64_t(size));
     require(memory != nullptr, nullptr);
