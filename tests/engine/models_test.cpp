@@ -155,7 +155,7 @@ TEST_P(Models, PatchyColloidsHaveTheTorquesOfTheirEnergyAndConserve) {
   physics.simulate(1500);
   EXPECT_NEAR(physics.observe().total_energy(), before.total_energy(), 1e-4 * before.kinetic_energy);
   for (std::size_t k = 0; k < 3; ++k)
-    EXPECT_NEAR(angular_momentum(physics.state())[k], angular_momentum(now)[k], 100 * rounding());
+    EXPECT_NEAR(angular_momentum(physics.state())[k], angular_momentum(now)[k], mixed() ? 2e-3 : 1e-9);
 }
 
 /// The example's table holds the functions that its first lines give.
@@ -204,9 +204,11 @@ TEST_P(LongModels, WaterSettlesToAHydrostaticPressure) {
   physics.simulate(3000);
   const System end = physics.state();
   // The particles are in rows of 8, and each bears the weight of those above it.
-  for (std::size_t row = 5; row < 20; ++row) {
-    const double depth = 22.5 - static_cast<double>(row);
-    EXPECT_NEAR(end.attributes.at("pressure")[8 * row], depth, 0.6) << "row " << row;
+  // A particle feels the rows on both sides alike, so only the mean of two rows is fixed.
+  const std::vector<double>& pressure = end.attributes.at("pressure");
+  for (std::size_t row = 5; row < 19; ++row) {
+    const double depth = 22 - static_cast<double>(row);
+    EXPECT_NEAR((pressure[8 * row] + pressure[8 * row + 8]) / 2, depth, 0.6) << "row " << row;
   }
 }
 

@@ -35,8 +35,9 @@ template <class Real> struct Integration {
                              const Load<Real>& load, StepSums& total) const {
     Motion<Real> motion = particles.frame.motions[i];
     const Role role = role_of(site);
-    const Triple<Real> drift =
-        role == Role::frozen ? Triple<Real>{} : advance(motion, i, role, in_plane(load.force), total.sums);
+    const Triple<Real> drift = role == Role::frozen
+                                   ? load.force * Real(0)  // which is not finite if the force is not
+                                   : advance(motion, i, role, in_plane(load.force), total.sums);
     next.motions[i] = motion;
     if (scheme.rescales) add_to_bath(motion, role, load.virial, total.sums);
     next.columns.copy(scheme.columns.integrated, i, particles.labels.columns, i);
