@@ -87,7 +87,7 @@ TEST(Build, RefusesLawsThatWouldBeSilentlyWrong) {
   EXPECT_THAT(
       error_for("struct L { __device__ float force(float, forcelink::Charges q) const { return q.sum; } };\n"
                 "FORCELINK_ANGLE_POTENTIAL(l, L);"),
-      HasSubstr("after the angle, only Time"));
+      HasSubstr("cannot take an argument of this type"));
 }
 
 TEST(Build, RefusesDeviceCodeThatCallsHostCode) {

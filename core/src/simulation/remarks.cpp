@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "model/box.hpp"
+#include "model/column_plan.hpp"
 #include "simulation/inspection.hpp"
 #include "text/names.hpp"
 
@@ -57,7 +58,9 @@ void note_idle_groups(const Groups<size>& groups, const char* kind, Scope scope,
 std::vector<std::string> remarks_on(const Interaction& interaction, const Model& model) {
   const Force& force = *interaction.force;
   std::vector<std::string> remarks;
-  if (!force.info().has_energy && force.routine(FORCELINK_STAGE_FORCE))
+  // A push that turns with the particle is a motor, and nobody expects an energy of that.
+  const bool is_motor = interaction.scope == Scope::field && needs_turning(force);
+  if (!force.info().has_energy && force.routine(FORCELINK_STAGE_FORCE) && !is_motor)
     remarks.emplace_back("gives only a force, and adds nothing to the energy");
   if (force.uses_float() && model.precision == Precision::full)
     remarks.emplace_back(
