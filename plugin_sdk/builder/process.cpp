@@ -39,7 +39,7 @@ std::optional<std::filesystem::path> find_program(const std::string& name) {
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
   for (std::string folder; std::getline(folders, folder, ':');) {
-    const auto program = std::filesystem::path(folder) / name;
+    auto program = std::filesystem::path(folder) / name;
     if (access(program.c_str(), X_OK) == 0) return program;
   }
   return std::nullopt;

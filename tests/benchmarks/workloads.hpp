@@ -152,8 +152,8 @@ inline Simulation set_up(const Workload& workload, std::uint64_t count, const Op
   if (workload.make != nullptr) return workload.make(count, options);
   const std::uint64_t cells = cells_for(count, 4);
   System system = make_lattice({"fcc", {cells, cells, cells}, 0.8442, 1.44});
-  std::vector<std::string> names;
-  for (std::uint32_t type = 0; type < workload.type_count; ++type) names.push_back(std::to_string(type + 1));
+  std::vector<std::string> names(workload.type_count);
+  for (std::size_t type = 0; type < names.size(); ++type) names[type] = std::to_string(type + 1);
   system.type_names = names;
   system.types.resize(count);
   for (std::uint64_t i = 0; i < count; ++i) system.types[i] = static_cast<std::uint32_t>(i % names.size());

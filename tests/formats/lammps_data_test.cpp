@@ -155,7 +155,8 @@ TEST(LammpsData, RefusesColumnsThatReadTwoWays) {
 TEST(LammpsData, ReadsTheSphereStyleWithOrWithoutItsName) {
   const std::string rows = "\n\n2 2 0 7 2 2.5 4\n1 1 0.5 48 0.5 1 3\n3 1 2 3 7 6 5.25\n\n";
   const std::string velocities = "Velocities\n\n3 0 0 0 1 2 3\n1 0 0 0 4 5 6\n2 0 0 0 7 8 9\n\n";
-  for (const std::string& sections : {"Atoms # sphere" + rows + velocities, velocities + "Atoms" + rows}) {
+  const std::vector orders = {"Atoms # sphere" + rows + velocities, velocities + "Atoms" + rows};
+  for (const std::string& sections : orders) {
     const System system = read_text(with_atoms(sections));
     constexpr double pi = 3.141592653589793;
     EXPECT_THAT(system.masses, ElementsAre(::testing::DoubleEq(pi), 7, ::testing::DoubleEq(4 * pi)));

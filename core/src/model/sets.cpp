@@ -25,6 +25,7 @@ std::vector<bool> select(const OfTypes& types, const System& system) {
     chosen[std::ranges::find(known, name) - known.begin()] = true;
   }
   std::vector<bool> members;
+  members.reserve(system.types.size());
   for (const std::uint32_t type : system.types) members.push_back(chosen[type]);
   return members;
 }

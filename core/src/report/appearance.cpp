@@ -77,6 +77,7 @@ std::vector<Color> color_molecules(const System& system) {
     parent[std::max(first, second)] = std::min(first, second);
   }
   std::vector<Color> colors;
+  colors.reserve(parent.size());
   std::size_t molecules = 0;
   for (std::uint32_t i = 0; i < parent.size(); ++i)
     colors.push_back(root(i) == i ? nth_color(molecules++) : colors[root(i)]);

@@ -135,7 +135,7 @@ InteractionReport check_one(std::size_t index, std::size_t part, const Model& mo
   for (const Precision precision : {Precision::mixed, Precision::full}) {
     try {
       plans.emplace(precision, plan_alone(interaction, precision, model.clock));
-    } catch (const ArgumentError&) {
+    } catch (const ArgumentError&) {  // NOLINT(bugprone-empty-catch)
       // The run's own precision took the parameters. If single precision cannot hold them, it has no answer.
     }
   }
