@@ -42,7 +42,7 @@ class Program : public ::testing::Test {
   [[nodiscard]] Outcome shell(const std::string& commands) const {
     const std::string command =
         "cd '" + folder.path().string() + "' && (" + commands + ") >out.txt 2>err.txt";
-    const int status = std::system(command.c_str());  // NOLINT(bugprone-command-processor)
+    const int status = std::system(command.c_str());
     return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read("out.txt"), read("err.txt")};
   }
 

@@ -78,7 +78,7 @@ class Setup {
   template <class T> FORCELINK_FUNCTION T* allocate(Buffer<T>& member, int size) {
     static_assert(alignof(T) <= 16, "the elements of a Buffer can be aligned to 16 bytes at most");
     require(size >= 0, "an array cannot have a negative size");
-    void* memory = engine_.allocate(&engine_, static_cast<void*>(&member.data_), sizeof(T) * uint64_t(size));
+    void* memory = engine_.allocate(&engine_, &member.data_, sizeof(T) * uint64_t(size));
     require(memory != nullptr, nullptr);
     member.size_ = size;
     return static_cast<T*>(memory);
