@@ -41,7 +41,7 @@ Subject pair_with_inputs(double cutoff, auto law, bool uses_float = false) {
   return subject;
 }
 
-Subject pair(double cutoff, auto law, bool uses_float = false) {
+Subject pair(double cutoff, const auto& law, bool uses_float = false) {
   return pair_with_inputs(
       cutoff, [=](auto r, const Row&) { return law(r); }, uses_float);
 }
