@@ -12,7 +12,7 @@ struct Gravity {
     return rsqrt(softening * softening + r.x * r.x + r.y * r.y + r.z * r.z);
   }
 
-  __device__ real energy(Vec3<real> r, Masses m) const { return -g * m.i * m.j * inverse_distance(r); }
+  __device__ real energy(Vec3<real> r, Masses m) const { return -g * m.i * inverse_distance(r) * m.j; }
 
   __device__ Vec3<real> force(Vec3<real> r, Masses m) const {
     const real inverse = inverse_distance(r);

@@ -7,15 +7,14 @@ using namespace forcelink;
 struct Sph {
   real h, rest_density, sound_speed;  // the kernel reaches 2 h
   real alpha;                         // of the viscosity
-  int dimensions;
   real scale = 0;
 
   void prepare(Setup& setup) {
     setup.require(h > 0 && rest_density > 0 && sound_speed > 0,
                   "h, rest_density and sound_speed must be positive");
-    setup.require(dimensions == 2 || dimensions == 3, "dimensions must be 2 or 3");
     setup.require(setup.inertia == 1, "it needs lj or si units");
     setup.set_cutoff(2 * h);
+    const int dimensions = setup.dimensions;
     scale = real(5 * (dimensions == 2 ? 7 / (4 * M_PI) : 21 / (16 * M_PI)) / pow(double(h), dimensions + 1));
   }
 
@@ -40,4 +39,4 @@ struct Sph {
   }
 };
 
-FORCELINK_PAIR_POTENTIAL(sph, Sph, h, rest_density, sound_speed, alpha, dimensions);
+FORCELINK_PAIR_POTENTIAL(sph, Sph, h, rest_density, sound_speed, alpha);

@@ -113,6 +113,7 @@ void add_run(CLI::App& app, Arguments& arguments) {
   command
       .add_flag("--overwrite", arguments.run.overwrite, "Start anew although the config's checkpoint exists")
       ->excludes(resume);
+  command.add_flag("--profile", arguments.options.profile, "Say at the end where the time went");
   add_simulation_arguments(command, arguments);
   command.callback([&] { run(arguments.file, arguments.options, arguments.overrides, arguments.run); });
 }

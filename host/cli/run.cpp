@@ -1,3 +1,4 @@
+#include <chrono>
 #include <iostream>
 #include <utility>
 
@@ -6,6 +7,7 @@
 #include <forcelink/job.hpp>
 
 #include "commands.hpp"
+#include "profile_table.hpp"
 #include "progress_line.hpp"
 #include "stop_on_signal.hpp"
 
@@ -24,6 +26,8 @@ std::string summary(const Progress& end, std::size_t particles) {
 
 void run(const std::filesystem::path& config, Options options, const Overrides& overrides,
          const RunFlags& flags) {
+  const auto start = std::chrono::steady_clock::now();
+  const bool is_profiled = options.profile;
   ProgressLine line;
   options.on_message = [&](const std::string& message) {
     line.erase();
@@ -40,6 +44,10 @@ void run(const std::filesystem::path& config, Options options, const Overrides& 
   });
   line.erase();
   std::cerr << summary(latest, job.simulation().particle_count()) << '\n';
+  if (is_profiled)
+    std::cerr << profile_table(
+        job.simulation().profile(),
+        std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
   if (job.was_stopped()) throw Interrupted(StopOnSignal::received());
   if (flags.resume && latest.timed_steps == 0)
     std::cerr << "the run had reached its end; --steps can lengthen it\n";

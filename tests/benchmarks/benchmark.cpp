@@ -35,16 +35,11 @@ std::string measure_speed(Simulation& physics, double count, double seconds) {
   const std::uint64_t trial = time_steps(physics, 1) > seconds / 100 ? 2 : 100;
   const std::uint64_t wanted = std::max<std::uint64_t>(
       trial * 5 / 2, std::llround(static_cast<double>(trial) * seconds / time_steps(physics, trial)));
-  const System start = physics.state();
+  const Snapshot start = wanted > longest_stretch ? physics.snapshot() : Snapshot();
   std::uint64_t steps = 0;
   double elapsed = 0;
   for (const std::uint64_t stretch = std::min(wanted, longest_stretch); steps < wanted; steps += stretch) {
-    if (steps > 0) {
-      physics.set_positions(start.positions);
-      physics.set_velocities(start.velocities);
-      physics.set_attributes(start.attributes);
-      physics.simulate(0);  // loads them
-    }
+    if (steps > 0) physics.restore(start);
     elapsed += time_steps(physics, stretch);
   }
   const double speed = static_cast<double>(steps) / elapsed;

@@ -33,6 +33,25 @@ TEST_F(Program, RunWritesTheLogBesideTheConfigAndASummaryOnStderr) {
   EXPECT_THAT(read("study/log.csv"), HasSubstr("\n20,"));
 }
 
+TEST_F(Program, AProfileCountsTheStepsAndChangesNoResult) {
+  ASSERT_EQ(call("run study/sim.json").status, 0);
+  const std::string log = read("study/log.csv");
+  const Outcome outcome = call("run study/sim.json --profile");
+  EXPECT_THAT(outcome.err, AllOf(ContainsRegex("forces and motion +[0-9.]+ +[0-9.]+% +20 "),
+                                 ContainsRegex("skin of 0\\.[0-9]+ and [1-9][0-9.]+ entries")));
+  EXPECT_EQ(read("study/log.csv"), log);
+}
+
+TEST_F(Program, ASystemTooLargeForTheMachineIsRefusedBeforeItIsMade) {
+  // Its lists alone would take some 250 TiB.
+  const Outcome outcome =
+      call("run study/sim.json --set system.cells=[700,700,700] --set interactions[0].cutoff=25");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_THAT(
+      outcome.err,
+      ContainsRegex("system: 1372000000 particles with [0-9]+ neighbours each need about [0-9.]+ GiB"));
+}
+
 TEST_F(Program, TheStepsFlagReplacesTheTotal) {
   ASSERT_EQ(call("run --steps 1e1 --device cpu study/sim.json").status, 0);
   EXPECT_THAT(read("study/log.csv"), AllOf(HasSubstr("\n10,"), Not(HasSubstr("\n20,"))));

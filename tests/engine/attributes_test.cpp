@@ -82,6 +82,26 @@ TEST_P(Declared, AnAttributeFollowsItsRateUpToTheBoundOfItsCutoff) {
               AllOf(HasSubstr("step 101:"), HasSubstr("\"diameter\" of particle 1"), HasSubstr("2.005")));
 }
 
+TEST_P(Declared, ParticlesThatGrowKeepTheirMomentsOfInertiaThroughARestart) {
+  System system = two_particles(1.5);
+  system.attributes = {{"diameter", {1, 1}}, {"spin_z", {2, 2}}};
+  const auto growing = [&] {
+    Simulation physics = simulation(system);
+    physics.add_field("all", "growing", {{"rate", 1}});
+    physics.add_field("all", "twist");
+    physics.set_integrator(Nve{0.01});
+    return physics;
+  };
+  Simulation first = growing(), second = growing();
+  second.restore(first.snapshot());
+  second.simulate(50);
+  first.restore(second.snapshot());
+  first.set_seed(2);
+  first.simulate(50);
+  EXPECT_NEAR(first.state().attributes.at("diameter")[0], 2, rounding());
+  EXPECT_NEAR(first.observe().rotational_energy, 2 * 0.1 * 2 * 2 / 2, rounding());
+}
+
 TEST_P(Declared, SumsRunInOrderAndReachTheState) {
   const System system = random_gas(box_of({}, {6, 6, 6}), 300);
   Simulation physics = simulation(system);

@@ -199,6 +199,17 @@ TEST_P(Molecules, AFeneBondPastItsLimitIsNamed) {
                     HasSubstr("particles 7 and 9 at distance 1.6")));
 }
 
+TEST_P(Molecules, ABondThatGrowsToHalfTheBoxIsNamed) {
+  System system = in_cube(10, {{0, 0, 0}, {4, 0, 0}});
+  system.velocities = {{}, {1, 0, 0}};
+  system.bonds.members = {{0, 1}};
+  Simulation physics = simulation(system);
+  physics.add_bonded(Bonded::bonds, "all", "spring", {{"k", 1e-3}, {"r0", 4}});
+  physics.set_integrator(Nve{0.01});
+  EXPECT_THAT(message_of<SimulationError>([&] { physics.simulate(200); }),
+              HasSubstr("a bond spans half the box"));
+}
+
 TEST(MoleculesApi, NamesWhatIsWrong) {
   Simulation physics(chain(5, box_of({}, {9, 9, 9})), {.device = "cpu"});
   EXPECT_THAT(message_of([&] { physics.add_bonded(Bonded::bonds, "od", "spring"); }),

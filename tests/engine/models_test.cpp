@@ -196,9 +196,8 @@ TEST_P(LongModels, WaterSettlesToAHydrostaticPressure) {
   Simulation physics = simulation(system);
   physics.add_set("floor", InRegion{{-1, -1, -1}, {9, 2.7, 1}});
   physics.set_frozen({"floor"});
-  physics.add_interaction(
-      "all", "all", "sph", {},
-      {{"h", 1.5}, {"rest_density", 1}, {"sound_speed", 60}, {"alpha", 0.5}, {"dimensions", 2}});
+  physics.add_interaction("all", "all", "sph", {},
+                          {{"h", 1.5}, {"rest_density", 1}, {"sound_speed", 60}, {"alpha", 0.5}});
   physics.add_field("all", "weight", {{"gx", 0}, {"gy", -1}, {"gz", 0}});
   physics.set_integrator(Langevin{0.004, 0, 0.1});
   physics.simulate(3000);
@@ -231,6 +230,25 @@ TEST_P(Models, AnOrbitClosesInKeplersPeriod) {
   physics.simulate(2000);
   EXPECT_NEAR(physics.state().positions[1][0], 1.5, 1e-4);
   EXPECT_NEAR(physics.state().positions[1][1], 0, 1e-4);
+}
+
+TEST_P(Models, GravityInSiUnitsIsRightOrRefused) {
+  const auto energy_at = [](double distance) {
+    System system = in_space({{0, 0, 0}, {distance, 0, 0}});
+    system.box = Box::rectangular({distance, distance, distance});
+    system.box.periodic = {false, false, false};
+    system.units = Units::si;
+    system.masses = {2e30, 6e24};
+    Simulation physics = simulation(system);
+    physics.add_interaction("all", "all", "gravity", {}, {{"g", 6.674e-11}, {"softening", 0}});
+    return physics.observe().potential_energy / (-6.674e-11 * 2e30 * 6e24 / distance);
+  };
+  EXPECT_NEAR(energy_at(1.5e11), 1, rounding());
+  if (mixed()) {
+    EXPECT_THAT(message_of([&] { energy_at(3e19); }), ::testing::HasSubstr("double"));
+  } else {
+    EXPECT_NEAR(energy_at(3e19), 1, rounding());
+  }
 }
 
 TEST_P(LongModels, APlummerSphereStaysInVirialBalance) {

@@ -56,6 +56,33 @@ TEST_P(Neighbors, IgnoresParticlesThatOnlyAFoldedGridBringsTogether) {
                       std::max(rounding(), 1e-10), 2);
 }
 
+/// A GPU divides its work in other ways as a system grows, and these sizes reach each of them on an H100.
+TEST_P(Neighbors, CopiesOfASystemMoveAsItDoesAtEverySize) {
+  const System cell = make_lattice({"fcc", {5, 5, 5}, 0.8442, 3});
+  const auto end_of = [&](std::uint64_t copies) {
+    Simulation physics = simulation(replicate(cell, {copies, copies, copies}));
+    physics.add_interaction("all", "all", "lj", 2.5, {{"epsilon", 1}, {"sigma", 1}}, Switch{2});
+    physics.add_interaction("all", "all", "census", 1.3);
+    physics.set_integrator(Nve{0.005});
+    physics.simulate(15);
+    return std::pair(physics.state(),
+                     physics.observe().potential_energy / static_cast<double>(physics.particle_count()));
+  };
+  const auto [wanted, energy] = end_of(1);
+  for (const std::uint64_t copies : on_gpu() ? std::vector{4, 5, 10} : std::vector{2}) {
+    const auto [found, its_energy] = end_of(copies);
+    EXPECT_NEAR(its_energy, energy, 10 * rounding());
+    double worst = 0;
+    std::size_t miscounted = 0;
+    for (std::size_t i = 0; i < found.velocities.size(); ++i) {
+      worst = std::max(worst, std::abs(found.velocities[i][0] - wanted.velocities[i % 500][0]));
+      miscounted += found.attributes.at("neighbors")[i] != wanted.attributes.at("neighbors")[i % 500] ? 1 : 0;
+    }
+    EXPECT_LT(worst, 100 * rounding()) << copies;
+    EXPECT_EQ(miscounted, 0) << copies;
+  }
+}
+
 TEST_P(Neighbors, GrowsItsListsWhenAGasCollapses) {
   Simulation physics = simulation(random_gas(box_of({-20, -20, -20}, {40, 40, 40}), 600, 1, 0.9, 0));
   physics.add_interaction("all", "all", "spring", 2, {{"k", 1e-3}, {"r0", 4}});

@@ -50,8 +50,8 @@ ForcePlan plan_for(const std::vector<std::pair<ForceChoice, Parameters>>& forces
 }
 
 cuda::KernelSource source_for(const ForcePlan& plan, Dispatch dispatch = Dispatch::fused,
-                              const Scheme& scheme = {}) {
-  return cuda::simulation_source({plan, plan.terms[0].precision, dispatch}, plan, true, scheme);
+                              const Scheme& scheme = {}, cuda::Shape shape = {}) {
+  return cuda::simulation_source({plan, plan.terms[0].precision, dispatch}, plan, true, scheme, shape);
 }
 
 const std::filesystem::path examples = FORCELINK_EXAMPLES;
@@ -100,7 +100,8 @@ TEST(DeviceLinker, LinksWallsAndBondedGroupsWithEveryIntegrator) {
   for (int k = 0; k < 4; ++k) {
     const Dispatch dispatch = k % 2 == 0 ? Dispatch::fused : Dispatch::table;
     const ForcePlan plan = plan_for(forces, k < 2 ? Precision::mixed : Precision::full, dispatch, scopes);
-    EXPECT_THAT(cuda::link_kernels(source_for(plan, dispatch, schemes[k]), 90), HasSubstr(cuda::step_kernel));
+    EXPECT_THAT(cuda::link_kernels(source_for(plan, dispatch, schemes[k], {32, 1U << k}), 90),
+                HasSubstr(cuda::step_kernel));
   }
 }
 
@@ -111,7 +112,7 @@ TEST(DeviceLinker, LinksTorquesHistoriesSumsAndAllPairs) {
       {"hertz_mindlin", grains},
       {"gravity", {{"g", 1}, {"softening", 1}}},
       {"self_propulsion", {{"f", 1}}},
-      {"sph", {{"h", 0.4}, {"rest_density", 1}, {"sound_speed", 1}, {"alpha", 1}, {"dimensions", 3}}},
+      {"sph", {{"h", 0.4}, {"rest_density", 1}, {"sound_speed", 1}, {"alpha", 1}}},
       {"growing", {{"rate", 1}}},
       {"kicked", {}},
       {Formula{"diameter_i*diameter_j/r"}, {}}};

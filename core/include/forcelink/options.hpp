@@ -28,6 +28,8 @@ struct Options {
   std::vector<std::filesystem::path> plugin_folders;  ///< the shipped plugins are always found
   /// Is told which device was chosen, and each warning. The library itself prints nothing.
   std::function<void(const std::string&)> on_message;
+  /// For Simulation::profile(). A GPU then waits for the host once more at each rebuild.
+  bool profile = false;
 };
 
 }  // namespace forcelink

@@ -70,6 +70,22 @@ struct Observables {
   [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
 };
 
+/// Where a simulation's time has gone.
+struct Profile {
+  struct Phase {
+    double seconds = 0;
+    std::uint64_t count = 0;
+  };
+
+  /// Linking and loading: at the start, after a change, and when the box has changed by 1 or 2%.
+  Phase setup;
+  Phase steps;  ///< forces and motion
+  Phase lists;  ///< sorting the particles and finding their neighbours
+  Phase measurements;
+  double skin = 0;
+  double list_length = 0;  ///< entries for each particle, with the padding
+};
+
 /// All that a simulation has come to, as opposed to what it was told.
 struct Snapshot {
   System system;
@@ -163,6 +179,9 @@ class FORCELINK_API Simulation {
   /// In words.
   [[nodiscard]] std::string device() const;
 
+  /// All 0 unless the options ask for it.
+  [[nodiscard]] Profile profile() const;
+
   [[nodiscard]] Box box() const;
 
   [[nodiscard]] std::size_t particle_count() const;
@@ -186,7 +205,8 @@ class FORCELINK_API Simulation {
   /// attributes include those that the forces write.
   [[nodiscard]] System state();
 
-  /// The same, for another thread: this only copies from the device, and the future's get() does the rest.
+  /// The same, for another thread: this only takes a copy on the device, and the future's get() does the
+  /// rest.
   [[nodiscard]] std::future<System> state_later();
 
   [[nodiscard]] Snapshot snapshot();

@@ -8,6 +8,7 @@
 #include <span>
 #include <vector>
 
+#include "cpu/avx512.hpp"
 #include "cpu/particle_batch.hpp"
 #include "cpu/pose_batch.hpp"
 
@@ -16,9 +17,11 @@ namespace forcelink::cpu {
 /// One thread's working memory, sized to stay in the first-level cache.
 template <class Real> class BlockForces {
  public:
-  /// `rows` are the block's neighbours. Energy and virial are tallied only when `measuring`.
+  /// `rows` are the block's neighbours. Energy and virial are tallied only when `measuring`. Meanwhile
+  /// it fetches the `next_rows` into the cache.
   template <bool tilted, bool measuring>
-  void compute(const Pass<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows) {
+  void compute(const Pass<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows,
+               std::span<const std::uint32_t> next_rows) {
     const std::size_t particle_count = pass.plan.classes.size();
     for (int lane = 0; lane < lanes; ++lane) {
       // Lanes past the last particle repeat it.
@@ -38,7 +41,7 @@ template <class Real> class BlockForces {
     for (std::size_t first = 0; first < plain_count; first += capacity) {
       neighbors_ = rows.data() + first;
       count_ = static_cast<int>(std::min<std::size_t>(capacity, rows.size() - first));
-      find_separations<tilted>(pass);
+      find_separations<tilted>(pass, first < next_rows.size() ? &next_rows[first] : neighbors_);
       for (const HostTermIn<Real>& ready : pass.terms) {
         if (ready.is_plain_pair) add_pair_term<measuring>(pass, ready);
       }
@@ -78,26 +81,40 @@ template <class Real> class BlockForces {
 
   [[nodiscard]] Triple<Real> separation(int k) const { return {x_[k], y_[k], z_[k]}; }
 
-  template <bool tilted> void find_separations(const Pass<Real>& pass) {
-    // Copying whole sites and then shuffling them is faster than the processor's gather instructions.
+  template <bool tilted> void find_separations(const Pass<Real>& pass, const std::uint32_t* ahead) {
     const Site<Real>* sites = pass.particles.frame.sites;
     const std::uint32_t* neighbors = neighbors_;
-    for (int row = 0, count = count_; row < count; row += lanes) {
-      __builtin_prefetch(neighbors + row + capacity);
-#pragma GCC unroll 16
-      for (int lane = 0; lane < lanes; ++lane) others_[row + lane] = sites[neighbors[row + lane]];
-    }
     const Metric<Real> metric = pass.metric;
     const auto class_count = static_cast<std::int32_t>(pass.plan.class_count);
-    for_each_pair([&](int k, int lane) {
-      const Triple<Real> r = metric.template separation<tilted>(
-          Site<Real>{own_x_[lane], own_y_[lane], own_z_[lane], 0}, others_[k]);
+    const auto separate = [&](int k, int lane, const Site<Real>& other) {
+      const Triple<Real> r =
+          metric.template separation<tilted>(Site<Real>{own_x_[lane], own_y_[lane], own_z_[lane], 0}, other);
       x_[k] = r.x;
       y_[k] = r.y;
       z_[k] = r.z;
       r_squared_[k] = neighbors[k] == particle_[lane] ? std::numeric_limits<Real>::infinity() : dot(r, r);
-      cells_[k] = own_class_[lane] * class_count + std::int32_t(others_[k].particle_class);
-    });
+      cells_[k] = own_class_[lane] * class_count + std::int32_t(other.particle_class);
+    };
+#ifdef __x86_64__
+    if constexpr (sizeof(Real) == 4) {
+      if (pass.instruction_set == FORCELINK_CPU_AVX512) {
+        for (int row = 0, count = count_; row < count; row += lanes) {
+          __builtin_prefetch(ahead + row);
+          const avx512::SiteRow others(sites, neighbors + row);
+          FORCELINK_VECTOR_LOOP
+          for (int lane = 0; lane < lanes; ++lane) separate(row + lane, lane, others[lane]);
+        }
+        return;
+      }
+    }
+#endif
+    // Copying whole sites and then shuffling them is faster than the processor's gather instructions.
+    for (int row = 0, count = count_; row < count; row += lanes) {
+      __builtin_prefetch(ahead + row);
+#pragma GCC unroll 16
+      for (int lane = 0; lane < lanes; ++lane) others_[row + lane] = sites[neighbors[row + lane]];
+    }
+    for_each_pair([&](int k, int lane) { separate(k, lane, others_[k]); });
   }
 
   /// A pair past the cutoff is evaluated at the cutoff and then ignored, which costs less than taking it out.

@@ -81,9 +81,10 @@ template <class Real> class CpuBackend final : public Backend {
     return {.steps = 1, .list_is_stale = stale};
   }
 
-  Measurement measure(const Instant& now, std::span<Reading> readings, std::int32_t first_part) override {
+  Measurement measure(const Instant& now, const MeasureRequest& request) override {
     Pass<Real> pass = make_pass(now);
-    pass.first_part = first_part;
+    pass.first_part = request.first_part;
+    std::vector<Reading> readings(request.readings ? count_ : 0);
     const Drive drive = task_.protocol.drive(now.step, task_.geometry);
     const Integration<Real> integration = make_integration(pass, drive);
     std::vector<Tally> by_block(block_count(count_));
@@ -96,7 +97,15 @@ template <class Real> class CpuBackend final : public Backend {
         failed.report(current_.ranks[i]);
       by_block[i / lanes] += tally;
     });
-    return {total(by_block), failed.culprit()};
+    std::promise<std::vector<Reading>> ready;
+    ready.set_value(std::move(readings));
+    return {total(by_block), failed.culprit(), ready.get_future()};
+  }
+
+  std::uint64_t list_entries() override {
+    std::uint64_t entries = 0;
+    for (std::size_t block = 0; block < block_count(count_); ++block) entries += list_.rows(block).size();
+    return entries;
   }
 
   [[nodiscard]] const Bath& bath() const override { return bath_; }
@@ -141,10 +150,11 @@ template <class Real> class CpuBackend final : public Backend {
     const bool tilted = is_tilted(task_.geometry.box);
     team_.for_each(block_count(count_), [&](std::size_t block, int thread) {
       BlockForces<Real>& forces = workspaces_[thread];
+      const auto next_rows = list_.rows(std::min(block + 1, block_count(count_) - 1));
       if (tilted) {
-        forces.template compute<true, measuring>(pass, block, list_.rows(block));
+        forces.template compute<true, measuring>(pass, block, list_.rows(block), next_rows);
       } else {
-        forces.template compute<false, measuring>(pass, block, list_.rows(block));
+        forces.template compute<false, measuring>(pass, block, list_.rows(block), next_rows);
       }
       const auto first = static_cast<std::uint32_t>(block * lanes);
       for (int lane = 0; lane < lanes && first + lane < count_; ++lane) use(first + lane, forces, lane);

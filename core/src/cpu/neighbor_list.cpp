@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "cpu/avx512.hpp"
+
 namespace forcelink::cpu {
 namespace {
 
@@ -11,6 +13,17 @@ constexpr std::array<std::uint32_t, lanes> lane_bits = [] {
   for (int lane = 0; lane < lanes; ++lane) bits[lane] = 1U << lane;
   return bits;
 }();
+
+/// As avx512::append_near().
+std::uint32_t* append_near(std::uint32_t* out, const float* beyond, std::uint32_t first, std::uint32_t end,
+                           std::uint32_t itself) {
+  std::uint32_t near = 0;
+  FORCELINK_VECTOR_LOOP
+  for (int lane = 0; lane < lanes; ++lane) near |= beyond[lane] < 0 ? lane_bits[lane] : 0;
+  for (near = candidates_only(near, first, end, itself); near != 0; near &= near - 1)
+    *out++ = first + __builtin_ctz(near);
+  return out;
+}
 
 }  // namespace
 
@@ -29,7 +42,7 @@ NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, cons
       binned_ranks_(particle_count_),
       indices_(plan.has_links() ? particle_count_ : 0),
       blocks_(block_count(particle_count_)),
-      found_(team.threads) {}
+      scratch_(team.threads) {}
 
 template <class Real>
 void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept) {
@@ -68,31 +81,52 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   });
 }
 
-/// Appends the neighbours of i to the first `count` elements of `found`, and returns the new count.
+/// Cuts the runs of candidates into pieces of one vector each, and returns how many there are. One loop over
+/// all of them mispredicts far fewer branches than a loop for each run.
+template <bool one_range>
+std::size_t NeighborList::find_pieces(const Anchor& at, std::vector<Piece>& pieces) const {
+  constexpr std::uint32_t at_once = 4;
+  std::size_t count = 0;
+  grids_.for_each_run<one_range>(at, bin_starts_.data(), {}, [&](std::uint32_t begin, std::uint32_t end) {
+    const std::size_t total = count + (end - begin + lanes - 1) / lanes;
+    if (pieces.size() < total + at_once) pieces.resize(2 * (total + at_once));
+    for (Piece* out = pieces.data() + count; begin < end; begin += at_once * lanes, out += at_once) {
+      for (std::uint32_t k = 0; k < at_once; ++k) out[k] = {begin + k * lanes, end};
+    }
+    count = total;
+  });
+  return count;
+}
+
+/// Appends the neighbours of i to the first `count` that have been found, and returns the new count.
 template <bool tilted, bool one_range>
-std::size_t NeighborList::list_particle(std::uint32_t i, std::vector<std::uint32_t>& found,
-                                        std::size_t count) const {
+std::size_t NeighborList::list_particle(std::uint32_t i, Scratch& scratch, std::size_t count) const {
   const Matrix<float> to_range = grids_.anchor_to_range;  // a copy can stay in registers
   const Anchor at = anchor(i);
   const float* ranges_squared = one_range ? nullptr : grids_.ranges_squared(at);
-  grids_.for_each_run<one_range>(at, bin_starts_.data(), [&](std::uint32_t begin, std::uint32_t end) {
-    if (found.size() < count + (end - begin) + lanes) found.resize(2 * (count + (end - begin) + lanes));
-    std::uint32_t* out = found.data() + count;
-    for (std::size_t first = begin; first < end; first += lanes) {
-      std::uint32_t near = 0;
+  const std::size_t piece_count = find_pieces<one_range>(at, scratch.pieces);
+  std::vector<std::uint32_t>& found = scratch.found;
+  if (const std::size_t most = count + piece_count * lanes; found.size() < most) found.resize(2 * most);
+  std::uint32_t* out = found.data() + count;
+  const auto test_pieces = [&, x = x_.data(), y = y_.data(), z = z_.data(),
+                            classes = classes_.data()](const auto& append) {
+    for (const auto [first, end] : std::span(scratch.pieces).first(piece_count)) {
+      alignas(64) float beyond[lanes];
       FORCELINK_VECTOR_LOOP
       for (std::size_t lane = 0; lane < lanes; ++lane) {
-        const Anchor other = anchor(first + lane);
-        const float limit = one_range ? 1 : ranges_squared[static_cast<int>(other.particle_class)];
-        near |= distance_squared<tilted>(to_range, at, other) < limit ? lane_bits[lane] : 0;
+        const std::size_t j = first + lane;
+        const float limit = one_range ? 1 : ranges_squared[static_cast<int>(classes[j])];
+        beyond[lane] = distance_squared<tilted>(to_range, at, {x[j], y[j], z[j], 0}) - limit;
       }
-      for (near = candidates_only(near, std::uint32_t(first), end, i); near != 0; near &= near - 1) {
-        *out++ = std::uint32_t(first) + __builtin_ctz(near);
-      }
+      out = append(out, beyond, first, end, i);
     }
-    count = out - found.data();
-  });
-  return count;
+    return static_cast<std::size_t>(out - found.data());
+  };
+#ifdef __x86_64__
+  if (team_.instruction_set == FORCELINK_CPU_AVX512)
+    return test_pieces([](auto... all) { return avx512::append_near(all...); });
+#endif
+  return test_pieces([](auto... all) { return append_near(all...); });
 }
 
 template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ranks) {
@@ -100,11 +134,11 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks(const std:
     const auto particle = [&](int lane) {
       return std::uint32_t(std::min(block * lanes + lane, particle_count_ - 1));
     };
-    std::vector<std::uint32_t>& found = found_[thread];
+    std::vector<std::uint32_t>& found = scratch_[thread].found;
     std::array<std::size_t, lanes + 1> starts{};
     std::size_t longest = 0;
     for (int lane = 0; lane < lanes; ++lane) {
-      starts[lane + 1] = list_particle<tilted, one_range>(particle(lane), found, starts[lane]);
+      starts[lane + 1] = list_particle<tilted, one_range>(particle(lane), scratch_[thread], starts[lane]);
       if (!exclusions_.empty()) {
         std::uint32_t* const first = found.data() + starts[lane];
         std::uint32_t* end = found.data() + starts[lane + 1];

@@ -30,12 +30,24 @@ class NeighborList {
   [[nodiscard]] const std::uint32_t* indices() const { return indices_.data(); }
 
  private:
+  /// Candidates from `first` on: a vector's worth, or up to `end`.
+  struct Piece {
+    std::uint32_t first, end;
+  };
+
+  /// One thread's.
+  struct alignas(64) Scratch {
+    std::vector<Piece> pieces;
+    std::vector<std::uint32_t> found;
+  };
+
   [[nodiscard]] Anchor anchor(std::size_t i) const { return {x_[i], y_[i], z_[i], classes_[i]}; }
 
   template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept);
   template <bool tilted, bool one_range> void list_blocks(const std::uint32_t* ranks);
   template <bool tilted, bool one_range>
-  std::size_t list_particle(std::uint32_t i, std::vector<std::uint32_t>& found, std::size_t count) const;
+  std::size_t list_particle(std::uint32_t i, Scratch& scratch, std::size_t count) const;
+  template <bool one_range> std::size_t find_pieces(const Anchor& at, std::vector<Piece>& pieces) const;
 
   const Geometry& geometry_;
   const LinkTable& exclusions_;
@@ -45,7 +57,7 @@ class NeighborList {
   std::vector<std::uint32_t> x_, y_, z_, classes_;  ///< of the anchors, with a vector's worth to spare
   std::vector<std::uint32_t> bins_, bin_starts_, binned_ranks_, indices_;
   std::vector<std::vector<std::uint32_t>> blocks_;
-  std::vector<std::vector<std::uint32_t>> found_;  ///< for each thread
+  std::vector<Scratch> scratch_;
 };
 
 }  // namespace forcelink::cpu

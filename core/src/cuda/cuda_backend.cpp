@@ -6,7 +6,9 @@
 
 #include "cuda/linked_terms.hpp"
 #include "cuda/neighbor_list.hpp"
+#include "cuda/pending_readings.hpp"
 #include "cuda/totals.hpp"
+#include "cuda/tuning.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -25,6 +27,15 @@ class ListLife {
   std::uint64_t age_ = 0, last_life_ = 0;
 };
 
+/// One thread must keep a particle's contacts in order, and all pairs are met in tiles of a whole block.
+Shape shape_for(const Task& task, const Gpu& gpu) {
+  const auto meets_all = [](const Term& term) { return term.reach == Reach::unlimited; };
+  if (!task.geometry.has_pairs || task.plan.columns.layout.history_size > 0 ||
+      std::ranges::any_of(task.plan.terms, meets_all))
+    return {};
+  return tuning_for(task.plan.classes.size(), gpu.multiprocessors).passes;
+}
+
 template <class Real> class CudaBackend final : public Backend {
  public:
   CudaBackend(const Task& task, const TermTables& tables, Gpu& gpu)
@@ -33,17 +44,19 @@ template <class Real> class CudaBackend final : public Backend {
         dispatch_(tables.dispatch),
         device_(gpu.index),
         count_(static_cast<std::uint32_t>(task.plan.classes.size())),
+        shape_(shape_for(task, gpu)),
         metric_(task.geometry.metric<Real>()),
-        terms_(tables,
-               simulation_source(tables, task.plan, is_tilted(task.geometry.box), task.protocol.scheme), gpu,
-               stream_),
+        terms_(
+            tables,
+            simulation_source(tables, task.plan, is_tilted(task.geometry.box), task.protocol.scheme, shape_),
+            gpu, stream_),
         step_(terms_.kernel(step_kernel)),
         measure_(terms_.kernel(measure_kernel)),
         current_(count_, task.geometry.zoom, task.plan.columns.layout),
         next_(count_, task.geometry.zoom, task.plan.columns.layout, false),
         roles_(task.plan.roles.size()),
-        list_(task.plan, task.geometry, stream_),
-        block_sums_(std::size_t{block_count(count_)} * Tally::slots) {
+        list_(task.plan, task.geometry, tuning_for(count_, gpu.multiprocessors).shares_search, stream_),
+        block_sums_(std::size_t{shape_.blocks(count_)} * Tally::slots) {
     stream_.upload(roles_, task.plan.roles.data());
     stream_.fill_bytes(next_.anchors, 0);
     for (std::size_t k = 0; k < task.plan.columns.early_terms.size(); ++k)
@@ -57,6 +70,7 @@ template <class Real> class CudaBackend final : public Backend {
     next_.contacts = DeviceArray<ContactCell<Real>>(host.contacts.size());
     current_.zip(host, [&](auto& mine, auto& theirs) { stream_.upload(mine, theirs.data()); });
     bath_ = bath;
+    clear_control();
     rebuild(true);
   }
 
@@ -81,21 +95,31 @@ template <class Real> class CudaBackend final : public Backend {
     return done;
   }
 
-  Measurement measure(const Instant& now, std::span<Reading> readings, std::int32_t first_part) override {
+  Measurement measure(const Instant& now, const MeasureRequest& request) override {
     const DeviceScope scope(device_);
-    const DeviceArray<Reading> device_readings(readings.size());
+    // The device holds one set of readings at a time.
+    if (const auto earlier = pending_.lock(); earlier && request.readings) earlier->fetch();
+    DeviceArray<Reading> readings(request.readings ? count_ : 0);
     const Control control = run([&] {
       PassArguments<Real> pass = make_pass();
-      pass.readings = device_readings.data();
-      pass.first_part = first_part;
+      pass.readings = readings.data();
+      pass.first_part = request.first_part;
       set_instant(pass, now);
       launch(measure_, pass);
+      queue_tally(block_sums(), tally_.get(), stream_);
     });
-    queue_tally(block_sums(), tally_.data(), stream_);
-    Measurement found{.culprit = culprit_of(control.culprit)};
-    stream_.download(&found.tally, tally_);
-    stream_.download(readings.data(), device_readings);
+    Measurement found{*tally_, culprit_of(control.culprit)};
+    if (request.readings) {
+      const auto pending = std::make_shared<PendingReadings>(std::move(readings), device_);
+      found.readings = std::async(std::launch::deferred, &PendingReadings::take, pending);
+      pending_ = pending;
+    }
     return found;
+  }
+
+  std::uint64_t list_entries() override {
+    const DeviceScope scope(device_);
+    return run([] {}).rows_needed * warp_size * group_size;
   }
 
   [[nodiscard]] const Bath& bath() const override { return bath_; }
@@ -111,10 +135,9 @@ template <class Real> class CudaBackend final : public Backend {
  private:
   static Culprit culprit_of(std::uint32_t rank) { return rank == Control::unset ? Culprit() : rank; }
 
-  [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), block_count(count_)}; }
+  [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), shape_.blocks(count_)}; }
 
   void rebuild(bool anchors_kept) {
-    clear_control();
     list_.sort(current_.view(), next_.view_with(current_), anchors_kept, control_.data());
     current_.swap_sorted(next_);
     list_.build(current_.anchors.data(), control_.data());
@@ -139,8 +162,8 @@ template <class Real> class CudaBackend final : public Backend {
   }
 
   void launch(cudaKernel_t kernel, const PassArguments<Real>& pass) {
-    for (cudaKernel_t early : early_) terms_.launch(early, pass);
-    terms_.launch(kernel, pass);
+    for (cudaKernel_t early : early_) terms_.launch(early, shape_, pass);
+    terms_.launch(kernel, shape_, pass);
   }
 
   /// Returns how many it has queued.
@@ -172,8 +195,9 @@ template <class Real> class CudaBackend final : public Backend {
   Control run(const auto& queue_kernels) {
     while (true) {
       queue_kernels();
-      Control control{};
-      stream_.download(&control, control_);
+      queue_copy(control_.data(), control_copy_.get(), stream_);
+      stream_.wait();
+      const Control control = *control_copy_;
       if (control.halt_at != 0) {
         bath_ = control.bath;
         // Any other halt is followed by a rebuild or a load, which clears the control.
@@ -191,6 +215,7 @@ template <class Real> class CudaBackend final : public Backend {
   Dispatch dispatch_;
   int device_;
   std::uint32_t count_;
+  Shape shape_;
   Metric<Real> metric_;
   Stream stream_;
   LinkedTerms<Real> terms_;
@@ -202,8 +227,10 @@ template <class Real> class CudaBackend final : public Backend {
   ListLife life_;
   Bath bath_;  ///< as of the last wait
   DeviceArray<Control> control_{1};
+  Pinned<Control> control_copy_ = allocate_pinned<Control>();
   DeviceArray<double> block_sums_;
-  DeviceArray<Tally> tally_{1};
+  Pinned<Tally> tally_ = allocate_pinned<Tally>();  ///< a kernel writes it
+  std::weak_ptr<PendingReadings> pending_;
 };
 
 }  // namespace
@@ -221,7 +248,8 @@ Inventory find_gpus() {
   for (int device = 0; device < count; ++device) {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
-    inventory.gpus.push_back({device, properties.name, 10 * properties.major + properties.minor});
+    inventory.gpus.push_back({device, properties.name, 10 * properties.major + properties.minor,
+                              properties.multiProcessorCount, properties.totalGlobalMem});
   }
   return inventory;
 }

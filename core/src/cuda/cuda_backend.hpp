@@ -17,6 +17,8 @@ struct Gpu {
   int index = 0;
   std::string name;
   int architecture = 0;  ///< 90 for compute capability 9.0
+  int multiprocessors = 1;
+  std::size_t memory = 0;
 
   /// The machine code that was last linked for it. A change that leaves the kernels as they are links
   /// nothing.

@@ -115,11 +115,13 @@ KernelSource with_terms(const TermTables& tables, const char* header) {
   return source;
 }
 
-std::string kernel(const std::string& name, const char* more_parameters, const std::string& body) {
+std::string kernel(const std::string& name, Shape shape, const char* more_parameters,
+                   const std::string& body) {
   return fmt::format(
-      "extern \"C\" __global__ void __launch_bounds__(cuda::block_size)\n"
-      "{}(const __grid_constant__ cuda::Arguments<Real> args{}) {{ {}; }}\n",
-      name, more_parameters, body);
+      "extern \"C\" __global__ void __launch_bounds__({})\n"
+      "{}(const __grid_constant__ cuda::Arguments<Real> args{}) {{ cuda::wait_for_earlier_kernels(); {}; "
+      "}}\n",
+      shape.threads(), name, more_parameters, body);
 }
 
 }  // namespace
@@ -137,7 +139,7 @@ std::string add_function(KernelSource& source, const Term& term, std::size_t slo
 }
 
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
-                               const Scheme& scheme) {
+                               const Scheme& scheme, Shape shape) {
   KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh");
   std::string visits;
   unsigned scopes = 0;
@@ -156,27 +158,29 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
   source.text +=
       fmt::format(R"(struct Program {{
   using Real = forcelink::Real;
-  static constexpr bool tilted = {}, meets_all = {};
+  using Threads = cuda::Sharing<{}, {}>;
+  static constexpr bool fused = {}, tilted = {}, meets_all = {};
   static constexpr uint32_t class_count = {};
   static __device__ constexpr Scheme scheme() {{ return {{Method({}), {}, {}, {}, {}, {}, {}}}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}
 }};
 )",
-                  tilted, meets_all, plan.class_count, int(scheme.method), scheme.rescales, scheme.has_piston,
-                  scheme.moves_box, scheme.has_roles, scheme.flat, columns, scopes, visits);
+                  shape.particles, shape.shares, tables.dispatch == Dispatch::fused, tilted, meets_all,
+                  plan.class_count, int(scheme.method), scheme.rescales, scheme.has_piston, scheme.moves_box,
+                  scheme.has_roles, scheme.flat, columns, scopes, visits);
   for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
     source.text +=
-        kernel(early_kernel(k), "",
+        kernel(early_kernel(k), shape, "",
                fmt::format("cuda::early_pass<Program, Term{}>(args)", plan.columns.early_terms[k]));
-  source.text += kernel(step_kernel, "", "cuda::step<Program>(args)") +
-                 kernel(measure_kernel, "", "cuda::measure<Program>(args)") + "}\n";
+  source.text += kernel(step_kernel, shape, "", "cuda::step<Program>(args)") +
+                 kernel(measure_kernel, shape, "", "cuda::measure<Program>(args)") + "}\n";
   return source;
 }
 
 KernelSource rows_source(const TermTables& tables) {
   KernelSource source = with_terms(tables, "cuda/kernels/terms.cuh");
-  source.text += kernel(rows_kernel, ", const double* in, double* out, uint32_t count",
+  source.text += kernel(rows_kernel, {}, ", const double* in, double* out, uint32_t count",
                         "cuda::evaluate_row<Term0>(args, in, out, count)") +
                  "}\n";
   return source;

@@ -70,12 +70,11 @@ template <class Real> class LinkedTerms {
     uploaded_ = bytes;
   }
 
-  /// Queues one of this module's kernels, with a thread for each particle. `more` follow the Arguments.
-  void launch(cudaKernel_t kernel, const PassArguments<Real>& pass, auto... more) {
+  /// Queues one of this module's kernels. `more` follow the Arguments.
+  void launch(cudaKernel_t kernel, Shape shape, const PassArguments<Real>& pass, auto... more) {
     static_cast<PassArguments<Real>&>(arguments_) = pass;
     void* parameters[] = {&arguments_, &more...};
-    check(cudaLaunchKernel(kernel, {block_count(pass.particle_count)}, {block_size}, parameters, 0, stream_),
-          "cudaLaunchKernel");
+    stream_.launch(kernel, shape.blocks(pass.particle_count), shape.threads(), parameters);
   }
 
  private:

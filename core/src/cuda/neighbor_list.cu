@@ -10,38 +10,55 @@ namespace forcelink::cuda {
 namespace {
 
 /// With null space, only finds how much it needs.
-std::size_t sum_up(const DeviceArray<std::uint32_t>& values, const DeviceArray<std::byte>& space,
-                   cudaStream_t stream) {
+std::size_t find_starts(const DeviceArray<std::uint32_t>& sizes, const DeviceArray<std::uint32_t>& starts,
+                        const DeviceArray<std::byte>& space, cudaStream_t stream) {
   std::size_t size = space.size();
-  check(cub::DeviceScan::InclusiveSum(space.data(), size, values.data(), static_cast<int>(values.size()),
-                                      stream),
+  check(cub::DeviceScan::ExclusiveSum(space.data(), size, sizes.data(), starts.data(),
+                                      static_cast<int>(sizes.size()), stream),
         "cub::DeviceScan");
   return size;
 }
 
-template <bool tilted> auto search_kernel(bool one_range, bool excludes) {
-  if (excludes) return one_range ? list_neighbors<tilted, true, true> : list_neighbors<tilted, false, true>;
-  return one_range ? list_neighbors<tilted, true, false> : list_neighbors<tilted, false, false>;
+template <class Threads, bool tilted> auto search_kernel(bool one_range, bool excludes) {
+  if (excludes)
+    return one_range ? list_neighbors<Threads, tilted, true, true>
+                     : list_neighbors<Threads, tilted, false, true>;
+  return one_range ? list_neighbors<Threads, tilted, true, false>
+                   : list_neighbors<Threads, tilted, false, false>;
+}
+
+template <class Threads>
+void queue_search(const Search& search, const Geometry& geometry, const Stream& stream) {
+  constexpr Shape shape{Threads::particles, Threads::shares};
+  const bool one_range = geometry.grid_table.empty();
+  const bool excludes = search.list.links[0].words != nullptr;
+  const auto kernel = is_tilted(geometry.box) ? search_kernel<Threads, true>(one_range, excludes)
+                                              : search_kernel<Threads, false>(one_range, excludes);
+  stream.launch(kernel, shape.blocks(search.particle_count), shape.threads(), search);
 }
 
 static_assert(tests_at_once <= HostParticles<float>::spare_anchors);
 
 }  // namespace
 
-NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, const Stream& stream)
+NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, bool shares_search,
+                           const Stream& stream)
     : geometry_(geometry),
       count_(static_cast<std::uint32_t>(plan.classes.size())),
       listed_count_(geometry.has_pairs ? count_ : 0),
+      shares_search_(shares_search),
       stream_(stream),
       grid_table_(geometry.grid_table.size()),
       grids_(geometry.grids(grid_table_.data())),
       bin_starts_(geometry.has_pairs ? grids_.bin_count() + 1 : 1),
+      bin_sizes_(bin_starts_.size()),
       bins_(listed_count_),
       binned_ranks_(listed_count_),
       first_rows_(listed_count_ / warp_size + 1),
       group_counts_(listed_count_),
       indices_(plan.has_links() ? count_ : 0),
-      scan_space_(sum_up(bin_starts_, DeviceArray<std::byte>(), stream)) {
+      scan_space_(find_starts(bin_sizes_, bin_starts_, DeviceArray<std::byte>(), stream)) {
+  stream.fill_bytes(bin_sizes_, 0);
   stream.upload(grid_table_, geometry.grid_table.data());
   for (int k = 0; k < link_widths; ++k) {
     const LinkTable& table = plan.links[k];
@@ -59,27 +76,20 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
                         Control* control) {
   const std::uint32_t blocks = block_count(count_);
   if (geometry_.has_pairs) {
-    stream_.fill_bytes(bin_starts_, 0);
-    count_bins<<<blocks, block_size, 0, stream_>>>(from, count_, anchors_kept, grids_, bins_.data(),
-                                                   bin_starts_.data());
-    check(cudaGetLastError(), "launching count_bins");
-    sum_up(bin_starts_, scan_space_, stream_);
-    fill_bins<<<blocks, block_size, 0, stream_>>>(from.labels.ranks, count_, bins_.data(), bin_starts_.data(),
-                                                  binned_ranks_.data());
-    check(cudaGetLastError(), "launching fill_bins");
+    stream_.launch(count_bins<Real>, blocks, block_size, from, count_, anchors_kept, grids_, bins_.data(),
+                   bin_sizes_.data());
+    find_starts(bin_sizes_, bin_starts_, scan_space_, stream_);
+    stream_.launch(fill_bins, blocks, block_size, from.labels.ranks, count_, bins_.data(), bin_starts_.data(),
+                   bin_sizes_.data(), binned_ranks_.data());
   }
-  move_particles<<<blocks, block_size, 0, stream_>>>(from, to, count_, anchors_kept, bins_.data(),
-                                                     bin_starts_.data(), binned_ranks_.data(),
-                                                     indices_.data());
-  check(cudaGetLastError(), "launching move_particles");
+  stream_.launch(move_particles<Real>, blocks, block_size, from, to, count_, anchors_kept, bins_.data(),
+                 bin_starts_.data(), binned_ranks_.data(), indices_.data(), control);
 
   const std::array kernels = {place_links<1>, place_links<2>, place_links<3>, place_links<4>};
   for (int k = 0; k < link_widths; ++k) {
     if (links_[k].words.size() == 0) continue;
-    kernels[k]<<<blocks, block_size, 0, stream_>>>(links_[k].starts.data(), links_[k].words.data(),
-                                                   to.labels.ranks, indices_.data(), count_, view().links[k],
-                                                   control->links_placed + k);
-    check(cudaGetLastError(), "launching place_links");
+    stream_.launch(kernels[k], blocks, block_size, links_[k].starts.data(), links_[k].words.data(),
+                   to.labels.ranks, indices_.data(), count_, view().links[k], control->links_placed + k);
   }
 }
 
@@ -88,12 +98,9 @@ template void NeighborList::sort(const Particles<double>&, const Particles<doubl
 
 void NeighborList::build(const Anchor* anchors, Control* control) {
   if (!geometry_.has_pairs) return;
-  const bool excludes = links_[0].words.size() > 0;
-  const auto kernel = is_tilted(geometry_.box) ? search_kernel<true>(geometry_.grid_table.empty(), excludes)
-                                               : search_kernel<false>(geometry_.grid_table.empty(), excludes);
-  kernel<<<block_count(count_), block_size, 0, stream_>>>(
-      {view(), anchors, pool_.size() / warp_size, control, count_, grids_, bin_starts_.data()});
-  check(cudaGetLastError(), "launching list_neighbors");
+  const Search search{view(), anchors, pool_.size() / warp_size, control, count_, grids_, bin_starts_.data()};
+  if (shares_search_) return queue_search<Sharing<warp_size, 3>>(search, geometry_, stream_);
+  queue_search<Sharing<block_size, 1>>(search, geometry_, stream_);
 }
 
 ListView NeighborList::view() const {
@@ -105,7 +112,7 @@ ListView NeighborList::view() const {
 
 void NeighborList::reserve(std::uint64_t rows) {
   pool_ = DeviceArray<NeighborGroup>();  // first, so that the old and the new need not both fit
-  pool_ = DeviceArray<NeighborGroup>((rows + rows / 8 + 64) * warp_size);
+  pool_ = DeviceArray<NeighborGroup>((rows + rows / 16 + 64) * warp_size);
 }
 
 }  // namespace forcelink::cuda

@@ -13,10 +13,10 @@ namespace forcelink::cuda {
 /// Every neighbour and every link of every particle, on the current device. Nothing here waits for the GPU.
 class NeighborList {
  public:
-  NeighborList(const ForcePlan& plan, const Geometry& geometry, const Stream& stream);
+  NeighborList(const ForcePlan& plan, const Geometry& geometry, bool shares_search, const Stream& stream);
 
   /// Copies `from` into `to` in order of bin and then of id, and puts the links in that order. With no pair
-  /// forces the order stays as it is. The counts in `control` must start at 0.
+  /// forces the order stays as it is. It clears `control`.
   template <class Real>
   void sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept, Control* control);
 
@@ -37,10 +37,12 @@ class NeighborList {
 
   const Geometry& geometry_;
   std::uint32_t count_, listed_count_;
+  bool shares_search_;
   const Stream& stream_;
   DeviceArray<float> grid_table_;
   Grids grids_;
-  DeviceArray<std::uint32_t> bin_starts_, bins_, binned_ranks_, first_rows_, group_counts_, indices_;
+  DeviceArray<std::uint32_t> bin_starts_, bin_sizes_, bins_, binned_ranks_, first_rows_, group_counts_,
+      indices_;
   DeviceArray<std::byte> scan_space_;
   DeviceArray<NeighborGroup> pool_;
   std::array<Links, link_widths> links_;

@@ -14,7 +14,7 @@ void launch_rows(const TermTables& tables, Gpu& gpu, const std::vector<double>& 
   const DeviceArray<double> in(inputs.size());
   const DeviceArray<double> out(outputs.size());
   stream.upload(in, inputs.data());
-  terms.launch(terms.kernel(rows_kernel), {.particle_count = count}, in.data(), out.data(), count);
+  terms.launch(terms.kernel(rows_kernel), {}, {.particle_count = count}, in.data(), out.data(), count);
   stream.download(outputs.data(), out);
 }
 

@@ -34,6 +34,13 @@ Stream::Stream() {
   stream_.reset(stream);
 }
 
+void Stream::launch(const void* kernel, unsigned blocks, unsigned threads, void** arguments) const {
+  cudaLaunchAttribute overlap{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
+  overlap.val.programmaticStreamSerializationAllowed = 1;
+  const cudaLaunchConfig_t config{{blocks}, {threads}, 0, *this, &overlap, overlaps_kernels_ ? 1U : 0U};
+  check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
+}
+
 void Staging::upload(std::byte* to, std::span<const std::byte> bytes, const Stream& stream) {
   if (used_ + bytes.size() > capacity_) {
     stream.wait();
@@ -41,9 +48,7 @@ void Staging::upload(std::byte* to, std::span<const std::byte> bytes, const Stre
   }
   if (bytes.size() > capacity_) {
     const std::size_t capacity = std::max<std::size_t>(4 * bytes.size(), 4 << 20);
-    void* memory = nullptr;
-    check(cudaMallocHost(&memory, capacity), "cudaMallocHost");
-    memory_.reset(static_cast<std::byte*>(memory));
+    memory_ = allocate_pinned<std::byte>(capacity);
     capacity_ = capacity;
   }
   std::byte* const copy = memory_.get() + used_;

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <memory>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace forcelink::cuda {
@@ -49,11 +50,25 @@ template <class T> class DeviceArray {
   std::size_t count_;
 };
 
+/// Whether the code that the current device runs was compiled to wait for earlier kernels. On a new GPU, that
+/// of a build for an old one is not.
+bool kernels_may_overlap();
+
 class Stream {
  public:
   Stream();
 
   operator cudaStream_t() const { return stream_.get(); }
+
+  /// Queues a kernel that begins with wait_for_earlier_kernels().
+  void launch(const void* kernel, unsigned blocks, unsigned threads, void** arguments) const;
+
+  template <class... Parameters>
+  void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+              std::type_identity_t<Parameters>... arguments) const {
+    void* addresses[] = {&arguments...};
+    launch(reinterpret_cast<const void*>(kernel), blocks, threads, addresses);
+  }
 
   void wait() const { check(cudaStreamSynchronize(*this), "cudaStreamSynchronize"); }
 
@@ -79,7 +94,17 @@ class Stream {
   }
 
   std::unique_ptr<CUstream_st, Release<cudaStreamDestroy>> stream_;
+  bool overlaps_kernels_ = kernels_may_overlap();
 };
+
+/// Page-locked memory, which a GPU copies to and from with no stop on the way.
+template <class T> using Pinned = std::unique_ptr<T, Release<cudaFreeHost>>;
+
+template <class T> Pinned<T> allocate_pinned(std::size_t count = 1) {
+  void* memory = nullptr;
+  check(cudaMallocHost(&memory, count * sizeof(T)), "cudaMallocHost");
+  return Pinned<T>(static_cast<T*>(memory));
+}
 
 /// Page-locked memory for uploads that must not wait for the stream, as one from ordinary memory may. It
 /// waits only when it is full.
@@ -88,7 +113,7 @@ class Staging {
   void upload(std::byte* to, std::span<const std::byte> bytes, const Stream& stream);
 
  private:
-  std::unique_ptr<std::byte, Release<cudaFreeHost>> memory_;
+  Pinned<std::byte> memory_;
   std::size_t capacity_ = 0, used_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #include "cuda/totals.hpp"
 
+#include "cuda/kernels/overlap.cuh"
 #include "cuda/kernels/reduce.cuh"
 
 namespace forcelink::cuda {
@@ -16,6 +17,7 @@ __device__ double share_of_row(const BlockSums& sums, uint32_t row) {
 
 /// A block for each row.
 __global__ void __launch_bounds__(threads) add_rows(BlockSums sums, Tally* tally) {
+  wait_for_earlier_kernels();
   const double share = share_of_row(sums, blockIdx.x);
   const double total = block_total<1, threads>(&share);
   if (threadIdx.x == 0) tally->sums[blockIdx.x] = total;
@@ -24,6 +26,7 @@ __global__ void __launch_bounds__(threads) add_rows(BlockSums sums, Tally* tally
 __global__ void __launch_bounds__(threads)
     end_step(BlockSums sums, Scheme scheme, const __grid_constant__ Drive drive, double dt, Control* control,
              uint32_t place) {
+  wait_for_earlier_kernels();
   if (control->halt_at <= place || control->culprit != Control::unset || control->crowded != Control::unset)
     return;
   __shared__ StepSums step;
@@ -43,17 +46,25 @@ __global__ void __launch_bounds__(threads)
     control->halt_at = place + 1;
 }
 
+__global__ void copy_control(const Control* control, Control* copy) {
+  wait_for_earlier_kernels();
+  static_assert(sizeof(Control) % sizeof(uint64_t) == 0);
+  reinterpret_cast<uint64_t*>(copy)[threadIdx.x] = reinterpret_cast<const uint64_t*>(control)[threadIdx.x];
+}
+
 }  // namespace
 
+void queue_copy(const Control* control, Control* pinned, const Stream& stream) {
+  stream.launch(copy_control, 1, sizeof(Control) / sizeof(uint64_t), control, pinned);
+}
+
 void queue_tally(const BlockSums& sums, Tally* total, const Stream& stream) {
-  add_rows<<<Tally::slots, threads, 0, stream>>>(sums, total);
-  check(cudaGetLastError(), "launching add_rows");
+  stream.launch(add_rows, Tally::slots, threads, sums, total);
 }
 
 void queue_bath_update(const BlockSums& sums, const Scheme& scheme, const Drive& drive, double dt,
                        Control* control, uint32_t place_in_queue, const Stream& stream) {
-  end_step<<<1, threads, 0, stream>>>(sums, scheme, drive, dt, control, place_in_queue);
-  check(cudaGetLastError(), "launching end_step");
+  stream.launch(end_step, 1, threads, sums, scheme, drive, dt, control, place_in_queue);
 }
 
 }  // namespace forcelink::cuda

@@ -18,4 +18,7 @@ void queue_tally(const BlockSums& sums, Tally* total, const Stream& stream);
 void queue_bath_update(const BlockSums& sums, const Scheme& scheme, const Drive& drive, double dt,
                        Control* control, uint32_t place_in_queue, const Stream& stream);
 
+/// It reaches the host sooner than by cudaMemcpyAsync.
+void queue_copy(const Control* control, Control* pinned, const Stream& stream);
+
 }  // namespace forcelink::cuda

@@ -9,6 +9,7 @@
 
 #include "io/config.hpp"
 #include "io/config_check.hpp"
+#include "io/foresight.hpp"
 #include "io/json_file.hpp"
 #include "io/runner.hpp"
 
@@ -36,6 +37,11 @@ std::string origin_of(const ForceChoice& force, const ForceInfo& info) {
                      formula->force);
 }
 
+System first_system(const Config& config, const Options& options) {
+  refuse_if_too_large(config, options);
+  return build_system(config.system, config.units, config.seed);
+}
+
 void require_ramp_lengths(const LawConfig& law, const Place& entry) {
   if (needs_stage_length(law.params)) entry.fail(R"(a ramp that is not in the config needs its own "steps")");
 }
@@ -46,7 +52,7 @@ struct Job::Impl {
   Impl(Config read, Options given)
       : config(std::move(read)),
         options(without_repeats(std::move(given))),
-        staged(config, build_system(config.system, config.units, config.seed), options),
+        staged(config, first_system(config, options), options),
         runner(config, staged, options.on_message) {
     if (!config.file.empty()) runner.inputs.push_back({config.file, "the config"});
     if (config.system.file) runner.inputs.push_back({*config.system.file, "the system's file"});

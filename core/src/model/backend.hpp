@@ -2,8 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <future>
 #include <optional>
-#include <span>
+#include <vector>
 
 #include "model/particle_arrays.hpp"
 #include "model/protocol.hpp"
@@ -28,9 +29,18 @@ struct Advance {
   Culprit crowded;  ///< the lowest rank whose contacts did not fit, so that the step was thrown away
 };
 
+/// In order of id. They may stay on the device until some thread asks for them, and outlive the back end.
+using Readings = std::shared_future<std::vector<Reading>>;
+
+struct MeasureRequest {
+  bool readings = false;
+  std::int32_t first_part = Tally::no_part;  ///< the tally's parts are the interactions from this one on
+};
+
 struct Measurement {
   Tally tally{};
   Culprit culprit;
+  Readings readings;
 };
 
 class Backend {
@@ -51,9 +61,11 @@ class Backend {
   /// stretched past what the geometry allows, or a force fails.
   virtual Advance advance(const Clock& clock, std::uint64_t steps) = 0;
 
-  /// Evaluates the forces and changes nothing that a step reads. `readings` is empty, or has room for every
-  /// particle. The tally's parts are the interactions from `first_part` on, unless that is Tally::no_part.
-  virtual Measurement measure(const Instant& now, std::span<Reading> readings, std::int32_t first_part) = 0;
+  /// Evaluates the forces and changes nothing that a step reads.
+  virtual Measurement measure(const Instant& now, const MeasureRequest& request) = 0;
+
+  /// The entries of all neighbour lists, with their padding. It waits until they are built.
+  virtual std::uint64_t list_entries() = 0;
 
   [[nodiscard]] virtual const Bath& bath() const = 0;
 

@@ -112,12 +112,14 @@ class Planner {
             "particle {}: one of its moments of inertia is 0, as for a rod, so the other two must be equal",
             system_.ids[i]));
     }
-    const bool has_orientation = system_.attributes.contains(orientation_names[0]) ||
-                                 moments[0] != moments[1] || moments[1] != moments[2] ||
-                                 std::ranges::any_of(terms_, [](const Term& term) {
-                                   return reads_any(*term.force, orientation_names);
-                                 });
+    const bool has_orientation =
+        system_.attributes.contains(orientation_names[0]) || moments[0] != moments[1] ||
+        moments[1] != moments[2] ||
+        std::ranges::any_of(terms_, [](const Term& term) { return reads_orientation(*term.force); });
     plan_.layout.turning = has_orientation ? Turning::orientation : Turning::spin;
+    // The moments stay as they are now, so a later stage or a resumed run must not derive them again.
+    if (writers_.contains(diameter_name))
+      plan_.written.insert(plan_.written.end(), inertia_names.begin(), inertia_names.end());
     plan_.labels.insert(plan_.labels.end(), inertia_names.begin(), inertia_names.end());
     plan_.moving.insert(plan_.moving.end(), spin_names.begin(), spin_names.end());
     if (has_orientation)
@@ -215,8 +217,10 @@ class Planner {
 }  // namespace
 
 bool needs_turning(const Force& force) {
-  return force.gives(FORCELINK_TORQUE) || reads_any(force, spin_names) || reads_any(force, orientation_names);
+  return force.gives(FORCELINK_TORQUE) || reads_any(force, spin_names) || reads_orientation(force);
 }
+
+bool reads_orientation(const Force& force) { return reads_any(force, orientation_names); }
 
 ColumnPlan plan_columns(const Model& model, std::vector<Term>& terms) { return Planner(model, terms).run(); }
 

@@ -24,5 +24,6 @@ ColumnPlan plan_columns(const Model& model, std::vector<Term>& terms);
 
 /// Whether a force makes particles turn.
 bool needs_turning(const Force& force);
+bool reads_orientation(const Force& force);
 
 }  // namespace forcelink

@@ -17,11 +17,6 @@ namespace {
 // unit.
 constexpr double open_edge_in_cutoffs = 0x1p20, open_edge_in_extents = 0x1p20;
 
-/// Particles in a liquid move a share of their spacing between rebuilds, whatever the cutoff.
-double default_skin(double cutoff, double spacing) {
-  return std::clamp(0.35 * spacing, 0.02 * cutoff, 0.3 * cutoff);
-}
-
 template <class T> Matrix<T> scaled(const Matrix<double>& matrix, double by) {
   return matrix.with_columns_times<T>({by, by, by});
 }
@@ -30,6 +25,11 @@ template <class T> Matrix<T> scaled(const Matrix<double>& matrix, double by) {
 int zoom_for(double width, double range) { return std::max(0, std::ilogb(width / (4 * range))); }
 
 }  // namespace
+
+/// Particles in a liquid move a share of their spacing between rebuilds, whatever the cutoff.
+double default_skin(double cutoff, double spacing) {
+  return std::clamp(0.35 * spacing, 0.02 * cutoff, 0.3 * cutoff);
+}
 
 Vector room_for(const System& system, double cutoff) {
   const Box& box = system.box;
@@ -77,9 +77,9 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, const Wanted& wante
   // Lists are made in this box. If it may shrink, they must reach further by as much.
   least_stretch = wanted.moves_box ? std::max(least_stretch, 2 * cutoff / narrowest) : 1;
   // A pair is listed by its nearest image alone, and only within half the box is that sure to be found.
-  const double skin =
-      std::max(0.0, std::min(wanted.skin.value_or(default_skin(levels.typical_cutoff(), spacing)),
-                             narrowest / 2 - cutoff / least_stretch));
+  skin = std::max(
+      0.0, std::min(wanted.skin.value_or(wanted.skin_factor * default_skin(levels.typical_cutoff(), spacing)),
+                    narrowest / 2 - cutoff / least_stretch));
   // The most by which a distance between anchors, found in single precision, can be wrong.
   const double skew =
       edge_length(cell, 0) / width[0] + edge_length(cell, 1) / width[1] + edge_length(cell, 2) / width[2] - 2;

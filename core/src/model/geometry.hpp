@@ -18,12 +18,15 @@ inline constexpr double max_cutoffs_per_edge = 4e6;
 /// that leaves the particles far to go. `cutoff` is the longest, or 0.
 Vector room_for(const System& system, double cutoff);
 
+double default_skin(double cutoff, double spacing);
+
 struct Geometry {
   struct Wanted {
     std::vector<std::size_t> class_sizes;
     std::vector<double> cutoffs;  ///< the longest for each pair of classes, or 0
     std::optional<double> skin;
     bool moves_box;
+    double skin_factor;  ///< for the default
   };
 
   /// No cutoff may pass half the box's least width.
@@ -40,7 +43,7 @@ struct Geometry {
   double spacing;           ///< the mean, between particles
   bool has_pairs = false;   ///< if not, there is no grid and no neighbour list
   double longest_move = 0;  ///< a particle that goes this far in one step has blown up
-  double leeway = 0;
+  double skin = 0, leeway = 0;
   /// The lists are right, and not wasteful, while the box is stretched by no less and no more than these.
   double least_stretch = 0.99, most_stretch = 1.02;
   Triple<int> zoom{};

@@ -38,6 +38,7 @@ struct Interaction {
   std::shared_ptr<const Force> force;
   std::vector<Part> parts;
   Units units = Units::lj;
+  int dimensions = 3;
   std::uint32_t type_count = 1;  ///< its particles' types are below this
 
   [[nodiscard]] bool is_bonded() const { return scope >= Scope::bond; }

@@ -12,7 +12,7 @@ namespace forcelink {
 /// The arrays behind a Particles, in whatever kind of memory `Array` stands for.
 template <class Real, template <class> class Array> struct ParticleArrays {
   /// A search reads this many anchors at a time, and so past the last.
-  static constexpr std::size_t spare_anchors = 4;
+  static constexpr std::size_t spare_anchors = 8;
 
   /// The second copy that a back end keeps shares what the first one has by rank.
   ParticleArrays(std::size_t count, const Triple<int>& of_zoom, const ColumnLayout& of_layout,

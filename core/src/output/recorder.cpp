@@ -14,6 +14,8 @@
 namespace forcelink {
 namespace {
 
+using Weight = WriterThread::Weight;
+
 void write_text(const std::filesystem::path& file, const std::string& text) {
   replace_file(file, [&](std::ostream& stream) { stream << text; });
 }
@@ -149,7 +151,8 @@ bool Recorder::record() {
   std::shared_future<System> frame;
   if (due[trajectory] || due[rdf] || due[msd]) frame = simulation_->state_later();
 
-  writer_.submit([this, due, now, row = std::move(row), frame = std::move(frame)] {
+  const Weight weight = frame.valid() ? Weight::heavy : Weight::light;
+  writer_.submit(weight, [this, due, now, row = std::move(row), frame = std::move(frame)] {
     if (due[log]) files_->log->write(row);
     if (due[trajectory]) write_frame(frame.get(), now);
     if (due[rdf]) rdf_->add(frame.get());
@@ -161,13 +164,14 @@ bool Recorder::record() {
 
 void Recorder::save(Sections sections) {
   if (config_->checkpoint) {
-    writer_.submit([this, state = Checkpoint{simulation_->snapshot(), std::move(sections)}]() mutable {
-      add_sections(state.sections);
-      write_checkpoint(config_->checkpoint->file, std::move(state));
-    });
+    writer_.submit(Weight::heavy,
+                   [this, state = Checkpoint{simulation_->snapshot(), std::move(sections)}]() mutable {
+                     add_sections(state.sections);
+                     write_checkpoint(config_->checkpoint->file, std::move(state));
+                   });
   }
   if (config_->rdf && rdf_->origin()) {
-    writer_.submit([this] { write_text(config_->rdf->file, rdf_->csv()); });
+    writer_.submit(Weight::light, [this] { write_text(config_->rdf->file, rdf_->csv()); });
     rdf_is_written_ = true;
   }
 }

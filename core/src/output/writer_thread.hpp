@@ -20,8 +20,11 @@ class WriterThread {
   /// Finishes the tasks that it has.
   ~WriterThread();
 
+  /// Whether a task holds a copy of the whole system.
+  enum class Weight : std::size_t { light = 1, heavy = 1000 };
+
   /// Waits while the queue is full.
-  void submit(std::function<void()> task);
+  void submit(Weight weight, std::function<void()> task);
 
   /// Returns once every task is done. What they use is then the caller's, until the next submit().
   void wait();
@@ -29,15 +32,20 @@ class WriterThread {
   void throw_if_failed();
 
  private:
-  /// A task may hold a copy of the whole system.
-  static constexpr std::size_t capacity = 4;
+  static constexpr std::size_t capacity = 4 * std::size_t(Weight::heavy);
+
+  struct Task {
+    std::size_t weight;
+    std::function<void()> run;
+  };
 
   void work();
-  std::unique_lock<std::mutex> wait_for_at_most(std::size_t tasks);
+  std::unique_lock<std::mutex> wait_for_at_most(std::size_t load);
 
   std::mutex mutex_;
   std::condition_variable changed_;
-  std::deque<std::function<void()>> tasks_;  ///< the first is in progress
+  std::deque<Task> tasks_;  ///< the first is in progress
+  std::size_t load_ = 0;    ///< their weight
   std::exception_ptr failure_;
   bool closing_ = false;
   std::thread thread_;

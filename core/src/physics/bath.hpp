@@ -128,7 +128,7 @@ FORCELINK_SHARED void move_piston(Bath& bath, const Drive& drive, const Triple<d
 /// Bitzek et al., Phys. Rev. Lett. 97, 170201 (2006). Returns whether the step that made these sums stands.
 /// The ratio of |v| to |F| that steers the next is this one's.
 FORCELINK_SHARED bool steer_descent(Bath::Descent& descent, const double* sums) {
-  constexpr double first_mixing = 0.25, most_pace = 10, least_pace = 1e-9;
+  constexpr double first_mixing = 0.1, most_pace = 10, least_pace = 1e-9;
   constexpr uint32_t patience = 5;
   if (sums[StepSums::unsettled] == 0) {
     descent.converged = 1;

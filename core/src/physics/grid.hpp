@@ -14,6 +14,11 @@
 
 namespace forcelink {
 
+/// One of several searches for the same particle, which take its pencils in turn.
+struct SearchShare {
+  uint32_t index = 0, count = 1;
+};
+
 /// Lengths are in units of the longest range: the longest cutoff, the skin, and a margin for rounding.
 struct Grid {
   Triple<uint32_t> bins;
@@ -41,15 +46,17 @@ struct Grid {
   /// there are bins.
   template <bool wide, class Visit>
   FORCELINK_SHARED void for_each_run(const Anchor& at, float range, const uint32_t* bin_starts,
-                                     Visit&& visit) const {
+                                     SearchShare share, Visit&& visit) const {
     const Across y(locate(at.y, fold.y, bins.y), bins.y, wide ? int(range / pencil_y) + 1 : 1,
                    upright ? pencil_y : 0);
     const Across z(locate(at.z, fold.z, bins.z), bins.z, wide ? int(range / pencil_z) + 1 : 1,
                    upright ? pencil_z : 0);
     const int64_t x = at.x << fold.x;
     const auto length = static_cast<int>(bins.x);
+    uint32_t turn = 0;
     for (int dz = z.first; dz <= z.last; ++dz) {
       for (int dy = y.first; dy <= y.last; ++dy) {
+        if (turn++ % share.count != share.index) continue;
         const float left = range * range - z.gap_squared(dz) - y.gap_squared(dy);
         if (left <= 0) continue;
         const auto reach = static_cast<int64_t>(fminf(sqrtf(left) * range_along_x, 0x1p32F));
@@ -123,12 +130,13 @@ struct Grids {
 
   /// Calls visit(begin, end) for runs of indices that hold every particle within range of `at`, once.
   template <bool one_range, class Visit>
-  FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, Visit&& visit) const {
+  FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, SearchShare share,
+                                     Visit&& visit) const {
     if constexpr (one_range) {
-      levels[0].for_each_run<false>(at, 1, bin_starts, visit);
+      levels[0].for_each_run<false>(at, 1, bin_starts, share, visit);
     } else {
       for (uint32_t level = 0; level < level_count; ++level)
-        levels[level].for_each_run<true>(at, row(at)[1 + level], bin_starts, visit);
+        levels[level].for_each_run<true>(at, row(at)[1 + level], bin_starts, share, visit);
     }
   }
 };

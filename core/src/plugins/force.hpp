@@ -42,6 +42,7 @@ struct Circumstances {
   double dt = 0;
   Units units = Units::lj;
   std::uint32_t type_count = 1;
+  int dimensions = 3;
 };
 
 /// What one stage of a force reads and writes, beside the numbered slots.

@@ -34,6 +34,7 @@ class Preparation : forcelink_setup {
                         next_number,
                         declare_cutoff,
                         given.type_count,
+                        given.dimensions,
                         factors_of(given.units).boltzmann,
                         factors_of(given.units).inertia},
         code_(code),

@@ -113,9 +113,9 @@ Cluster::Values Cluster::evaluate(Device& device, Precision precision, bool at_r
 
   Engine engine(model, device);
   engine.advance(model.clock.dt > 0 ? steps : 0);
-  std::vector<Reading> readings(system_.ids.size());
-  Values values{.energy = engine.measure(readings).sums[Tally::potential]};
-  for (const Reading& reading : readings) {
+  const Measurement found = engine.measure({.readings = true});
+  Values values{.energy = found.tally.sums[Tally::potential]};
+  for (const Reading& reading : found.readings.get()) {
     values.positions.push_back(reading.position);
     values.forces.push_back(reading.force);
   }

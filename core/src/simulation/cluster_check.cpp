@@ -201,12 +201,15 @@ class ClusterCheck {
         }
         linear.note(norm(force), largest(values.forces), [&] {
           return fmt::format(
-              "{}, the forces add up to {:.3g} where the largest is {:.3g}. If that is meant, give the law "
-              "`static constexpr bool reciprocal = false`",
-              place(cluster), norm(force), largest(values.forces));
+              "{}, the forces add up to {:.3g} where the largest is {:.3g}. If that is meant, {}",
+              place(cluster), norm(force), largest(values.forces),
+              force_.formula() != nullptr ? R"(use "on" and "from")"
+                                          : "give the law `static constexpr bool reciprocal = false`");
         });
         angular.note(norm(moment + torque),
-                     norm(moment) + norm(torque) + 1e-6 * largest(values.forces) * cluster.gap(), [&] {
+                     norm(moment) + norm(torque) + 1e-3 * largest(values.torques) +
+                         1e-6 * largest(values.forces) * cluster.gap(),
+                     [&] {
                        return fmt::format(
                            "{}, angular momentum is not conserved: the forces have a moment of {:.3g} and "
                            "the torques add up to {:.3g}, which leaves {:.3g}",

@@ -1,11 +1,14 @@
 #include "simulation/device.hpp"
 
+#include <unistd.h>
+
 #include <charconv>
 
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
 #include "cpu/cpu_backend.hpp"
+#include "cuda/tuning.hpp"
 #include "plugins/plugin_force.hpp"
 #include "text/names.hpp"
 
@@ -83,9 +86,29 @@ std::optional<std::string> Device::admit(const Force& force) {
   return versions + ", so this run uses table dispatch, which is slower";
 }
 
+void Device::require_room(const Footprint& footprint) const {
+  const auto require = [&](double needed, double present, const std::string& holder) {
+    if (needed <= present) return;
+    throw InputError(fmt::format(
+        "{:.0f} particles{} need about {:.1f} GiB of memory, and {} has {:.1f} GiB", footprint.particles,
+        footprint.neighbors > 0 ? fmt::format(" with {:.0f} neighbours each", footprint.neighbors) : "",
+        needed / 0x1p30, holder, present / 0x1p30));
+  };
+  const double working = footprint.working(precision_);
+  if (gpu_) require(working, static_cast<double>(gpu_->memory), fmt::format("gpu:{}", gpu_->index));
+  const double staging = footprint.staging(precision_);
+  require(gpu_ ? staging : std::max(staging, working),
+          static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE)),
+          "the host");
+}
+
 std::unique_ptr<Backend> Device::make_backend(const Task& task) {
   if (gpu_) return cuda::make_backend(task, precision_, dispatch_, *gpu_);
   return cpu::make_backend(task, precision_, threads_, instruction_set_);
+}
+
+double Device::skin_factor(std::size_t particles) const {
+  return gpu_ ? cuda::tuning_for(particles, gpu_->multiprocessors).skin_factor : 1;
 }
 
 GpuCompiler Device::gpu_compiler() const { return gpu_ ? cuda::source_compiler(dispatch_) : GpuCompiler{}; }

@@ -7,6 +7,7 @@
 #include <forcelink/options.hpp>
 
 #include "cuda/cuda_backend.hpp"
+#include "model/footprint.hpp"
 #include "plugins/instruction_set.hpp"
 
 namespace forcelink {
@@ -22,7 +23,13 @@ class Device {
   /// Throws an ArgumentError if the force cannot run here. Returns what the user should know of how it will.
   std::optional<std::string> admit(const Force& force);
 
+  /// Throws an InputError, with the size that is needed, if the GPU or the host has less memory than that.
+  void require_room(const Footprint& footprint) const;
+
   [[nodiscard]] std::unique_ptr<Backend> make_backend(const Task& task);
+
+  /// What the default skin is multiplied by.
+  [[nodiscard]] double skin_factor(std::size_t particles) const;
 
   /// For a source's GPU code; nothing on the CPU.
   [[nodiscard]] GpuCompiler gpu_compiler() const;

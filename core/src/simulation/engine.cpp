@@ -1,6 +1,7 @@
 #include "simulation/engine.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
@@ -9,14 +10,39 @@
 #include "simulation/diagnosis.hpp"
 
 namespace forcelink {
+namespace {
 
-Engine::Engine(Model& model, Device& device, std::optional<ExactState> exact)
+/// Adds the time for which it lives to a phase, if there is a profile.
+class Stopwatch {
+ public:
+  Stopwatch(Profile* profile, Profile::Phase Profile::*phase)
+      : phase_(profile != nullptr ? &(profile->*phase) : nullptr) {}
+  Stopwatch(const Stopwatch&) = delete;
+  Stopwatch& operator=(const Stopwatch&) = delete;
+  ~Stopwatch() {
+    if (phase_ == nullptr) return;
+    phase_->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+    phase_->count += count;
+  }
+
+  std::uint64_t count = 1;
+
+ private:
+  Profile::Phase* phase_;
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace
+
+Engine::Engine(Model& model, Device& device, std::optional<ExactState> exact, Profile* profile)
     : model_(model),
       device_(device),
+      profile_(profile),
       plan_(model),
       longest_cutoff_(std::ranges::max(plan_.cutoffs)),
       protocol_(model, plan_),
       contact_room_(plan_) {
+  const Stopwatch watch(profile_, &Profile::setup);
   Box box = model.system->box;
   if (!exact || exact->terms != terms()) {
     geometry_ = make_geometry(box, room_for(*model.system, longest_cutoff_));
@@ -36,7 +62,9 @@ Engine::Engine(Model& model, Device& device, std::optional<ExactState> exact)
 void Engine::advance(std::uint64_t steps) {
   while (steps > 0 && bath().descent.converged == 0) {
     refresh_neighbors();
+    Stopwatch watch(profile_, &Profile::steps);
     const Advance done = backend_->advance(model_.clock, steps);
+    watch.count = done.steps;
     model_.clock.step += done.steps;
     steps -= done.steps;
     list_is_stale_ = done.list_is_stale;
@@ -48,22 +76,22 @@ void Engine::advance(std::uint64_t steps) {
   }
 }
 
-Tally Engine::measure(std::span<Reading> readings, std::int32_t first_part) {
+Measurement Engine::measure(const MeasureRequest& request) {
   refresh_neighbors();  // the next step would do so anyway, from the same positions
-  const Measurement found = backend_->measure(model_.clock.now(), readings, first_part);
+  const Stopwatch watch(profile_, &Profile::measurements);
+  Measurement found = backend_->measure(model_.clock.now(), request);
   throw_if_failed(found.culprit);
-  return found.tally;
+  return found;
 }
 
-std::vector<Reading> Engine::read_particles() {
+Readings Engine::read_particles() {
   if (box_has_room()) {
     refresh_neighbors();
   } else {
     backend_->rebuild_neighbors();  // the run is over, and its last positions can still be read
   }
-  std::vector<Reading> readings(plan_.classes.size());
-  backend_->measure(model_.clock.now(), readings, Tally::no_part);
-  return readings;
+  const Stopwatch watch(profile_, &Profile::measurements);
+  return backend_->measure(model_.clock.now(), {.readings = true}).readings;
 }
 
 MeasuredColumns Engine::read_columns() {
@@ -72,10 +100,10 @@ MeasuredColumns Engine::read_columns() {
 }
 
 void Engine::add_missing_attributes(System& system) const {
-  for (const std::string& name : plan_.columns.moving)
-    system.attributes.try_emplace(name, values_of(system, name));
-  for (const std::string& name : plan_.columns.written)
-    system.attributes.try_emplace(name, system.ids.size());
+  for (const auto* names : {&plan_.columns.moving, &plan_.columns.written}) {
+    for (const std::string& name : *names)
+      system.attributes.try_emplace(name, values_of(system, name)).first->second.resize(system.ids.size());
+  }
 }
 
 Contacts Engine::contacts() { return plan_.columns.layout.history_size > 0 ? exact().contacts : Contacts(); }
@@ -98,8 +126,12 @@ std::unique_ptr<Geometry> Engine::make_geometry(const Box& box, const Vector& ro
         "step {}: the box has shrunk to a width of {:.6g}, which is less than twice the cutoff of {:g}",
         model_.clock.step, width, longest_cutoff_));
   }
-  return std::make_unique<Geometry>(
-      box, room, Geometry::Wanted{plan_.class_sizes, plan_.cutoffs, model_.skin, protocol_.scheme.moves_box});
+  auto geometry = std::make_unique<Geometry>(
+      box, room,
+      Geometry::Wanted{plan_.class_sizes, plan_.cutoffs, model_.skin, protocol_.scheme.moves_box,
+                       device_.skin_factor(plan_.classes.size())});
+  device_.require_room(Footprint::of(plan_, *geometry));
+  return geometry;
 }
 
 bool Engine::box_has_room() const { return longest_cutoff_ <= least_width(box()) / 2; }
@@ -108,17 +140,30 @@ void Engine::load(const ExactParticles& particles, const Bath& bath) {
   backend_ = device_.make_backend({plan_, *geometry_, protocol_});
   backend_->load(pack(particles, model_, plan_, *geometry_, contact_room_), bath);
   list_is_stale_ = false;
+  note_lists();
 }
 
 void Engine::refresh_neighbors() {
   if (!bath().stretch_is_within(geometry_->least_stretch, geometry_->most_stretch)) follow_box();
-  if (list_is_stale_) backend_->rebuild_neighbors();
+  if (!list_is_stale_) return;
+  const Stopwatch watch(profile_, &Profile::lists);
+  backend_->rebuild_neighbors();
   list_is_stale_ = false;
+  note_lists();
+}
+
+/// This also waits for a GPU, so that the lists' time is not taken for the steps'.
+void Engine::note_lists() {
+  if (profile_ == nullptr) return;
+  profile_->skin = geometry_->skin;
+  profile_->list_length =
+      static_cast<double>(backend_->list_entries()) / static_cast<double>(plan_.classes.size());
 }
 
 /// Takes the box as it is now for the one that lists are made in. It is seldom needed, so it simply starts
 /// afresh.
 void Engine::follow_box() {
+  const Stopwatch watch(profile_, &Profile::setup);
   const Box now = box();
   // A piston that is in balance strains the box by far less than this in a step.
   if (protocol_.scheme.has_piston && !bath().stretch_is_within(0.5, 2)) {

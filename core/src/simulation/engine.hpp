@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <optional>
-#include <span>
 #include <vector>
 
 #include "model/backend.hpp"
@@ -14,17 +13,17 @@ namespace forcelink {
 /// Steps a model on a device. While it lives, only the model's clock changes.
 class Engine {
  public:
-  /// Starts from the model's system, or goes on from `exact` if that was saved on the same terms.
-  Engine(Model& model, Device& device, std::optional<ExactState> exact = {});
+  /// Starts from the model's system, or goes on from `exact` if that was saved on the same terms. It adds to
+  /// `profile`, unless that is null.
+  Engine(Model& model, Device& device, std::optional<ExactState> exact = {}, Profile* profile = nullptr);
 
   /// Stops early if FIRE has converged.
   void advance(std::uint64_t steps);
 
-  /// The totals now. `readings` is empty, or has room for every particle.
-  Tally measure(std::span<Reading> readings = {}, std::int32_t first_part = Tally::no_part);
+  Measurement measure(const MeasureRequest& request = {});
 
   /// Every particle, even if the forces on some have failed.
-  std::vector<Reading> read_particles();
+  Readings read_particles();
 
   /// As of the last measurement. Empty if no attribute changes.
   MeasuredColumns read_columns();
@@ -49,11 +48,13 @@ class Engine {
   void load(const ExactParticles& particles, const Bath& bath);
   ExactParticles exact() { return exact_particles(backend_->copy_to_host(), plan_.columns); }
   void refresh_neighbors();
+  void note_lists();
   void follow_box();
   void throw_if_failed(Culprit culprit);
 
   Model& model_;
   Device& device_;
+  Profile* profile_;
   ForcePlan plan_;
   double longest_cutoff_;
   Protocol protocol_;

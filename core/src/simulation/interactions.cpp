@@ -41,6 +41,12 @@ void check_cutoff(const Interaction& interaction, const Interaction::Part& part,
                           force.title() + " has none here, so the box must be open along every axis");
     if (force.gives(FORCELINK_HISTORY))
       throw ArgumentError("cutoff", force.title() + " keeps a history for each pair, so it needs one");
+    for (const Vector& position : model.system->positions) {
+      const double distance = norm(as_triple(position) - as_triple(model.system->positions[0]));
+      if (distance > 1 && !fits(100 * distance * distance, model.precision))  // with room to spread
+        throw ArgumentError("cutoff", fmt::format("there is none, and the square of the distance {:.3g} {}",
+                                                  distance, beyond_precision));
+    }
     return;
   }
   const double cutoff = interaction.longest_cutoff(part, *model.system);
@@ -232,6 +238,7 @@ void complete(Interaction& interaction, const Model& model, const Box& box, Sets
   if (reach_of(interaction.cutoff) != Reach::unlimited && interaction.cutoff.distance)
     check_positive("cutoff", *interaction.cutoff.distance);
   interaction.units = system.units;
+  interaction.dimensions = box.dimensions;
   interaction.type_count = 1;
   for (std::size_t i = 0; i < system.types.size(); ++i) {
     if (interaction.is_bonded() || interaction.first->members[i] || interaction.second->members[i])

@@ -23,8 +23,8 @@ Observables observables_from(const Tally& tally, const Model& model, const Box& 
   return now;
 }
 
-System state_from(const std::shared_ptr<const System>& start, const Box& box,
-                  const std::vector<Reading>& readings) {
+System state_from(const std::shared_ptr<const System>& start, const Box& box, const Readings& from_device) {
+  const std::vector<Reading>& readings = from_device.get();
   System system = *start;
   system.box = box;
   for (std::size_t i = 0; i < readings.size(); ++i) {

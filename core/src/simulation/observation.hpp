@@ -2,17 +2,14 @@
 #pragma once
 
 #include <memory>
-#include <vector>
 
-#include "model/model.hpp"
-#include "physics/tally.hpp"
+#include "model/backend.hpp"
 
 namespace forcelink {
 
 Observables observables_from(const Tally& tally, const Model& model, const Box& box, double freedoms);
 
-System state_from(const std::shared_ptr<const System>& start, const Box& box,
-                  const std::vector<Reading>& readings);
+System state_from(const std::shared_ptr<const System>& start, const Box& box, const Readings& from_device);
 
 /// The model's system, with the velocities that its first step will see.
 System starting_state(const Model& model);

@@ -62,6 +62,18 @@ std::vector<std::string> remarks_on(const Interaction& interaction, const Model&
   const bool is_motor = interaction.scope == Scope::field && needs_turning(force);
   if (!force.info().has_energy && force.routine(FORCELINK_STAGE_FORCE) && !is_motor)
     remarks.emplace_back("gives only a force, and adds nothing to the energy");
+  if (force.info().has_energy && reads_orientation(force) && !force.gives(FORCELINK_TORQUE))
+    remarks.emplace_back(
+        "reads orientations and has an energy, but gives no torque. One is derived from an energy that takes "
+        "Orientations<T>");
+  // A table often runs on past the cutoff that is wanted.
+  for (const Interaction::Part& part : interaction.parts) {
+    const Cutoff& own = part.law->cutoff;
+    if (!force.is_plain() && interaction.has_cutoff() && own.attribute.empty() && own.distance &&
+        *own.distance * (1 - 1e-6) > part.cutoff.distance)
+      remarks.push_back(
+          fmt::format("reaches to {:.6g}, and is cut off at {:g}", *own.distance, *part.cutoff.distance));
+  }
   if (force.uses_float() && model.precision == Precision::full)
     remarks.emplace_back(
         "is written with float and stays in single precision; forcelink::real would follow the run's");
@@ -86,6 +98,19 @@ std::vector<std::string> remarks_on(const Interaction& interaction, const Model&
 std::vector<std::string> remarks_on(const Model& model) {
   const System& system = *model.system;
   std::vector<std::string> remarks;
+  const auto any_force = [&](const auto& test) {
+    return std::ranges::any_of(model.interactions,
+                               [&](const Interaction& entry) { return test(*entry.force); });
+  };
+  const bool rescales =
+      std::holds_alternative<Nvt>(model.integrator) || std::holds_alternative<Npt>(model.integrator);
+  if (rescales && std::ranges::all_of(system.velocities, [](const Vector& v) { return v == Vector{}; }))
+    remarks.emplace_back("all velocities are 0, and nvt and npt only rescale them: start from a temperature");
+  if (rescales && any_force(needs_turning) &&
+      !any_force([](const Force& force) { return force.gives(FORCELINK_TORQUE); }))
+    remarks.emplace_back(
+        "no torque shares energy with the spins, so nvt and npt hold only the mean of the rotational and the "
+        "translational temperature: langevin holds both");
   note_idle_groups(system.bonds, "bonds", Scope::bond, 0, model, remarks);
   note_idle_groups(system.angles, "angles", Scope::angle, 0, model, remarks);
   note_idle_groups(system.dihedrals, "dihedrals", Scope::dihedral, 0, model, remarks);

@@ -26,6 +26,7 @@ class Simulation::Impl {
               .precision = options.precision},
         registry(options.plugin_folders),
         device(options),
+        is_profiled_(options.profile),
         on_message_(std::move(options.on_message)) {
     tell("device: " + device.description());
   }
@@ -37,7 +38,7 @@ class Simulation::Impl {
   [[nodiscard]] bool has_moved() const { return !model.clock.is_at_start() || converged(); }
 
   Engine& engine() {
-    if (!engine_) engine_.emplace(model, device);
+    if (!engine_) start_engine({});
     return *engine_;
   }
 
@@ -48,7 +49,7 @@ class Simulation::Impl {
     const bool at_start = model.clock.is_at_start();
     if (at_start && std::ranges::none_of(model.interactions, changes_attributes))
       return std::async(std::launch::deferred, starting_state, model);
-    std::vector<Reading> readings = engine().read_particles();
+    Readings readings = engine().read_particles();
     std::future<System> state =
         at_start ? std::async(std::launch::deferred, starting_state, model)
                  : std::async(std::launch::deferred, state_from, model.system, box(), std::move(readings));
@@ -100,7 +101,7 @@ class Simulation::Impl {
     model.contacts = {};
     model.clock.step = model.clock.start_step = snapshot.step;
     model.clock.start_time = snapshot.time;
-    engine_.emplace(model, device, std::move(exact));
+    start_engine(std::move(exact));
   }
 
   /// `interaction` with this force, ready to run. Nothing is changed.
@@ -148,12 +149,18 @@ class Simulation::Impl {
   ForceRegistry registry;
   Sets sets;
   Device device;
+  Profile profile;
 
  private:
+  void start_engine(std::optional<ExactState> exact) {
+    engine_.emplace(model, device, std::move(exact), is_profiled_ ? &profile : nullptr);
+  }
+
   void tell(const std::string& text) const {
     if (on_message_) on_message_(text);
   }
 
+  bool is_profiled_;
   std::function<void(const std::string&)> on_message_;
   std::set<std::string> warnings_;
   std::optional<Engine> engine_;
@@ -284,11 +291,6 @@ void Simulation::simulate(std::uint64_t steps) {
   const Model& model = impl_->model;
   if (model.clock.dt == 0)
     throw InputError("there is no integrator: call set_integrator() before simulate()");
-  const bool rescales =
-      std::holds_alternative<Nvt>(model.integrator) || std::holds_alternative<Npt>(model.integrator);
-  if (rescales && model.clock.is_at_start() &&
-      std::ranges::all_of(model.system->velocities, [](const Vector& v) { return v == Vector{}; }))
-    impl_->warn("all velocities are 0, and nvt and npt only rescale them: start from a temperature");
   if (model.clock.is_at_start()) {
     for (const std::string& remark : remarks_on(model)) impl_->warn(remark);
   }
@@ -299,6 +301,8 @@ bool Simulation::converged() const { return impl_->converged(); }
 
 std::string Simulation::device() const { return impl_->device.description(); }
 
+Profile Simulation::profile() const { return impl_->profile; }
+
 Box Simulation::box() const { return impl_->box(); }
 
 std::size_t Simulation::particle_count() const { return impl_->start().ids.size(); }
@@ -307,14 +311,15 @@ std::uint64_t Simulation::step() const { return impl_->model.clock.step; }
 
 Observables Simulation::observe() {
   Engine& engine = impl_->engine();
-  const Tally tally = engine.measure();
+  const Tally tally = engine.measure().tally;
   return observables_from(tally, impl_->model, engine.box(), engine.freedoms());
 }
 
 std::vector<double> Simulation::energies() {
   std::vector<double> energies;
   while (energies.size() < interaction_count()) {
-    const Tally tally = impl_->engine().measure({}, static_cast<std::int32_t>(energies.size()));
+    const Tally tally =
+        impl_->engine().measure({.first_part = static_cast<std::int32_t>(energies.size())}).tally;
     energies.insert(energies.end(), tally.sums + Tally::parts, tally.sums + Tally::parts + Tally::part_count);
   }
   energies.resize(interaction_count());
@@ -322,11 +327,10 @@ std::vector<double> Simulation::energies() {
 }
 
 std::vector<Vector> Simulation::forces() {
-  std::vector<Reading> readings(particle_count());
-  impl_->engine().measure(readings);
+  const Readings readings = impl_->engine().measure({.readings = true}).readings;
   std::vector<Vector> forces;
-  forces.reserve(readings.size());
-  for (const Reading& reading : readings) forces.push_back(as_vector(reading.force));
+  forces.reserve(particle_count());
+  for (const Reading& reading : readings.get()) forces.push_back(as_vector(reading.force));
   return forces;
 }
 

@@ -69,6 +69,8 @@ void displace_sites(System& system, double jitter, std::uint64_t seed) {
 
 int lattice_dimensions(const std::string& kind) { return unit_cell(kind).dimensions; }
 
+std::size_t lattice_sites(const std::string& kind) { return unit_cell(kind).basis.size(); }
+
 System make_lattice(const Lattice& lattice) {
   UnitCell cell = unit_cell(lattice.kind);
   const std::array<std::uint64_t, 3> cells = checked_copies("cells", lattice.cells, cell.dimensions);

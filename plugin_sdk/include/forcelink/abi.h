@@ -206,6 +206,7 @@ typedef struct forcelink_setup {
   /* Declares the cutoff: `value`, which may be infinite, or `value` times a pair's mean of `attribute`. */
   void (*set_cutoff)(const struct forcelink_setup* setup, double value, const char* attribute);
   uint32_t type_count; /* "type" is below this for the particles that the law will meet */
+  int32_t dimensions;  /* of the box: 2 or 3 */
   double boltzmann;    /* energy per temperature, in the run's units */
   double inertia;      /* energy per (mass times velocity squared) */
 } forcelink_setup;
@@ -215,9 +216,8 @@ typedef struct forcelink_setup {
 typedef int32_t forcelink_lifetime_function(const void* law, int32_t begin);
 
 enum forcelink_flag {
-  FORCELINK_HAS_ENERGY = 1, /* without it, the energy is 0 */
-  FORCELINK_USES_FLOAT = 2  /* the author wrote `float`, so the result is single precision in any case */
-  ,
+  FORCELINK_HAS_ENERGY = 1,    /* without it, the energy is 0 */
+  FORCELINK_USES_FLOAT = 2,    /* the author wrote `float`, so the result is single precision in any case */
   FORCELINK_NOT_RECIPROCAL = 4 /* the force on j need not be minus that on i */
 };
 

@@ -15,6 +15,18 @@ inline constexpr int argument_law_bytes = 512;
 
 constexpr uint32_t block_count(uint32_t threads) { return (threads + block_size - 1) / block_size; }
 
+/// A thread for each particle leaves most of the GPU idle in a small system, and its long list is then all
+/// waiting. So a block may have several threads for each of its particles, in different warps, which each do
+/// a share of the work.
+struct Shape {
+  uint32_t particles = block_size, shares = 1;
+
+  [[nodiscard]] constexpr uint32_t threads() const { return particles * shares; }
+  [[nodiscard]] constexpr uint32_t blocks(uint32_t count) const {
+    return (count + particles - 1) / particles;
+  }
+};
+
 /// Four neighbours of one particle, which pads its last group with its own index.
 struct alignas(16) NeighborGroup {
   uint32_t indices[group_size];
@@ -50,6 +62,8 @@ struct Control {
   uint32_t links_placed[link_widths] = {};
   uint32_t thrown_away = 0;  ///< the last step that ran
   Bath bath;
+
+  FORCELINK_SHARED void clear() { *this = {.bath = bath}; }
 };
 
 template <class Real> struct alignas(16) PassArguments {

@@ -19,6 +19,7 @@ template <class Program, class Term> class EarlyPass : Encounters<Program> {
       Base::for_each_other([&](const auto& pair) { add(pair); }, [] {});
     } else if constexpr (Sum::exists) {
       Base::for_each_neighbor([&](const auto& pair) { add(pair); }, [](const auto*) {});
+      Sum::for_each_output([&](int slot, const Wire&) { Program::Threads::add_up(totals_[slot]); });
     }
   }
 

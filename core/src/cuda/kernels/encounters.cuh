@@ -4,6 +4,7 @@
 // says is known at compile time, so a run pays only for what its forces use.
 #pragma once
 
+#include "cuda/kernels/sharing.cuh"
 #include "cuda/kernels/terms.cuh"
 
 namespace forcelink::cuda {
@@ -25,18 +26,20 @@ template <class Program> class Encounters {
     Real mass;  ///< of j; only for_each_other() sets it
   };
 
-  /// Calls each(pair) for every entry of the list, and four(pairs) for each group of them. Some are past the
-  /// cutoff, and some are the particle itself.
+  /// Calls each(pair) for every entry of this thread's share of the list, and four(pairs) for each group of
+  /// them. Some are past the cutoff, and some are the particle itself.
   template <class Each, class Four>
   __device__ __forceinline__ void for_each_neighbor(Each each, Four four) const {
-    uint32_t groups_left = args_.list.group_counts[i_];
+    constexpr uint32_t shares = Program::Threads::shares;
+    const uint32_t share = Program::Threads::share();
+    const uint64_t first_row = args_.list.first_rows[i_ / warp_size] + share;
+    uint32_t groups_left = (args_.list.group_counts[i_] + shares - 1 - share) / shares;
     if (groups_left == 0) return;
-    const NeighborGroup* row =
-        args_.list.pool + uint64_t{args_.list.first_rows[i_ / warp_size]} * warp_size + i_ % warp_size;
+    const NeighborGroup* row = args_.list.pool + first_row * warp_size + i_ % warp_size;
     NeighborGroup next = stream_in(row);
     do {
       const NeighborGroup group = next;
-      if (--groups_left > 0) next = stream_in(row += warp_size);
+      if (--groups_left > 0) next = stream_in(row += shares * warp_size);
       Site<Real> others[group_size];
       Pair pairs[group_size];
 #pragma unroll
@@ -71,7 +74,8 @@ template <class Program> class Encounters {
       tile[threadIdx.x] = body(min(first + threadIdx.x, count - 1));
       __syncthreads();
       if (first != blockIdx.x * block_size && first + block_size <= count) {
-#pragma unroll 16
+        // Copies of the bytecode interpreter would take most of a minute to link.
+#pragma unroll(Program::fused ? 16 : 1)
         for (int k = 0; k < block_size; ++k) meet(first, k);
       } else {
 #pragma unroll 1
@@ -195,11 +199,11 @@ template <class Program> class Encounters {
   __device__ __forceinline__ Site<Real> site_of(uint32_t j) const {
     const Site<Real>* address = args_.particles.frame.sites + j;
     if constexpr (sizeof(Real) == 4) {
-      const uint4 words = __ldg(reinterpret_cast<const uint4*>(address));
+      const uint4 words = __ldca(reinterpret_cast<const uint4*>(address));
       return {words.x, words.y, words.z, words.w};
     } else {
-      const ulonglong2 xy = __ldg(reinterpret_cast<const ulonglong2*>(address));
-      const ulonglong2 rest = __ldg(reinterpret_cast<const ulonglong2*>(address) + 1);
+      const ulonglong2 xy = __ldca(reinterpret_cast<const ulonglong2*>(address));
+      const ulonglong2 rest = __ldca(reinterpret_cast<const ulonglong2*>(address) + 1);
       return {xy.x, xy.y, rest.x, rest.y};
     }
   }

@@ -1,4 +1,5 @@
-// The load on one particle: one thread walks its whole list, so sums have a fixed order and need no atomics.
+// The load on one particle: no other particle's threads add to it, so sums have a fixed order and need no
+// atomics.
 #pragma once
 
 #include "cuda/kernels/encounters.cuh"
@@ -9,6 +10,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   using Base = Encounters<Program>;
   using Real = typename Program::Real;
   using Pair = typename Base::Pair;
+  using Threads = typename Program::Threads;
   using Base::args_, Base::metric_, Base::i_;
 
  public:
@@ -20,6 +22,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       contacts = args.particles.contacts(i, measuring ? nullptr : args.next.contacts, history_size);
     if constexpr (Program::meets_all) add_all_pairs();
     if constexpr (Program::has(Scope::pair)) add_neighbors();
+    if (Threads::share() != 0) return;
     for_each_term<Scope::field>([&]<class Term>(Term) { add_field<Term>(); });
     for_each_term<Scope::wall>([&]<class Term>(Term) { add_wall<Term>(); });
     if constexpr (Program::has(Scope::bond)) add_groups<Scope::bond>();
@@ -71,6 +74,13 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
             if constexpr (Term::interpreted_in_groups) add_interpreted<Term>(pairs);
           });
         });
+    Threads::add_up(load.force);
+    if constexpr (Program::scheme().columns.turns()) Threads::add_up(load.torque);
+    if constexpr (with_virial) Threads::add_up(load.virial);
+    if constexpr (measuring) {
+#pragma unroll
+      for (double& sum : tally.sums) Threads::add_up(sum);
+    }
   }
 
   template <class Term> __device__ __forceinline__ Real cutoff_squared(uint32_t cell, uint32_t j) const {

@@ -24,15 +24,17 @@ __device__ __forceinline__ Integration<Real> integration(const Arguments<Real>& 
   return {Program::scheme(), args.particles, args.roles, metric, args.now, args.drive, args.control->bath};
 }
 
-/// Calls use(work, i, metric) for this thread's particle. Where every particle meets every other, threads
-/// past the last do its work again, since the whole block must take part.
+/// Calls use(work, i, metric) once for each particle. Where the whole block must take part in the work,
+/// threads past the last particle do its work again.
 template <class Program, class Work, class Real, class Use>
 __device__ __forceinline__ void for_own_particle(const Arguments<Real>& args, Use use) {
-  const uint32_t i = blockIdx.x * block_size + threadIdx.x;
-  if (i >= args.particle_count && !Program::meets_all) return;
+  using Threads = typename Program::Threads;
+  constexpr bool together = Program::meets_all || Threads::shares > 1;
+  const uint32_t i = Threads::particle();
+  if (i >= args.particle_count && !together) return;
   const Metric<Real>& metric = metric_now<Program>(args);
-  const Work work(args, metric, Program::meets_all ? min(i, args.particle_count - 1) : i);
-  if (i < args.particle_count) use(work, i, metric);
+  const Work work(args, metric, together ? min(i, args.particle_count - 1) : i);
+  if (i < args.particle_count && Threads::share() == 0) use(work, i, metric);
 }
 
 /// Every thread that writes `halt_at` writes the same, and that halts no thread of this step.
@@ -67,7 +69,7 @@ template <class Program, class Real> __device__ __forceinline__ void step(const 
           report(args, &Control::crowded, i);
       });
   if constexpr (constexpr int count = Program::scheme().sum_count(); count > 0)
-    store_block_totals<count>(total.sums, args.block_sums);
+    store_block_totals<count, Program::Threads::threads>(total.sums, args.block_sums);
 }
 
 template <class Program, class Real> __device__ __forceinline__ void measure(const Arguments<Real>& args) {
@@ -79,7 +81,7 @@ template <class Program, class Real> __device__ __forceinline__ void measure(con
         if (!tally.add_particle(integration<Program>(args, metric), i, sum.load, args.readings))
           report(args, &Control::culprit, i);
       });
-  store_block_totals<Tally::slots>(tally.sums, args.block_sums);
+  store_block_totals<Tally::slots, Program::Threads::threads>(tally.sums, args.block_sums);
 }
 
 }  // namespace forcelink::cuda

@@ -24,8 +24,9 @@ template <int count, int threads> __device__ __forceinline__ double block_total(
 }
 
 /// Row k of `rows` gets each block's total of values[k].
-template <int count> __device__ __forceinline__ void store_block_totals(const double* values, double* rows) {
-  const double total = block_total<count, block_size>(values);
+template <int count, int threads>
+__device__ __forceinline__ void store_block_totals(const double* values, double* rows) {
+  const double total = block_total<count, threads>(values);
   if (threadIdx.x < count) rows[uint64_t{threadIdx.x} * gridDim.x + blockIdx.x] = total;
 }
 

@@ -4,7 +4,8 @@
 // then knows how many rows it needs, takes them from the pool, and unpacks the masks into whole rows in step.
 #pragma once
 
-#include "cuda/kernels/arguments.hpp"
+#include "cuda/kernels/overlap.cuh"
+#include "cuda/kernels/sharing.cuh"
 #include "physics/grid.hpp"
 
 namespace forcelink::cuda {
@@ -24,18 +25,17 @@ struct alignas(8) Hits {
   uint32_t first, near;
 };
 
-/// Enough for about 150 neighbours. A thread that has more searches a second time.
-inline constexpr int kept_hits = 18;
 /// Candidates are tested this many at a time, so the anchors need as many to spare at their end.
-inline constexpr int tests_at_once = 4;
+inline constexpr int tests_at_once = 8;
 
-template <bool tilted, bool one_range, bool excludes, class Visit>
+template <class Threads, bool tilted, bool one_range, bool excludes, class Visit>
 __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, Visit&& visit) {
+  const SearchShare share{Threads::share(), Threads::shares};
   const Anchor at = search.anchors[i];
   const float* ranges_squared = one_range ? nullptr : search.grids.ranges_squared(at);
   const LinkView& exclusions = search.list.links[0];
   const LinkSpan excluded = excludes ? exclusions.spans[i] : LinkSpan{};
-  search.grids.for_each_run<one_range>(at, search.bin_starts, [&](uint32_t begin, uint32_t end) {
+  search.grids.for_each_run<one_range>(at, search.bin_starts, share, [&](uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += 32) {
       const uint4* others = reinterpret_cast<const uint4*>(search.anchors + first);
       const int count = min(end - first, 32U);
@@ -45,7 +45,7 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
       for (; tested < count; tested += tests_at_once, others += tests_at_once) {
 #pragma unroll
         for (int k = 0; k < tests_at_once; ++k) {
-          const uint4 other = __ldg(others + k);
+          const uint4 other = __ldca(others + k);
           const float limit = one_range ? 1 : ranges_squared[other.w];
           const float beyond =
               distance_squared<tilted>(search.grids.anchor_to_range, at, {other.x, other.y, other.z, 0}) -
@@ -55,7 +55,7 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
       }
       near = candidates_only(__brev(near) >> (32 - tested), first, end, i);
       for (uint32_t k = 0; k < excluded.count && near != 0; ++k)
-        near = without(near, first, __ldg(exclusions.words + excluded.first + k));
+        near = without(near, first, exclusions.words[excluded.first + k]);
       if (near != 0) visit(Hits{first, near});
     }
   });
@@ -67,62 +67,112 @@ __device__ __forceinline__ uint32_t take_first(Hits& hits) {
   return j;
 }
 
-template <bool tilted, bool one_range, bool excludes>
-__global__ void __launch_bounds__(block_size) list_neighbors(const __grid_constant__ Search search) {
-  __shared__ Hits kept[kept_hits][block_size];
-  const uint32_t i = blockIdx.x * block_size + threadIdx.x;
-  const uint32_t lane = i % warp_size;
-  uint32_t neighbor_count = 0;
-  uint32_t hit_count = 0;
+/// The first row of the warp's stretch, which may pass the end of the pool. Where it lies differs from run to
+/// run, and no result depends on it.
+template <class Threads> __device__ __forceinline__ uint64_t take_rows(const Search& search, uint32_t rows) {
+  unsigned long long taken = 0;
+  if (Threads::share() == 0 && threadIdx.x % warp_size == 0)
+    taken = atomicAdd(reinterpret_cast<unsigned long long*>(&search.control->rows_needed), rows);
+  uint64_t first_row = 0;
+  Threads::exchange(__shfl_sync(~0U, taken, 0), [&](uint32_t, uint64_t row) { first_row += row; });
+  return first_row;
+}
+
+/// Writes rows `begin` to `end` of particle i's column, from those of its kept hits that `slots` has a bit
+/// for.
+template <uint32_t stride>
+__device__ __forceinline__ void unpack_rows(const Hits* kept, uint32_t slots, uint32_t begin, uint32_t end,
+                                            uint32_t i, NeighborGroup* column) {
+  Hits hits{};
+  const auto refill = [&] {
+    if (hits.near != 0 || slots == 0) return;
+    hits = kept[(__ffs(slots) - 1) * stride];
+    slots &= slots - 1;
+  };
+  if (begin > 0) {
+    uint32_t to_skip = begin * group_size;
+    for (refill(); to_skip >= __popc(hits.near); refill()) {
+      to_skip -= __popc(hits.near);
+      hits.near = 0;
+    }
+    for (; to_skip > 0; --to_skip) take_first(hits);
+  }
+  for (uint32_t row = begin; row < end; ++row) {
+    uint32_t j[group_size];
+#pragma unroll
+    for (uint32_t& index : j) {
+      refill();
+      index = hits.near != 0 ? take_first(hits) : i;
+    }
+    __stcs(reinterpret_cast<uint4*>(column + row * warp_size), {j[0], j[1], j[2], j[3]});
+  }
+}
+
+/// What one search found for a particle.
+struct Finds {
+  uint32_t count;
+  uint32_t slots;  ///< bit k is set if slot k keeps some of them; all bits, if they did not fit
+};
+
+template <class Threads, bool tilted, bool one_range, bool excludes>
+__global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_constant__ Search search) {
+  // Enough for about 150 neighbours. A particle that has more is searched a second time.
+  constexpr uint32_t own_slots = Threads::shares == 1 ? 18 : 21 / Threads::shares;
+  constexpr uint32_t too_many = ~0U;
+  static_assert(own_slots * Threads::shares < 32, "each slot needs a bit, and one must be left over");
+  __shared__ Hits kept[own_slots * Threads::shares][Threads::particles];
+  wait_for_earlier_kernels();
+  const uint32_t i = Threads::particle();
+  const SearchShare share{Threads::share(), Threads::shares};
+  const uint32_t first_slot = share.index * own_slots;
+  uint32_t found = 0;
+  uint32_t used = 0;
   if (i < search.particle_count) {
-    for_each_hit<tilted, one_range, excludes>(search, i, [&](const Hits& hits) {
-      if (hit_count < kept_hits) kept[hit_count][threadIdx.x] = hits;
-      ++hit_count;
-      neighbor_count += __popc(hits.near);
+    for_each_hit<Threads, tilted, one_range, excludes>(search, i, [&](const Hits& hits) {
+      if (used < own_slots) kept[first_slot + used][Threads::place()] = hits;
+      ++used;
+      found += __popc(hits.near);
     });
   }
 
-  const uint32_t group_count = (neighbor_count + 3) / 4;
+  Finds all{};
+  uint32_t written = 0;
+  Threads::exchange(Finds{found, used > own_slots ? too_many : ((1U << used) - 1) << first_slot},
+                    [&](uint32_t by, const Finds& its) {
+                      if (by == share.index) written = all.count;
+                      all = {all.count + its.count, all.slots | its.slots};
+                    });
+  const uint32_t group_count = (all.count + group_size - 1) / group_size;
   uint32_t rows = group_count;
   for (int distance = warp_size / 2; distance > 0; distance /= 2)
     rows = max(rows, __shfl_xor_sync(~0U, rows, distance));
-  // Where a warp's rows lie differs from run to run, and no result depends on it.
-  unsigned long long first_row = 0;
-  if (lane == 0)
-    first_row = atomicAdd(reinterpret_cast<unsigned long long*>(&search.control->rows_needed), rows);
-  first_row = __shfl_sync(~0U, first_row, 0);
+  const uint64_t first_row = take_rows<Threads>(search, rows);
   if (i >= search.particle_count) return;
   if (first_row + rows > search.pool_rows) {
     search.control->halt_at = 0;
     return;
   }
-  if (lane == 0) search.list.first_rows[i / warp_size] = uint32_t(first_row);
-  search.list.group_counts[i] = group_count;
-
-  NeighborGroup* column = search.list.pool + first_row * warp_size + lane;
-  if (hit_count <= kept_hits) {
-    Hits hits{};
-    uint32_t next = 0;
-    for (uint32_t row = 0; row < group_count; ++row, column += warp_size) {
-      uint32_t j[4];
-#pragma unroll
-      for (uint32_t& index : j) {
-        if (hits.near == 0 && next < hit_count) hits = kept[next++][threadIdx.x];
-        index = hits.near != 0 ? take_first(hits) : i;
-      }
-      __stcs(reinterpret_cast<uint4*>(column), {j[0], j[1], j[2], j[3]});
-    }
-  } else {
-    uint32_t written = 0;
-    const auto write = [&](uint32_t j) {
-      column[uint64_t{written / 4} * warp_size].indices[written % 4] = j;
-      ++written;
-    };
-    for_each_hit<tilted, one_range, excludes>(search, i, [&](Hits hits) {
-      while (hits.near != 0) write(take_first(hits));
-    });
-    while (written % 4 != 0) write(i);
+  if (share.index == 0) {
+    if (i % warp_size == 0) search.list.first_rows[i / warp_size] = uint32_t(first_row);
+    search.list.group_counts[i] = group_count;
   }
+
+  NeighborGroup* column = search.list.pool + first_row * warp_size + i % warp_size;
+  if (all.slots != too_many) {
+    const uint32_t begin = rows * share.index / share.count;
+    const uint32_t end = min(rows * (share.index + 1) / share.count, group_count);
+    if (begin < end)
+      unpack_rows<Threads::particles>(&kept[0][Threads::place()], all.slots, begin, end, i, column);
+    return;
+  }
+  const auto write = [&](uint32_t j) {
+    column[uint64_t{written / group_size} * warp_size].indices[written % group_size] = j;
+    ++written;
+  };
+  for_each_hit<Threads, tilted, one_range, excludes>(search, i, [&](Hits hits) {
+    while (hits.near != 0) write(take_first(hits));
+  });
+  while (share.index == share.count - 1 && written % group_size != 0) write(i);
 }
 
 }  // namespace forcelink::cuda

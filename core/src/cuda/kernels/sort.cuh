@@ -4,32 +4,39 @@
 #include <cub/block/block_scan.cuh>
 
 #include "cuda/kernels/arguments.hpp"
+#include "cuda/kernels/overlap.cuh"
 #include "physics/grid.hpp"
 
 namespace forcelink::cuda {
 
+/// `bin_sizes` must start at 0.
 template <class Real>
 __global__ void count_bins(Particles<Real> particles, uint32_t count, bool anchors_kept,
                            const __grid_constant__ Grids grids, uint32_t* bins, uint32_t* bin_sizes) {
+  wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i >= count) return;
   bins[i] = grids.bin_of(particles.next_anchor(i, anchors_kept));
   atomicAdd(bin_sizes + bins[i], 1);
 }
 
-/// Fills each bin from its end, and so leaves the bin's start behind.
-__global__ void fill_bins(const uint32_t* ranks, uint32_t count, const uint32_t* bins, uint32_t* bin_ends,
-                          uint32_t* binned_ranks) {
+/// Counts `bin_sizes` down to 0 again.
+__global__ void fill_bins(const uint32_t* ranks, uint32_t count, const uint32_t* bins,
+                          const uint32_t* bin_starts, uint32_t* bin_sizes, uint32_t* binned_ranks) {
+  wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
-  if (i < count) binned_ranks[atomicSub(bin_ends + bins[i], 1) - 1] = ranks[i];
+  if (i < count) binned_ranks[bin_starts[bins[i]] + atomicSub(bin_sizes + bins[i], 1) - 1] = ranks[i];
 }
 
-/// With no `bins`, the order stays as it is. `indices` gets the place of each rank, unless it is null.
+/// With no `bins`, the order stays as it is. `indices` gets the place of each rank, unless it is null. It
+/// clears `control` too, which saves a launch.
 template <class Real>
 __global__ void move_particles(Particles<Real> from, Particles<Real> to, uint32_t count, bool anchors_kept,
                                const uint32_t* bins, const uint32_t* bin_starts, const uint32_t* binned_ranks,
-                               uint32_t* indices) {
+                               uint32_t* indices, Control* control) {
+  wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
+  if (i == 0) control->clear();
   if (i >= count) return;
   const uint32_t rank = from.labels.ranks[i];
   const uint32_t place = bins == nullptr ? i : place_in_order(binned_ranks, bin_starts + bins[i], rank);
@@ -46,6 +53,7 @@ __global__ void __launch_bounds__(block_size)
   using Scan = cub::BlockScan<uint32_t, block_size>;
   __shared__ typename Scan::TempStorage scan_space;
   __shared__ uint32_t block_first;
+  wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   const uint32_t source = i < count ? starts[ranks[i]] : 0;
   LinkSpan span{0, i < count ? starts[ranks[i] + 1] - source : 0};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cuda/kernels/arguments.hpp"
+#include "cuda/kernels/overlap.cuh"
 #include "physics/bytecode.hpp"
 #include "physics/law_inputs.hpp"
 

@@ -50,6 +50,7 @@ class Setup {
         boltzmann(engine.boltzmann),
         inertia(engine.inertia),
         type_count(int(engine.type_count)),
+        dimensions(engine.dimensions),
         engine_(engine) {}
   Setup(const Setup&) = delete;
 
@@ -58,6 +59,7 @@ class Setup {
   const double boltzmann;  ///< energy per temperature, in the run's units
   const double inertia;    ///< energy per (mass times velocity squared): 1 in `lj` and `si` units
   const int type_count;    ///< the types of the particles that the law will meet are below this
+  const int dimensions;    ///< of the box
 
   /// Refuses the parameters, and leaves `prepare`, unless `condition` holds. `otherwise` is a string literal.
   static FORCELINK_FUNCTION void require(bool condition, const char* otherwise) {

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "io/config.hpp"
+
+namespace forcelink {
+
+/// Refuses a generated system that is too large for the device, before minutes have gone into making it.
+void refuse_if_too_large(const Config& config, const Options& options);
+
+}  // namespace forcelink

@@ -1,0 +1,62 @@
+#include "model/footprint.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "model/particle_arrays.hpp"
+#include "physics/tally.hpp"
+
+namespace forcelink {
+namespace {
+
+double volume_within(double range, int dimensions) {
+  return std::numbers::pi * range * range * (dimensions == 2 ? 1 : 4 * range / 3);
+}
+
+/// One particle's share of a ParticleArrays.
+double array_bytes(Precision precision) {
+  constexpr std::size_t in_any = sizeof(Anchor) + sizeof(std::uint32_t);
+  if (precision == Precision::full)
+    return in_any + sizeof(Site<double>) + sizeof(Motion<double>) + sizeof(double);
+  return in_any + sizeof(Site<float>) + sizeof(Triple<std::uint32_t>) + sizeof(Motion<float>) + sizeof(float);
+}
+
+}  // namespace
+
+Footprint Footprint::of_fluid(double particles, double density, int dimensions, double cutoff,
+                              std::optional<double> skin) {
+  if (!(density > 0 && cutoff > 0 && std::isfinite(cutoff))) return {particles};
+  const double range = cutoff + skin.value_or(default_skin(cutoff, std::pow(density, -1.0 / dimensions)));
+  return {particles, density * volume_within(range, dimensions)};
+}
+
+Footprint Footprint::of(const ForcePlan& plan, const Geometry& geometry) {
+  Footprint found{static_cast<double>(plan.classes.size())};
+  const Box& box = geometry.box;
+  // Along an open axis, the box says nothing of the density.
+  if (std::ranges::count(box.periodic, true) < box.dimensions) return found;
+  const std::vector<std::size_t>& sizes = plan.class_sizes;
+  for (std::size_t cell = 0; cell < plan.cutoffs.size(); ++cell) {
+    if (plan.cutoffs[cell] == 0) continue;
+    const double pairs =
+        static_cast<double>(sizes[cell / sizes.size()]) * static_cast<double>(sizes[cell % sizes.size()]);
+    found.neighbors += pairs / found.particles *
+                       volume_within(plan.cutoffs[cell] + geometry.skin, box.dimensions) / box.volume();
+  }
+  return found;
+}
+
+double Footprint::working(Precision precision) const {
+  constexpr double images_and_sorting = 28;
+  constexpr double padding = 1.1;  // a list is as long as the longest of those beside it
+  return particles * (2 * array_bytes(precision) + images_and_sorting + sizeof(Reading) +
+                      padding * neighbors * sizeof(std::uint32_t));
+}
+
+double Footprint::staging(Precision precision) const {
+  constexpr double in_system = 96;
+  return particles * (in_system + sizeof(ExactParticle) + array_bytes(precision));
+}
+
+}  // namespace forcelink
