@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 #include <utility>
 
 #include <fmt/format.h>
@@ -9,6 +8,7 @@
 
 #include "analysis/cell_list.hpp"
 #include "analysis/frame.hpp"
+#include "model/box.hpp"
 #include "physics/philox.hpp"
 
 namespace forcelink {
@@ -29,10 +29,6 @@ std::vector<std::uint32_t> choose_centers(const std::vector<bool>& members, std:
     sample[k] = all[(k * all.size() + (std::uint64_t{bits.a} << 32 | bits.b) % all.size()) / size];
   }
   return sample;
-}
-
-double ball_volume(double radius, int dimensions) {
-  return std::numbers::pi * radius * radius * (dimensions == 2 ? 1 : radius * 4 / 3);
 }
 
 }  // namespace

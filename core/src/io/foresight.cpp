@@ -1,10 +1,10 @@
 #include "io/foresight.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include <forcelink/plugins.hpp>
 
+#include "model/box.hpp"
 #include "simulation/device.hpp"
 #include "start/lattice.hpp"
 
@@ -17,20 +17,18 @@ struct Fluid {
   int dimensions = 3;
 };
 
-bool is_periodic(const std::array<bool, 3>& periodic, int dimensions) {
-  return std::count(periodic.begin(), periodic.begin() + dimensions, false) == 0;
-}
-
 Fluid filling(const Space& space, double count) {
   const int dimensions = space.dimensions == 2 ? 2 : 3;
-  return {count, is_periodic(space.periodic, dimensions) ? space.density.value_or(0) : 0, dimensions};
+  return {count, periodic_axes(space.periodic, dimensions) == dimensions ? space.density.value_or(0) : 0,
+          dimensions};
 }
 
 Fluid fluid_of(const Lattice& lattice) {
   auto count = static_cast<double>(lattice_sites(lattice.kind));
   for (const std::uint64_t cells : lattice.cells) count *= std::max(1.0, static_cast<double>(cells));
   const int dimensions = lattice_dimensions(lattice.kind);
-  const bool fills = is_periodic(lattice.periodic, dimensions) && lattice.box == Lattice().box;
+  const bool fills =
+      periodic_axes(lattice.periodic, dimensions) == dimensions && lattice.box == Lattice().box;
   return {count, fills ? lattice.density : 0, dimensions};
 }
 

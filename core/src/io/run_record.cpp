@@ -87,7 +87,7 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, const Sys
   RunRecord record{{.box = checkpoint.snapshot.system.box}};
   Unpacker unpack(sections.at("stage"));
   list_fields(record, unpack);
-  if (!unpack.at_end()) unpack(record.stage.solid_volume);  // which older checkpoints lack
+  unpack(record.stage.solid_volume);
 
   const std::size_t stage = record.stage.index;
   if (stage >= config.stages.size())

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include <fmt/format.h>
 
 #include "io/json_values.hpp"
 #include "model/attributes.hpp"
+#include "model/box.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -63,8 +63,7 @@ StageConfig read_stage(const JsonCursor& entry, const std::optional<IntegratorCo
 double BoxTarget::solid_volume(const System& system) const {
   if (!packing_fraction) return 0;
   double volume = 0;
-  for (const double d : values_of(system, diameter_name))
-    volume += std::numbers::pi * d * d * (system.box.dimensions == 2 ? 0.25 : d / 6);
+  for (const double d : values_of(system, diameter_name)) volume += ball_volume(d / 2, system.box.dimensions);
   if (volume == 0) place.fail(R"(the particles need a "diameter" above 0)");
   return volume;
 }
@@ -79,8 +78,7 @@ Lengths BoxTarget::lengths_from(const Box& start, std::size_t particles, double 
     return result;
   }
 
-  const auto axes =
-      static_cast<double>(std::count(start.periodic.begin(), start.periodic.begin() + dimensions, true));
+  const auto axes = static_cast<double>(periodic_axes(start.periodic, start.dimensions));
   if (axes == 0) place.fail("this scales the periodic axes, and the box has none");
   double factor = scale.value_or(1);
   if (density) factor = std::pow(static_cast<double>(particles) / (*density * start.volume()), 1 / axes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 namespace forcelink {
 namespace {
@@ -61,6 +62,14 @@ Vector widths(const Box& box) {
                                 : box.edges[k][k]);
   }
   return result;
+}
+
+int periodic_axes(const std::array<bool, 3>& periodic, int dimensions) {
+  return static_cast<int>(std::count(periodic.begin(), periodic.begin() + dimensions, true));
+}
+
+double ball_volume(double radius, int dimensions) {
+  return std::numbers::pi * radius * radius * (dimensions == 2 ? 1 : radius * 4 / 3);
 }
 
 double least_width(const Box& box) {

@@ -23,6 +23,12 @@ Vector in_edges(const Box& box, const Vector& position);
 /// The distances between opposite faces.
 Vector widths(const Box& box);
 
+/// How many of the first `dimensions` axes are periodic.
+int periodic_axes(const std::array<bool, 3>& periodic, int dimensions);
+
+/// In two dimensions, the area of a disc.
+double ball_volume(double radius, int dimensions);
+
 /// Across the periodic edges alone; infinite if there is none.
 double least_width(const Box& box);
 

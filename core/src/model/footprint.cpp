@@ -1,18 +1,13 @@
 #include "model/footprint.hpp"
 
-#include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "model/box.hpp"
 #include "model/particle_arrays.hpp"
 #include "physics/tally.hpp"
 
 namespace forcelink {
 namespace {
-
-double volume_within(double range, int dimensions) {
-  return std::numbers::pi * range * range * (dimensions == 2 ? 1 : 4 * range / 3);
-}
 
 /// One particle's share of a ParticleArrays.
 double array_bytes(Precision precision) {
@@ -28,21 +23,21 @@ Footprint Footprint::of_fluid(double particles, double density, int dimensions, 
                               std::optional<double> skin) {
   if (!(density > 0 && cutoff > 0 && std::isfinite(cutoff))) return {particles};
   const double range = cutoff + skin.value_or(default_skin(cutoff, std::pow(density, -1.0 / dimensions)));
-  return {particles, density * volume_within(range, dimensions)};
+  return {particles, density * ball_volume(range, dimensions)};
 }
 
 Footprint Footprint::of(const ForcePlan& plan, const Geometry& geometry) {
   Footprint found{static_cast<double>(plan.classes.size())};
   const Box& box = geometry.box;
   // Along an open axis, the box says nothing of the density.
-  if (std::ranges::count(box.periodic, true) < box.dimensions) return found;
+  if (periodic_axes(box.periodic, box.dimensions) < box.dimensions) return found;
   const std::vector<std::size_t>& sizes = plan.class_sizes;
   for (std::size_t cell = 0; cell < plan.cutoffs.size(); ++cell) {
     if (plan.cutoffs[cell] == 0) continue;
     const double pairs =
         static_cast<double>(sizes[cell / sizes.size()]) * static_cast<double>(sizes[cell % sizes.size()]);
     found.neighbors += pairs / found.particles *
-                       volume_within(plan.cutoffs[cell] + geometry.skin, box.dimensions) / box.volume();
+                       ball_volume(plan.cutoffs[cell] + geometry.skin, box.dimensions) / box.volume();
   }
   return found;
 }

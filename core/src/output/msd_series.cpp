@@ -66,8 +66,8 @@ void MsdSeries::restore(const std::string& bytes) {
     Report::Msd& curve = curves_.emplace_back(Report::Msd{config_.sets[k]});
     unpack(states[k].center, states[k].positions, curve.times, curve.values);
   }
-  // A stage that has been added since must not change what the columns mean. Older checkpoints lack this.
-  if (!unpack.at_end()) unpack(config_.drift);
+  // A stage that has been added since must not change what the columns mean.
+  unpack(config_.drift);
   for (std::size_t k = 0; k < members_.size(); ++k)
     displacements_.emplace_back(members_[k], std::move(states[k]), config_.drift);
 }
