@@ -140,6 +140,11 @@ inline bool conserves_energy(const Observables& start, const Observables& end) {
          end.kinetic_energy != start.kinetic_energy;
 }
 
+inline bool collapses(const Observables& start, const Observables& end) {
+  return std::abs(end.total_energy() - start.total_energy()) < 1e-4 * start.kinetic_energy &&
+         end.kinetic_energy > start.kinetic_energy;
+}
+
 /// Lennard-Jones as a function of this program.
 Function own_function();
 
@@ -165,7 +170,7 @@ inline const std::map<std::string, Workload> workloads = {
       .temperature = 0.073,
       .make = granular,
       .energy_spread = 0.4}},
-    {"gravity", {.sizes = {262144}, .make = stars, .judge = conserves_energy, .most_warm_up = 3}},
+    {"gravity", {.sizes = {262144}, .make = stars, .judge = collapses, .most_warm_up = 3}},
     {"user_lj", {{256000, 2048000}, -5.667, 0.698, 1, "user_lj", {}}},
     {"lj_27_types", {{256000}, -5.667, 0.698, 27, "lj", unit_lj}},
     {"custom", {{32000, 256000, 2048000}, -8.162, 0.784, 1, "custom", {}}},
