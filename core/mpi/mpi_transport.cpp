@@ -1,7 +1,7 @@
-// The one file that sees MPI. A failed call ends all processes.
+// The one file that sees MPI. A failed call ends all ranks.
 //
-// Every operation is non-blocking, so that the first process can wait for it and for an alarm at once. A
-// process that fails thus never leaves it waiting, and it alone reports.
+// Every operation is non-blocking, so that the first rank can wait for it and for an alarm at once. A
+// rank that fails thus never leaves it waiting, and it alone reports.
 #include <mpi.h>
 
 #include <algorithm>
@@ -88,10 +88,10 @@ class MpiTransport final : public Transport {
 
   /// The pieces of a long message arrive in order.
   void start(auto messages, auto begin) {
-    for (const auto& [process, bytes] : messages) {
+    for (const auto& [rank, bytes] : messages) {
       for (std::size_t done = 0; done < bytes.size(); done += longest_message) {
         const auto size = static_cast<int>(std::min(longest_message, bytes.size() - done));
-        begin(bytes.data() + done, size, MPI_BYTE, process, data_tag, world_, new_request());
+        begin(bytes.data() + done, size, MPI_BYTE, rank, data_tag, world_, new_request());
       }
     }
   }
@@ -122,7 +122,7 @@ class MpiTransport final : public Transport {
 
 }  // namespace
 
-extern "C" __attribute__((visibility("default"))) Transport* forcelink_join_processes() {
+extern "C" __attribute__((visibility("default"))) Transport* forcelink_join_ranks() {
   return new MpiTransport;
 }
 

@@ -10,7 +10,7 @@
 #include "formats/checkpoint.hpp"
 #include "formula/formula.hpp"
 #include "fuzz/mutate_json.hpp"
-#include "io/foresight.hpp"
+#include "run/memory_estimate.hpp"
 #include "support/files.hpp"
 #include "text/number_file.hpp"
 #include "text/packing.hpp"

@@ -1,4 +1,4 @@
-// Calls the laws of bonds, angles and dihedrals as the engine does, with no geometry.
+// Calls the potentials of bonds, angles and dihedrals as the engine does, with no geometry.
 
 #include <array>
 #include <cmath>
@@ -26,10 +26,10 @@ ForcePointer find(const ForceChoice& choice) {
 template <class Real> double output(const std::string& name, const Parameters& params, double input) {
   constexpr Precision precision = sizeof(Real) == 4 ? Precision::mixed : Precision::full;
   const ForcePointer force = find(name);
-  Law law = force->prepare(params, {precision});
-  for (const Law::Block& block : law.blocks) {
+  Potential potential = force->prepare(params, {precision});
+  for (const Potential::Block& block : potential.blocks) {
     const void* address = block.data.data();
-    std::memcpy(&law.bytes[block.pointer_offset], &address, sizeof address);
+    std::memcpy(&potential.bytes[block.pointer_offset], &address, sizeof address);
   }
   using Column = std::array<Real, FORCELINK_BATCH_MULTIPLE>;
   std::array<Column, FORCELINK_PAIR_INPUTS> columns{};
@@ -40,7 +40,7 @@ template <class Real> double output(const std::string& name, const Parameters& p
   }
   Column result{};
   const std::array<void*, FORCELINK_PAIR_OUTPUTS> outputs = {nullptr, result.data()};
-  force->evaluate({sizeof(forcelink_batch), FORCELINK_BATCH_MULTIPLE, law.bytes.data(), nullptr,
+  force->evaluate({sizeof(forcelink_batch), FORCELINK_BATCH_MULTIPLE, potential.bytes.data(), nullptr,
                    inputs.data(), outputs.data()},
                   precision, FORCELINK_CPU_BASELINE);
   return result[0];

@@ -20,8 +20,8 @@ struct Values {
   double energy, force;
 };
 
-/// `law(r, inputs)` is called with a float in `mixed`.
-Subject pair_with_inputs(double cutoff, auto law, bool uses_float = false) {
+/// `potential(r, inputs)` is called with a float in `mixed`.
+Subject pair_with_inputs(double cutoff, auto potential, bool uses_float = false) {
   Subject subject{
       .description = "law", .has_energy = true, .uses_float = uses_float, .cutoff = cutoff, .charges = {0}};
   subject.on_cpu = [=](const std::vector<Row>& inputs, Precision precision) {
@@ -30,7 +30,7 @@ Subject pair_with_inputs(double cutoff, auto law, bool uses_float = false) {
       EXPECT_EQ(in.size(), FORCELINK_PAIR_INPUTS);
       EXPECT_LT(sqrt(in[0]), cutoff * (1 - 2e-6));
       const auto evaluate = [&]<class T>(T r) {
-        const Values values = law(r, in);
+        const Values values = potential(r, in);
         outputs.push_back({static_cast<T>(values.energy), static_cast<T>(values.force) / r});
       };
       uses_float || precision == Precision::mixed ? evaluate(sqrt(static_cast<float>(in[0])))
@@ -41,14 +41,14 @@ Subject pair_with_inputs(double cutoff, auto law, bool uses_float = false) {
   return subject;
 }
 
-Subject pair(double cutoff, const auto& law, bool uses_float = false) {
+Subject pair(double cutoff, const auto& potential, bool uses_float = false) {
   return pair_with_inputs(
-      cutoff, [=](auto r, const Row&) { return law(r); }, uses_float);
+      cutoff, [=](auto r, const Row&) { return potential(r); }, uses_float);
 }
 
 /// For bonds that are now from 0.9 to 1.1 long.
-Subject bond(auto law) {
-  Subject subject = pair(INFINITY, law);
+Subject bond(auto potential) {
+  Subject subject = pair(INFINITY, potential);
   subject.kind = FORCELINK_KIND_BOND;
   subject.cutoff = 0;
   subject.shortest_bond = 0.9;
@@ -56,25 +56,26 @@ Subject bond(auto law) {
   return subject;
 }
 
-Subject angular(forcelink_kind kind, auto law) {
+Subject angular(forcelink_kind kind, auto potential) {
   Subject subject{.kind = kind, .has_energy = true, .charges = {0}};
   subject.on_cpu = [=](const std::vector<Row>& inputs, Precision precision) {
     std::vector<Row> outputs;
     for (const Row& in : inputs) {
       const double angle = in[FORCELINK_ANGLE];
       EXPECT_TRUE(angle <= pi && angle >= (kind == FORCELINK_KIND_ANGLE ? 0 : -pi)) << angle;
-      const Values values = precision == Precision::mixed ? law(static_cast<float>(angle)) : law(angle);
+      const Values values =
+          precision == Precision::mixed ? potential(static_cast<float>(angle)) : potential(angle);
       outputs.push_back({values.energy, values.force});
     }
     return outputs;
   };
   return subject;
 }
-Subject angle(auto law) { return angular(FORCELINK_KIND_ANGLE, law); }
-Subject dihedral(auto law) { return angular(FORCELINK_KIND_DIHEDRAL, law); }
+Subject angle(auto potential) { return angular(FORCELINK_KIND_ANGLE, potential); }
+Subject dihedral(auto potential) { return angular(FORCELINK_KIND_DIHEDRAL, potential); }
 
-/// `law(x, y, z)` gives the row of outputs.
-Subject field(auto law) {
+/// `potential(x, y, z)` gives the row of outputs.
+Subject field(auto potential) {
   Subject subject{.kind = FORCELINK_KIND_FIELD,
                   .has_energy = true,
                   .box = {{-5, -5, -5}, {{{10, 0, 0}, {1, 10, 0}, {0, 0, 10}}}},
@@ -83,7 +84,7 @@ Subject field(auto law) {
     std::vector<Row> outputs;
     for (const Row& in : inputs) {
       EXPECT_EQ(in.size(), FORCELINK_FIELD_INPUTS);
-      outputs.push_back(law(in[0], in[1], in[2]));
+      outputs.push_back(potential(in[0], in[1], in[2]));
     }
     return outputs;
   };
@@ -105,22 +106,22 @@ const auto buckingham = [](auto r) {
 
 /// Lennard-Jones with `edit(r, values)` applied.
 Subject edited_lj(const std::function<void(double, Values&)>& edit, bool uses_float = false) {
-  const auto law = [=](auto r) {
+  const auto potential = [=](auto r) {
     Values values = lj(r);
     edit(r, values);
     return values;
   };
-  return pair(2.5, law, uses_float);
+  return pair(2.5, potential, uses_float);
 }
 
 /// Catmull-Rom cubics through each column on its own, and no value below `from`.
-Subject table(Values (*law)(double), double from, int rows) {
+Subject table(Values (*potential)(double), double from, int rows) {
   const double step = (2.5 - from) / rows;
   return pair(2.5, [=](double r) {
     if (r < from) return Values{NAN, NAN};
     const double row = std::floor((r - from) / step), t = (r - from) / step - row;
     const auto column = [&](double Values::*member) {
-      const auto y = [&](int k) { return law(from + (row + k) * step).*member; };
+      const auto y = [&](int k) { return potential(from + (row + k) * step).*member; };
       return y(0) +
              t / 2 *
                  (y(1) - y(-1) +
@@ -178,7 +179,9 @@ TEST(Check, ShiftedLennardJonesHasNoWarning) {
 TEST(Check, PassesHardButRightLaws) {
   for (const bool uses_float : {false, true}) {
     SCOPED_TRACE(uses_float);
-    const auto right = [&](double cutoff, auto law) { return is_right(pair(cutoff, law, uses_float)); };
+    const auto right = [&](double cutoff, auto potential) {
+      return is_right(pair(cutoff, potential, uses_float));
+    };
     EXPECT_TRUE(right(2.5, lj));
     EXPECT_TRUE(right(100, lj));
     EXPECT_TRUE(right(2.5, wca));
@@ -244,8 +247,8 @@ TEST(Check, WarnsOfAJumpInTheEnergy) {
 }
 
 TEST(Check, TriesChargesVelocityAndNoise) {
-  const auto with = [](auto law) {
-    Subject subject = pair_with_inputs(2, law);
+  const auto with = [](auto potential) {
+    Subject subject = pair_with_inputs(2, potential);
     subject.needs = need_charge | need_velocity | need_noise;
     return subject;
   };
@@ -325,15 +328,15 @@ TEST(Check, FailsAGpuThatDiffers) {
 }
 
 TEST(Check, AllowsForAGpuWithoutDenormals) {
-  const auto law = [](bool flush) {
+  const auto potential = [](bool flush) {
     return pair(1, [=]<class T>(T r) {
       const T power = pow(r, T(24));
       const T energy = T(1e-30) / (flush && sizeof(T) == 4 && power < FLT_MIN ? 0 : power);
       return Values{energy, 24 * energy / r};
     });
   };
-  Subject subject = law(false);
-  subject.on_gpu = law(true).on_cpu;
+  Subject subject = potential(false);
+  subject.on_gpu = potential(true).on_cpu;
   EXPECT_TRUE(finds(subject, "gpu", warning, "range of float"));
 }
 

@@ -9,7 +9,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "io/config.hpp"
+#include "config/config.hpp"
 #include "support/files.hpp"
 
 namespace forcelink {

@@ -244,7 +244,7 @@ TEST(Formula, TakesPowersOfAnySize) {
 
 TEST(Formula, ADihedralCanBeZeroOrNegative) {
   using std::cos, std::sin;
-  const std::map<std::string, Result (*)(double)> laws = {
+  const std::map<std::string, Result (*)(double)> potentials = {
       {"phi",
        [](double x) {
          return Result{x, -1};
@@ -285,13 +285,14 @@ TEST(Formula, ADihedralCanBeZeroOrNegative) {
          const double d = std::remainder(x - 3, 2 * std::numbers::pi);
          return Result{d * d / 2, -d};
        }}};
-  for (const auto& [text, law] : laws) {
+  for (const auto& [text, potential] : potentials) {
     for (const double phi : {-std::numbers::pi, -0.7, 0.0, 1.3, std::numbers::pi}) {
       SCOPED_TRACE(fmt::format("{} at {}", text, phi));
       const Result full = evaluate({text}, phi, {}, FORCELINK_KIND_DIHEDRAL);
-      EXPECT_NEAR(full.energy, law(phi).energy, 1e-13);
-      EXPECT_NEAR(full.force, law(phi).force, 1e-13);
-      EXPECT_NEAR(evaluate<float>({text}, phi, {}, FORCELINK_KIND_DIHEDRAL).force, law(phi).force, 3e-5);
+      EXPECT_NEAR(full.energy, potential(phi).energy, 1e-13);
+      EXPECT_NEAR(full.force, potential(phi).force, 1e-13);
+      EXPECT_NEAR(evaluate<float>({text}, phi, {}, FORCELINK_KIND_DIHEDRAL).force, potential(phi).force,
+                  3e-5);
     }
   }
   EXPECT_EQ(evaluate({"1/phi"}, -2, {}, FORCELINK_KIND_DIHEDRAL).energy, -0.5);

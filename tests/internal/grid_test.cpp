@@ -4,8 +4,8 @@
 
 #include <gtest/gtest.h>
 
-#include "model/box.hpp"
-#include "model/geometry.hpp"
+#include "plan/geometry.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {
@@ -22,19 +22,19 @@ double candidates_per_particle(const Box& box, const Vector& filled) {
   const Geometry geometry(box, room_for(gas, cutoff, {}),
                           {{gas.positions.size()}, {cutoff}, {}, false, 1, 1});
   const Grids grids = geometry.grids(nullptr);
-  std::vector<Anchor> anchors;
+  std::vector<ReferencePosition> references;
   std::vector<std::uint32_t> bin_starts(geometry.bin_count() + 1);
   for (const Vector& position : gas.positions) {
     Triple<std::int32_t> image{};
-    anchors.push_back(anchor_of(geometry.to_fraction(position, image).value(), 0));
-    ++bin_starts[grids.bin_of(anchors.back()) + 1];
+    references.push_back(reference_of(geometry.to_fraction(position, image).value(), 0));
+    ++bin_starts[grids.bin_of(references.back()) + 1];
   }
   std::partial_sum(bin_starts.begin(), bin_starts.end(), bin_starts.begin());
   double candidates = 0;
-  for (const Anchor& at : anchors)
+  for (const ReferencePosition& at : references)
     grids.for_each_run<true>(at, bin_starts.data(), {},
                              [&](std::uint32_t begin, std::uint32_t end) { candidates += end - begin; });
-  return candidates / static_cast<double>(anchors.size());
+  return candidates / static_cast<double>(references.size());
 }
 
 TEST(Grid, TheWorkForAParticleDoesNotGrowWithAThinOrVastOrOpenBox) {

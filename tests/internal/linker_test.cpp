@@ -2,8 +2,8 @@
 
 #include "cuda/device_linker.hpp"
 #include "cuda/runtime_compiler.hpp"
+#include "model/new_interaction.hpp"
 #include "plugins/force_registry.hpp"
-#include "simulation/interactions.hpp"
 #include "support/cache.hpp"
 #include "support/files.hpp"
 #include "support/targets.hpp"
@@ -52,8 +52,8 @@ ForcePlan plan_for(const std::vector<std::pair<ForceChoice, Parameters>>& forces
 }
 
 cuda::KernelSource source_for(const ForcePlan& plan, Dispatch dispatch = Dispatch::fused,
-                              const Scheme& scheme = {}, cuda::Shape shape = {}) {
-  return cuda::simulation_source({plan, plan.terms[0].precision, dispatch}, plan, true, scheme, shape);
+                              const StepVariant& variant = {}, cuda::Shape shape = {}) {
+  return cuda::simulation_source({plan, plan.terms[0].precision, dispatch}, plan, true, variant, shape);
 }
 
 const std::vector<std::pair<ForceChoice, Parameters>> of_every_sort = {
@@ -92,10 +92,10 @@ TEST(DeviceLinker, LinksWallsAndBondedGroupsWithEveryIntegrator) {
       {"cosine_angle", {{"k", 1}}},    {Formula{"cos(3*phi)"}, {}},   {"well", {}}};
   const std::vector scopes = {Scope::bond, Scope::bond,  Scope::wall,
                               Scope::wall, Scope::angle, Scope::dihedral};
-  const Scheme schemes[] = {{Method::verlet, true, true, true, true, false},
-                            {Method::langevin, false, false, true, false, true},
-                            {Method::brownian, false, false, false, true, false},
-                            {Method::fire, false, false, false, false, false}};
+  const StepVariant schemes[] = {{Method::verlet, true, true, true, true, false},
+                                 {Method::langevin, false, false, true, false, true},
+                                 {Method::brownian, false, false, false, true, false},
+                                 {Method::fire, false, false, false, false, false}};
   for (int k = 0; k < 4; ++k) {
     const Dispatch dispatch = k % 2 == 0 ? Dispatch::fused : Dispatch::table;
     const ForcePlan plan = plan_for(forces, k < 2 ? Precision::mixed : Precision::full, dispatch, scopes);

@@ -8,7 +8,7 @@
 
 namespace forcelink {
 
-class Crew;
+class RankDriver;
 
 /// The MPI ranks that mpirun has started, or just this process. A program has at most one of these, on its
 /// main thread. docs/mpi.md is the guide to it.
@@ -38,7 +38,7 @@ class FORCELINK_API Ranks {
 
  private:
   friend class Simulation;
-  std::unique_ptr<Crew> crew_;
+  std::unique_ptr<RankDriver> driver_;
 };
 
 }  // namespace forcelink

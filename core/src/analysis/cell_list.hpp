@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/box.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 

@@ -5,7 +5,7 @@
 #include <forcelink/error.hpp>
 
 #include "analysis/frame.hpp"
-#include "model/box.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "analysis/cell_list.hpp"
 #include "analysis/frame.hpp"
-#include "model/box.hpp"
 #include "physics/philox.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {

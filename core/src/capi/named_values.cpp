@@ -6,8 +6,8 @@
 
 #include <forcelink/error.hpp>
 
-#include "model/attributes.hpp"
 #include "output/log_columns.hpp"
+#include "system/attributes.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {

@@ -1,4 +1,4 @@
-// The tests that evaluate one law in two ways: swapped, in single precision, and on the GPU.
+// The tests that evaluate one potential in two ways: swapped, in single precision, and on the GPU.
 #include <algorithm>
 #include <cfloat>
 #include <cmath>

@@ -1,4 +1,4 @@
-// Tests one interaction's law. This is all that the rest of the core sees of the checker.
+// Tests one interaction's potential. This is all that the rest of the core sees of the checker.
 #pragma once
 
 #include <functional>
@@ -11,21 +11,21 @@
 #include <forcelink/system.hpp>
 
 #include "physics/kinds.hpp"
-#include "physics/law_inputs.hpp"
+#include "physics/potential_inputs.hpp"
 
 namespace forcelink::check {
 
-/// A law's inputs or outputs for one pair, angle or particle, by the ABI's slots for its kind.
+/// A potential's inputs or outputs for one pair, angle or particle, by the ABI's slots for its kind.
 using Row = std::vector<double>;
 
-/// What the GPU's compiler made of a law in a fused step kernel, in `mixed`.
+/// What the GPU's compiler made of a potential in a fused step kernel, in `mixed`.
 struct KernelFacts {
   int architecture = 0;  ///< 90 for compute capability 9.0
   int registers = 0;
   int spill_bytes = 0;
   int stack_bytes = 0;
   int double_instructions =
-      0;  ///< arithmetic in the law itself; always 0 for a field, which is meant to be double
+      0;  ///< arithmetic in the potential itself; always 0 for a field, which is meant to be double
 };
 
 struct Subject {
@@ -36,8 +36,9 @@ struct Subject {
   bool uses_float = false;  ///< it is single precision even under Precision::full
   bool shifted = false;
   Needs needs = 0;
-  double cutoff = 0;                           ///< a pair law may be called for r below this only
-  double shortest_bond = 0, longest_bond = 0;  ///< of those that a bond law acts on now; 0 if there are none
+  double cutoff = 0;  ///< a pair potential may be called for r below this only
+  double shortest_bond = 0,
+         longest_bond = 0;  ///< of those that a bond potential acts on now; 0 if there are none
   Box box;
 
   /// Typical of the simulation's own particles.

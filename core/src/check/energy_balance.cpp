@@ -7,9 +7,10 @@
 namespace forcelink::check {
 namespace {
 
-/// Distances closer than this, relatively, may be one to a law: even a double law can hold a float table.
+/// Distances closer than this, relatively, may be one to a potential: even a double potential can hold a
+/// float table.
 constexpr double resolution = 1e-6;
-/// Bounds the work on a law that is rough everywhere.
+/// Bounds the work on a potential that is rough everywhere.
 constexpr std::size_t most_pieces = 1 << 15;
 
 struct Piece {

@@ -8,7 +8,7 @@
 
 namespace forcelink::check {
 
-/// All but `from` and `to` are energies, and are 0 if the law is not finite in the cell.
+/// All but `from` and `to` are energies, and are 0 if the potential is not finite in the cell.
 struct Cell {
   double from = 0, to = 0;
   bool finite = false;

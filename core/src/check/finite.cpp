@@ -1,4 +1,4 @@
-// Judges where a law is NaN or infinite.
+// Judges where a potential is NaN or infinite.
 #include <algorithm>
 #include <cmath>
 
@@ -12,7 +12,7 @@ namespace {
 
 bool is_finite(const Sample& sample) { return sample.finite(); }
 
-/// Where the law becomes finite, between a point where it is not and one where it is.
+/// Where the potential becomes finite, between a point where it is not and one where it is.
 double edge(const Line& line, double bad, double good) {
   for (int step = 0; step < 20; ++step) {
     const double middle = (bad + good) / 2;

@@ -28,7 +28,7 @@ std::vector<double> charges_to_try(const Subject& subject) {
   return charges;
 }
 
-/// The distances or angles at which a law is tried.
+/// The distances or angles at which a potential is tried.
 std::pair<double, double> range_of(const Subject& subject) {
   using std::numbers::pi;
   if (subject.kind == FORCELINK_KIND_ANGLE) return {0, pi};
@@ -202,7 +202,7 @@ std::vector<Line> lines_at_rest(const Subject& subject) {
     }
     return lines;
   }
-  // Only the diagonal meets the centre: a law may well be singular all along an axis through it.
+  // Only the diagonal meets the centre: a potential may well be singular all along an axis through it.
   constexpr Vector ends[][2] = {{{0, 0.51, 0.48}, {1, 0.51, 0.48}}, {{0.52, 0, 0.49}, {0.52, 1, 0.49}},
                                 {{0.49, 0.52, 0}, {0.49, 0.52, 1}}, {{0, 0, 0}, {1, 1, 1}},
                                 {{1, 0.1, 0}, {0, 0.8, 1}},         {{0.2, 1, 0}, {0.9, 0, 1}},

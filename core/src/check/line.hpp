@@ -1,5 +1,5 @@
-// Samples a law along lines: in distance for a pair or bond, in angle for an angle or dihedral, and through
-// the box for a field.
+// Samples a potential along lines: in distance for a pair or bond, in angle for an angle or dihedral, and
+// through the box for a field.
 #pragma once
 
 #include <array>
@@ -46,8 +46,8 @@ struct Line {
   /// For each sample, the largest finite size near it. Errors are measured against this, since the value
   /// itself means nothing where it crosses zero.
   [[nodiscard]] std::vector<double> envelope(const Samples& samples, int column) const;
-  /// The largest energy where the law is level, and so not in a core. A small energy elsewhere may be what
-  /// is left of terms of this size.
+  /// The largest energy where the potential is level, and so not in a core. A small energy elsewhere may be
+  /// what is left of terms of this size.
   [[nodiscard]] double plateau(const Samples& samples) const;
 
   [[nodiscard]] std::string place(double at) const;
@@ -59,7 +59,7 @@ struct Line {
 std::vector<Line> lines_at_rest(const Subject& subject);
 /// The same with velocity and noise, of either sign.
 std::vector<Line> lines_in_motion(const Subject& subject);
-/// Those at rest, and those in motion if the law can tell them apart.
+/// Those at rest, and those in motion if the potential can tell them apart.
 std::vector<Line> all_lines(const Subject& subject);
 
 }  // namespace forcelink::check

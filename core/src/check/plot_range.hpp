@@ -1,4 +1,4 @@
-// Chooses what part of a pair law's curve a plot shows.
+// Chooses what part of a pair potential's curve a plot shows.
 #pragma once
 
 #include <vector>

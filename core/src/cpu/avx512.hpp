@@ -15,21 +15,22 @@ namespace forcelink::cpu::avx512 {
 
 static_assert(lanes == 16);
 
-/// The sites of one row of a list, word by word.
-struct SiteRow {
-  /// Loading whole sites and transposing them is faster than the gather instructions.
-  __attribute__((target("avx512f"))) SiteRow(const Site<float>* sites, const std::uint32_t* indices) {
+/// The packed positions of one row of a list, word by word.
+struct PackedRow {
+  /// Loading whole packed positions and transposing them is faster than the gather instructions.
+  __attribute__((target("avx512f")))
+  PackedRow(const PackedPosition<float>* packed_positions, const std::uint32_t* indices) {
     constexpr __mmask16 all = 0xffff;  // g++ 12 warns of the forms with no mask
-    __m512 four[4];                    // sites k, k + 4, k + 8 and k + 12
+    __m512 four[4];                    // packed positions k, k + 4, k + 8 and k + 12
 #pragma GCC unroll 4
     for (int k = 0; k < 4; ++k) {
-      const auto site = [&](int part) {
-        return reinterpret_cast<const __m128*>(sites + indices[k + 4 * part]);
+      const auto packed = [&](int part) {
+        return reinterpret_cast<const __m128*>(packed_positions + indices[k + 4 * part]);
       };
-      four[k] = _mm512_maskz_broadcast_f32x4(all, *site(0));
-      four[k] = _mm512_mask_broadcast_f32x4(four[k], 0x00f0, *site(1));
-      four[k] = _mm512_mask_broadcast_f32x4(four[k], 0x0f00, *site(2));
-      four[k] = _mm512_mask_broadcast_f32x4(four[k], 0xf000, *site(3));
+      four[k] = _mm512_maskz_broadcast_f32x4(all, *packed(0));
+      four[k] = _mm512_mask_broadcast_f32x4(four[k], 0x00f0, *packed(1));
+      four[k] = _mm512_mask_broadcast_f32x4(four[k], 0x0f00, *packed(2));
+      four[k] = _mm512_mask_broadcast_f32x4(four[k], 0xf000, *packed(3));
     }
     const __m512 xy01 = _mm512_maskz_unpacklo_ps(all, four[0], four[1]);
     const __m512 xy23 = _mm512_maskz_unpacklo_ps(all, four[2], four[3]);
@@ -41,7 +42,9 @@ struct SiteRow {
     _mm512_store_ps(particle_class.data(), _mm512_maskz_shuffle_ps(all, rest01, rest23, 0xee));
   }
 
-  Site<float> operator[](int lane) const { return {x[lane], y[lane], z[lane], particle_class[lane]}; }
+  PackedPosition<float> operator[](int lane) const {
+    return {x[lane], y[lane], z[lane], particle_class[lane]};
+  }
 
   alignas(64) std::array<std::uint32_t, lanes> x, y, z, particle_class;
 };

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <memory>
 
-#include "model/host_term.hpp"
+#include "cpu/host_term.hpp"
 #include "plugins/instruction_set.hpp"
 
 namespace forcelink {
@@ -27,7 +27,7 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
 
   Element operator[](int index) { return {*this, index}; }
 
-  /// Unless the term is uniform, `cells` says which of its laws each element uses.
+  /// Unless the term is uniform, `cells` says which of its potentials each element uses.
   void evaluate(const HostTerm& ready, InstructionSet set, double time, int count, const std::int32_t* cells,
                 bool with_energy, forcelink_stage stage = FORCELINK_STAGE_FORCE) {
     const Term& term = ready.term;
@@ -39,9 +39,12 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
     std::array<void*, output_count> out{};
     for (int slot = 0; slot < input_count; ++slot) in[slot] = inputs[slot].data();
     for (int slot = with_energy ? 0 : 1; slot < output_count; ++slot) out[slot] = outputs[slot].data();
-    const forcelink_batch batch{sizeof batch, static_cast<std::uint32_t>(count),
-                                ready.laws(), term.is_uniform() ? nullptr : cells,
-                                in.data(),    out.data(),
+    const forcelink_batch batch{sizeof batch,
+                                static_cast<std::uint32_t>(count),
+                                ready.potentials(),
+                                term.is_uniform() ? nullptr : cells,
+                                in.data(),
+                                out.data(),
                                 stage};
     term.force->evaluate(batch, term.precision, set);
   }
@@ -50,7 +53,7 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
   alignas(64) std::array<Column, output_count> outputs;
 
  private:
-  /// For a law that reads the time, in a `mixed` run.
+  /// For a potential that reads the time, in a `mixed` run.
   FORCELINK_SHARED_APART void evaluate_in_double(const HostTerm& ready, InstructionSet set, double time,
                                                  int count, const std::int32_t* cells, bool with_energy,
                                                  forcelink_stage stage) {

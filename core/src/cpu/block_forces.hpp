@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "cpu/avx512.hpp"
+#include "cpu/coordinate_batch.hpp"
 #include "cpu/particle_batch.hpp"
-#include "cpu/pose_batch.hpp"
 
 namespace forcelink::cpu {
 
@@ -25,11 +25,11 @@ template <class Real> class BlockForces {
     for (int lane = 0; lane < lanes; ++lane) {
       // Lanes past the last particle repeat it.
       particle_[lane] = std::uint32_t(std::min<std::size_t>(block * lanes + lane, pass.count - 1));
-      const Site<Real>& site = pass.particles.frame.sites[particle_[lane]];
-      own_x_[lane] = site.x;
-      own_y_[lane] = site.y;
-      own_z_[lane] = site.z;
-      own_class_[lane] = std::int32_t(site.particle_class);
+      const PackedPosition<Real>& packed = pass.particles.frame.packed_positions[particle_[lane]];
+      own_x_[lane] = packed.x;
+      own_y_[lane] = packed.y;
+      own_z_[lane] = packed.z;
+      own_class_[lane] = std::int32_t(packed.particle_class);
       force_.set(lane, {});
       virial_.set(lane, {});
       torque_.set(lane, {});
@@ -48,14 +48,16 @@ template <class Real> class BlockForces {
     if (!std::ranges::all_of(pass.terms, is_plain_pair)) add_other_terms<measuring>(pass, rows);
   }
 
-  [[nodiscard]] Load<Real> load(int lane) const { return {force_[lane], torque_[lane], virial_[lane]}; }
-  [[nodiscard]] bool close_contacts(int lane) const { return poses_.close_contacts(lane); }
+  [[nodiscard]] ForceTorque<Real> load(int lane) const {
+    return {force_[lane], torque_[lane], virial_[lane]};
+  }
+  [[nodiscard]] bool close_contacts(int lane) const { return coordinates_.close_contacts(lane); }
   [[nodiscard]] Tally& tally(int lane) { return tallies_[lane]; }
 
  private:
   static constexpr int capacity = 1024 / sizeof(Real);
   using Column = typename PairBatch<Real, capacity>::Column;
-  using Word = typename Site<Real>::Word;
+  using Word = typename PackedPosition<Real>::Word;
 
   /// A vector for each lane.
   struct Vectors {
@@ -81,7 +83,7 @@ template <class Real> class BlockForces {
   [[nodiscard]] Triple<Real> separation(int k) const { return {x_[k], y_[k], z_[k]}; }
 
   template <bool tilted> void find_separations(const Pass<Real>& pass, const std::uint32_t* ahead) {
-    const Site<Real>* sites = pass.particles.frame.sites;
+    const PackedPosition<Real>* packed_positions = pass.particles.frame.packed_positions;
     const std::uint32_t* neighbors = neighbors_;
     const Metric<Real> metric = pass.metric;
     const auto class_count = static_cast<std::int32_t>(pass.plan.class_count);
@@ -92,8 +94,8 @@ template <class Real> class BlockForces {
       r_squared_[k] = neighbors[k] == particle_[lane] ? std::numeric_limits<Real>::infinity() : dot(r, r);
       cells_[k] = own_class_[lane] * class_count + std::int32_t(other_class);
     };
-    const auto separate = [&](int k, int lane, const Site<Real>& other) {
-      const Site<Real> own{own_x_[lane], own_y_[lane], own_z_[lane], 0};
+    const auto separate = [&](int k, int lane, const PackedPosition<Real>& other) {
+      const PackedPosition<Real> own{own_x_[lane], own_y_[lane], own_z_[lane], 0};
       store(k, lane, metric.template separation<tilted>(own, other), other.particle_class);
     };
     if (sizeof(Real) == 4 && pass.plan.fine_separations) {
@@ -102,7 +104,7 @@ template <class Real> class BlockForces {
         store(k, k % lanes,
               metric.template separation<true>(frame.position(particle_[k % lanes]),
                                                frame.position(neighbors[k])),
-              sites[neighbors[k]].particle_class);
+              packed_positions[neighbors[k]].particle_class);
       }
       return;
     }
@@ -111,7 +113,7 @@ template <class Real> class BlockForces {
       if (pass.instruction_set == FORCELINK_CPU_AVX512) {
         for (int row = 0, count = count_; row < count; row += lanes) {
           FORCELINK_PREFETCH(ahead + row);
-          const avx512::SiteRow others(sites, neighbors + row);
+          const avx512::PackedRow others(packed_positions, neighbors + row);
           FORCELINK_VECTOR_LOOP
           for (int lane = 0; lane < lanes; ++lane) separate(row + lane, lane, others[lane]);
         }
@@ -119,11 +121,12 @@ template <class Real> class BlockForces {
       }
     }
 #endif
-    // Copying whole sites and then shuffling them is faster than the processor's gather instructions.
+    // Copying whole packed positions and then shuffling them is faster than the processor's gather
+    // instructions.
     for (int row = 0, count = count_; row < count; row += lanes) {
       FORCELINK_PREFETCH(ahead + row);
 #pragma GCC unroll 16
-      for (int lane = 0; lane < lanes; ++lane) others_[row + lane] = sites[neighbors[row + lane]];
+      for (int lane = 0; lane < lanes; ++lane) others_[row + lane] = packed_positions[neighbors[row + lane]];
     }
     for_each_pair([&](int k, int lane) { separate(k, lane, others_[k]); });
   }
@@ -175,11 +178,11 @@ template <class Real> class BlockForces {
   void apply_switch(const HostTermIn<Real>& ready) {
     Column& energy = pairs_.outputs[FORCELINK_PAIR_ENERGY];
     Column& force_over_r = pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R];
-    const Taper<Real>* tapers = ready.tapers.data();
+    const SwitchingFunction<Real>* switches = ready.switches.data();
     const std::int32_t stride = ready.term.is_uniform() ? 0 : 1;
     for_each_pair([&](int k, int /*lane*/) {
-      const LawValue<Real> value = tapers[cells_[k] * stride]({energy[k], force_over_r[k]},
-                                                              pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k]);
+      const PotentialValue<Real> value = switches[cells_[k] * stride](
+          {energy[k], force_over_r[k]}, pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k]);
       energy[k] = value.energy;
       force_over_r[k] = value.force;
     });
@@ -207,11 +210,11 @@ template <class Real> class BlockForces {
 
   template <bool measuring>
   FORCELINK_SHARED_APART void add_other_terms(const Pass<Real>& pass, std::span<const std::uint32_t> rows) {
-    poses_.start(pass, particle_.front(), particle_.back() + 1, rows);
+    coordinates_.start(pass, particle_.front(), particle_.back() + 1, rows);
     for (const HostTermIn<Real>& ready : pass.terms) {
       if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists && !ready.is_plain_pair)
         ready.term.scope == Scope::field ? add_field<measuring>(pass, ready)
-                                         : add_poses<measuring>(pass, ready);
+                                         : add_coordinates<measuring>(pass, ready);
       if (ready.term.largest_scale || (measuring && (ready.term.energy_column || !ready.term.ranges.empty())))
         add_own_part<measuring>(pass, ready.term);
     }
@@ -230,20 +233,21 @@ template <class Real> class BlockForces {
     }
   }
 
-  template <bool measuring> void add_poses(const Pass<Real>& pass, const HostTermIn<Real>& ready) {
-    poses_.run(ready, FORCELINK_STAGE_FORCE, measuring, [&](std::span<const Encounter<Real>> encounters) {
-      for (const Encounter<Real>& at : encounters) {
-        const auto lane = static_cast<int>(at.particle % lanes);
-        force_.add(lane, at.force);
-        torque_.add(lane, at.torque);
-        virial_.add(lane, at.pose.lever * at.force);
-        if constexpr (measuring) {
-          tallies_[lane].add_virial(at.pose.lever, at.force);
-          tallies_[lane].add_energy(double{at.value.energy} / sharers_of(ready.term.scope),
-                                    pass.part_of(ready.term, at.place));
-        }
-      }
-    });
+  template <bool measuring> void add_coordinates(const Pass<Real>& pass, const HostTermIn<Real>& ready) {
+    coordinates_.run(ready, FORCELINK_STAGE_FORCE, measuring,
+                     [&](std::span<const Encounter<Real>> encounters) {
+                       for (const Encounter<Real>& at : encounters) {
+                         const auto lane = static_cast<int>(at.particle % lanes);
+                         force_.add(lane, at.force);
+                         torque_.add(lane, at.torque);
+                         virial_.add(lane, at.coordinate.lever * at.force);
+                         if constexpr (measuring) {
+                           tallies_[lane].add_virial(at.coordinate.lever, at.force);
+                           tallies_[lane].add_energy(double{at.value.energy} / sharers_of(ready.term.scope),
+                                                     pass.part_of(ready.term, at.place));
+                         }
+                       }
+                     });
   }
 
   /// The energy of its update, a check of its attributes, and a failure if it has outgrown the bound of its
@@ -272,10 +276,10 @@ template <class Real> class BlockForces {
   Vectors force_, torque_, virial_;
   std::array<Tally, lanes> tallies_;
   ParticleBatch<Real, true> fields_;
-  PoseBatch<Real> poses_;
+  CoordinateBatch<Real> coordinates_;
 
   // By pair:
-  std::array<Site<Real>, capacity> others_;
+  std::array<PackedPosition<Real>, capacity> others_;
   Column x_, y_, z_, r_squared_, limit_;
   std::array<std::int32_t, capacity> cells_;
   PairBatch<Real, capacity> pairs_;

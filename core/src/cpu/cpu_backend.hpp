@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "model/backend.hpp"
+#include "backend/backend.hpp"
 #include "plugins/instruction_set.hpp"
 
 namespace forcelink::cpu {

@@ -13,7 +13,7 @@ void EarlyPass<Real>::run(const Pass<Real>& pass, const HostTermIn<Real>& ready,
   const auto end = std::min<std::uint32_t>(first + lanes, pass.count);
   const auto for_each_particle = [&](const auto& store) {
     for (std::uint32_t i = first; i < end; ++i) {
-      if (term.own_cells[pass.particles.frame.sites[i].particle_class] != Term::none &&
+      if (term.own_cells[pass.particles.frame.packed_positions[i].particle_class] != Term::none &&
           !store(i, int(i - first)))
         failed(i);
     }

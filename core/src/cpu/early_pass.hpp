@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cpu/coordinate_batch.hpp"
 #include "cpu/particle_batch.hpp"
-#include "cpu/pose_batch.hpp"
 
 namespace forcelink::cpu {
 
@@ -13,7 +13,7 @@ template <class Real> class EarlyPass {
            std::span<const std::uint32_t> rows, const std::function<void(std::uint32_t)>& failed);
 
  private:
-  PoseBatch<Real> pairs_;
+  CoordinateBatch<Real> pairs_;
   ParticleBatch<Real, false> of_pair_force_;
   ParticleBatch<Real, true> of_field_;
 };

@@ -38,7 +38,7 @@ NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, cons
       scratch_(team.threads) {}
 
 template <class Real>
-void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept) {
+void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, bool references_kept) {
   const std::size_t count = census_.count;
   const auto for_each_particle = [&](const auto& work) {
     team_.for_each(block_count(count), [&](std::size_t block, int /*thread*/) {
@@ -47,11 +47,12 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
     });
   };
   const auto move = [&](std::uint32_t i, std::uint32_t place) {
-    to.take(place, from, i, anchors_kept);
-    if (!indices_.empty()) indices_[from.labels.ranks[i]] = place;
+    to.take(place, from, i, references_kept);
+    if (!indices_.empty()) indices_[from.labels.ordinals[i]] = place;
   };
-  if (from.are_some && !indices_.empty()) {
-    for (const std::uint32_t rank : binned_ranks_) indices_[rank] = absent;  // those of the last sort
+  if (from.is_distributed && !indices_.empty()) {
+    for (const std::uint32_t ordinal : binned_ordinals_)
+      indices_[ordinal] = absent;  // those of the last sort
   }
   if (!geometry_.has_grid) {
     for (std::uint32_t i = 0; i < count; ++i) move(i, i);
@@ -59,9 +60,10 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   }
   for (auto* const array : {&x_, &y_, &z_, &classes_}) array->resize(census_.visible() + lanes);
   bins_.resize(count);
-  binned_ranks_.resize(census_.visible());
-  for_each_particle(
-      [&](std::uint32_t i) { bins_[i] = grids_.bin_of(from.next_anchor(i, anchors_kept), i, census_); });
+  binned_ordinals_.resize(census_.visible());
+  for_each_particle([&](std::uint32_t i) {
+    bins_[i] = grids_.bin_of(from.next_reference(i, references_kept), i, census_);
+  });
 
   // A counting sort, which fills each bin from its end and so leaves the bin's start behind.
   std::ranges::fill(bin_starts_, 0);
@@ -70,15 +72,15 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   }
   std::partial_sum(bin_starts_.begin(), bin_starts_.end(), bin_starts_.begin());
   for (std::uint32_t i = 0; i < count; ++i) {
-    if (bins_[i] != absent) binned_ranks_[--bin_starts_[bins_[i]]] = from.labels.ranks[i];
+    if (bins_[i] != absent) binned_ordinals_[--bin_starts_[bins_[i]]] = from.labels.ordinals[i];
   }
 
   for_each_particle([&](std::uint32_t i) {
     if (bins_[i] == absent) return;
     const std::uint32_t place = bins_[i] =
-        place_in_order(binned_ranks_.data(), &bin_starts_[bins_[i]], from.labels.ranks[i]);
+        place_in_order(binned_ordinals_.data(), &bin_starts_[bins_[i]], from.labels.ordinals[i]);
     move(i, place);
-    const Anchor at = to.labels.anchors[place];
+    const ReferencePosition at = to.labels.references[place];
     x_[place] = at.x;
     y_[place] = at.y;
     z_[place] = at.z;
@@ -86,11 +88,12 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   });
 }
 
-bool NeighborList::lacks_partners(const std::uint32_t* ranks) const {
+bool NeighborList::lacks_partners(const std::uint32_t* ordinals) const {
   bool lacks = false;
-  for (const LinkTable& table : std::span(plan_.links).subspan(1)) {
+  for (const GroupList& table : std::span(plan_.links).subspan(1)) {
     for (std::uint32_t i = 0; !table.empty() && i < census_.owned; ++i)
-      table.for_each_partner(ranks[i], [&](std::uint32_t rank) { lacks |= indices_[rank] == absent; });
+      table.for_each_partner(ordinals[i],
+                             [&](std::uint32_t ordinal) { lacks |= indices_[ordinal] == absent; });
   }
   return lacks;
 }
@@ -98,7 +101,7 @@ bool NeighborList::lacks_partners(const std::uint32_t* ranks) const {
 /// Cuts the runs of candidates into pieces of one vector each, and returns how many there are. One loop over
 /// all of them mispredicts far fewer branches than a loop for each run.
 template <bool one_range>
-std::size_t NeighborList::find_pieces(const Anchor& at, std::vector<Piece>& pieces) const {
+std::size_t NeighborList::find_pieces(const ReferencePosition& at, std::vector<Piece>& pieces) const {
   constexpr std::uint32_t at_once = 4;
   std::size_t count = 0;
   grids_.for_each_run<one_range>(
@@ -116,8 +119,8 @@ std::size_t NeighborList::find_pieces(const Anchor& at, std::vector<Piece>& piec
 /// Appends the neighbours of i to the first `count` that have been found, and returns the new count.
 template <bool tilted, bool one_range>
 std::size_t NeighborList::list_particle(std::uint32_t i, Scratch& scratch, std::size_t count) const {
-  const Matrix<float> to_range = grids_.anchor_to_range;  // a copy can stay in registers
-  const Anchor at = anchor(i);
+  const Matrix<float> to_range = grids_.reference_to_range;  // a copy can stay in registers
+  const ReferencePosition at = reference(i);
   const float* ranges_squared = one_range ? nullptr : grids_.ranges_squared(at);
   const std::size_t piece_count = find_pieces<one_range>(at, scratch.pieces);
   std::vector<std::uint32_t>& found = scratch.found;
@@ -144,7 +147,7 @@ std::size_t NeighborList::list_particle(std::uint32_t i, Scratch& scratch, std::
   return test_pieces([](auto... all) { return append_near(all...); });
 }
 
-template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ranks) {
+template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ordinals) {
   team_.for_each(blocks_.size(), [&](std::size_t block, int thread) {
     const auto particle = [&](int lane) {
       return std::uint32_t(std::min<std::size_t>(block * lanes + lane, census_.owned - 1));
@@ -157,8 +160,8 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks(const std:
       if (!plan_.exclusions().empty()) {
         std::uint32_t* const first = found.data() + starts[lane];
         std::uint32_t* end = found.data() + starts[lane + 1];
-        for (const std::uint32_t rank : plan_.exclusions().of(ranks[particle(lane)]))
-          end = std::remove(first, end, indices_[rank]);
+        for (const std::uint32_t ordinal : plan_.exclusions().of(ordinals[particle(lane)]))
+          end = std::remove(first, end, indices_[ordinal]);
         starts[lane + 1] = end - found.data();
       }
       longest = std::max(longest, starts[lane + 1] - starts[lane]);
@@ -177,17 +180,17 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks(const std:
 
 template <class Real>
 void NeighborList::rebuild(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
-                           bool anchors_kept) {
+                           bool references_kept) {
   census_ = census;
   blocks_.resize(block_count(census.owned));
-  sort(from, to, anchors_kept);
+  sort(from, to, references_kept);
   if (!geometry_.has_pairs) return;
   const bool one_range = geometry_.grid_table.empty();
-  const std::uint32_t* ranks = to.labels.ranks;
+  const std::uint32_t* ordinals = to.labels.ordinals;
   if (is_tilted(geometry_.box)) {
-    one_range ? list_blocks<true, true>(ranks) : list_blocks<true, false>(ranks);
+    one_range ? list_blocks<true, true>(ordinals) : list_blocks<true, false>(ordinals);
   } else {
-    one_range ? list_blocks<false, true>(ranks) : list_blocks<false, false>(ranks);
+    one_range ? list_blocks<false, true>(ordinals) : list_blocks<false, false>(ordinals);
   }
 }
 

@@ -6,7 +6,7 @@
 
 #include "cpu/batch.hpp"
 #include "cpu/thread_team.hpp"
-#include "model/particle_arrays.hpp"
+#include "storage/particle_arrays.hpp"
 
 namespace forcelink::cpu {
 
@@ -21,19 +21,19 @@ class NeighborList {
   /// the order stays as it is.
   template <class Real>
   void rebuild(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
-               bool anchors_kept);
+               bool references_kept);
 
   /// Where the last rebuild has put each particle, if there is a grid.
   [[nodiscard]] const std::uint32_t* places() const { return bins_.data(); }
 
-  /// Whether one of this process's own is bonded to a particle that is not here.
-  [[nodiscard]] bool lacks_partners(const std::uint32_t* ranks) const;
+  /// Whether one of this rank's own is bonded to a particle that is not here.
+  [[nodiscard]] bool lacks_partners(const std::uint32_t* ordinals) const;
 
   /// Row k holds the k-th neighbour of each particle of a block. A particle pads its column with its own
   /// index.
   [[nodiscard]] std::span<const std::uint32_t> rows(std::size_t block) const { return blocks_[block]; }
 
-  /// Where each rank is, or `absent`; null if the plan has no links.
+  /// Where each ordinal is, or `absent`; null if the plan has no links.
   [[nodiscard]] const std::uint32_t* indices() const { return indices_.data(); }
 
  private:
@@ -48,21 +48,26 @@ class NeighborList {
     std::vector<std::uint32_t> found;
   };
 
-  [[nodiscard]] Anchor anchor(std::size_t i) const { return {x_[i], y_[i], z_[i], classes_[i]}; }
+  [[nodiscard]] ReferencePosition reference(std::size_t i) const {
+    return {x_[i], y_[i], z_[i], classes_[i]};
+  }
 
-  template <class Real> void sort(const Particles<Real>& from, const Particles<Real>& to, bool anchors_kept);
-  template <bool tilted, bool one_range> void list_blocks(const std::uint32_t* ranks);
+  template <class Real>
+  void sort(const Particles<Real>& from, const Particles<Real>& to, bool references_kept);
+  template <bool tilted, bool one_range> void list_blocks(const std::uint32_t* ordinals);
   template <bool tilted, bool one_range>
   std::size_t list_particle(std::uint32_t i, Scratch& scratch, std::size_t count) const;
-  template <bool one_range> std::size_t find_pieces(const Anchor& at, std::vector<Piece>& pieces) const;
+  template <bool one_range>
+  std::size_t find_pieces(const ReferencePosition& at, std::vector<Piece>& pieces) const;
 
   const Geometry& geometry_;
   const ForcePlan& plan_;
   Census census_{};
   Grids grids_;
   ThreadTeam team_;
-  std::vector<std::uint32_t> x_, y_, z_, classes_;  ///< of the anchors, with a vector's worth to spare
-  std::vector<std::uint32_t> bins_, bin_starts_, binned_ranks_, indices_;
+  std::vector<std::uint32_t> x_, y_, z_,
+      classes_;  ///< of the reference positions, with a vector's worth to spare
+  std::vector<std::uint32_t> bins_, bin_starts_, binned_ordinals_, indices_;
   std::vector<std::vector<std::uint32_t>> blocks_;
   std::vector<Scratch> scratch_;
 };

@@ -19,7 +19,7 @@ template <class Real, bool is_field> class ParticleBatch {
     std::array<std::int32_t, lanes> places{};
     for (int lane = 0; lane < lanes; ++lane) {
       const std::uint32_t i = std::clamp(first / lanes * lanes + lane, first, end - 1);
-      cells_[lane] = term.own_cells[pass.particles.frame.sites[i].particle_class];
+      cells_[lane] = term.own_cells[pass.particles.frame.packed_positions[i].particle_class];
       places[lane] = acts(lane) ? cells_[lane] : std::int32_t(term.some_cell);
       if constexpr (is_field) {
         set_field_inputs(batch_[lane], term.force->needs(), pass.particles, i, pass.metric.place, pass.now);

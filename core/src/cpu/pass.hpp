@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "model/host_term.hpp"
+#include "cpu/host_term.hpp"
 #include "physics/tally.hpp"
 #include "plugins/instruction_set.hpp"
 
@@ -13,8 +13,8 @@ template <class Real> struct Pass {
   const ForcePlan& plan;
   const std::vector<HostTermIn<Real>>& terms;
   Particles<Real> particles;
-  std::uint32_t count;           ///< that this process moves; any ghosts follow them
-  const std::uint32_t* indices;  ///< by rank; null if the plan has no links
+  std::uint32_t count;           ///< that this rank moves; any ghosts follow them
+  const std::uint32_t* indices;  ///< by ordinal; null if the plan has no links
   Metric<Real> metric;
   Instant now;
   InstructionSet instruction_set;

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "os/os.hpp"
+#include "parallel/communicator.hpp"
 #include "parallel/environment.hpp"
-#include "parallel/processes.hpp"
 
 namespace forcelink {
 namespace {
@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
-/// Like the affinity that it comes from, it belongs to the whole process.
+/// Like the affinity that it comes from, it belongs to the whole rank.
 double share_of_cores = 1;
 
 /// In cores. Version 2 of cgroups has "QUOTA PERIOD" or "max PERIOD" in one file. Version 1 has a file for
@@ -34,7 +34,7 @@ double quota_of_group(const fs::path& group) {
   return quota > 0 && period > 0 ? quota / period : unlimited;
 }
 
-/// The least quota of this process's cgroup and of those above it, as a container or systemd sets them.
+/// The least quota of this rank's cgroup and of those above it, as a container or systemd sets them.
 double cgroup_quota() {
   double least = unlimited;
   std::ifstream groups("/proc/self/cgroup");
@@ -57,29 +57,29 @@ double limit_in(const char* variable) {
 
 }  // namespace
 
-// mpirun may have bound each process to a core, to a whole socket, or to all that the job has.
-void share_cores(const Processes& processes) {
+// mpirun may have bound each rank to a core, to a whole socket, or to all that the job has.
+void share_cores(const Communicator& ranks) {
   const std::vector<int> mine = os::allowed_cores();
-  std::vector<std::uint8_t> is_allowed(processes.max(mine.back()) + 1);
+  std::vector<std::uint8_t> is_allowed(ranks.max(mine.back()) + 1);
   for (const int core : mine) is_allowed[core] = 1;
-  const std::vector<std::uint8_t> masks = processes.from_all(is_allowed);
-  const auto hosts = processes.from_all(std::vector<std::size_t>{std::hash<std::string>()(os::host_name())});
+  const std::vector<std::uint8_t> masks = ranks.from_all(is_allowed);
+  const auto hosts = ranks.from_all(std::vector<std::size_t>{std::hash<std::string>()(os::host_name())});
   share_of_cores = 0;
   for (const int core : mine) {
     int users = 0;
     for (std::size_t other = 0; other < hosts.size(); ++other)
-      users += hosts[other] == hosts[processes.index()] ? masks[other * is_allowed.size() + core] : 0;
-    share_of_cores += 1.0 / std::min(users, processes.position().local_count);  // hosts can share a name
+      users += hosts[other] == hosts[ranks.index()] ? masks[other * is_allowed.size() + core] : 0;
+    share_of_cores += 1.0 / std::min(users, ranks.position().local_count);  // hosts can share a name
   }
 }
 
-int default_thread_count(int local_processes) {
+int default_thread_count(int local_ranks) {
   if (const std::optional<int> asked = count_in_environment("OMP_NUM_THREADS"))
     return std::min(*asked, max_threads);
   const double of_affinity =
-      local_processes > 1 ? share_of_cores : static_cast<double>(os::allowed_cores().size());
+      local_ranks > 1 ? share_of_cores : static_cast<double>(os::allowed_cores().size());
   const double of_job = std::min(std::ceil(cgroup_quota()), limit_in("SLURM_CPUS_ON_NODE"));
-  const double cores = std::min({of_affinity, of_job / local_processes, limit_in("SLURM_CPUS_PER_TASK")});
+  const double cores = std::min({of_affinity, of_job / local_ranks, limit_in("SLURM_CPUS_PER_TASK")});
   constexpr double rounding = 1e-6;  // of a sum of shares
   return std::clamp(static_cast<int>(cores + rounding), 1, max_threads);
 }

@@ -4,15 +4,15 @@
 
 #include <forcelink/error.hpp>
 
-#include "cuda/courier.hpp"
 #include "cuda/linked_terms.hpp"
 #include "cuda/list_life.hpp"
 #include "cuda/neighbor_list.hpp"
 #include "cuda/pending_readings.hpp"
 #include "cuda/runtime_compiler.hpp"
 #include "cuda/totals.hpp"
+#include "cuda/transfer.hpp"
 #include "cuda/tuning.hpp"
-#include "model/halo.hpp"
+#include "domains/halo.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -38,10 +38,10 @@ template <class Real> class CudaBackend final : public Backend {
         device_(gpu.index),
         shape_(shape_for(task, gpu)),
         metric_(task.geometry.metric<Real>()),
-        terms_(
-            tables,
-            simulation_source(tables, task.plan, is_tilted(task.geometry.box), task.protocol.scheme, shape_),
-            gpu, stream_),
+        terms_(tables,
+               simulation_source(tables, task.plan, is_tilted(task.geometry.box), task.integrator.variant,
+                                 shape_),
+               gpu, stream_),
         step_(terms_.kernel(step_kernel)),
         measure_(terms_.kernel(measure_kernel)),
         roles_(task.plan.roles.size()),
@@ -61,11 +61,11 @@ template <class Real> class CudaBackend final : public Backend {
   /// A rebuild may still be under way, and CUDA does not promise to wait before it frees memory.
   ~CudaBackend() override { cudaStreamSynchronize(stream_); }
 
-  void load(AnyParticles particles, const Bath& bath) override {
+  void load(AnyParticles particles, const IntegratorState& state) override {
     const DeviceScope scope(device_);
     hold(std::get<HostParticles<Real>>(std::move(particles)));
     count_ = static_cast<std::uint32_t>(current_.size());
-    bath_ = bath;
+    state_ = state;
     clear_control();
     rebuild(true);
   }
@@ -110,7 +110,7 @@ template <class Real> class CudaBackend final : public Backend {
     return run([] {}).rows_needed * warp_size * group_size;
   }
 
-  [[nodiscard]] const Bath& bath() const override { return bath_; }
+  [[nodiscard]] const IntegratorState& state() const override { return state_; }
 
   AnyParticles copy_to_host() override {
     const DeviceScope scope(device_);
@@ -137,7 +137,7 @@ template <class Real> class CudaBackend final : public Backend {
 
   /// Returns how many it has queued.
   std::uint32_t queue_steps(const Clock& clock, std::uint64_t most) {
-    const Scheme& scheme = task_.protocol.scheme;
+    const StepVariant& variant = task_.integrator.variant;
     PassArguments<Real> pass = make_pass();
     for (std::uint32_t& place = pass.place_in_queue; place < most; ++place) {
       try {
@@ -147,8 +147,8 @@ template <class Real> class CudaBackend final : public Backend {
         break;  // a force refuses a step of its ramp, which is an error only once the run gets there
       }
       queue_passes(step_, pass);  // forces, kick and drift
-      if (scheme.has_bath())
-        queue_bath_update(block_sums(), scheme, pass.drive, clock.dt, control_.data(), place, stream_);
+      if (variant.has_bath())
+        queue_bath_update(block_sums(), variant, pass.parameters, clock.dt, control_.data(), place, stream_);
       std::swap(pass.particles.frame, pass.next);
     }
     return pass.place_in_queue;
@@ -158,15 +158,15 @@ template <class Real> class CudaBackend final : public Backend {
   Advance step_with_others(const Clock& clock) {
     PassArguments<Real> pass = make_pass();
     set_instant(pass, clock.now());
-    const int sum_count = task_.protocol.scheme.sum_count();
+    const int sum_count = task_.integrator.variant.sum_count();
     const Control control = run([&] {
       queue_passes(step_, pass);
       queue_totals(block_sums(), sum_count, tally_->sums, stream_);
     });
     StepReport report{{}, control.culprit, control.crowded, control.halt_at != Control::unset};
     std::copy_n(tally_->sums, sum_count, report.sums.sums);
-    const Advance done = end_step(task_, report, pass.drive, clock.dt, bath_);
-    if (task_.protocol.scheme.has_bath() || done.steps == 0) clear_control();
+    const Advance done = end_step(task_, report, pass.parameters, clock.dt, state_);
+    if (task_.integrator.variant.has_bath() || done.steps == 0) clear_control();
     if (done.steps > 0) current_.swap_frame(next_);
     return done;
   }
@@ -177,7 +177,7 @@ template <class Real> class CudaBackend final : public Backend {
     current_ = Arrays::like(host);
     next_ = Arrays::like(host, true);
     current_.zip(host, [&](auto& mine, auto& theirs) { stream_.upload(mine, theirs.data()); });
-    stream_.fill_bytes(next_.anchors, 0);
+    stream_.fill_bytes(next_.references, 0);
     list_.fit(host.size());
     block_sums_ = DeviceArray<double>(std::size_t{shape_.blocks(static_cast<std::uint32_t>(host.size()))} *
                                       Tally::slots);
@@ -192,14 +192,14 @@ template <class Real> class CudaBackend final : public Backend {
 
   [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), shape_.blocks(count_)}; }
 
-  void rebuild(bool anchors_kept) {
+  void rebuild(bool references_kept) {
     do {
-      const Census census = halo_ ? halo_->regroup(count_, anchors_kept) : Census::alone(count_);
-      list_.sort(current_.view(), next_.view_with(current_), census, anchors_kept, control_.data());
+      const Census census = halo_ ? halo_->regroup(count_, references_kept) : Census::alone(count_);
+      list_.sort(current_.view(), next_.view_with(current_), census, references_kept, control_.data());
       current_.swap_sorted(next_);
       count_ = census.owned;
-      list_.build(current_.anchors.data(), control_.data());
-      if (halo_) run([] {});  // one process could not make a pass again alone, if its list did not fit
+      list_.build(current_.references.data(), control_.data());
+      if (halo_) run([] {});  // one rank could not make a pass again alone, if its list did not fit
     } while (halo_ && !halo_->settle(list_.places(), list_.lacks_partners()));
     life_.renew();
   }
@@ -218,7 +218,7 @@ template <class Real> class CudaBackend final : public Backend {
   void set_instant(PassArguments<Real>& pass, const Instant& now) {
     if (task_.plan.follow_ramps(now.step)) terms_.update({task_.plan, precision_, dispatch_});
     pass.now = now;
-    pass.drive = task_.protocol.drive(now.step, task_.geometry);
+    pass.parameters = task_.integrator.parameters(now.step, task_.geometry);
   }
 
   /// Queues the early passes, and then `last`.
@@ -238,7 +238,7 @@ template <class Real> class CudaBackend final : public Backend {
 
   /// It waits for nothing.
   void clear_control() {
-    control_copy_->bath = bath_;
+    control_copy_->state = state_;
     control_copy_->clear();
     stream_.copy(control_.data(), control_copy_.get(), sizeof(Control), cudaMemcpyHostToDevice);
   }
@@ -252,14 +252,14 @@ template <class Real> class CudaBackend final : public Backend {
       stream_.wait();
       const Control control = *control_copy_;
       if (control.halt_at != 0) {
-        bath_ = control.bath;
+        state_ = control.state;
         // Any other halt is followed by a rebuild or a load, which clears the control.
         if (control.culprit != Control::unset || control.thrown_away != 0) clear_control();
         return control;
       }
       list_.reserve(control.rows_needed);
       clear_control();
-      list_.build(current_.anchors.data(), control_.data());
+      list_.build(current_.references.data(), control_.data());
     }
   }
 
@@ -267,7 +267,7 @@ template <class Real> class CudaBackend final : public Backend {
   Precision precision_;
   Dispatch dispatch_;
   int device_;
-  std::uint32_t count_ = 0;  ///< that this process moves
+  std::uint32_t count_ = 0;  ///< that this rank moves
   Shape shape_;
   Metric<Real> metric_;
   Stream stream_;
@@ -278,13 +278,13 @@ template <class Real> class CudaBackend final : public Backend {
   DeviceArray<Role> roles_;
   NeighborList list_;
   ListLife life_;
-  Bath bath_;  ///< as of the last wait
+  IntegratorState state_;  ///< as of the last wait
   DeviceArray<Control> control_{1};
   Pinned<Control> control_copy_ = allocate_pinned<Control>();
   DeviceArray<double> block_sums_;
   Pinned<Tally> tally_ = allocate_pinned<Tally>();  ///< a kernel writes it
   std::weak_ptr<PendingReadings> pending_;
-  std::optional<Halo<Real, DeviceArray, Courier>> halo_;
+  std::optional<Halo<Real, DeviceArray, Transfer>> halo_;
 };
 
 }  // namespace

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "backend/backend.hpp"
 #include "check/checker.hpp"
-#include "model/backend.hpp"
 #include "plugins/force_set.hpp"
 #include "plugins/source_plugin.hpp"
 
@@ -37,7 +37,7 @@ Inventory find_gpus();
 
 std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, Dispatch dispatch, Gpu& gpu);
 
-/// Evaluates the law of a plan_alone() for each row of inputs.
+/// Evaluates the potential of a plan_alone() for each row of inputs.
 std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,
                                       const std::vector<check::Row>& inputs);
 

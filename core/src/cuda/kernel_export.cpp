@@ -1,4 +1,4 @@
-// Makes PTX that stands alone: one law, with its parameters built in.
+// Makes PTX that stands alone: one potential, with its parameters built in.
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -29,15 +29,17 @@ ExportedKernel export_kernel(const ForcePlan& plan) {
       fmt::format("#include \"physics/bytecode.hpp\"\nnamespace forcelink {{\nusing Real = {};\n",
                   mixed ? "float" : "double")};
   const std::string function = add_function(source, term, 0);
-  Law law = *term.laws[0];
+  Potential potential = *term.potentials[0];
   std::string set_pointers;
-  for (std::size_t k = 0; k < law.blocks.size(); ++k) {
+  for (std::size_t k = 0; k < potential.blocks.size(); ++k) {
     source.text += fmt::format("alignas(16) __device__ const unsigned char block{}[] = {};\n", k,
-                               initialiser(law.blocks[k].data));
-    set_pointers += fmt::format("  *(const void**)(law + {}) = block{};\n", law.blocks[k].pointer_offset, k);
-    std::fill_n(&law.bytes[law.blocks[k].pointer_offset], sizeof(void*), std::byte{});
+                               initialiser(potential.blocks[k].data));
+    set_pointers +=
+        fmt::format("  *(const void**)(law + {}) = block{};\n", potential.blocks[k].pointer_offset, k);
+    std::fill_n(&potential.bytes[potential.blocks[k].pointer_offset], sizeof(void*), std::byte{});
   }
-  source.text += fmt::format(R"({declaration} {{
+  source.text +=
+      fmt::format(R"({declaration} {{
   const long long k = (long long)blockIdx.x * blockDim.x + threadIdx.x;
   if (k >= count) return;
   alignas(16) unsigned char law[] = {law};
@@ -51,11 +53,11 @@ ExportedKernel export_kernel(const ForcePlan& plan) {
 }}
 }}
 )",
-                             fmt::arg("declaration", declaration), fmt::arg("law", initialiser(law.bytes)),
-                             fmt::arg("set_pointers", set_pointers),
-                             fmt::arg("cutoff_squared", mixed ? double{term.cutoffs_squared<float>()[0]}
-                                                              : term.cutoffs_squared<double>()[0]),
-                             fmt::arg("function", function), fmt::arg("shifted", term.has_shift));
+                  fmt::arg("declaration", declaration), fmt::arg("law", initialiser(potential.bytes)),
+                  fmt::arg("set_pointers", set_pointers),
+                  fmt::arg("cutoff_squared", mixed ? double{term.cutoffs_squared<float>()[0]}
+                                                   : term.cutoffs_squared<double>()[0]),
+                  fmt::arg("function", function), fmt::arg("shifted", term.has_shift));
   return {link_kernels(source, oldest_architecture, LinkOutput::ptx),
           "// Launch one thread for each distance. Both results are 0 from the cutoff on, and a positive "
           "force repels.\n" +

@@ -1,4 +1,4 @@
-// Reads what the compiler made of a law.
+// Reads what the compiler made of a potential.
 
 #include <regex>
 #include <sstream>
@@ -21,7 +21,7 @@ int reported(const std::string& log, const std::string& label) {
   return std::stoi(match.str(1));
 }
 
-/// In the copy of the law that its pointer keeps, which is apart from the engine's own arithmetic.
+/// In the copy of the potential that its pointer keeps, which is apart from the engine's own arithmetic.
 int count_double_arithmetic(const std::string& ptx, const std::string& function) {
   static const std::regex arithmetic(R"(^\s*(add|sub|mul|fma|div|rcp|sqrt|rsqrt)(\.\w+)*\.f64\s)");
   const std::size_t start = ptx.rfind(function + "(\n");
@@ -43,7 +43,7 @@ check::KernelFacts examine_kernel(const ForcePlan& plan, int architecture) {
   const std::string log = link_through_cache(source, architecture, LinkOutput::report);
   check::KernelFacts facts{architecture, reported(log, "registers"), reported(log, "bytes spill stores"),
                            reported(log, "bytes stack frame")};
-  // A field, and a law that reads the time, are in double precision by design.
+  // A field, and a potential that reads the time, are in double precision by design.
   if (const Term& term = plan.terms[0];
       term.scope != Scope::field && term.precision == Precision::mixed && term.code() != nullptr) {
     facts.double_instructions = count_double_arithmetic(

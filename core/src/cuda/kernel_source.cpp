@@ -69,16 +69,16 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   flag("one_cutoff", term.has_one_cutoff());
   flag("has_shift", term.has_shift);
   flag("has_switch", term.has_switch);
-  flag("law_in_arguments", layout.law_in_arguments);
+  flag("potential_in_arguments", layout.potential_in_arguments);
   number("slot", slot);
   number("needs", layout.interpreted ? 0 : term.force->needs());
-  number("law_size", layout.interpreted ? 0 : term.law_size());
-  number("argument_offset", layout.law_in_arguments ? layout.laws : 0);
+  number("potential_size", layout.interpreted ? 0 : term.potential_size());
+  number("argument_offset", layout.potential_in_arguments ? layout.potentials : 0);
   number("cutoffs_squared", layout.cutoffs_squared);
   number("interactions", layout.interactions);
   number("shifted", layout.shifted);
   number("noise_keys", layout.noise_keys);
-  number("tapers", layout.tapers);
+  number("switches", layout.switches);
   number("surfaces", layout.surfaces);
   number("wall_count", term.surfaces.size());
   number("ranges", layout.ranges);
@@ -92,7 +92,9 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
     text += fmt::format(
         "  static __device__ {0}* function(const cuda::Arguments<Real>& args) {{ return {1}; }}\n}};\n",
         function_type(term),
-        fused ? function : fmt::format("({}*)args.terms[slot].function", function_type(term)));
+        fused || term.force->formula() != nullptr
+            ? function
+            : fmt::format("({}*)args.terms[slot].function", function_type(term)));
   }
 }
 
@@ -111,11 +113,11 @@ KernelSource with_terms(const TermTables& tables, const char* header) {
     if (tables.terms[slot].objects.empty()) continue;
     const char* function = tables.terms[slot].term->code()->device_lifetime;
     source.text += fmt::format("extern \"C\" __device__ forcelink_lifetime_function {};\n", function);
-    calls += fmt::format("  if (slot == {}) {}(law, begin);\n", slot, function);
+    calls += fmt::format("  if (slot == {}) {}(potential, begin);\n", slot, function);
   }
   if (!calls.empty()) {
     source.text += fmt::format(
-        "extern \"C\" __global__ void {}(uint32_t slot, const void* law, int32_t begin) {{\n{}}}\n",
+        "extern \"C\" __global__ void {}(uint32_t slot, const void* potential, int32_t begin) {{\n{}}}\n",
         lifetime_kernel, calls);
   }
   return source;
@@ -149,7 +151,7 @@ std::string add_function(KernelSource& source, const Term& term, std::size_t slo
 }
 
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
-                               const Scheme& scheme, Shape shape) {
+                               const StepVariant& variant, Shape shape) {
   KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh");
   std::string visits;
   unsigned scopes = 0;
@@ -157,26 +159,26 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
     const Scope scope = tables.terms[slot].term->scope;
     visits += fmt::format("visit(Term{}{{}}); ", slot);
     const bool is_far = tables.terms[slot].term->reach == Reach::unlimited;
-    if (scope < Scope::bond ? !is_far : !plan.links_of(scope).empty()) scopes |= 1U << int(scope);
+    if (is_bonded(scope) ? !plan.links_of(scope).empty() : !is_far) scopes |= 1U << int(scope);
   }
   const ColumnLayout& layout = plan.columns.layout;
   const std::string columns =
-      fmt::format("{{{}, Turning({}), {}, {}, {}}}", layout.integrated, int(layout.turning),
+      fmt::format("{{{}, Rotation({}), {}, {}, {}}}", layout.integrated, int(layout.rotation),
                   layout.sorted_labels, layout.labels, layout.history_size);
   source.text += fmt::format(R"(struct Program {{
   using Real = forcelink::Real;
   using Threads = cuda::Sharing<{}, {}>;
   static constexpr bool fused = {}, tilted = {}, meets_all = {}, has_ghosts = {}, fine_separations = {};
   static constexpr uint32_t class_count = {};
-  static __device__ constexpr Scheme scheme() {{ return {{Method({}), {}, {}, {}, {}, {}, {}, {}}}; }}
+  static __device__ constexpr StepVariant variant() {{ return {{Method({}), {}, {}, {}, {}, {}, {}, {}}}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}
 }};
 )",
                              shape.particles, shape.shares, tables.dispatch == Dispatch::fused, tilted,
                              meets_all_pairs(plan), shape.has_ghosts, plan.fine_separations, plan.class_count,
-                             int(scheme.method), scheme.rescales, scheme.has_piston, scheme.moves_box,
-                             scheme.follows_drift, scheme.has_roles, scheme.flat, columns, scopes, visits);
+                             int(variant.method), variant.rescales, variant.has_piston, variant.moves_box,
+                             variant.follows_drift, variant.has_roles, variant.flat, columns, scopes, visits);
   for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
     source.text +=
         kernel(early_kernel(k), shape, "",

@@ -35,7 +35,7 @@ inline std::string early_kernel(std::size_t k) { return "forcelink_early" + std:
 
 /// step_kernel, measure_kernel and each early_kernel().
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
-                               const Scheme& scheme, Shape shape = {});
+                               const StepVariant& variant, Shape shape = {});
 
 /// rows_kernel, which evaluates the first term.
 KernelSource rows_source(const TermTables& tables);

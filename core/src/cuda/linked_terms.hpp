@@ -29,8 +29,8 @@ template <class Real> class LinkedTerms {
           .function = term.code() != nullptr ? module_.read_pointer(term.code()->device_pointer) : nullptr,
           .longest_cutoff_squared = std::ranges::max(term.cutoffs_squared<Real>()),
           .largest_scale = Real(term.largest_scale.value_or(0)),
-          .laws = layout.laws,
-          .law_size = static_cast<std::uint32_t>(term.law_size()),
+          .potentials = layout.potentials,
+          .potential_size = static_cast<std::uint32_t>(term.potential_size()),
           .needs = term.force->needs(),
           .programs = {layout.programs[0], layout.programs[1]}};
       for (const std::uint32_t offset : layout.objects) objects_.push_back({slot, data_.data() + offset});
@@ -56,8 +56,8 @@ template <class Real> class LinkedTerms {
 
   [[nodiscard]] cudaKernel_t kernel(const char* name) const { return module_.kernel(name); }
 
-  /// Gives the launches that follow the laws of `tables`, which must be laid out as before. It waits for
-  /// nothing.
+  /// Gives the launches that follow the potentials of `tables`, which must be laid out as before. It waits
+  /// for nothing.
   void update(const TermTables& tables) {
     const std::vector<std::byte> bytes = with_pointers(tables);
     const std::size_t first = std::ranges::mismatch(bytes, uploaded_).in1 - bytes.begin();
@@ -84,17 +84,17 @@ template <class Real> class LinkedTerms {
  private:
   struct Object {
     std::uint32_t slot;
-    const void* law;
+    const void* potential;
   };
 
-  /// Sets the laws in the arguments, and returns the rest.
+  /// Sets the potentials in the arguments, and returns the rest.
   std::vector<std::byte> with_pointers(const TermTables& tables) {
     std::vector<std::byte> bytes = tables.bytes;
-    auto* argument_laws = reinterpret_cast<std::byte*>(arguments_.laws);
-    std::ranges::copy(tables.argument_laws, argument_laws);
+    auto* argument_potentials = reinterpret_cast<std::byte*>(arguments_.potentials);
+    std::ranges::copy(tables.argument_potentials, argument_potentials);
     for (const TermTables::Pointer& pointer : tables.pointers) {
       const void* address = data_.data() + pointer.target;
-      std::memcpy((pointer.in_arguments ? argument_laws : bytes.data()) + pointer.place, &address,
+      std::memcpy((pointer.in_arguments ? argument_potentials : bytes.data()) + pointer.place, &address,
                   sizeof address);
     }
     return bytes;
@@ -102,7 +102,7 @@ template <class Real> class LinkedTerms {
 
   cudaError_t set_lifetimes(std::int32_t begin) noexcept {
     for (Object& object : objects_) {
-      void* parameters[] = {&object.slot, &object.law, &begin};
+      void* parameters[] = {&object.slot, &object.potential, &begin};
       if (const cudaError_t result = cudaLaunchKernel(lifetime_, {1}, {1}, parameters, 0, stream_);
           result != cudaSuccess)
         return result;

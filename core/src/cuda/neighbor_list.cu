@@ -4,7 +4,7 @@
 
 #include "cuda/kernels/search.cuh"
 #include "cuda/kernels/sort.cuh"
-#include "model/particle_arrays.hpp"
+#include "storage/particle_arrays.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -38,7 +38,7 @@ void queue_search(const Search& search, const Geometry& geometry, const Stream& 
   stream.launch(kernel, shape.blocks(search.particle_count), shape.threads(), search);
 }
 
-static_assert(tests_at_once <= HostParticles<float>::spare_anchors);
+static_assert(tests_at_once <= HostParticles<float>::spare_references);
 
 }  // namespace
 
@@ -57,7 +57,7 @@ NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, bool
   stream.fill_bytes(bin_sizes_, 0);
   stream.upload(grid_table_, geometry.grid_table.data());
   for (int k = 0; k < link_widths; ++k) {
-    const LinkTable& table = plan.links[k];
+    const GroupList& table = plan.links[k];
     if (table.empty()) continue;
     using Words = DeviceArray<std::uint32_t>;
     links_[k] = {Words(table.starts.size()), Words(table.words.size()), {}, Words(table.words.size())};
@@ -70,42 +70,42 @@ void NeighborList::fit(std::size_t count) {
   using Words = DeviceArray<std::uint32_t>;
   const std::size_t listed = geometry_.has_pairs ? count : 0;
   bins_ = Words(geometry_.has_grid ? count : 0);
-  binned_ranks_ = Words(bins_.size());
+  binned_ordinals_ = Words(bins_.size());
   first_rows_ = Words(listed / warp_size + 1);
   group_counts_ = Words(listed);
   borders_ = DeviceArray<bool>(passes_.has_ghosts ? passes_.blocks(static_cast<std::uint32_t>(count)) : 0);
-  for (Links& links : links_) links.spans = DeviceArray<LinkSpan>(links.words.size() > 0 ? count : 0);
+  for (Links& links : links_) links.spans = DeviceArray<GroupSpan>(links.words.size() > 0 ? count : 0);
 }
 
 template <class Real>
 void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
-                        bool anchors_kept, Control* control) {
+                        bool references_kept, Control* control) {
   census_ = census;
   const std::uint32_t blocks = std::max(Shape().blocks(census.count), 1U);
   if (geometry_.has_grid) {
-    stream_.launch(count_bins<Real>, blocks, block_size, from, census, anchors_kept, grids_, bins_.data(),
+    stream_.launch(count_bins<Real>, blocks, block_size, from, census, references_kept, grids_, bins_.data(),
                    bin_sizes_.data());
     find_starts(bin_sizes_, bin_starts_, scan_space_, stream_);
-    stream_.launch(fill_bins, blocks, block_size, from.labels.ranks, census.count, bins_.data(),
-                   bin_starts_.data(), bin_sizes_.data(), binned_ranks_.data());
+    stream_.launch(fill_bins, blocks, block_size, from.labels.ordinals, census.count, bins_.data(),
+                   bin_starts_.data(), bin_sizes_.data(), binned_ordinals_.data());
   }
   if (passes_.has_ghosts) stream_.fill_bytes(indices_, 0xff);  // absent
-  stream_.launch(move_particles<Real>, blocks, block_size, from, to, census.count, anchors_kept, bins_.data(),
-                 bin_starts_.data(), binned_ranks_.data(), indices_.data(), control);
+  stream_.launch(move_particles<Real>, blocks, block_size, from, to, census.count, references_kept,
+                 bins_.data(), bin_starts_.data(), binned_ordinals_.data(), indices_.data(), control);
 
   const std::uint32_t own_blocks = Shape().blocks(census.owned);
   const std::array kernels = {place_links<1>, place_links<2>, place_links<3>, place_links<4>};
   for (int k = 0; k < link_widths; ++k) {
     if (links_[k].words.size() == 0) continue;
     stream_.launch(kernels[k], own_blocks, block_size, links_[k].starts.data(), links_[k].words.data(),
-                   to.labels.ranks, indices_.data(), census.owned, view().links[k],
+                   to.labels.ordinals, indices_.data(), census.owned, view().links[k],
                    control->links_placed + k);
   }
   if (!passes_.has_ghosts) return;
   *lacks_partners_ = 0;
   stream_.fill_bytes(borders_, 0);
-  stream_.launch(mark_borders, own_blocks, block_size, view(), to.labels.anchors, census, passes_.particles,
-                 lacks_partners_.get());
+  stream_.launch(mark_borders, own_blocks, block_size, view(), to.labels.references, census,
+                 passes_.particles, lacks_partners_.get());
 }
 
 template void NeighborList::sort(const Particles<float>&, const Particles<float>&, const Census&, bool,
@@ -113,10 +113,10 @@ template void NeighborList::sort(const Particles<float>&, const Particles<float>
 template void NeighborList::sort(const Particles<double>&, const Particles<double>&, const Census&, bool,
                                  Control*);
 
-void NeighborList::build(const Anchor* anchors, Control* control) {
+void NeighborList::build(const ReferencePosition* references, Control* control) {
   if (!geometry_.has_pairs) return;
-  const Search search{view(),        anchors, pool_.size() / warp_size, control,
-                      census_.owned, grids_,  bin_starts_.data(),       census_.interior};
+  const Search search{view(),        references, pool_.size() / warp_size, control,
+                      census_.owned, grids_,     bin_starts_.data(),       census_.interior};
   if (passes_.has_ghosts) return queue_search<Sharing<block_size, 1>, true>(search, geometry_, stream_);
   if (shares_search_) return queue_search<Sharing<warp_size, 3>>(search, geometry_, stream_);
   queue_search<Sharing<block_size, 1>>(search, geometry_, stream_);

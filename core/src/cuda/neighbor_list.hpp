@@ -5,8 +5,8 @@
 
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/resources.hpp"
-#include "model/force_plan.hpp"
-#include "model/geometry.hpp"
+#include "plan/force_plan.hpp"
+#include "plan/geometry.hpp"
 
 namespace forcelink::cuda {
 
@@ -23,17 +23,17 @@ class NeighborList {
   /// Copies `from` into `to` in order of bin and then of id, and puts the links in that order. With no grid
   /// the order stays as it is. It clears `control`.
   template <class Real>
-  void sort(const Particles<Real>& from, const Particles<Real>& to, const Census& census, bool anchors_kept,
-            Control* control);
+  void sort(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
+            bool references_kept, Control* control);
 
-  // With ghosts, once that has run: where it put each particle, and whether one of this process's own is
+  // With ghosts, once that has run: where it put each particle, and whether one of this rank's own is
   // bonded to a particle that is not here.
   [[nodiscard]] const std::uint32_t* places() const { return bins_.data(); }
   [[nodiscard]] bool lacks_partners() const { return *lacks_partners_ != 0; }
 
-  /// Lists the neighbours of the anchors, and counts the rows in `control`, where that count must start at 0.
-  /// If they do not fit, it halts all steps: call reserve() and then this again.
-  void build(const Anchor* anchors, Control* control);
+  /// Lists the neighbours of the reference positions, and counts the rows in `control`, where that count must
+  /// start at 0. If they do not fit, it halts all steps: call reserve() and then this again.
+  void build(const ReferencePosition* references, Control* control);
 
   void reserve(std::uint64_t rows);
 
@@ -41,8 +41,8 @@ class NeighborList {
 
  private:
   struct Links {
-    DeviceArray<std::uint32_t> starts, words;  ///< the LinkTable
-    DeviceArray<LinkSpan> spans;
+    DeviceArray<std::uint32_t> starts, words;  ///< the GroupList
+    DeviceArray<GroupSpan> spans;
     DeviceArray<std::uint32_t> placed_words;
   };
 
@@ -53,7 +53,7 @@ class NeighborList {
   const Stream& stream_;
   DeviceArray<float> grid_table_;
   Grids grids_;
-  DeviceArray<std::uint32_t> bin_starts_, bin_sizes_, indices_, bins_, binned_ranks_, first_rows_,
+  DeviceArray<std::uint32_t> bin_starts_, bin_sizes_, indices_, bins_, binned_ordinals_, first_rows_,
       group_counts_;
   DeviceArray<bool> borders_;
   Pinned<std::uint32_t> lacks_partners_ = allocate_pinned<std::uint32_t>();

@@ -45,8 +45,8 @@ FORCELINK_NUMBER_NAMED(sqrt2, M_SQRT2) FORCELINK_NUMBER_NAMED(sqrt3, 1.732050807
 }
 )";
 
-/// NVRTC has no standard library, and libcu++'s <cmath> takes two seconds to compile. What a law can use of
-/// the empty ones comes from the SDK.
+/// NVRTC has no standard library, and libcu++'s <cmath> takes two seconds to compile. What a potential can
+/// use of the empty ones comes from the SDK.
 const builder::Files standard_headers = {{"algorithm", ""},   {"array", ""},         {"cfloat", limits},
                                          {"cmath", maths},    {"cstddef", ""},       {"cstdint", integers},
                                          {"float.h", limits}, {"math.h", maths},     {"numbers", numbers},

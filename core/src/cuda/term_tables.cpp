@@ -25,28 +25,32 @@ std::uint32_t append(std::vector<std::byte>& bytes, const std::vector<T>& values
   return static_cast<std::uint32_t>(offset);
 }
 
-void add_laws(TermTables& tables, TermLayout& layout) {
+void add_potentials(TermTables& tables, TermLayout& layout) {
   const Term& term = *layout.term;
   std::vector<std::vector<std::uint32_t>> blocks;
-  for (const auto& law : term.laws) {
+  for (const auto& potential : term.potentials) {
     auto& offsets = blocks.emplace_back();
-    for (const Law::Block& block : law->blocks) offsets.push_back(append(tables.bytes, block.data));
+    for (const Potential::Block& block : potential->blocks)
+      offsets.push_back(append(tables.bytes, block.data));
   }
   const auto add_copy = [&](std::size_t index, bool in_arguments, bool align) {
-    const Law& law = *term.laws[index];
-    const std::uint32_t offset = append(in_arguments ? tables.argument_laws : tables.bytes, law.bytes, align);
-    for (std::size_t k = 0; k < law.blocks.size(); ++k)
-      tables.pointers.push_back({in_arguments, offset + law.blocks[k].pointer_offset, blocks[index][k]});
+    const Potential& potential = *term.potentials[index];
+    const std::uint32_t offset =
+        append(in_arguments ? tables.argument_potentials : tables.bytes, potential.bytes, align);
+    for (std::size_t k = 0; k < potential.blocks.size(); ++k)
+      tables.pointers.push_back(
+          {in_arguments, offset + potential.blocks[k].pointer_offset, blocks[index][k]});
     return offset;
   };
 
-  layout.law_in_arguments = tables.dispatch == Dispatch::fused && term.is_uniform() &&
-                            aligned(tables.argument_laws.size()) + term.law_size() <= argument_law_bytes;
-  layout.laws = add_copy(term.law_indices[0], layout.law_in_arguments, true);
-  for (std::size_t cell = 1; cell < term.law_indices.size(); ++cell)
-    add_copy(term.law_indices[cell], false, false);
+  layout.potential_in_arguments =
+      tables.dispatch == Dispatch::fused && term.is_uniform() &&
+      aligned(tables.argument_potentials.size()) + term.potential_size() <= argument_potential_bytes;
+  layout.potentials = add_copy(term.potential_indices[0], layout.potential_in_arguments, true);
+  for (std::size_t cell = 1; cell < term.potential_indices.size(); ++cell)
+    add_copy(term.potential_indices[cell], false, false);
   if (term.code() == nullptr || term.code()->lifetime == nullptr) return;
-  for (std::size_t index = 0; index < term.laws.size(); ++index)
+  for (std::size_t index = 0; index < term.potentials.size(); ++index)
     layout.objects.push_back(add_copy(index, false, true));
 }
 
@@ -71,19 +75,20 @@ TermTables::TermTables(const ForcePlan& plan, Precision of_precision, Dispatch o
   for (const Term& term : plan.terms) {
     terms.push_back(
         {.term = &term,
-         .interpreted = dispatch == Dispatch::table && term.force->formula() != nullptr,
+         .interpreted =
+             dispatch == Dispatch::table && term.force->formula() != nullptr && term.scope != Scope::field,
          .cutoffs_squared = mixed ? append(bytes, term.cutoffs_squared<float>())
                                   : append(bytes, term.cutoffs_squared<double>()),
          .interactions = append(bytes, term.interactions),
          .shifted = append(bytes, term.shifted),
          .noise_keys = append(bytes, term.noise_keys),
-         .tapers = mixed ? append(bytes, term.tapers<float>()) : append(bytes, term.tapers<double>()),
+         .switches = mixed ? append(bytes, term.switches<float>()) : append(bytes, term.switches<double>()),
          .surfaces = append(bytes, term.surfaces),
          .ranges = append(bytes, term.ranges),
          .own_cells = append(bytes, term.own_cells)});
   }
   for (TermLayout& layout : terms) {
-    add_laws(*this, layout);
+    add_potentials(*this, layout);
     if (layout.interpreted) add_programs(*this, layout);
   }
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "model/force_plan.hpp"
+#include "plan/force_plan.hpp"
 
 namespace forcelink::cuda {
 
@@ -14,12 +14,12 @@ struct TermLayout {
   bool interpreted = false;
 
   // These depend only on the shape of the plan, and are compiled in.
-  std::uint32_t cutoffs_squared = 0, interactions = 0, shifted = 0, noise_keys = 0, tapers = 0, surfaces = 0,
-                ranges = 0, own_cells = 0;
-  bool law_in_arguments = false;
+  std::uint32_t cutoffs_squared = 0, interactions = 0, shifted = 0, noise_keys = 0, switches = 0,
+                surfaces = 0, ranges = 0, own_cells = 0;
+  bool potential_in_arguments = false;
 
-  std::uint32_t laws = 0;              ///< by cell; in `argument_laws` if `law_in_arguments`
-  std::vector<std::uint32_t> objects;  ///< a copy of each law that has an object to construct
+  std::uint32_t potentials = 0;        ///< by cell; in `argument_potentials` if `potential_in_arguments`
+  std::vector<std::uint32_t> objects;  ///< a copy of each potential that has an object to construct
   std::uint32_t programs[2] = {};      ///< into `programs`: without the energy, and with it
 };
 
@@ -27,7 +27,7 @@ struct TermLayout {
 struct TermTables {
   TermTables(const ForcePlan& plan, Precision of_precision, Dispatch of_dispatch);
 
-  /// A pointer in a law, which can be set once `bytes` has an address on a device.
+  /// A pointer in a potential, which can be set once `bytes` has an address on a device.
   struct Pointer {
     bool in_arguments;
     std::size_t place, target;
@@ -36,7 +36,7 @@ struct TermTables {
   Precision precision;
   Dispatch dispatch;
   std::vector<TermLayout> terms;  ///< by slot of the dispatch table
-  std::vector<std::byte> bytes, argument_laws;
+  std::vector<std::byte> bytes, argument_potentials;
   std::vector<Pointer> pointers;
   std::vector<bytecode::Instruction> programs;
 };

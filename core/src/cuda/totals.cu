@@ -24,25 +24,25 @@ __global__ void __launch_bounds__(threads) add_rows(BlockSums sums, double* tota
 }
 
 __global__ void __launch_bounds__(threads)
-    follow_step(BlockSums sums, Scheme scheme, const __grid_constant__ Drive drive, double dt,
-                Control* control, uint32_t place) {
+    follow_step(BlockSums sums, StepVariant variant, const __grid_constant__ StepParameters parameters,
+                double dt, Control* control, uint32_t place) {
   wait_for_earlier_kernels();
   if (control->halt_at <= place || control->culprit != Control::unset || control->crowded != Control::unset)
     return;
   __shared__ StepSums step;
   double shares[StepSums::slots];
   for (int row = 0; row < StepSums::slots; ++row)
-    shares[row] = row < scheme.sum_count() ? share_of_row(sums, row) : 0;
+    shares[row] = row < variant.sum_count() ? share_of_row(sums, row) : 0;
   const double total = block_total<StepSums::slots, threads>(shares);
   if (threadIdx.x < StepSums::slots) step.sums[threadIdx.x] = total;
   __syncthreads();
   if (threadIdx.x != 0) return;
 
-  Bath bath = control->bath;
-  const bool stands = update_bath(bath, scheme, drive, step, dt);
-  control->bath = bath;
+  IntegratorState state = control->state;
+  const bool stands = update_bath(state, variant, parameters, step, dt);
+  control->state = state;
   control->thrown_away = stands ? 0 : 1;
-  if (!stands || !bath.stretch_is_within(drive.least_stretch, drive.most_stretch))
+  if (!stands || !state.stretch_is_within(parameters.least_stretch, parameters.most_stretch))
     control->halt_at = place + 1;
 }
 
@@ -62,9 +62,9 @@ void queue_totals(const BlockSums& sums, int rows, double* totals, const Stream&
   stream.launch(add_rows, rows, threads, sums, totals);
 }
 
-void queue_bath_update(const BlockSums& sums, const Scheme& scheme, const Drive& drive, double dt,
-                       Control* control, uint32_t place_in_queue, const Stream& stream) {
-  stream.launch(follow_step, 1, threads, sums, scheme, drive, dt, control, place_in_queue);
+void queue_bath_update(const BlockSums& sums, const StepVariant& variant, const StepParameters& parameters,
+                       double dt, Control* control, uint32_t place_in_queue, const Stream& stream) {
+  stream.launch(follow_step, 1, threads, sums, variant, parameters, dt, control, place_in_queue);
 }
 
 }  // namespace forcelink::cuda

@@ -16,8 +16,8 @@ struct BlockSums {
 void queue_totals(const BlockSums& sums, int rows, double* totals, const Stream& stream);
 
 /// Follows the step that has this place in the queue.
-void queue_bath_update(const BlockSums& sums, const Scheme& scheme, const Drive& drive, double dt,
-                       Control* control, uint32_t place_in_queue, const Stream& stream);
+void queue_bath_update(const BlockSums& sums, const StepVariant& variant, const StepParameters& parameters,
+                       double dt, Control* control, uint32_t place_in_queue, const Stream& stream);
 
 /// It reaches the host sooner than by cudaMemcpyAsync.
 void queue_copy(const Control* control, Control* pinned, const Stream& stream);

@@ -7,7 +7,7 @@
 namespace forcelink::cuda {
 
 struct Tuning {
-  Shape passes;  ///< of 256 threads at most, which leaves a law all its registers
+  Shape passes;  ///< of 256 threads at most, which leaves a potential all its registers
   bool shares_search;
   double skin_factor;  ///< a small system's rebuild is mostly waiting, so it pays to have fewer
 };

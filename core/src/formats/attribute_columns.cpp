@@ -5,7 +5,7 @@
 
 #include <forcelink/error.hpp>
 
-#include "model/attributes.hpp"
+#include "system/attributes.hpp"
 
 namespace forcelink {
 

@@ -19,7 +19,7 @@
 #include "formats/lammps_data.hpp"
 #include "formats/limits.hpp"
 #include "formats/xyz.hpp"
-#include "model/attributes.hpp"
+#include "system/attributes.hpp"
 #include "text/names.hpp"
 #include "text/replace_file.hpp"
 

@@ -10,7 +10,7 @@
 #include "formats/group_kinds.hpp"
 #include "formats/lammps_data.hpp"
 #include "formats/lammps_header.hpp"
-#include "formats/upright.hpp"
+#include "formats/restricted_triclinic.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -28,7 +28,7 @@ void add_xyz_losses(const System& system, Losses& losses) {
 }
 
 /// A default build of LAMMPS keeps each image flag in 10 bits.
-bool lammps_holds_images(const System& system, const UprightView& view) {
+bool lammps_holds_images(const System& system, const RestrictedTriclinic& view) {
   for (std::size_t i = 0; i < system.images.size(); ++i) {
     if (std::ranges::any_of(view.image(i), [](std::int32_t flag) { return flag < -512 || flag > 511; }))
       return false;
@@ -36,7 +36,7 @@ bool lammps_holds_images(const System& system, const UprightView& view) {
   return true;
 }
 
-void add_lammps_losses(const System& system, const UprightView& view, Losses& losses) {
+void add_lammps_losses(const System& system, const RestrictedTriclinic& view, Losses& losses) {
   const bool as_spheres = is_written_as_spheres(system);
   std::vector<std::string> dropped;
   for (const AttributeColumn& column : columns_of(system.attributes)) {
@@ -69,7 +69,7 @@ std::vector<std::string> format_losses(const std::filesystem::path& file, const 
   if (format == FileFormat::xyz) {
     add_xyz_losses(system, losses);
   } else {
-    const UprightView view(system);
+    const RestrictedTriclinic view(system);
     if (format == FileFormat::lammps_data) add_lammps_losses(system, view, losses);
     if (view.is_turned()) {
       losses.emplace_back(

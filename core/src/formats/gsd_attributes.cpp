@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "formats/quaternion.hpp"
-#include "model/attributes.hpp"
+#include "system/attributes.hpp"
 
 namespace forcelink::gsd {
 namespace {

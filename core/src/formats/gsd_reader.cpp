@@ -8,7 +8,7 @@
 #include "formats/gsd.hpp"
 #include "formats/gsd_attributes.hpp"
 #include "formats/gsd_input.hpp"
-#include "model/box.hpp"
+#include "system/box.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {

@@ -15,8 +15,8 @@
 #include "formats/gsd.hpp"
 #include "formats/gsd_attributes.hpp"
 #include "formats/gsd_output.hpp"
-#include "formats/upright.hpp"
-#include "model/box.hpp"
+#include "formats/restricted_triclinic.hpp"
+#include "system/box.hpp"
 #include "text/units_name.hpp"
 
 namespace forcelink {
@@ -57,7 +57,7 @@ float to_float(double value) {
 
 Floats to_floats(const Vector& v) { return {to_float(v[0]), to_float(v[1]), to_float(v[2])}; }
 
-/// An upright box about (0, 0, 0), as readers will see it: three lengths and three slopes.
+/// A restricted triclinic box about (0, 0, 0), as readers will see it: three lengths and three slopes.
 class FloatBox {
  public:
   explicit FloatBox(const Box& box) {
@@ -109,7 +109,7 @@ class GsdWriter final : public FrameWriter {
     copies_.clear();
     add<std::uint64_t>("configuration/step", std::array{step});
     add<double>("log/time", std::array{time});
-    const UprightView view(system);
+    const RestrictedTriclinic view(system);
     add_box_and_motion(system, view);
     add_static<std::uint8_t>("configuration/dimensions",
                              std::array{static_cast<std::uint8_t>(system.box.dimensions)});
@@ -183,7 +183,7 @@ class GsdWriter final : public FrameWriter {
     add_static<std::int8_t>(chunk, text).columns = static_cast<std::uint32_t>(width);
   }
 
-  void add_box_and_motion(const System& system, const UprightView& view) {
+  void add_box_and_motion(const System& system, const RestrictedTriclinic& view) {
     const Box& box = view.box();
     const FloatBox float_box(box);
     const Triple<double> centre = as_triple(box.origin) + edges(box).times({0.5, 0.5, 0.5});

@@ -12,7 +12,7 @@
 #include "formats/lammps_header.hpp"
 #include "formats/lammps_masses.hpp"
 #include "formats/lammps_types.hpp"
-#include "model/attributes.hpp"
+#include "system/attributes.hpp"
 #include "text/line_reader.hpp"
 #include "text/names.hpp"
 

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "model/elements.hpp"
+#include "system/elements.hpp"
 #include "text/letter_case.hpp"
 
 namespace forcelink {

@@ -9,11 +9,11 @@
 #include "formats/lammps_atoms.hpp"
 #include "formats/lammps_data.hpp"
 #include "formats/lammps_header.hpp"
+#include "formats/restricted_triclinic.hpp"
 #include "formats/row_writer.hpp"
-#include "formats/upright.hpp"
-#include "model/attributes.hpp"
-#include "model/box.hpp"
-#include "model/elements.hpp"
+#include "system/attributes.hpp"
+#include "system/box.hpp"
+#include "system/elements.hpp"
 #include "text/names.hpp"
 #include "text/units_name.hpp"
 
@@ -174,7 +174,7 @@ class DataWriter {
 
   RowWriter out_;
   const System& system_;
-  UprightView view_;
+  RestrictedTriclinic view_;
 };
 
 }  // namespace

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "model/box.hpp"
+#include "system/box.hpp"
 
 namespace forcelink::formats {
 

@@ -6,7 +6,7 @@
 
 #include <forcelink/error.hpp>
 
-#include "model/masses.hpp"
+#include "system/masses.hpp"
 #include "text/names.hpp"
 #include "text/units_name.hpp"
 

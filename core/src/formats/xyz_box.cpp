@@ -6,7 +6,7 @@
 
 #include <fmt/format.h>
 
-#include "model/box.hpp"
+#include "system/box.hpp"
 #include "text/letter_case.hpp"
 #include "text/names.hpp"
 

@@ -7,7 +7,7 @@
 #include "formats/escaped_names.hpp"
 #include "formats/limits.hpp"
 #include "formats/xyz.hpp"
-#include "model/elements.hpp"
+#include "system/elements.hpp"
 
 namespace forcelink {
 namespace {

@@ -5,7 +5,7 @@
 #include <forcelink/error.hpp>
 
 #include "formats/xyz.hpp"
-#include "model/elements.hpp"
+#include "system/elements.hpp"
 #include "text/names.hpp"
 #include "text/units_name.hpp"
 

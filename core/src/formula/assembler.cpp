@@ -53,17 +53,18 @@ struct PlannedStep {
 /// Decides what passes through the accumulator and what through a register.
 class StepList {
  public:
-  StepList(const Law& law, bool with_energy, bool share_work) : law_(law), made_by_(law.graph.size()) {
-    const std::vector<Id> outputs = law.outputs(with_energy);
-    std::vector<Id> first = {law.graph.inverse_r()};  // as the interpreter starts
+  StepList(const Potential& potential, bool with_energy, bool share_work)
+      : potential_(potential), made_by_(potential.graph.size()) {
+    const std::vector<Id> outputs = potential.outputs(with_energy);
+    std::vector<Id> first = {potential.graph.inverse_r()};  // as the interpreter starts
     first.insert(first.end(), outputs.begin(), share_work ? outputs.end() : outputs.begin() + 1);
     compute(first);
     std::vector<std::size_t> results;
     for (const Id output : outputs) {
       if (!share_work && !results.empty()) compute({output});
-      if (law.graph[output].uniform) {
+      if (potential.graph[output].uniform) {
         made_by_[output] = steps.size();
-        steps.push_back({.operation = Operation::constant, .constant = law.constant_index(output) + 1});
+        steps.push_back({.operation = Operation::constant, .constant = potential.constant_index(output) + 1});
       }
       results.push_back(made_by_[output]);
     }
@@ -82,24 +83,24 @@ class StepList {
   }
 
   [[nodiscard]] bool in_accumulator(Id id) const {
-    return !law_.graph[id].uniform && made_by_[id] + 1 == steps.size();
+    return !potential_.graph[id].uniform && made_by_[id] + 1 == steps.size();
   }
 
   void compute(const std::vector<Id>& roots) {
-    for (const Id id : schedule(law_.graph, roots)) {
-      const Node& node = law_.graph[id];
+    for (const Id id : schedule(potential_.graph, roots)) {
+      const Node& node = potential_.graph[id];
       const int operand_count = bytecode::operand_count(node.operation);
       PlannedStep step{node.operation};
       Id first = node.a;
       if (operand_count == 2) {
         Id second = node.b;
-        if (law_.graph[first].uniform || in_accumulator(second)) {
+        if (potential_.graph[first].uniform || in_accumulator(second)) {
           std::swap(first, second);
           step.form |= bytecode::reversed;
         }
-        if (law_.graph[second].uniform) {
+        if (potential_.graph[second].uniform) {
           step.form |= bytecode::with_constant;
-          step.constant = law_.constant_index(second) + 1;
+          step.constant = potential_.constant_index(second) + 1;
         } else {
           step.operand = read(made_by_[second]);
         }
@@ -110,7 +111,7 @@ class StepList {
     }
   }
 
-  const Law& law_;
+  const Potential& potential_;
   std::vector<std::size_t> made_by_;
 };
 
@@ -163,10 +164,10 @@ std::optional<std::vector<Instruction>> encode(const std::vector<PlannedStep>& s
 
 }  // namespace
 
-std::vector<Instruction> assemble(const Law& law, bool with_energy, const std::string& argument) {
+std::vector<Instruction> assemble(const Potential& potential, bool with_energy, const std::string& argument) {
   // What the energy has in common with the force waits in registers. In a long sum that can be too much.
-  std::optional<std::vector<Instruction>> program = encode(StepList(law, with_energy, true).steps);
-  if (!program) program = encode(StepList(law, with_energy, false).steps);
+  std::optional<std::vector<Instruction>> program = encode(StepList(potential, with_energy, true).steps);
+  if (!program) program = encode(StepList(potential, with_energy, false).steps);
   if (!program) {
     throw ArgumentError(argument, fmt::format("the formula is too large: it needs more than {} registers",
                                               bytecode::max_registers));

@@ -17,24 +17,24 @@ const char* name_of(Operation operation) {
   return names[static_cast<int>(operation)];
 }
 
-std::string spell(const Law& law, Id id, int precision) {
-  const Node& node = law.graph[id];
+std::string spell(const Potential& potential, Id id, int precision) {
+  const Node& node = potential.graph[id];
   if (!node.uniform) return fmt::format("v{}", id);
   if (node.literal && std::abs(*node.literal) <= std::numeric_limits<float>::max()) {
     if (precision == 64) return fmt::format("{:a}", *node.literal);
     return fmt::format("{:a}f", static_cast<double>(static_cast<float>(*node.literal)));
   }
-  return fmt::format("constants[{}]", law.constant_index(id));
+  return fmt::format("constants[{}]", potential.constant_index(id));
 }
 
 }  // namespace
 
-std::string write_device_source(const Law& law, const std::string& name, int precision) {
+std::string write_device_source(const Potential& potential, const std::string& name, int precision) {
   std::string body;
-  for (const Id id : law.graph.pair_nodes(law.outputs())) {
-    const Node& node = law.graph[id];
+  for (const Id id : potential.graph.pair_nodes(potential.outputs())) {
+    const Node& node = potential.graph[id];
     std::vector<std::string> operands;
-    for (const Id operand : node.operands()) operands.push_back(spell(law, operand, precision));
+    for (const Id operand : node.operands()) operands.push_back(spell(potential, operand, precision));
     const char* function = operands.empty() ? "read_input" : "apply";
     if (operands.empty()) operands.emplace_back("input");
     body += fmt::format("  const Real v{} = bytecode::{}<bytecode::Operation::{}>({});\n", id, function,
@@ -52,7 +52,8 @@ std::string write_device_source(const Law& law, const std::string& name, int pre
       "  return {{{4}, {5}}};\n"
       "}}\n",
       precision, name, precision == 32 ? "float" : "double", body,
-      law.energy ? spell(law, *law.energy, precision) : "0", spell(law, law.force_over_r, precision));
+      potential.energy ? spell(potential, *potential.energy, precision) : "0",
+      spell(potential, potential.force_over_r, precision));
 }
 
 }  // namespace forcelink::formula

@@ -29,22 +29,23 @@ void check_used(const std::vector<std::string>& parameters, const std::set<std::
   }
 }
 
-std::vector<Id> find_constants(const Law& law) {
+std::vector<Id> find_constants(const Potential& potential) {
   std::set<Id> found;
   const auto keep_uniform = [&](const std::vector<Id>& ids) {
     for (const Id id : ids) {
-      if (law.graph[id].uniform) found.insert(id);
+      if (potential.graph[id].uniform) found.insert(id);
     }
   };
-  keep_uniform(law.outputs());
-  for (const Id id : law.graph.pair_nodes(law.outputs())) keep_uniform(law.graph[id].operands());
+  keep_uniform(potential.outputs());
+  for (const Id id : potential.graph.pair_nodes(potential.outputs()))
+    keep_uniform(potential.graph[id].operands());
   return {found.begin(), found.end()};
 }
 
-Needs find_needs(const Law& law) {
+Needs find_needs(const Potential& potential) {
   Needs needs = 0;
-  for (const Id id : law.graph.pair_nodes(law.outputs())) {
-    const Operation operation = law.graph[id].operation;
+  for (const Id id : potential.graph.pair_nodes(potential.outputs())) {
+    const Operation operation = potential.graph[id].operation;
     if (operation == Operation::r_times_dv) needs |= need_velocity;
     if (operation == Operation::charge_i || operation == Operation::charge_j) needs |= need_charge;
     if (operation == Operation::noise) needs |= need_noise;
@@ -56,7 +57,7 @@ Needs find_needs(const Law& law) {
 }  // namespace
 
 struct Compiled::Impl {
-  Law law;
+  Potential potential;
   std::vector<bytecode::Instruction> force_program, full_program;
   Needs needs = 0;
   bool symmetric = true, uses_cutoff = false;
@@ -78,41 +79,43 @@ Compiled::Compiled(const Formula& text, forcelink_kind kind,
   }
 
   const auto impl = std::make_shared<Impl>();
-  Law& law = impl->law;
-  Graph& graph = law.graph;
+  Potential& potential = impl->potential;
+  Graph& graph = potential.graph;
   std::set<std::string> used;
   Id force = 0;
   if (!text.energy.empty()) {
     const Id energy = resolve(graph, energy_text, kind, Quantity::energy, parameter_names, used);
-    law.energy = energy;
+    potential.energy = energy;
     if (text.force.empty()) force = graph.scale(-1, derivative(graph, energy));
   }
   if (!text.force.empty()) force = resolve(graph, force_text, kind, Quantity::force, parameter_names, used);
   check_used(parameter_names, used);
-  law.force_over_r = is_angular(kind) ? force : graph.multiply(force, graph.inverse_r());
+  potential.force_over_r = is_angular(kind) ? force : graph.multiply(force, graph.inverse_r());
 
   const std::string& source_of_force = (text.force.empty() ? energy_text : force_text).argument;
-  law.constants = find_constants(law);
-  if (law.constants.size() > bytecode::max_constants) {
+  potential.constants = find_constants(potential);
+  if (potential.constants.size() > bytecode::max_constants) {
     throw ArgumentError(source_of_force,
                         fmt::format("the formula is too large: it needs {} constants, and the limit is {}",
-                                    law.constants.size(), bytecode::max_constants));
+                                    potential.constants.size(), bytecode::max_constants));
   }
-  impl->force_program = assemble(law, false, source_of_force);
-  impl->full_program = assemble(law, true, energy_text.argument);
-  impl->needs = find_needs(law);
+  impl->force_program = assemble(potential, false, source_of_force);
+  impl->full_program = assemble(potential, true, energy_text.argument);
+  impl->needs = find_needs(potential);
   impl->symmetric = ((impl->needs & need_charge) == 0 && graph.attributes.empty()) ||
-                    formula::is_symmetric(graph, law.outputs());
+                    formula::is_symmetric(graph, potential.outputs());
   impl->uses_cutoff = used.contains("cutoff") && std::ranges::count(parameter_names, "cutoff") == 0;
   impl_ = impl;
 }
 
 Needs Compiled::needs() const { return impl_->needs; }
-bool Compiled::has_energy() const { return impl_->law.energy.has_value(); }
+bool Compiled::has_energy() const { return impl_->potential.energy.has_value(); }
 bool Compiled::uses_cutoff() const { return impl_->uses_cutoff; }
-const std::vector<std::string>& Compiled::attributes() const { return impl_->law.graph.attributes; }
+const std::vector<std::string>& Compiled::attributes() const { return impl_->potential.graph.attributes; }
 bool Compiled::is_symmetric() const { return impl_->symmetric; }
-std::size_t Compiled::constant_count() const { return std::max<std::size_t>(1, impl_->law.constants.size()); }
+std::size_t Compiled::constant_count() const {
+  return std::max<std::size_t>(1, impl_->potential.constants.size());
+}
 
 std::vector<double> Compiled::constants(const std::vector<double>& values, double cutoff, double dt) const {
   std::vector<double> settings(first_parameter_setting);
@@ -120,10 +123,10 @@ std::vector<double> Compiled::constants(const std::vector<double>& values, doubl
   settings[dt_setting] = dt;
   settings.insert(settings.end(), values.begin(), values.end());
 
-  const Law& law = impl_->law;
-  const std::vector<double> all = law.graph.evaluate(settings);
+  const Potential& potential = impl_->potential;
+  const std::vector<double> all = potential.graph.evaluate(settings);
   std::vector<double> result(constant_count());
-  for (std::size_t k = 0; k < law.constants.size(); ++k) result[k] = all[law.constants[k]];
+  for (std::size_t k = 0; k < potential.constants.size(); ++k) result[k] = all[potential.constants[k]];
   return result;
 }
 
@@ -132,7 +135,7 @@ const std::vector<bytecode::Instruction>& Compiled::program(bool with_energy) co
 }
 
 std::string Compiled::device_source(const std::string& name, int precision) const {
-  return write_device_source(impl_->law, name, precision);
+  return write_device_source(impl_->potential, name, precision);
 }
 
 }  // namespace forcelink::formula

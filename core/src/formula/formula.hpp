@@ -11,12 +11,12 @@
 #include <forcelink/forces.hpp>
 
 #include "physics/bytecode.hpp"
-#include "physics/law_inputs.hpp"
+#include "physics/potential_inputs.hpp"
 
 namespace forcelink::formula {
 
-/// The law of a formula is an array of numbers at the run's precision: its *constants*. They are the parts of
-/// the formula that are the same for every pair, worked out once, in double precision.
+/// The potential of a formula is an array of numbers at the run's precision: its *constants*. They are the
+/// parts of the formula that are the same for every pair, worked out once, in double precision.
 class Compiled {
  public:
   /// `kind` is any but a field. Throws an ArgumentError for "energy_formula", "force_formula" or "params".

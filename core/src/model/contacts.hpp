@@ -10,8 +10,8 @@ namespace forcelink {
 /// The histories that forces keep for pairs.
 struct Contacts {
   struct Key {
-    std::uint32_t rank;     ///< counted from the slice's first
-    std::uint32_t partner;  ///< a rank, or the_wall
+    std::uint32_t ordinal;  ///< counted from the slice's first
+    std::uint32_t partner;  ///< an ordinal, or the_wall
     std::uint32_t interaction;
   };
 

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
-#include "model/arguments.hpp"
-#include "model/attributes.hpp"
+#include "system/arguments.hpp"
+#include "system/attributes.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -50,7 +50,7 @@ Reach reach_of(const Cutoff& cutoff) {
   return cutoff.distance == std::numeric_limits<double>::infinity() ? Reach::unlimited : Reach::fixed;
 }
 
-double Interaction::longest_cutoff(const Part& part, const System& system, const Processes& processes) const {
+double Interaction::longest_cutoff(const Part& part, const System& system, const Communicator& ranks) const {
   const auto& [bound, attribute, times] = part.cutoff;
   if (attribute.empty()) return bound.value_or(0);
   check_positive("cutoff", times);
@@ -68,7 +68,7 @@ double Interaction::longest_cutoff(const Part& part, const System& system, const
                       values[i],
                       values[i] < 0 ? "below 0" : fmt::format("past the bound of {}", bound.value_or(0))));
   }
-  return bound.value_or(processes.max(longest));
+  return bound.value_or(ranks.max(longest));
 }
 
 bool Interaction::is_shifted() const {
@@ -76,8 +76,8 @@ bool Interaction::is_shifted() const {
   return shift != nullptr && *shift == Shift::yes;
 }
 
-std::shared_ptr<const Law> Interaction::law_at(const Part& part, Precision precision, double dt,
-                                               std::uint64_t step) const {
+std::shared_ptr<const Potential> Interaction::potential_at(const Part& part, Precision precision, double dt,
+                                                           std::uint64_t step) const {
   Parameters plain;
   for (const auto& [name, value] : params) {
     const auto* ramp = std::get_if<Ramp>(&value.content);
@@ -86,19 +86,21 @@ std::shared_ptr<const Law> Interaction::law_at(const Part& part, Precision preci
                         : per_type != nullptr ? mixed(*per_type, part, step)
                                               : value);
   }
-  return std::make_shared<Law>(
+  return std::make_shared<Potential>(
       force->prepare(plain, {precision, reach_of(cutoff) == Reach::fixed ? cutoff.distance.value_or(0) : 0,
                              dt, units, types.get(), meets_type, dimensions, inputs.get()}));
 }
 
-Cutoff Interaction::cutoff_with(const Law& law) const { return combined(cutoff, law.cutoff, *force); }
+Cutoff Interaction::cutoff_with(const Potential& potential) const {
+  return combined(cutoff, potential.cutoff, *force);
+}
 
 Interaction Interaction::prepared(Precision precision, double dt, std::uint64_t step) const {
   Interaction result = *this;
   result.changing = changing_ramps(params);
   for (Part& part : result.parts) {
-    part.law = law_at(part, precision, dt, step);
-    if (has_cutoff()) part.cutoff = cutoff_with(*part.law);
+    part.potential = potential_at(part, precision, dt, step);
+    if (has_cutoff()) part.cutoff = cutoff_with(*part.potential);
   }
   return result;
 }

@@ -8,7 +8,7 @@
 #include <forcelink/simulation.hpp>
 
 #include "model/sets.hpp"
-#include "physics/poses.hpp"
+#include "physics/internal_coordinates.hpp"
 #include "plugins/force.hpp"
 
 namespace forcelink {
@@ -17,11 +17,11 @@ Reach reach_of(const Cutoff& cutoff);
 
 /// One entry of a config's "interactions".
 struct Interaction {
-  /// It has a law for each pair of types if its parameters are mixed, and otherwise one.
+  /// It has a potential for each pair of types if its parameters are mixed, and otherwise one.
   struct Part {
     SetPointer first_type, second_type;  ///< null unless mixed
-    std::shared_ptr<const Law> law;
-    Cutoff cutoff;  ///< from the interaction's and the law's own
+    std::shared_ptr<const Potential> potential;
+    Cutoff cutoff;  ///< from the interaction's and the potential's own
   };
 
   Scope scope = Scope::pair;
@@ -41,17 +41,17 @@ struct Interaction {
   int dimensions = 3;
   std::shared_ptr<const TypeNames> types;
   std::vector<std::uint8_t> meets_type;  ///< by type, up to the highest of its particles
-  std::shared_ptr<ForceInputs> inputs;   ///< what its force has read, for all its later laws
+  std::shared_ptr<ForceInputs> inputs;   ///< what its force has read, for all its later potentials
   std::vector<Ramp> changing;            ///< see ramps()
 
-  [[nodiscard]] bool is_bonded() const { return scope >= Scope::bond; }
+  [[nodiscard]] bool is_bonded() const { return forcelink::is_bonded(scope); }
   [[nodiscard]] bool is_shifted() const;
   [[nodiscard]] bool has_cutoff() const { return scope == Scope::pair || scope == Scope::wall; }
 
   /// The longest cutoff that a part can have among these particles. Throws an ArgumentError if they lack the
   /// attribute that it follows, or pass its bound.
   [[nodiscard]] double longest_cutoff(const Part& part, const System& system,
-                                      const Processes& processes) const;
+                                      const Communicator& ranks) const;
 
   /// As in: "lj" between "1" and "all".
   [[nodiscard]] std::string description() const { return force->title() + " " + target; }
@@ -60,13 +60,13 @@ struct Interaction {
   [[nodiscard]] const std::vector<Ramp>& ramps() const { return changing; }
 
   /// Throws an ArgumentError if the force refuses the parameters as they are at that step.
-  [[nodiscard]] std::shared_ptr<const Law> law_at(const Part& part, Precision precision, double dt,
-                                                  std::uint64_t step) const;
+  [[nodiscard]] std::shared_ptr<const Potential> potential_at(const Part& part, Precision precision,
+                                                              double dt, std::uint64_t step) const;
 
-  /// Where the force ends, from the interaction's cutoff and the law's own.
-  [[nodiscard]] Cutoff cutoff_with(const Law& law) const;
+  /// Where the force ends, from the interaction's cutoff and the potential's own.
+  [[nodiscard]] Cutoff cutoff_with(const Potential& potential) const;
 
-  /// The same with laws for another precision, time step or step.
+  /// The same with potentials for another precision, time step or step.
   [[nodiscard]] Interaction prepared(Precision precision, double dt, std::uint64_t step) const;
 
   /// The same, where one part acts.

@@ -8,7 +8,7 @@
 
 #include "model/contacts.hpp"
 #include "model/interaction.hpp"
-#include "parallel/processes.hpp"
+#include "parallel/communicator.hpp"
 #include "physics/bath.hpp"
 
 namespace forcelink {
@@ -48,8 +48,8 @@ struct Clock {
 
 /// All that decides a trajectory, as the caller gave it.
 struct Model {
-  std::shared_ptr<const System> system;  ///< this process's slice, as it was at the clock's start
-  Share share;
+  std::shared_ptr<const System> system;  ///< this rank's slice, as it was at the clock's start
+  Slicing share;
   Precision precision = Precision::mixed;
   std::vector<Interaction> interactions;
   std::optional<Exclusions> exclusions;  ///< empty until the caller has chosen

@@ -39,11 +39,11 @@ std::vector<bool> select(const WithIds& list, const System& system) {
   return members;
 }
 
-void require_ids(const WithIds& list, const System& system, const Processes& processes) {
+void require_ids(const WithIds& list, const System& system, const Communicator& ranks) {
   std::vector<std::uint8_t> is_here;
   for (const std::int64_t id : list.ids)
     is_here.push_back(std::ranges::binary_search(system.ids, id) ? 1 : 0);
-  const std::vector<std::uint8_t> exists = processes.max(is_here);
+  const std::vector<std::uint8_t> exists = ranks.max(is_here);
   if (const auto missing = std::ranges::find(exists, 0); missing != exists.end())
     throw ArgumentError("ids", fmt::format("no particle has the id {}", list.ids[missing - exists.begin()]));
 }
@@ -67,11 +67,11 @@ std::vector<bool> select(const InRegion& region, const System& system) {
 }  // namespace
 
 const ParticleSet& Sets::add(const std::string& name, const Selection& selection, const System& system,
-                             const Processes& processes) {
+                             const Communicator& ranks) {
   if (name == "all" || is_type(name, system) || sets_.contains(name)) {
     throw InputError(fmt::format("there is a set or a type called {} already", quote(name)));
   }
-  if (const auto* const list = std::get_if<WithIds>(&selection)) require_ids(*list, system, processes);
+  if (const auto* const list = std::get_if<WithIds>(&selection)) require_ids(*list, system, ranks);
   auto members = std::visit([&](const auto& rule) { return select(rule, system); }, selection);
   return *(sets_[name] = std::make_shared<ParticleSet>(ParticleSet{name, std::move(members)}));
 }

@@ -9,13 +9,16 @@
 #include <forcelink/simulation.hpp>
 #include <forcelink/system.hpp>
 
-#include "parallel/processes.hpp"
+#include "parallel/communicator.hpp"
 
 namespace forcelink {
 
+/// The most kinds of particle that the sets in use may tell apart.
+inline constexpr std::size_t max_classes = 1024;
+
 struct ParticleSet {
   std::string name;
-  std::vector<bool> members;  ///< of this process's slice
+  std::vector<bool> members;  ///< of this rank's slice
 };
 
 using SetPointer = std::shared_ptr<const ParticleSet>;
@@ -29,7 +32,7 @@ class Sets {
  public:
   /// Throws an InputError if the name is taken, or the selection names what the system does not have.
   const ParticleSet& add(const std::string& name, const Selection& selection, const System& system,
-                         const Processes& processes);
+                         const Communicator& ranks);
 
   /// Throws an ArgumentError for `argument` if there is no such set.
   SetPointer find(const std::string& name, const System& system, const std::string& argument);

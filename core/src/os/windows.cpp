@@ -29,11 +29,11 @@ double physical_memory() {
 
 // The mask has the cores of one processor group, which are at most 64.
 std::vector<int> allowed_cores() {
-  DWORD_PTR of_process = 0, of_system = 0;
-  GetProcessAffinityMask(GetCurrentProcess(), &of_process, &of_system);
+  DWORD_PTR of_rank = 0, of_system = 0;
+  GetProcessAffinityMask(GetCurrentProcess(), &of_rank, &of_system);
   std::vector<int> cores;
   for (int core = 0; core < 64; ++core) {
-    if ((of_process >> core & 1) != 0) cores.push_back(core);
+    if ((of_rank >> core & 1) != 0) cores.push_back(core);
   }
   return cores.empty() ? std::vector{0} : cores;
 }

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <utility>
 
-#include "model/box.hpp"
 #include "output/csv_file.hpp"
 #include "output/members.hpp"
+#include "system/box.hpp"
 #include "text/packing.hpp"
 
 namespace forcelink {

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "formats/files.hpp"
-#include "model/attributes.hpp"
 #include "output/about.hpp"
 #include "output/log_columns.hpp"
+#include "system/attributes.hpp"
 #include "text/packing.hpp"
 #include "text/replace_file.hpp"
 

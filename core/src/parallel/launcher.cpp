@@ -28,7 +28,7 @@ std::optional<bool> mpi_setting() {
   throw InputError(fmt::format("FORCELINK_MPI is {}; set it to 1 or 0, or leave it unset", quote(text)));
 }
 
-/// Slurm sets SLURM_NTASKS for a batch script and for salloc's shell too, though each is one process. Only
+/// Slurm sets SLURM_NTASKS for a batch script and for salloc's shell too, though each is one rank. Only
 /// srun starts a job step, and the ids of the steps that Slurm itself adds are just below 2^32.
 bool is_slurm_job_outside_srun() {
   const char* const step = std::getenv("SLURM_STEP_ID");
@@ -36,7 +36,7 @@ bool is_slurm_job_outside_srun() {
   return is_set("SLURM_JOB_ID") && !is_in_step && !count_in_environment("SLURM_PROCID");
 }
 
-/// How many processes the launcher says that it has started.
+/// How many ranks the launcher says that it has started.
 struct Launch {
   int count = 1;
   const char* variable = "";  ///< that says so
@@ -77,7 +77,7 @@ std::string why_no_mpi(const std::filesystem::path& module) try {
   return fmt::format("{} cannot be loaded ({})", module.string(), error.what());
 }
 
-std::unique_ptr<Transport> join_processes(const std::filesystem::path& module) {
+std::unique_ptr<Transport> join_ranks(const std::filesystem::path& module) {
   const std::optional<bool> setting = mpi_setting();
   if (setting == false) return nullptr;
   const Launch launch = find_launch();
@@ -87,7 +87,7 @@ std::unique_ptr<Transport> join_processes(const std::filesystem::path& module) {
   }
   if (const std::string obstacle = why_no_mpi(module); !obstacle.empty())
     throw Error(fmt::format("this is one of several MPI ranks, but {}. {}", obstacle, to_run_alone));
-  std::unique_ptr<Transport> transport(loaded(module).get<JoinProcesses>(join_processes_name)());
+  std::unique_ptr<Transport> transport(loaded(module).get<JoinRanks>(join_ranks_name)());
   if (transport->position().count == 1 && launch.count > 1) {
     transport->finish();
     refuse_copies(launch, "MPI finds only this process");

@@ -7,10 +7,10 @@
 
 namespace forcelink {
 
-/// Joins the other processes, if mpirun or the like has started several. Otherwise null, and MPI is not
+/// Joins the other ranks, if mpirun or the like has started several. Otherwise null, and MPI is not
 /// loaded. Throws an Error if it is needed and `module` cannot be loaded, and an InputError if there are
-/// several processes that MPI does not join.
-std::unique_ptr<Transport> join_processes(const std::filesystem::path& module);
+/// several ranks that MPI does not join.
+std::unique_ptr<Transport> join_ranks(const std::filesystem::path& module);
 
 /// Empty if the module can be loaded.
 std::string why_no_mpi(const std::filesystem::path& module);

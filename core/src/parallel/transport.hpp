@@ -1,6 +1,4 @@
 // All that the core asks of MPI. The module that implements it is loaded only under mpirun.
-//
-// In this code a "process" is an MPI rank, since a "rank" is a particle's place in the order of ids.
 #pragma once
 
 #include <cstddef>
@@ -10,17 +8,17 @@
 
 namespace forcelink {
 
-/// Where a process stands among all, and among those of its machine.
+/// Where a rank stands among all, and among those of its machine.
 struct Position {
   int index = 0, count = 1, local_index = 0, local_count = 1;
 };
 
-/// Each call waits until its data has moved. On the first process, that wait ends with an InputError or an
-/// Error if another process has failed, and then only abort() may follow.
+/// Each call waits until its data has moved. On the first rank, that wait ends with an InputError or an
+/// Error if another rank has failed, and then only abort() may follow.
 class Transport {
  public:
   template <class Byte> struct Message {
-    int process;
+    int rank;
     std::span<Byte> bytes;
   };
   using Outgoing = Message<const std::byte>;
@@ -33,19 +31,19 @@ class Transport {
 
   [[nodiscard]] virtual Position position() const = 0;
 
-  /// `all` gets what each process gives, in order.
+  /// `all` gets what each rank gives, in order.
   virtual void all_gather(std::span<const std::byte> mine, std::span<std::byte> all) = 0;
 
-  /// One number for each process, and one from each.
+  /// One number for each rank, and one from each.
   virtual void all_to_all(std::span<const std::uint64_t> out, std::span<std::uint64_t> in) = 0;
 
   /// Both sides of a message know its size.
   virtual void exchange(std::span<const Outgoing> out, std::span<const Incoming> in) = 0;
 
-  /// For any process but the first: hands it the failure, and waits to be ended.
+  /// For any rank but the first: hands it the failure, and waits to be ended.
   [[noreturn]] virtual void fail(bool is_bad_input, std::string_view message) = 0;
 
-  /// Every process calls this last.
+  /// Every rank calls this last.
   virtual void finish() = 0;
 
   /// Ends them all, whatever they are doing.
@@ -53,7 +51,7 @@ class Transport {
 };
 
 /// What the module exports. Only the calling thread may use the result.
-using JoinProcesses = Transport*();
-inline constexpr const char* join_processes_name = "forcelink_join_processes";
+using JoinRanks = Transport*();
+inline constexpr const char* join_ranks_name = "forcelink_join_ranks";
 
 }  // namespace forcelink

@@ -1,4 +1,4 @@
-// Any plain value as bytes, for another process of the same program. An address means nothing there, so a
+// Any plain value as bytes, for another rank of the same program. An address means nothing there, so a
 // pointer arrives as null.
 #pragma once
 

@@ -14,7 +14,7 @@ namespace forcelink {
 enum class Method { verlet, langevin, brownian, fire };
 
 /// The shape of an integrator, which a GPU kernel is compiled for.
-struct Scheme {
+struct StepVariant {
   Method method;
   bool rescales, has_piston, moves_box;
   bool follows_drift;  ///< it rescales, and momentum is conserved: it works in the centre of mass's frame
@@ -29,7 +29,7 @@ struct Scheme {
   /// How many of the StepSums it uses.
   [[nodiscard]] FORCELINK_SHARED constexpr int sum_count() const {
     if (!rescales) return method == Method::fire ? 4 : 0;
-    return columns.turns() ? 8 : has_piston ? 7 : follows_drift ? 4 : 1;
+    return columns.rotates() ? 8 : has_piston ? 7 : follows_drift ? 4 : 1;
   }
 };
 
@@ -54,7 +54,7 @@ struct StepSums {
 };
 
 /// The settings for one step. All that does not depend on the particles is worked out by the host.
-struct Drive {
+struct StepParameters {
   double inertia, inverse_inertia;  ///< energy per (mass times velocity squared)
   double thermal_energy;            ///< kT
   uint64_t noise_key;
@@ -63,7 +63,7 @@ struct Drive {
   /// gain u.
   struct Friction {
     double loss, gain, damping;
-  } moving, turning;
+  } moving, rotation;
 
   struct Thermostat {
     double memory;  ///< of the kinetic energy: exp(-dt / tau)
@@ -87,7 +87,7 @@ struct Drive {
   double force_tolerance, max_move;
 };
 
-struct Bath {
+struct IntegratorState {
   Triple<double> stretch{1, 1, 1};  ///< of the box, from that of the Geometry
   Triple<double> strain_rate{};
 
@@ -113,7 +113,7 @@ struct Bath {
 
 /// Bussi, Donadio and Parrinello, J. Chem. Phys. 126, 014101 (2007): an exact step of a process in the
 /// kinetic energy whose steady state is the canonical one.
-FORCELINK_SHARED double thermostat_scale(const Drive::Thermostat& thermostat, double thermal_energy,
+FORCELINK_SHARED double thermostat_scale(const StepParameters::Thermostat& thermostat, double thermal_energy,
                                          double twice_kinetic) {
   if (!(twice_kinetic > 0)) return 1;
   const auto& [memory, along, rest] = thermostat;
@@ -125,24 +125,25 @@ FORCELINK_SHARED double thermostat_scale(const Drive::Thermostat& thermostat, do
 /// The logarithm of each length is a coordinate with a mass, friction and noise. The kT in its force is from
 /// the change of variable, and makes the measure dV. Momenta shrink as the box grows, which keeps the flow
 /// Hamiltonian.
-FORCELINK_SHARED void move_piston(Bath& bath, const Drive& drive, const Triple<double>& push, double dt) {
-  const Drive::Piston& piston = drive.piston;
-  const double volume = piston.volume * bath.stretch.x * bath.stretch.y * bath.stretch.z;
+FORCELINK_SHARED void move_piston(IntegratorState& state, const StepParameters& parameters,
+                                  const Triple<double>& push, double dt) {
+  const StepParameters::Piston& piston = parameters.piston;
+  const double volume = piston.volume * state.stretch.x * state.stretch.y * state.stretch.z;
   const Triple<double> force =
-      push - piston.pressure * volume + Triple<double>{1, 1, 1} * drive.thermal_energy;
-  const Triple<double> free = bath.strain_rate + piston.mean.times(force) * (dt / piston.mass);
+      push - piston.pressure * volume + Triple<double>{1, 1, 1} * parameters.thermal_energy;
+  const Triple<double> free = state.strain_rate + piston.mean.times(force) * (dt / piston.mass);
   const auto limited = [&](double rate) { return fmin(fmax(rate, -piston.most_rate), piston.most_rate); };
   const Triple<double> before{limited(free.x), limited(free.y), limited(free.z)};
-  bath.strain_rate = before * piston.memory + piston.noise;
-  const Triple<double> strain = (before + bath.strain_rate) * (dt / 2);
+  state.strain_rate = before * piston.memory + piston.noise;
+  const Triple<double> strain = (before + state.strain_rate) * (dt / 2);
   const Triple<double> growth{exp(strain.x), exp(strain.y), exp(strain.z)};
-  bath.stretch = bath.stretch * growth;
-  bath.velocity_scale = {1 / growth.x, 1 / growth.y, 1 / growth.z};
+  state.stretch = state.stretch * growth;
+  state.velocity_scale = {1 / growth.x, 1 / growth.y, 1 / growth.z};
 }
 
 /// Bitzek et al., Phys. Rev. Lett. 97, 170201 (2006). Returns whether the step that made these sums stands.
 /// The ratio of |v| to |F| that steers the next is this one's.
-FORCELINK_SHARED bool steer_descent(Bath::Descent& descent, const double* sums) {
+FORCELINK_SHARED bool steer_descent(IntegratorState::Descent& descent, const double* sums) {
   constexpr double first_mixing = 0.1, most_pace = 10, least_pace = 1e-9;
   constexpr uint32_t patience = 5;
   if (sums[StepSums::unsettled] == 0) {
@@ -166,47 +167,47 @@ FORCELINK_SHARED bool steer_descent(Bath::Descent& descent, const double* sums) 
 }
 
 /// The least distance between opposite periodic faces of the stretched box.
-FORCELINK_SHARED double stretched_width(const Drive& drive, const Triple<double>& stretch) {
+FORCELINK_SHARED double stretched_width(const StepParameters& parameters, const Triple<double>& stretch) {
   const Matrix<double> n =
-      drive.face_normals.with_columns_times({1 / stretch.x, 1 / stretch.y, 1 / stretch.z});
+      parameters.face_normals.with_columns_times({1 / stretch.x, 1 / stretch.y, 1 / stretch.z});
   return 1 / fmax(norm(Triple<double>{n.xx, n.xy, n.xz}),
                   fmax(norm(Triple<double>{n.yx, n.yy, n.yz}), norm(Triple<double>{n.zx, n.zy, n.zz})));
 }
 
-FORCELINK_SHARED void rescale(Bath& bath, const Scheme& scheme, const Drive& drive, const StepSums& step,
-                              double dt) {
-  const double kt = drive.thermal_energy;
+FORCELINK_SHARED void rescale(IntegratorState& state, const StepVariant& variant,
+                              const StepParameters& parameters, const StepSums& step, double dt) {
+  const double kt = parameters.thermal_energy;
   const Triple<double> momentum = step.vector(StepSums::momentum);  // 0 unless the scheme follows the drift
-  bath.drift = momentum * (1 / drive.total_mass);
-  const Triple<double> of_drift = momentum * bath.drift * drive.inertia;
-  bath.thermostat_scale = thermostat_scale(
-      drive.thermostat, kt, step.sums[StepSums::thermal] - (of_drift.x + of_drift.y + of_drift.z));
-  bath.spin_scale = thermostat_scale(drive.spin_thermostat, kt, step.sums[StepSums::rotation]);
-  if (!scheme.has_piston) return;
+  state.drift = momentum * (1 / parameters.total_mass);
+  const Triple<double> of_drift = momentum * state.drift * parameters.inertia;
+  state.thermostat_scale = thermostat_scale(
+      parameters.thermostat, kt, step.sums[StepSums::thermal] - (of_drift.x + of_drift.y + of_drift.z));
+  state.spin_scale = thermostat_scale(parameters.spin_thermostat, kt, step.sums[StepSums::rotation]);
+  if (!variant.has_piston) return;
   // A centre of mass that the thermostat cannot reach still has the whole volume to be in, and pushes with
   // kT.
-  const Triple<double> of_centre = Triple<double>{1, 1, 1} * (scheme.follows_drift ? kt : 0);
-  move_piston(bath, drive, step.vector(StepSums::push) - of_drift + of_centre, dt);
+  const Triple<double> of_centre = Triple<double>{1, 1, 1} * (variant.follows_drift ? kt : 0);
+  move_piston(state, parameters, step.vector(StepSums::push) - of_drift + of_centre, dt);
 }
 
 /// Ends a step. Returns false if the step is to be thrown away.
-FORCELINK_SHARED bool update_bath(Bath& bath, const Scheme& scheme, const Drive& drive, const StepSums& step,
-                                  double dt) {
-  if (scheme.method == Method::fire && !steer_descent(bath.descent, step.sums)) return false;
-  Bath next = bath;
-  if (scheme.rescales) rescale(next, scheme, drive, step, dt);
+FORCELINK_SHARED bool update_bath(IntegratorState& state, const StepVariant& variant,
+                                  const StepParameters& parameters, const StepSums& step, double dt) {
+  if (variant.method == Method::fire && !steer_descent(state.descent, step.sums)) return false;
+  IntegratorState next = state;
+  if (variant.rescales) rescale(next, variant, parameters, step, dt);
   const auto follow = [](double& stretch, double wanted) { stretch = wanted > 0 ? wanted : stretch; };
-  follow(next.stretch.x, drive.next_stretch.x);
-  follow(next.stretch.y, drive.next_stretch.y);
-  follow(next.stretch.z, drive.next_stretch.z);
-  if (!next.stretch_is_within(drive.least_stretch, drive.most_stretch)) {
-    const double width = stretched_width(drive, next.stretch);
-    if (width < drive.least_width * (1 - 1e-14)) {
-      bath.refused_width = width;
+  follow(next.stretch.x, parameters.next_stretch.x);
+  follow(next.stretch.y, parameters.next_stretch.y);
+  follow(next.stretch.z, parameters.next_stretch.z);
+  if (!next.stretch_is_within(parameters.least_stretch, parameters.most_stretch)) {
+    const double width = stretched_width(parameters, next.stretch);
+    if (width < parameters.least_width * (1 - 1e-14)) {
+      state.refused_width = width;
       return false;
     }
   }
-  bath = next;
+  state = next;
   return true;
 }
 

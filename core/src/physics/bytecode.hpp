@@ -189,7 +189,7 @@ template <class Real, int width, class Input, class Constant> struct Machine {
 };
 
 /// Evaluates `width` pairs, decoding each instruction once. `input(slot, k)` is an input of the ABI for pair
-/// k, and `constant(index, k)` a constant of its law. The energy is 0 if the program has none.
+/// k, and `constant(index, k)` a constant of its potential. The energy is 0 if the program has none.
 template <class Real, int width, class Input, class Constant>
 FORCELINK_SHARED void run(const Instruction* program, Input&& input, Constant&& constant, Real* energy,
                           Real* force_over_r) {

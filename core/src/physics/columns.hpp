@@ -6,20 +6,20 @@
 namespace forcelink {
 
 /// How much of their rotation particles keep. Spheres need no orientation unless someone asks for it.
-enum class Turning { none, spin, orientation };
+enum class Rotation { none, spin, orientation };
 
 /// A step replaces the *moving* columns: the attributes that have a rate, as they were a step ago, then the
 /// spin and the orientation. The *labels* are those same attributes as they are now, the moments of inertia,
 /// and all other attributes. After the `sorted_labels` come columns that each evaluation fills anew.
 struct ColumnLayout {
   uint32_t integrated;
-  Turning turning;
+  Rotation rotation;
   uint32_t sorted_labels, labels;
   uint32_t history_size;  ///< the largest of any force
 
-  [[nodiscard]] FORCELINK_SHARED constexpr bool turns() const { return turning != Turning::none; }
+  [[nodiscard]] FORCELINK_SHARED constexpr bool rotates() const { return rotation != Rotation::none; }
   [[nodiscard]] FORCELINK_SHARED constexpr uint32_t moving() const {
-    return integrated + (turning == Turning::orientation ? 7 : turns() ? 3 : 0);
+    return integrated + (rotation == Rotation::orientation ? 7 : rotates() ? 3 : 0);
   }
 
   // Among the moving ones:

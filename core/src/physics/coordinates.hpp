@@ -5,11 +5,11 @@
 //
 // Along an open edge they are fractions of a far longer edge, and signed.
 //
-// In `mixed`, pair forces read only 32 of those bits for each axis: the Site. They are not the top bits but
-// those `zoom` places further down. Such a site repeats every 2^-zoom of the box, which is kept at a few
-// times the neighbour range, so the difference of two neighbours' sites is still their separation. Its
-// resolution thus follows the cutoff, however large the box. Where the cutoff is far longer than the
-// distances between particles, that is too coarse, and pair forces read all 64 bits.
+// In `mixed`, pair forces read only 32 of those bits for each axis: the PackedPosition. They are not the top
+// bits but those `zoom` places further down. Such a packed position repeats every 2^-zoom of the box, which
+// is kept at a few times the neighbour range, so the difference of two neighbours' packed positions is still
+// their separation. Its resolution thus follows the cutoff, however large the box. Where the cutoff is far
+// longer than the distances between particles, that is too coarse, and pair forces read all 64 bits.
 #pragma once
 
 #include "physics/columns.hpp"
@@ -20,20 +20,20 @@ namespace forcelink {
 using Fraction = Triple<uint64_t>;
 
 /// What a neighbour needs to know of a particle.
-template <class Real> struct Site;
-template <> struct alignas(16) Site<float> {
+template <class Real> struct PackedPosition;
+template <> struct alignas(16) PackedPosition<float> {
   using Word = uint32_t;
   using Difference = int32_t;
   Word x, y, z, particle_class;
 };
-template <> struct alignas(16) Site<double> {
+template <> struct alignas(16) PackedPosition<double> {
   using Word = uint64_t;
   using Difference = int64_t;
   Word x, y, z, particle_class;
 };
 
 /// The top 32 bits of a position, as it was when the neighbour list was built.
-using Anchor = Site<float>;
+using ReferencePosition = PackedPosition<float>;
 
 template <class Real> struct alignas(16) Motion {
   Triple<Real> velocity;
@@ -41,57 +41,61 @@ template <class Real> struct alignas(16) Motion {
 };
 
 /// From b to the nearest image of a, in units of their last bit.
-template <class Real> FORCELINK_SHARED Triple<Real> difference(const Site<Real>& a, const Site<Real>& b) {
-  using Difference = typename Site<Real>::Difference;
+template <class Real>
+FORCELINK_SHARED Triple<Real> difference(const PackedPosition<Real>& a, const PackedPosition<Real>& b) {
+  using Difference = typename PackedPosition<Real>::Difference;
   return Triple<Difference>{Difference(a.x - b.x), Difference(a.y - b.y), Difference(a.z - b.z)}
       .template as<Real>();
 }
 
-FORCELINK_SHARED Anchor anchor_of(const Fraction& position, uint32_t particle_class) {
+FORCELINK_SHARED ReferencePosition reference_of(const Fraction& position, uint32_t particle_class) {
   return {uint32_t(position.x >> 32), uint32_t(position.y >> 32), uint32_t(position.z >> 32), particle_class};
 }
 
-/// The edges crossed on the way from one anchor to another, which is less than half the box away.
-FORCELINK_SHARED Triple<int32_t> crossings(const Anchor& from, const Anchor& to) {
+/// The edges crossed on the way from one reference position to another, which is less than half the box away.
+FORCELINK_SHARED Triple<int32_t> crossings(const ReferencePosition& from, const ReferencePosition& to) {
   const auto along = [](uint32_t a, uint32_t b) { return int32_t((int64_t{a} + int32_t(b - a)) >> 32); };
   return {along(from.x, to.x), along(from.y, to.y), along(from.z, to.z)};
 }
 
 /// The arrays that a step replaces. Between steps, velocities lag positions by half a step.
 template <class Real> struct Frame {
-  Site<Real>* sites;
+  PackedPosition<Real>* packed_positions;
   Triple<uint32_t>* other_bits;  ///< of each position; `mixed` only
   Motion<Real>* motions;
   Triple<int> zoom;
   Columns<Real> columns;
   ContactCell<Real>* contacts;  ///< by slot
 
-  [[nodiscard]] FORCELINK_SHARED Fraction position(uint32_t i, const Site<Real>& site) const {
+  [[nodiscard]] FORCELINK_SHARED Fraction position(uint32_t i, const PackedPosition<Real>& packed) const {
     if constexpr (sizeof(Real) == 8) {
-      return {site.x, site.y, site.z};
+      return {packed.x, packed.y, packed.z};
     } else {
       const auto join = [](uint64_t high, uint64_t low, int places) {
         return rotate_left(high << 32 | low, -places);
       };
       const Triple<uint32_t> other = other_bits[i];
-      return {join(site.x, other.x, zoom.x), join(site.y, other.y, zoom.y), join(site.z, other.z, zoom.z)};
+      return {join(packed.x, other.x, zoom.x), join(packed.y, other.y, zoom.y),
+              join(packed.z, other.z, zoom.z)};
     }
   }
 
-  [[nodiscard]] FORCELINK_SHARED Fraction position(uint32_t i) const { return position(i, sites[i]); }
+  [[nodiscard]] FORCELINK_SHARED Fraction position(uint32_t i) const {
+    return position(i, packed_positions[i]);
+  }
 
-  [[nodiscard]] FORCELINK_SHARED Anchor anchor(uint32_t i) const {
-    const Site<Real> site = sites[i];
-    return anchor_of(position(i, site), uint32_t(site.particle_class));
+  [[nodiscard]] FORCELINK_SHARED ReferencePosition reference(uint32_t i) const {
+    const PackedPosition<Real> packed = packed_positions[i];
+    return reference_of(position(i, packed), uint32_t(packed.particle_class));
   }
 
   FORCELINK_SHARED void set_position(uint32_t i, const Fraction& at, uint32_t particle_class) const {
     if constexpr (sizeof(Real) == 8) {
-      sites[i] = {at.x, at.y, at.z, particle_class};
+      packed_positions[i] = {at.x, at.y, at.z, particle_class};
     } else {
       const Fraction turned = {rotate_left(at.x, zoom.x), rotate_left(at.y, zoom.y),
                                rotate_left(at.z, zoom.z)};
-      sites[i] = anchor_of(turned, particle_class);
+      packed_positions[i] = reference_of(turned, particle_class);
       other_bits[i] = turned.as<uint32_t>();
     }
   }
@@ -103,9 +107,9 @@ template <class Real> struct Frame {
 
 /// The arrays that change only when particles are sorted.
 template <class Real> struct Labels {
-  uint32_t* ranks;  ///< each particle's place in the order of ids
+  uint32_t* ordinals;  ///< each particle's place in the order of ids
   Real* charges;
-  Anchor* anchors;
+  ReferencePosition* references;
   Columns<Real> columns;
 };
 
@@ -114,13 +118,16 @@ template <class Real> struct Particles {
   Frame<Real> frame;
   Labels<Real> labels;
 
-  Triple<int32_t>* images;         ///< of the anchors, by slot; so a step need not look out for the boundary
+  Triple<int32_t>*
+      images;  ///< of the reference positions, by slot; so a step need not look out for the boundary
   const uint64_t* contact_starts;  ///< by slot, and one more
   ColumnLayout layout;
-  bool are_some;  ///< and other processes have the rest. All rows of contacts are then of one size.
+  bool is_distributed;  ///< and other ranks have the rest. All rows of contacts are then of one size.
 
-  /// If all are here it is the rank, so that a sort need not move what is kept by slot.
-  [[nodiscard]] FORCELINK_SHARED uint32_t slot(uint32_t i) const { return are_some ? i : labels.ranks[i]; }
+  /// If all are here it is the ordinal, so that a sort need not move what is kept by slot.
+  [[nodiscard]] FORCELINK_SHARED uint32_t slot(uint32_t i) const {
+    return is_distributed ? i : labels.ordinals[i];
+  }
 
   /// With no `next`, they can only be read.
   [[nodiscard]] FORCELINK_SHARED ContactRow<Real> contacts(uint32_t i, ContactCell<Real>* next,
@@ -129,33 +136,33 @@ template <class Real> struct Particles {
   }
 
   [[nodiscard]] FORCELINK_SHARED Triple<int32_t> image(uint32_t i) const {
-    return images[slot(i)] + crossings(labels.anchors[i], frame.anchor(i));
+    return images[slot(i)] + crossings(labels.references[i], frame.reference(i));
   }
 
-  /// Particles are sorted by their anchors. Those are `kept` only after loading.
-  [[nodiscard]] FORCELINK_SHARED Anchor next_anchor(uint32_t i, bool kept) const {
-    return kept ? labels.anchors[i] : frame.anchor(i);
+  /// Particles are sorted by their reference positions. Those are `kept` only after loading.
+  [[nodiscard]] FORCELINK_SHARED ReferencePosition next_reference(uint32_t i, bool kept) const {
+    return kept ? labels.references[i] : frame.reference(i);
   }
 
-  /// Copies a particle, and gives it its next anchor.
-  FORCELINK_SHARED void take(uint32_t to, const Particles& source, uint32_t from, bool anchor_kept) const {
-    const Anchor anchor = source.next_anchor(from, anchor_kept);
-    const Triple<int32_t> crossed = crossings(source.labels.anchors[from], anchor);
-    const uint32_t rank = source.labels.ranks[from];
-    frame.sites[to] = source.frame.sites[from];
+  /// Copies a particle, and gives it its next reference position.
+  FORCELINK_SHARED void take(uint32_t to, const Particles& source, uint32_t from, bool reference_kept) const {
+    const ReferencePosition reference = source.next_reference(from, reference_kept);
+    const Triple<int32_t> crossed = crossings(source.labels.references[from], reference);
+    const uint32_t ordinal = source.labels.ordinals[from];
+    frame.packed_positions[to] = source.frame.packed_positions[from];
     if constexpr (sizeof(Real) == 4) frame.other_bits[to] = source.frame.other_bits[from];
     frame.motions[to] = source.frame.motions[from];
-    labels.ranks[to] = rank;
+    labels.ordinals[to] = ordinal;
     labels.charges[to] = source.labels.charges[from];
-    labels.anchors[to] = anchor;
+    labels.references[to] = reference;
     frame.columns.copy(layout.moving(), to, source.frame.columns, from);
     labels.columns.copy(layout.sorted_labels, to, source.labels.columns, from);
-    if (are_some) {
+    if (is_distributed) {
       images[to] = source.images[from] + crossed;
       const uint64_t row = layout.history_size > 0 ? contact_starts[1] : 0;
       for (uint64_t k = 0; k < row; ++k) frame.contacts[to * row + k] = source.frame.contacts[from * row + k];
     } else if ((crossed.x | crossed.y | crossed.z) != 0) {
-      images[rank] += crossed;
+      images[ordinal] += crossed;
     }
   }
 };
@@ -164,8 +171,8 @@ template <class Real> struct Particles {
 struct Placement {
   Triple<double> origin, center;
   Matrix<double> edges;
-  /// For an open edge, the high bits of an anchor that has_lost() tests: the more, the less far a particle
-  /// may go. For a periodic edge, 0.
+  /// For an open edge, the high bits of a reference position that has_lost() tests: the more, the less far a
+  /// particle may go. For a periodic edge, 0.
   Triple<uint32_t> open;
 
   [[nodiscard]] FORCELINK_SHARED Triple<double> operator()(const Fraction& position) const {
@@ -178,7 +185,7 @@ struct Placement {
   }
 
   /// Whether a particle has gone too far along an open edge.
-  [[nodiscard]] FORCELINK_SHARED bool has_lost(const Anchor& at) const {
+  [[nodiscard]] FORCELINK_SHARED bool has_lost(const ReferencePosition& at) const {
     const auto along = [](uint32_t bits, uint32_t mask) { return (bits + (0 - mask) / 2) & mask; };
     return (along(at.x, open.x) | along(at.y, open.y) | along(at.z, open.z)) != 0;
   }
@@ -187,18 +194,19 @@ struct Placement {
 /// The box, in the forms that a step needs.
 template <class Real> struct Metric {
   Placement place;
-  Matrix<Real> site_to_space, fraction_to_space, space_to_fraction;
-  /// A leeway is how far a particle can go before the list may miss a pair.
-  Matrix<float> anchor_to_leeway;
+  Matrix<Real> packed_to_space, fraction_to_space, space_to_fraction;
+  /// A half skin is how far a particle can go before the list may miss a pair.
+  Matrix<float> reference_to_half_skin;
   Real inverse_longest_move;
 
-  /// For the box stretched about its centre. Fractions stay as they are, and so do the list and its leeway.
+  /// For the box stretched about its centre. Fractions stay as they are, and so do the list and its half
+  /// skin.
   [[nodiscard]] FORCELINK_SHARED Metric stretched(const Triple<double>& by) const {
     const Triple<Real> factors = by.as<Real>();
     Metric result = *this;
     result.place.origin += (place.origin - place.center) * (by - Triple<double>{1, 1, 1});
     result.place.edges = place.edges.with_rows_times(by);
-    result.site_to_space = site_to_space.with_rows_times(factors);
+    result.packed_to_space = packed_to_space.with_rows_times(factors);
     result.fraction_to_space = fraction_to_space.with_rows_times(factors);
     result.space_to_fraction =
         space_to_fraction.with_columns_times({1 / factors.x, 1 / factors.y, 1 / factors.z});
@@ -213,8 +221,9 @@ template <class Real> struct Metric {
 
   /// The same, for neighbours.
   template <bool tilted>
-  [[nodiscard]] FORCELINK_SHARED Triple<Real> separation(const Site<Real>& i, const Site<Real>& j) const {
-    return site_to_space.template times<tilted>(difference(i, j));
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> separation(const PackedPosition<Real>& i,
+                                                         const PackedPosition<Real>& j) const {
+    return packed_to_space.template times<tilted>(difference(i, j));
   }
 };
 

@@ -26,9 +26,9 @@ struct Grid {
   Triple<uint32_t> bins;
   Triple<int> fold;
   uint32_t first_bin;
-  float range_along_x;       ///< in units of a folded anchor's last bit
+  float range_along_x;       ///< in units of a folded reference position's last bit
   float pencil_y, pencil_z;  ///< widths
-  bool upright;              ///< if not, the distance to a pencil cannot be told simply
+  bool is_orthogonal;        ///< if not, the distance to a pencil cannot be told simply
 
   [[nodiscard]] FORCELINK_SHARED uint32_t end_bin() const { return first_bin + bins.x * bins.y * bins.z; }
 
@@ -37,7 +37,7 @@ struct Grid {
     return uint64_t{coordinate << folds} * count;
   }
 
-  [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const Anchor& at) const {
+  [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const ReferencePosition& at) const {
     const auto pencil =
         uint32_t(locate(at.z, fold.z, bins.z) >> 32) * bins.y + uint32_t(locate(at.y, fold.y, bins.y) >> 32);
     return first_bin + pencil * bins.x + uint32_t(locate(at.x, fold.x, bins.x) >> 32);
@@ -47,12 +47,12 @@ struct Grid {
   /// once. Unless it is `wide`, the range does not pass the next pencil. bin_starts has one element more than
   /// there are bins.
   template <bool wide, class Visit>
-  FORCELINK_SHARED void for_each_run(const Anchor& at, float range, const uint32_t* bin_starts,
+  FORCELINK_SHARED void for_each_run(const ReferencePosition& at, float range, const uint32_t* bin_starts,
                                      SearchShare share, Visit&& visit) const {
     const Across y(locate(at.y, fold.y, bins.y), bins.y, wide ? int(range / pencil_y) + 1 : 1,
-                   upright ? pencil_y : 0);
+                   is_orthogonal ? pencil_y : 0);
     const Across z(locate(at.z, fold.z, bins.z), bins.z, wide ? int(range / pencil_z) + 1 : 1,
-                   upright ? pencil_z : 0);
+                   is_orthogonal ? pencil_z : 0);
     const int64_t x = at.x << fold.x;
     const auto length = static_cast<int>(bins.x);
     uint32_t turn = 0;
@@ -110,7 +110,7 @@ inline constexpr int max_levels = 6;
 struct Grids {
   Grid levels[max_levels];
   uint32_t level_count, class_count;
-  Matrix<float> anchor_to_range;
+  Matrix<float> reference_to_range;
 
   /// For each class: its level, its longest range towards each level, and its squared range towards each
   /// class. Null if every range is 1.
@@ -118,28 +118,29 @@ struct Grids {
 
   [[nodiscard]] FORCELINK_SHARED uint32_t bin_count() const { return levels[level_count - 1].end_bin(); }
 
-  [[nodiscard]] FORCELINK_SHARED const float* row(const Anchor& at) const {
+  [[nodiscard]] FORCELINK_SHARED const float* row(const ReferencePosition& at) const {
     return table + at.particle_class * (1 + level_count + class_count);
   }
 
-  [[nodiscard]] FORCELINK_SHARED const float* ranges_squared(const Anchor& at) const {
+  [[nodiscard]] FORCELINK_SHARED const float* ranges_squared(const ReferencePosition& at) const {
     return row(at) + 1 + level_count;
   }
 
-  [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const Anchor& at) const {
+  [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const ReferencePosition& at) const {
     return level_count > 1 ? levels[int(*row(at))].bin_of(at) : levels[0].bin_of(at);
   }
 
   /// For particle i of a sort.
-  [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const Anchor& at, uint32_t i, const Census& census) const {
+  [[nodiscard]] FORCELINK_SHARED uint32_t bin_of(const ReferencePosition& at, uint32_t i,
+                                                 const Census& census) const {
     if (i >= census.held) return bin_count() + bin_of(at);
     return census.region.contains(at) ? bin_of(at) : absent;
   }
 
   /// Calls visit(begin, end) for runs of indices that hold every particle within range of `at`, once.
   template <bool one_range, class Visit>
-  FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, SearchShare share,
-                                     Visit&& visit) const {
+  FORCELINK_SHARED void for_each_run(const ReferencePosition& at, const uint32_t* bin_starts,
+                                     SearchShare share, Visit&& visit) const {
     if constexpr (one_range) {
       levels[0].for_each_run<false>(at, 1, bin_starts, share, visit);
     } else {
@@ -150,8 +151,8 @@ struct Grids {
 
   /// Likewise with any ghosts, of which none is in range of the `interior`.
   template <bool one_range, class Visit>
-  FORCELINK_SHARED void for_each_run(const Anchor& at, const uint32_t* bin_starts, const Region& interior,
-                                     SearchShare share, Visit&& visit) const {
+  FORCELINK_SHARED void for_each_run(const ReferencePosition& at, const uint32_t* bin_starts,
+                                     const Region& interior, SearchShare share, Visit&& visit) const {
     const uint32_t end = interior.contains(at) ? 1 : bin_count() + 1;
     for (uint32_t first = 0; first < end; first += bin_count())
       for_each_run<one_range>(at, bin_starts + first, share, visit);
@@ -159,17 +160,18 @@ struct Grids {
 };
 
 template <bool tilted>
-FORCELINK_SHARED float distance_squared(const Matrix<float>& anchor_to_range, const Anchor& a,
-                                        const Anchor& b) {
-  const Triple<float> d = anchor_to_range.times<tilted>(difference(a, b));
+FORCELINK_SHARED float distance_squared(const Matrix<float>& reference_to_range, const ReferencePosition& a,
+                                        const ReferencePosition& b) {
+  const Triple<float> d = reference_to_range.times<tilted>(difference(a, b));
   return dot(d, d);
 }
 
 /// Where a particle goes when its bin is put in order of id. The order then follows from the positions alone,
-/// whichever thread came first. `bin` points to the bin's start and end in `binned_ranks`.
-FORCELINK_SHARED uint32_t place_in_order(const uint32_t* binned_ranks, const uint32_t* bin, uint32_t rank) {
+/// whichever thread came first. `bin` points to the bin's start and end in `binned_ordinals`.
+FORCELINK_SHARED uint32_t place_in_order(const uint32_t* binned_ordinals, const uint32_t* bin,
+                                         uint32_t ordinal) {
   uint32_t place = bin[0];
-  for (uint32_t k = bin[0]; k < bin[1]; ++k) place += binned_ranks[k] < rank ? 1 : 0;
+  for (uint32_t k = bin[0]; k < bin[1]; ++k) place += binned_ordinals[k] < ordinal ? 1 : 0;
   return place;
 }
 

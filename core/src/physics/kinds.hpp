@@ -5,7 +5,7 @@
 
 namespace forcelink {
 
-/// Whether its laws are functions of a distance.
+/// Whether its potentials are functions of a distance.
 constexpr bool is_radial(forcelink_kind kind) {
   return kind == FORCELINK_KIND_PAIR || kind == FORCELINK_KIND_BOND;
 }
@@ -20,7 +20,7 @@ constexpr const char* kind_name(forcelink_kind kind) {
   return names[kind - FORCELINK_KIND_PAIR];
 }
 
-/// What its laws are functions of, in formulas and messages. `kind` is any but a field.
+/// What its potentials are functions of, in formulas and messages. `kind` is any but a field.
 constexpr const char* variable_name(forcelink_kind kind) {
   return kind == FORCELINK_KIND_ANGLE ? "theta" : kind == FORCELINK_KIND_DIHEDRAL ? "phi" : "r";
 }

@@ -20,7 +20,7 @@ class Rotor {
   template <class Real>
   FORCELINK_SHARED Rotor(const Particles<Real>& particles, const ColumnLayout& layout, bool flat, uint32_t i)
       : inertia(particles.labels.columns.vector(layout.inertia(), i)),
-        has_orientation_(layout.turning == Turning::orientation) {
+        has_orientation_(layout.rotation == Rotation::orientation) {
     const Columns<Real>& columns = particles.frame.columns;
     if (has_orientation_) {
       w_ = columns(layout.orientation(), i);

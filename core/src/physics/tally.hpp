@@ -9,10 +9,10 @@ namespace forcelink {
 struct Reading {
   Triple<double> position, velocity, force;
   Triple<int32_t> image;
-  uint32_t rank;
+  uint32_t ordinal;
 };
 
-/// What a law expects of an attribute that it writes, for the particles whose own cell is `cell`.
+/// What a potential expects of an attribute that it writes, for the particles whose own cell is `cell`.
 struct ExpectedRange {
   int32_t cell;
   uint32_t column;
@@ -65,31 +65,31 @@ struct Tally {
   /// Completes the tally of particle i, once all its forces are in. Returns false if they are not finite.
   /// `readings` is by slot, and may be null.
   template <class Real>
-  FORCELINK_SHARED bool add_particle(const Integration<Real>& integration, uint32_t i, const Load<Real>& load,
-                                     Reading* readings) {
+  FORCELINK_SHARED bool add_particle(const Integration<Real>& integration, uint32_t i,
+                                     const ForceTorque<Real>& load, Reading* readings) {
     const Triple<Real>& force = load.force;
     const Particles<Real>& particles = integration.particles;
     const bool finite = is_finite(force) && is_finite(load.torque) && is_finite(sums[potential]);
     const Triple<double> velocity =
         integration.velocity(i, finite ? force : Triple<Real>{}).template as<double>();
-    add_square(motion, velocity, particles.frame.motions[i].mass * integration.drive.inertia);
+    add_square(motion, velocity, particles.frame.motions[i].mass * integration.parameters.inertia);
     const Triple<double> own_momentum = velocity * double{particles.frame.motions[i].mass};
     sums[momentum] += own_momentum.x;
     sums[momentum + 1] += own_momentum.y;
     sums[momentum + 2] += own_momentum.z;
-    if (const ColumnLayout& layout = integration.scheme.columns; layout.turns()) {
+    if (const ColumnLayout& layout = integration.variant.columns; layout.rotates()) {
       const Rotor body = integration.rotor(i, finite ? load.torque : Triple<Real>{});
-      sums[rotation] += body.twice_energy() * integration.drive.inertia;
+      sums[rotation] += body.twice_energy() * integration.parameters.inertia;
       const Triple<double> torque = load.torque.template as<double>();
       particles.labels.columns.set_vector(layout.spin_now(), i, body.in_box_axes(body.spin));
       particles.labels.columns.set_vector(layout.torque_now(), i,
-                                          integration.scheme.flat ? Triple<double>{0, 0, torque.z} : torque);
+                                          integration.variant.flat ? Triple<double>{0, 0, torque.z} : torque);
     }
     if (readings != nullptr) {
       Triple<double> position = integration.metric.place(particles.frame.position(i));
-      if (integration.scheme.flat) position.z = 0;
+      if (integration.variant.flat) position.z = 0;
       readings[particles.slot(i)] = {position, velocity, integration.in_plane(force).template as<double>(),
-                                     particles.image(i), particles.labels.ranks[i]};
+                                     particles.image(i), particles.labels.ordinals[i]};
     }
     return finite;
   }

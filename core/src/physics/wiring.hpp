@@ -4,7 +4,7 @@
 // with slots that count from the first listed one. On a GPU it is known at compile time.
 #pragma once
 
-#include "physics/law_inputs.hpp"
+#include "physics/potential_inputs.hpp"
 #include "physics/rounding.hpp"
 
 namespace forcelink {
@@ -47,7 +47,7 @@ FORCELINK_SHARED Real read(const Wire& wire, const Particles<Real>& particles, u
   }
 }
 
-/// Whom a law is called for.
+/// Whom a potential is called for.
 template <class Real> struct Party {
   uint32_t i, j;
   bool at_wall;
@@ -67,7 +67,7 @@ FORCELINK_SHARED Real listed_input(const Wire& wire, const Party<Real>& party,
       return party.history != nullptr ? party.history[wire.index].value : 0;
     default:
       return component(normal_noise<Real>(party.noise_key + 1 + wire.index / 3, now.step,
-                                          particles.labels.ranks[party.i]),
+                                          particles.labels.ordinals[party.i]),
                        wire.index % 3) *
              Real(now.motion);
   }

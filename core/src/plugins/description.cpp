@@ -16,7 +16,7 @@ namespace forcelink {
 namespace {
 
 constexpr std::uint32_t max_struct_size = 4096;
-constexpr std::uint32_t max_law_size = 1 << 28;
+constexpr std::uint32_t max_potential_size = 1 << 28;
 constexpr std::uint32_t known_flags =
     FORCELINK_HAS_ENERGY | FORCELINK_USES_FLOAT | FORCELINK_NOT_RECIPROCAL | FORCELINK_HOLDS_SUMS_FIXED;
 
@@ -46,10 +46,10 @@ template <class Struct> void check_struct(const Struct& given, const char* name)
 
 bool is_blank(const char* text) { return text == nullptr || *text == '\0'; }
 
-void check_law(const forcelink_force& force) {
-  if (force.law_size == 0 || force.law_size > max_law_size) {
-    throw InputError(
-        fmt::format("its struct has {} bytes, which is not between 1 and {}", force.law_size, max_law_size));
+void check_potential(const forcelink_force& force) {
+  if (force.law_size == 0 || force.law_size > max_potential_size) {
+    throw InputError(fmt::format("its struct has {} bytes, which is not between 1 and {}", force.law_size,
+                                 max_potential_size));
   }
   if (force.law_alignment > law_alignment) {
     throw InputError(fmt::format("its struct is aligned to {} bytes; the limit is {}", force.law_alignment,
@@ -124,7 +124,7 @@ void check_description(const forcelink_force& force) {
     refuse_unknown(fmt::format("it sets the flags {:#x}", force.flags & ~known_flags));
   if (force.prepare == nullptr) throw InputError("it has no function to prepare its parameters");
   if (elements(force.cpu).empty()) throw InputError("it has no CPU code");
-  check_law(force);
+  check_potential(force);
   check_parameters(force);
   check_routines(force);
   if (force.image != nullptr) check_gpu_code(force);

@@ -17,22 +17,22 @@
 #include <forcelink/units.hpp>
 
 #include "formula/formula.hpp"
-#include "physics/law_inputs.hpp"
+#include "physics/potential_inputs.hpp"
 
 namespace forcelink {
 
-/// No law asks for more, and memory from `new` or from CUDA has at least this.
+/// No potential asks for more, and memory from `new` or from CUDA has at least this.
 inline constexpr std::size_t law_alignment = 16;
 
 /// A force with values for its parameters. This is a pattern and is never run: each device makes its own
 /// copy, and points that at its own copies of the blocks.
-struct Law {
+struct Potential {
   struct Block {
     std::size_t pointer_offset;  ///< where in `bytes` its address goes
     std::vector<std::byte> data;
   };
 
-  /// The values that an attribute which the law writes is expected to stay between.
+  /// The values that an attribute which the potential writes is expected to stay between.
   struct Range {
     std::string attribute;
     double low, high;
@@ -54,14 +54,14 @@ struct TypeNames {
   bool operator==(const TypeNames&) const = default;
 };
 
-/// What a law is made for, beside its parameters.
+/// What a potential is made for, beside its parameters.
 struct Circumstances {
   Precision precision = Precision::mixed;
   double cutoff = 0;  ///< 0 unless the interaction gives one for all its pairs
   double dt = 0;
   Units units = Units::lj;
   const TypeNames* types = nullptr;
-  std::span<const std::uint8_t> meets_type{};  ///< by type, up to the highest that the law will meet
+  std::span<const std::uint8_t> meets_type{};  ///< by type, up to the highest that the potential will meet
   int dimensions = 3;
   ForceInputs* inputs = nullptr;  ///< if null, files are read from the disk
 };
@@ -119,9 +119,10 @@ class Force {
   [[nodiscard]] virtual std::string title() const = 0;
 
   /// Throws an ArgumentError for parameters that are unknown, missing or refused. None is a Ramp or PerType.
-  [[nodiscard]] virtual Law prepare(const Parameters& params, const Circumstances& circumstances) const = 0;
+  [[nodiscard]] virtual Potential prepare(const Parameters& params,
+                                          const Circumstances& circumstances) const = 0;
 
-  /// Evaluates laws of this force on the CPU, with instructions no wider than `set`.
+  /// Evaluates potentials of this force on the CPU, with instructions no wider than `set`.
   virtual void evaluate(const forcelink_batch& batch, Precision precision,
                         forcelink_instruction_set set) const = 0;
 

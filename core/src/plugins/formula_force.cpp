@@ -17,8 +17,8 @@
 namespace forcelink {
 namespace {
 
-template <class Real> Law law_of(const std::vector<double>& constants) {
-  Law law{std::vector<std::byte>(constants.size() * sizeof(Real))};
+template <class Real> Potential potential_of(const std::vector<double>& constants) {
+  Potential potential{std::vector<std::byte>(constants.size() * sizeof(Real))};
   for (std::size_t k = 0; k < constants.size(); ++k) {
     const auto rounded = static_cast<Real>(constants[k]);
     if (std::isnormal(constants[k]) && !std::isnormal(rounded)) {
@@ -28,15 +28,15 @@ template <class Real> Law law_of(const std::vector<double>& constants) {
                       "use other units, or double precision",
                       constants[k]));
     }
-    std::memcpy(&law.bytes[k * sizeof rounded], &rounded, sizeof rounded);
+    std::memcpy(&potential.bytes[k * sizeof rounded], &rounded, sizeof rounded);
   }
-  return law;
+  return potential;
 }
 
 /// Interprets the `width` pairs from `first` on.
 template <class Real, int width>
 void interpret(const formula::Compiled& formula, const forcelink_batch& batch, std::size_t first) {
-  const auto* laws = static_cast<const Real*>(batch.laws);
+  const auto* potentials = static_cast<const Real*>(batch.laws);
   const auto input = [&](int slot, int k) { return static_cast<const Real*>(batch.inputs[slot])[first + k]; };
   auto* energy = static_cast<Real*>(batch.outputs[FORCELINK_PAIR_ENERGY]);
   Real unwanted[width];
@@ -46,10 +46,10 @@ void interpret(const formula::Compiled& formula, const forcelink_batch& batch, s
                                static_cast<Real*>(batch.outputs[FORCELINK_PAIR_FORCE_OVER_R]) + first);
   };
   if (batch.law_index == nullptr) {
-    run([&](int index, int /*k*/) { return laws[index]; });
+    run([&](int index, int /*k*/) { return potentials[index]; });
   } else {
     const auto stride = static_cast<int>(formula.constant_count());
-    run([&](int index, int k) { return laws[batch.law_index[first + k] * stride + index]; });
+    run([&](int index, int k) { return potentials[batch.law_index[first + k] * stride + index]; });
   }
 }
 
@@ -80,7 +80,7 @@ FormulaForce::FormulaForce(const Formula& text, forcelink_kind kind,
   routines_ = {routine};
 }
 
-Law FormulaForce::prepare(const Parameters& params, const Circumstances& circumstances) const {
+Potential FormulaForce::prepare(const Parameters& params, const Circumstances& circumstances) const {
   if (compiled_.uses_cutoff() && circumstances.cutoff == 0)
     throw ArgumentError("cutoff", "the formula reads \"cutoff\", which must then be one number");
   std::vector<double> values;
@@ -91,7 +91,8 @@ Law FormulaForce::prepare(const Parameters& params, const Circumstances& circums
     values.push_back(*number);
   }
   const std::vector<double> constants = compiled_.constants(values, circumstances.cutoff, circumstances.dt);
-  return circumstances.precision == Precision::mixed ? law_of<float>(constants) : law_of<double>(constants);
+  return circumstances.precision == Precision::mixed ? potential_of<float>(constants)
+                                                     : potential_of<double>(constants);
 }
 
 void FormulaForce::evaluate(const forcelink_batch& batch, Precision precision,

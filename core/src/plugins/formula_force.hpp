@@ -11,7 +11,8 @@ class FormulaForce final : public Force {
   FormulaForce(const Formula& text, forcelink_kind kind, const std::vector<std::string>& parameter_names);
 
   [[nodiscard]] std::string title() const override { return title_; }
-  [[nodiscard]] Law prepare(const Parameters& params, const Circumstances& circumstances) const override;
+  [[nodiscard]] Potential prepare(const Parameters& params,
+                                  const Circumstances& circumstances) const override;
   void evaluate(const forcelink_batch& batch, Precision precision,
                 forcelink_instruction_set set) const override;
   [[nodiscard]] const formula::Compiled* formula() const override { return &compiled_; }

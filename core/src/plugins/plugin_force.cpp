@@ -160,9 +160,9 @@ std::string PluginForce::title() const {
   return quote(info_.name) + (info_.model.empty() ? "" : " model " + quote(info_.model));
 }
 
-Law PluginForce::prepare(const Parameters& params, const Circumstances& circumstances) const {
+Potential PluginForce::prepare(const Parameters& params, const Circumstances& circumstances) const {
   const PluginCall call(label_);
-  return prepare_law(*code(circumstances.precision), title(), params, circumstances);
+  return prepare_potential(*code(circumstances.precision), title(), params, circumstances);
 }
 
 void PluginForce::evaluate(const forcelink_batch& batch, Precision precision,

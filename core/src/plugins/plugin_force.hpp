@@ -17,7 +17,8 @@ class PluginForce final : public Force {
               const std::vector<const forcelink_force*>& entries);
 
   [[nodiscard]] std::string title() const override;
-  [[nodiscard]] Law prepare(const Parameters& params, const Circumstances& circumstances) const override;
+  [[nodiscard]] Potential prepare(const Parameters& params,
+                                  const Circumstances& circumstances) const override;
   void evaluate(const forcelink_batch& batch, Precision precision,
                 forcelink_instruction_set set) const override;
 

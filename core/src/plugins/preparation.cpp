@@ -56,9 +56,9 @@ class Preparation : forcelink_setup {
         code_(code),
         title_(title),
         given_(given),
-        law_{std::vector<std::byte>(code.law_size)} {}
+        potential_{std::vector<std::byte>(code.law_size)} {}
 
-  Law run(const Parameters& params) {
+  Potential run(const Parameters& params) {
     const std::vector<const forcelink_parameter*> parameters = elements(code_.parameters);
     for (const forcelink_parameter* parameter : parameters) names_.emplace_back(parameter->name);
     for (const auto& [key, value] : params) check_known(key);
@@ -72,10 +72,10 @@ class Preparation : forcelink_setup {
     }
     values = list.data();
     message = message_.data();
-    if (code_.prepare(this, law_.bytes.data()) != 0)
+    if (code_.prepare(this, potential_.bytes.data()) != 0)
       throw ArgumentError("params", fmt::format("{}: {}", title_, message));
     check_pointers();
-    return std::move(law_);
+    return std::move(potential_);
   }
 
  private:
@@ -94,13 +94,13 @@ class Preparation : forcelink_setup {
     const auto points_into = [](std::uintptr_t word, const std::vector<std::byte>& memory) {
       return word - reinterpret_cast<std::uintptr_t>(memory.data()) <= memory.size();
     };
-    for (std::size_t offset = 0; offset + sizeof(void*) <= law_.bytes.size(); offset += sizeof(void*)) {
-      if (std::ranges::count(law_.blocks, offset, &Law::Block::pointer_offset) > 0) continue;
+    for (std::size_t offset = 0; offset + sizeof(void*) <= potential_.bytes.size(); offset += sizeof(void*)) {
+      if (std::ranges::count(potential_.blocks, offset, &Potential::Block::pointer_offset) > 0) continue;
       std::uintptr_t word = 0;
-      std::memcpy(&word, &law_.bytes[offset], sizeof word);
-      if (points_into(word, law_.bytes) || std::ranges::any_of(law_.blocks, [&](const Law::Block& block) {
-            return points_into(word, block.data);
-          })) {
+      std::memcpy(&word, &potential_.bytes[offset], sizeof word);
+      if (points_into(word, potential_.bytes) ||
+          std::ranges::any_of(potential_.blocks,
+                              [&](const Potential::Block& block) { return points_into(word, block.data); })) {
         refuse("keeps a pointer into its own data, which each device has a copy of: keep an index instead");
       }
     }
@@ -152,18 +152,18 @@ class Preparation : forcelink_setup {
 
   static void* allocate_block(const forcelink_setup* setup, void* pointer, std::uint64_t bytes) {
     return serve<void>(setup, [&](Preparation& self) {
-      Law& law = self.law_;
-      const std::size_t offset =
-          reinterpret_cast<std::uintptr_t>(pointer) - reinterpret_cast<std::uintptr_t>(law.bytes.data());
-      if (offset >= law.bytes.size() || law.bytes.size() - offset < sizeof(void*))
+      Potential& potential = self.potential_;
+      const std::size_t offset = reinterpret_cast<std::uintptr_t>(pointer) -
+                                 reinterpret_cast<std::uintptr_t>(potential.bytes.data());
+      if (offset >= potential.bytes.size() || potential.bytes.size() - offset < sizeof(void*))
         throw InputError("only a member of the law can be given memory");
       if (bytes > max_block_bytes)
         throw InputError(fmt::format("an array of {} bytes is past the limit of 1 GiB", bytes));
       // An earlier block of this member may still be read, so it stays; the later one is pointed to last.
-      void* memory =
-          law.blocks
-              .emplace_back(Law::Block{offset, std::vector<std::byte>(std::max<std::uint64_t>(bytes, 1))})
-              .data.data();
+      void* memory = potential.blocks
+                         .emplace_back(Potential::Block{
+                             offset, std::vector<std::byte>(std::max<std::uint64_t>(bytes, 1))})
+                         .data.data();
       std::memcpy(pointer, &memory, sizeof memory);
       return memory;
     });
@@ -236,26 +236,27 @@ class Preparation : forcelink_setup {
   }
 
   static void add_warning(const forcelink_setup* setup, const char* text) {
-    serve<std::string>(setup, [&](Preparation& self) { return &self.law_.warnings.emplace_back(text); });
+    serve<std::string>(setup,
+                       [&](Preparation& self) { return &self.potential_.warnings.emplace_back(text); });
   }
 
   static void add_range(const forcelink_setup* setup, const char* attribute, double low, double high,
                         const char* text) {
-    serve<Law::Range>(setup, [&](Preparation& self) {
-      return &self.law_.ranges.emplace_back(Law::Range{attribute, low, high, text});
+    serve<Potential::Range>(setup, [&](Preparation& self) {
+      return &self.potential_.ranges.emplace_back(Potential::Range{attribute, low, high, text});
     });
   }
 
   static void declare_cutoff(const forcelink_setup* setup, double value, const char* attribute) {
     serve<Cutoff>(setup, [&](Preparation& self) {
-      return &(self.law_.cutoff = attribute != nullptr ? Cutoff(attribute, value) : Cutoff(value));
+      return &(self.potential_.cutoff = attribute != nullptr ? Cutoff(attribute, value) : Cutoff(value));
     });
   }
 
   const forcelink_force& code_;
   const std::string& title_;
   const Circumstances& given_;
-  Law law_;
+  Potential potential_;
   std::vector<std::string> names_;
   std::array<char, message_size> message_{};
   ForceInputs own_inputs_;
@@ -270,8 +271,8 @@ class Preparation : forcelink_setup {
 
 }  // namespace
 
-Law prepare_law(const forcelink_force& code, const std::string& title, const Parameters& params,
-                const Circumstances& circumstances) {
+Potential prepare_potential(const forcelink_force& code, const std::string& title, const Parameters& params,
+                            const Circumstances& circumstances) {
   return Preparation(code, title, circumstances).run(params);
 }
 

@@ -6,7 +6,7 @@
 
 #include "analysis/cell_list.hpp"
 #include "analysis/frame.hpp"
-#include "model/attributes.hpp"
+#include "system/attributes.hpp"
 
 namespace forcelink::report {
 namespace {

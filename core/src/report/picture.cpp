@@ -4,9 +4,9 @@
 #include <cmath>
 
 #include "analysis/frame.hpp"
-#include "model/box.hpp"
 #include "plot/axis.hpp"
 #include "report/canvas.hpp"
+#include "system/box.hpp"
 
 namespace forcelink::report {
 namespace {

@@ -6,11 +6,11 @@
 
 #include <fmt/format.h>
 
-#include "model/box.hpp"
 #include "report/picture.hpp"
 #include "report/run_charts.hpp"
 #include "report/style.hpp"
 #include "report/unit_names.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {

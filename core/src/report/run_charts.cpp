@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 
 #include "analysis/frame.hpp"
-#include "model/box.hpp"
 #include "report/appearance.hpp"
 #include "report/unit_names.hpp"
+#include "system/box.hpp"
 
 namespace forcelink::report {
 namespace {

@@ -26,7 +26,7 @@ std::string source_digest(const Source& source, ForceInputs& inputs) {
   });
 }
 
-/// Of the library's file when this process first used it. The loaded code does not change with the file.
+/// Of the library's file when this rank first used it. The loaded code does not change with the file.
 std::string library_digest(const Force& force) {
   static std::map<std::pair<std::filesystem::path, const void*>, std::string> digests;
   std::string& known = digests[{force.info().file, force.code(Precision::full)}];
@@ -34,7 +34,7 @@ std::string library_digest(const Force& force) {
   return known;
 }
 
-/// A formula and a source's text came from the first process. Files were opened by each.
+/// A formula and a source's text came from the first rank. Files were opened by each.
 Fingerprint fingerprint_of(const Interaction& interaction) {
   Fingerprint found;
   if (const auto* const source = std::get_if<Source>(&interaction.choice)) {
@@ -45,7 +45,7 @@ Fingerprint fingerprint_of(const Interaction& interaction) {
   if (!found.code.empty()) found.file = std::filesystem::absolute(interaction.force->info().file).string();
   std::vector<std::string_view> blocks;
   for (const Interaction::Part& part : interaction.parts) {
-    for (const Law::Block& block : part.law->blocks)
+    for (const Potential::Block& block : part.potential->blocks)
       blocks.emplace_back(reinterpret_cast<const char*>(block.data.data()), block.data.size());
   }
   found.tables = digest(blocks);
@@ -54,8 +54,8 @@ Fingerprint fingerprint_of(const Interaction& interaction) {
 
 }  // namespace
 
-void agree_on_force(const Interaction& interaction, const Processes& processes) {
-  if (!processes.are_several()) return;
+void agree_on_force(const Interaction& interaction, const Communicator& ranks) {
+  if (!ranks.are_several()) return;
   const std::string title = interaction.force->title();
   for (const Interaction::Part& part : interaction.parts) {
     if (interaction.scope == Scope::pair && reach_of(part.cutoff) == Reach::unlimited) {
@@ -64,27 +64,27 @@ void agree_on_force(const Interaction& interaction, const Processes& processes) 
     }
   }
   const Fingerprint mine = fingerprint_of(interaction);
-  const std::vector<std::string> all = processes.to_first(wire::encoded(mine));
-  for (std::size_t process = 1; process < all.size(); ++process) {
-    const auto theirs = wire::decoded<Fingerprint>(all[process]);
+  const std::vector<std::string> all = ranks.to_first(wire::encoded(mine));
+  for (std::size_t rank = 1; rank < all.size(); ++rank) {
+    const auto theirs = wire::decoded<Fingerprint>(all[rank]);
     if (theirs.code != mine.code) {
       throw ArgumentError(
           "force",
           fmt::format("the ranks have loaded different plugins for {}: {} on rank 0, and {} on rank {}",
-                      title, mine.file, theirs.file, process));
+                      title, mine.file, theirs.file, rank));
     }
     if (theirs.tables != mine.tables) {
       throw ArgumentError(
           "params",
           fmt::format("{} has other tables on rank {} than on rank 0. Are its files the same there?", title,
-                      process));
+                      rank));
     }
   }
 }
 
-std::string describe_devices(const std::string& mine, const Processes& processes) {
-  if (!processes.are_several()) return mine;
-  const std::vector<std::string> all = processes.to_first(mine);
+std::string describe_devices(const std::string& mine, const Communicator& ranks) {
+  if (!ranks.are_several()) return mine;
+  const std::vector<std::string> all = ranks.to_first(mine);
   std::vector<std::string> kinds;
   for (auto device = all.begin(); device != all.end(); ++device) {
     if (std::ranges::find(all, *device) != device) continue;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "model/attributes.hpp"
-#include "model/box.hpp"
-#include "model/column_plan.hpp"
 #include "physics/philox.hpp"
 #include "physics/rotor.hpp"
+#include "plan/column_plan.hpp"
+#include "system/attributes.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {
@@ -49,7 +49,7 @@ Translation translation_of(const std::vector<Vector>& velocities, const Chosen& 
 
 Triple<double> normal_for(std::size_t i, std::uint32_t stream, const Model& model) {
   return normal_noise<double>(stream_key(model.noise_seed(), Purpose::thermal_motion, stream),
-                              model.clock.step, model.share.first_rank() + static_cast<std::uint32_t>(i));
+                              model.clock.step, model.share.first_ordinal() + static_cast<std::uint32_t>(i));
 }
 
 /// `heat` is the mean of m v^2 along one axis. The total momentum stays as it is.
@@ -125,9 +125,9 @@ double first_heat(const Model& model) {
 
 }  // namespace
 
-bool particles_turn(const Model& model) {
+bool particles_rotate(const Model& model) {
   return std::ranges::any_of(model.interactions,
-                             [](const Interaction& entry) { return needs_turning(*entry.force); });
+                             [](const Interaction& entry) { return needs_rotation(*entry.force); });
 }
 
 void draw_spins(System& slice, const Model& model) {
@@ -147,7 +147,7 @@ std::optional<System> stirred(const Model& model) {
   const bool are_at_rest =
       sums.count > 1 ? sums.heat(start.box.dimensions) < 1e-6 * heat + 1e-12 * sums.twice_kinetic / sums.count
                      : sums.count == 1 && sums.twice_kinetic == 0 && !left_out.empty();
-  const bool lack_spins = sums.count > 0 && particles_turn(model) && !has_spins(chosen, model);
+  const bool lack_spins = sums.count > 0 && particles_rotate(model) && !has_spins(chosen, model);
   if (!are_at_rest && !lack_spins) return {};
   System slice = start;
   if (are_at_rest) add_velocities(slice, heat, chosen, model);

@@ -8,7 +8,7 @@
 namespace forcelink {
 
 /// Whether any force makes the particles turn.
-bool particles_turn(const Model& model);
+bool particles_rotate(const Model& model);
 
 /// Gives a slice of the model's particles spins at the temperature of their velocities.
 void draw_spins(System& slice, const Model& model);

@@ -3,11 +3,11 @@
 
 #include <forcelink/start.hpp>
 
-#include "model/box.hpp"
 #include "start/arguments.hpp"
 #include "start/mixture.hpp"
 #include "start/noise_stream.hpp"
 #include "start/walk.hpp"
+#include "system/box.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {

@@ -95,9 +95,9 @@ std::uint64_t make_sites(const Lattice& lattice, std::uint64_t first, std::uint6
   }
   end = std::min(end, count);
   system.positions.reserve(end - first);
-  for (std::uint64_t rank = first; rank < end; ++rank) {
-    Vector& site = system.positions.emplace_back(cell.basis[rank % cell.basis.size()]);
-    std::uint64_t corner = rank / cell.basis.size();
+  for (std::uint64_t ordinal = first; ordinal < end; ++ordinal) {
+    Vector& site = system.positions.emplace_back(cell.basis[ordinal % cell.basis.size()]);
+    std::uint64_t corner = ordinal / cell.basis.size();
     for (std::size_t axis = 0; axis < 3; corner /= cells[axis++])
       site[axis] = (static_cast<double>(corner % cells[axis]) + site[axis]) * cell.sides[axis];
   }
@@ -122,13 +122,13 @@ System make_lattice(const Lattice& lattice, Units units) {
   return marked_as_generated(make_lattice(lattice, units, {}));
 }
 
-System make_lattice(const Lattice& lattice, Units units, const Share& share) {
+System make_lattice(const Lattice& lattice, Units units, const Slicing& share) {
   System system{.units = units};
-  make_sites(lattice, share.first_rank(),
-             share.are_several() ? share.first_rank_of(share.index() + 1) : max_particles, system);
+  make_sites(lattice, share.first_ordinal(),
+             share.are_several() ? share.first_ordinal_of(share.index() + 1) : max_particles, system);
   if (share.are_several()) {
     system.ids.resize(system.positions.size());
-    std::iota(system.ids.begin(), system.ids.end(), std::int64_t{1} + share.first_rank());
+    std::iota(system.ids.begin(), system.ids.end(), std::int64_t{1} + share.first_ordinal());
   }
   draw_velocities(system, lattice.temperature, lattice.seed, 0, share);
   return system;

@@ -5,7 +5,7 @@
 
 #include <forcelink/start.hpp>
 
-#include "parallel/processes.hpp"
+#include "parallel/communicator.hpp"
 
 namespace forcelink {
 
@@ -18,7 +18,7 @@ std::size_t lattice_sites(const std::string& kind);
 /// Throws an ArgumentError if anything is wrong with the lattice.
 std::uint64_t checked_site_count(const Lattice& lattice);
 
-/// One process's slice of it, with the temperature in these units.
-System make_lattice(const Lattice& lattice, Units units, const Share& share);
+/// One rank's slice of it, with the temperature in these units.
+System make_lattice(const Lattice& lattice, Units units, const Slicing& share);
 
 }  // namespace forcelink

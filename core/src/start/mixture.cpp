@@ -4,9 +4,9 @@
 #include <numeric>
 #include <set>
 
-#include "model/elements.hpp"
 #include "start/arguments.hpp"
 #include "start/draws.hpp"
+#include "system/elements.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -96,11 +96,11 @@ void mix_types(System& system, const std::vector<ParticleType>& types, std::uint
   // Each is drawn from those that are left, so a slice needs no memory for the rest.
   std::vector<std::size_t> left = apportion(fractions_of(types), total);
   Draws draws(stream_key(seed, Purpose::initial_types), 0);
-  for (std::uint64_t rank = 0; rank < first + system.positions.size(); ++rank) {
+  for (std::uint64_t ordinal = 0; ordinal < first + system.positions.size(); ++ordinal) {
     std::uint32_t type = 0;
-    for (std::uint64_t drawn = draws.below(total - rank); drawn >= left[type]; ++type) drawn -= left[type];
+    for (std::uint64_t drawn = draws.below(total - ordinal); drawn >= left[type]; ++type) drawn -= left[type];
     --left[type];
-    if (rank >= first) system.types.push_back(type);
+    if (ordinal >= first) system.types.push_back(type);
   }
   describe_types(system, types);
 }

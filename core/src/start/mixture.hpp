@@ -6,7 +6,7 @@
 
 #include <forcelink/start.hpp>
 
-#include "model/masses.hpp"
+#include "system/masses.hpp"
 
 namespace forcelink {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/box.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {

@@ -5,12 +5,12 @@
 
 #include <forcelink/system.hpp>
 
-#include "parallel/processes.hpp"
+#include "parallel/communicator.hpp"
 
 namespace forcelink {
 
 /// 64 bits that differ between any two states of a system, and are the same however it is cut into slices.
-std::uint64_t state_digest(const System& slice, const Share& share = {});
+std::uint64_t state_digest(const System& slice, const Slicing& share = {});
 
 /// Sets System::generated for the present positions.
 System marked_as_generated(System system);

@@ -5,11 +5,11 @@
 
 #include <forcelink/start.hpp>
 
-#include "model/box.hpp"
 #include "start/arguments.hpp"
 #include "start/mixture.hpp"
 #include "start/noise_stream.hpp"
 #include "start/room.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {

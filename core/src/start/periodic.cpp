@@ -4,9 +4,9 @@
 #include <fmt/format.h>
 #include <forcelink/start.hpp>
 
-#include "model/box.hpp"
-#include "model/checked_system.hpp"
 #include "start/molecules.hpp"
+#include "system/box.hpp"
+#include "system/checked_system.hpp"
 
 namespace forcelink {
 namespace {

@@ -4,10 +4,10 @@
 #include <fmt/format.h>
 #include <forcelink/start.hpp>
 
-#include "model/box.hpp"
-#include "model/checked_system.hpp"
 #include "os/os.hpp"
 #include "start/molecules.hpp"
+#include "system/box.hpp"
+#include "system/checked_system.hpp"
 
 namespace forcelink {
 namespace {

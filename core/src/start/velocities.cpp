@@ -2,9 +2,9 @@
 
 #include <numbers>
 
-#include "model/masses.hpp"
 #include "physics/philox.hpp"
 #include "start/arguments.hpp"
+#include "system/masses.hpp"
 
 namespace forcelink {
 namespace {
@@ -37,7 +37,7 @@ void draw_velocities(System& system, double temperature, std::uint64_t seed, std
 }
 
 void draw_velocities(System& system, double temperature, std::uint64_t seed, std::uint32_t stream,
-                     const Share& share) {
+                     const Slicing& share) {
   const std::size_t count = system.positions.size();
   expect_zero_or_more("temperature", temperature);
   if (share.particle_count(count) == 1 && temperature > 0)
@@ -54,7 +54,7 @@ void draw_velocities(System& system, double temperature, std::uint64_t seed, std
   Vector momentum{};
   double total_mass = 0;
   for (uint32_t i = 0; i < count; ++i) {
-    const Vector gaussian = gaussian_vector(key, share.first_rank() + i);
+    const Vector gaussian = gaussian_vector(key, share.first_ordinal() + i);
     total_mass += mass(i);
     for (std::size_t axis = 0; axis < dimensions; ++axis) {
       system.velocities[i][axis] = gaussian[axis] / std::sqrt(mass(i));

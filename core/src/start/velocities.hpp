@@ -2,12 +2,12 @@
 
 #include <forcelink/start.hpp>
 
-#include "parallel/processes.hpp"
+#include "parallel/communicator.hpp"
 
 namespace forcelink {
 
-/// For one process's slice.
+/// For one rank's slice.
 void draw_velocities(System& system, double temperature, std::uint64_t seed, std::uint32_t stream,
-                     const Share& share);
+                     const Slicing& share);
 
 }  // namespace forcelink

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "model/box.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {

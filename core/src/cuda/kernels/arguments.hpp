@@ -1,7 +1,7 @@
 // What the host hands to the kernels.
 #pragma once
 
-#include "physics/poses.hpp"
+#include "physics/internal_coordinates.hpp"
 #include "physics/region.hpp"
 #include "physics/tally.hpp"
 
@@ -12,7 +12,7 @@ inline constexpr int warp_size = 32;
 inline constexpr int group_size = 4;
 inline constexpr int dispatch_slots = 32;
 inline constexpr int link_widths = 4;
-inline constexpr int argument_law_bytes = 512;
+inline constexpr int argument_potential_bytes = 512;
 
 /// A thread for each particle leaves most of the GPU idle in a small system, and its long list is then all
 /// waiting. So a block may have several threads for each of its particles, in different warps, which each do
@@ -33,13 +33,13 @@ struct alignas(16) NeighborGroup {
   uint32_t indices[group_size];
 };
 
-struct alignas(8) LinkSpan {
+struct alignas(8) GroupSpan {
   uint32_t first, count;
 };
 
 /// A LinkTable in the particles' present order, which names other particles by index.
-struct LinkView {
-  LinkSpan* spans;
+struct GroupView {
+  GroupSpan* spans;
   uint32_t* words;
 };
 
@@ -48,7 +48,7 @@ struct ListView {
   NeighborGroup* pool;
   uint32_t* first_rows;    ///< by warp
   uint32_t* group_counts;  ///< by particle
-  LinkView links[link_widths];
+  GroupView links[link_widths];
   bool* borders;  ///< by block of a pass: whether it may meet a ghost
 };
 
@@ -58,14 +58,14 @@ struct Control {
   static constexpr uint32_t unset = absent;
 
   uint32_t halt_at = unset;  ///< the first of the queued steps that must not run
-  uint32_t culprit = unset;  ///< the lowest rank whose force failed
-  uint32_t crowded = unset;  ///< the lowest rank whose contacts did not fit
+  uint32_t culprit = unset;  ///< the lowest ordinal whose force failed
+  uint32_t crowded = unset;  ///< the lowest ordinal whose contacts did not fit
   uint64_t rows_needed = 0;  ///< by the last build of the list; if they did not fit, halt_at is 0
   uint32_t links_placed[link_widths] = {};
   uint32_t thrown_away = 0;  ///< the last step that ran
-  Bath bath;
+  IntegratorState state;
 
-  FORCELINK_SHARED void clear() { *this = {.bath = bath}; }
+  FORCELINK_SHARED void clear() { *this = {.state = state}; }
 };
 
 template <class Real> struct alignas(16) PassArguments {
@@ -75,7 +75,7 @@ template <class Real> struct alignas(16) PassArguments {
   uint32_t particle_count;
   Instant now;
   Metric<Real> metric;
-  Drive drive;
+  StepParameters parameters;
   const Role* roles;
   double* block_sums;
 
@@ -94,7 +94,7 @@ template <class Real> struct alignas(16) PassArguments {
 template <class Real> struct TermArguments {
   const void* function;
   Real longest_cutoff_squared, largest_scale;
-  uint32_t laws, law_size;
+  uint32_t potentials, potential_size;
   Needs needs;
   uint32_t programs[2];  ///< of an interpreted formula: without the energy, and with it
 };
@@ -102,8 +102,8 @@ template <class Real> struct TermArguments {
 template <class Real> struct Arguments : PassArguments<Real> {
   TermArguments<Real> terms[dispatch_slots];
   const unsigned char* tables;
-  /// A fused law reads its parameters from here as operands, with no load and no register.
-  alignas(16) unsigned char laws[argument_law_bytes];
+  /// A fused potential reads its parameters from here as operands, with no load and no register.
+  alignas(16) unsigned char potentials[argument_potential_bytes];
 };
 
 }  // namespace forcelink::cuda

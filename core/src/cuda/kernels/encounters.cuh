@@ -1,4 +1,4 @@
-// How one thread meets the other particles, and what it gives a law of each.
+// How one thread meets the other particles, and what it gives a potential of each.
 //
 // NVRTC compiles this for each simulation, with the Program that kernel_source.cpp writes. All that a Program
 // says is known at compile time, so a run pays only for what its forces use.
@@ -13,11 +13,11 @@ template <class Program> class Encounters {
  public:
   using Real = typename Program::Real;
 
-  const Site<Real> site;
+  const PackedPosition<Real> packed;
 
  protected:
   __device__ __forceinline__ Encounters(const Arguments<Real>& args, const Metric<Real>& metric, uint32_t i)
-      : site(args.particles.frame.sites[i]), args_(args), metric_(metric), i_(i) {}
+      : packed(args.particles.frame.packed_positions[i]), args_(args), metric_(metric), i_(i) {}
 
   struct Pair {
     uint32_t j, cell;
@@ -40,10 +40,10 @@ template <class Program> class Encounters {
     do {
       const NeighborGroup group = next;
       if (--groups_left > 0) next = stream_in(row += shares * warp_size);
-      Site<Real> others[group_size];
+      PackedPosition<Real> others[group_size];
       Pair pairs[group_size];
 #pragma unroll
-      for (int k = 0; k < group_size; ++k) others[k] = site_of(group.indices[k]);
+      for (int k = 0; k < group_size; ++k) others[k] = packed_position_of(group.indices[k]);
 #pragma unroll
       for (int k = 0; k < group_size; ++k) {
         const Triple<Real> separation = separation_from(group.indices[k], others[k]);
@@ -93,8 +93,9 @@ template <class Program> class Encounters {
 
   /// The cell of its update, or a negative number.
   template <class Term> __device__ __forceinline__ int32_t own_cell() const {
-    return Term::uniform ? 0
-                         : table_entry<Term, int32_t>(args_, Term::own_cells, uint32_t(site.particle_class));
+    return Term::uniform
+               ? 0
+               : table_entry<Term, int32_t>(args_, Term::own_cells, uint32_t(packed.particle_class));
   }
 
   template <class Term, class Stage>
@@ -156,8 +157,9 @@ template <class Program> class Encounters {
           outputs[FORCELINK_FIELD_OUTPUTS + Stage::outputs];
       set_field_inputs(inputs, Term::needs, args_.particles, i_, metric_.place, args_.now);
       run(inputs, FORCELINK_FIELD_INPUTS);
-      with_law<Term>(args_, cell,
-                     [&](const void* law) { Term::function(args_)(law, inputs, outputs, Stage::stage); });
+      with_potential<Term>(args_, cell, [&](const void* potential) {
+        Term::function(args_)(potential, inputs, outputs, Stage::stage);
+      });
       use(outputs[FORCELINK_FIELD_ENERGY], outputs,
           [&](int slot) { return outputs[FORCELINK_FIELD_OUTPUTS + slot]; });
     } else {
@@ -184,34 +186,36 @@ template <class Program> class Encounters {
   };
 
   __device__ __forceinline__ Body body(uint32_t j) const {
-    const Site<Real> its = site_of(j);
+    const PackedPosition<Real> its = packed_position_of(j);
     const Triple<double> at = metric_.place(args_.particles.frame.position(j, its)) - metric_.place.center;
     const Triple<Real> high = at.as<Real>();
     return {high, args_.particles.frame.motions[j].mass,
             (at - high.template as<double>()).template as<Real>(), uint32_t(its.particle_class)};
   }
 
-  __device__ __forceinline__ Triple<Real> separation_from(uint32_t j, const Site<Real>& other) const {
+  __device__ __forceinline__ Triple<Real> separation_from(uint32_t j,
+                                                          const PackedPosition<Real>& other) const {
     if constexpr (Program::fine_separations) {
       const Frame<Real>& frame = args_.particles.frame;
-      return metric_.template separation<Program::tilted>(frame.position(i_, site), frame.position(j, other));
+      return metric_.template separation<Program::tilted>(frame.position(i_, packed),
+                                                          frame.position(j, other));
     } else {
-      return metric_.template separation<Program::tilted>(site, other);
+      return metric_.template separation<Program::tilted>(packed, other);
     }
   }
 
   __device__ __forceinline__ uint32_t cell_with(uint32_t other_class) const {
-    return uint32_t(site.particle_class) * Program::class_count + other_class;
+    return uint32_t(packed.particle_class) * Program::class_count + other_class;
   }
 
   static __device__ __forceinline__ NeighborGroup stream_in(const NeighborGroup* group) {
-    // It is read once: leave the cache to the sites.
+    // It is read once: leave the cache to the packed positions.
     const uint4 four = __ldcs(reinterpret_cast<const uint4*>(group));
     return {four.x, four.y, four.z, four.w};
   }
 
-  __device__ __forceinline__ Site<Real> site_of(uint32_t j) const {
-    const Site<Real>* address = args_.particles.frame.sites + j;
+  __device__ __forceinline__ PackedPosition<Real> packed_position_of(uint32_t j) const {
+    const PackedPosition<Real>* address = args_.particles.frame.packed_positions + j;
     if constexpr (sizeof(Real) == 4) {
       const uint4 words = __ldca(reinterpret_cast<const uint4*>(address));
       return {words.x, words.y, words.z, words.w};

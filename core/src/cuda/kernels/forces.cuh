@@ -14,7 +14,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   using Base::args_, Base::metric_, Base::i_;
 
  public:
-  using Base::site;
+  using Base::packed;
 
   __device__ __forceinline__ ForceSum(const Arguments<Real>& args, const Metric<Real>& metric, uint32_t i)
       : Base(args, metric, i) {
@@ -31,13 +31,13 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     Program::for_each_term([&]<class Term>(Term) { add_own_part<Term>(); });
   }
 
-  Load<Real> load{};
+  ForceTorque<Real> load{};
   ContactRow<Real> contacts;
   Tally tally{};
 
  private:
-  static constexpr bool with_virial = !measuring && Program::scheme().has_piston;
-  static constexpr uint32_t history_size = Program::scheme().columns.history_size;
+  static constexpr bool with_virial = !measuring && Program::variant().has_piston;
+  static constexpr uint32_t history_size = Program::variant().columns.history_size;
 
   template <Scope scope, class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {
     Program::for_each_term([&]<class Term>(Term term) {
@@ -75,7 +75,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
           });
         });
     Threads::add_up(load.force);
-    if constexpr (Program::scheme().columns.turns()) Threads::add_up(load.torque);
+    if constexpr (Program::variant().columns.rotates()) Threads::add_up(load.torque);
     if constexpr (with_virial) Threads::add_up(load.virial);
     if constexpr (measuring) {
 #pragma unroll
@@ -96,11 +96,11 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   }
 
   template <class Term>
-  __device__ __forceinline__ LawValue<Real> tapered(const LawValue<Real>& value, uint32_t cell,
-                                                    Real r_squared) const {
+  __device__ __forceinline__ PotentialValue<Real> switched(const PotentialValue<Real>& value, uint32_t cell,
+                                                           Real r_squared) const {
     if constexpr (!Term::has_switch) return value;
-    return reinterpret_cast<const Taper<Real>*>(args_.tables + Term::tapers)[Term::uniform ? 0 : cell](
-        value, r_squared);
+    return reinterpret_cast<const SwitchingFunction<Real>*>(
+        args_.tables + Term::switches)[Term::uniform ? 0 : cell](value, r_squared);
   }
 
   template <class Term> __device__ __forceinline__ int32_t interaction(uint32_t cell) const {
@@ -123,8 +123,10 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     }
   }
 
-  /// `pair` is what the law is told, and `pose` what its result does.
-  template <class Term> __device__ __forceinline__ void add_law(const Pair& pair, const Pose<Real>& pose) {
+  /// `pair` is what the potential is told, and `internal coordinate` what its result does.
+  template <class Term>
+  __device__ __forceinline__ void add_potential(const Pair& pair,
+                                                const InternalCoordinate<Real>& coordinate) {
     using Force = typename Term::Force;
     Real inputs[FORCELINK_PAIR_INPUTS + Force::inputs], outputs[FORCELINK_PAIR_OUTPUTS + Force::outputs];
     const auto listed = [&](int slot) { return outputs[FORCELINK_PAIR_OUTPUTS + slot]; };
@@ -133,28 +135,29 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     Base::template set_inputs<Term, Force>(
         inputs, pair, Term::has_history ? contacts.find(partner, interaction<Term>(pair.cell)) : nullptr);
     constexpr bool with_energy = measuring || Term::has_switch;
-    LawValue<Real> value =
-        tapered<Term>(evaluate<Term, Force, with_energy>(args_, pair.cell, pair.r_squared, inputs, outputs),
-                      pair.cell, pair.r_squared);
+    PotentialValue<Real> value =
+        switched<Term>(evaluate<Term, Force, with_energy>(args_, pair.cell, pair.r_squared, inputs, outputs),
+                       pair.cell, pair.r_squared);
 
     if constexpr (Term::has_history)
       store_history(contacts.append(partner, interaction<Term>(pair.cell)), history_size, Force{}, listed);
     if constexpr (Term::gives_torque) load.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
-    const Triple<Real> push = push_of(Term::scope, pose, value.force, Term::gives_vector,
+    const Triple<Real> push = push_of(Term::scope, coordinate, value.force, Term::gives_vector,
                                       listed_vector<Real>(Force{}, FORCELINK_FORCE, listed));
     if (is_shifted<Term>(pair.cell))
       value.energy -= evaluate<Term, Force, true>(args_, pair.cell, cutoff_squared<Term>(pair.cell, pair.j),
                                                   inputs, outputs)
                           .energy;
-    add_push<Term>(pair.cell, pose.lever, push, value.energy);
+    add_push<Term>(pair.cell, coordinate.lever, push, value.energy);
   }
 
   template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
-    if (acts<Term>(pair)) add_law<Term>(pair, pair_pose(pair.separation, pair.j));
+    if (acts<Term>(pair)) add_potential<Term>(pair, pair_coordinate(pair.separation, pair.j));
   }
 
-  template <class Term> __device__ __forceinline__ void add_pose(uint32_t cell, const Pose<Real>& pose) {
-    add_law<Term>({pose.other, cell, pose.direction, pose.coordinate}, pose);
+  template <class Term>
+  __device__ __forceinline__ void add_coordinate(uint32_t cell, const InternalCoordinate<Real>& coordinate) {
+    add_potential<Term>({coordinate.other, cell, coordinate.direction, coordinate.value}, coordinate);
   }
 
   /// A formula has no memory to misread, so pairs past the cutoff are evaluated with the rest and then
@@ -188,17 +191,17 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
 #pragma unroll
     for (int k = 0; k < group_size; ++k) {
       if (!acts<Term>(pairs[k])) continue;
-      LawValue<Real> value = tapered<Term>({energy[k], force_over_r[k]}, cells[k], pairs[k].r_squared);
+      PotentialValue<Real> value = switched<Term>({energy[k], force_over_r[k]}, cells[k], pairs[k].r_squared);
       if constexpr (measuring && Term::has_shift)
         value.energy -= is_shifted<Term>(cells[k]) ? at_cutoff[k] : 0;
-      const Pose<Real> pose = pair_pose(pairs[k].separation, pairs[k].j);
-      add_push<Term>(cells[k], pose.lever, pose.direction * value.force, value.energy);
+      const InternalCoordinate<Real> coordinate = pair_coordinate(pairs[k].separation, pairs[k].j);
+      add_push<Term>(cells[k], coordinate.lever, coordinate.direction * value.force, value.energy);
     }
   }
 
   template <class Term> __device__ __forceinline__ void add_field() {
     using Force = typename Term::Force;
-    const auto cell = uint32_t(site.particle_class);
+    const auto cell = uint32_t(packed.particle_class);
     if (!Base::template acts_in<Term>(cell)) return;
     Base::template evaluate_alone<Term, Force>(
         cell, [&](double energy, const double* numbered, const auto& listed) {
@@ -211,14 +214,15 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   }
 
   template <class Term> __device__ __forceinline__ void add_walls() {
-    const Triple<double> position = metric_.place(args_.particles.frame.position(i_, site));
+    const Triple<double> position = metric_.place(args_.particles.frame.position(i_, packed));
 #pragma unroll 1
     for (uint32_t wall = 0; wall < Term::wall_count; ++wall) {
-      const uint32_t cell = wall * Program::class_count + uint32_t(site.particle_class);
+      const uint32_t cell = wall * Program::class_count + uint32_t(packed.particle_class);
       const Surface& surface = reinterpret_cast<const Surface*>(args_.tables + Term::surfaces)[wall];
       const Real limit = cutoff_squared<Term>(cell, the_wall);
-      const Pose<Real> pose = surface.pose(surface.nearest_image(position, metric_), limit);
-      if (pose.coordinate < limit) add_pose<Term>(cell, pose);
+      const InternalCoordinate<Real> coordinate =
+          surface.coordinate(surface.nearest_image(position, metric_), limit);
+      if (coordinate.value < limit) add_coordinate<Term>(cell, coordinate);
     }
   }
 
@@ -226,17 +230,17 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     constexpr int size = member_count(scope);
     struct alignas(size == 3 ? 4 : 4 * size) Link {
       uint32_t others[size - 1];
-      LinkTag tag;
+      GroupWord tag;
     };
-    const LinkView& view = args_.list.links[size - 1];
-    const LinkSpan span = view.spans[i_];
-    const Fraction own = args_.particles.frame.position(i_, site);
+    const GroupView& view = args_.list.links[size - 1];
+    const GroupSpan span = view.spans[i_];
+    const Fraction own = args_.particles.frame.position(i_, packed);
     for (uint32_t k = 0; k < span.count; ++k) {
       const Link link = reinterpret_cast<const Link*>(view.words)[span.first + k];
-      const Pose<Real> pose = bonded_pose<size, Program::tilted>(args_.particles.frame, metric_, own,
-                                                                 link.others, link.tag.place());
+      const InternalCoordinate<Real> coordinate = bonded_coordinate<size, Program::tilted>(
+          args_.particles.frame, metric_, own, link.others, link.tag.place());
       for_each_term<scope>([&]<class Term>(Term) {
-        if (Base::template acts_in<Term>(link.tag.cell())) add_pose<Term>(link.tag.cell(), pose);
+        if (Base::template acts_in<Term>(link.tag.cell())) add_coordinate<Term>(link.tag.cell(), coordinate);
       });
     }
   }

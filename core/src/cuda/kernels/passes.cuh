@@ -11,8 +11,8 @@ namespace forcelink::cuda {
 /// A box that stands still is read from the arguments, as operands.
 template <class Program, class Real>
 __device__ __forceinline__ decltype(auto) metric_now(const Arguments<Real>& args) {
-  if constexpr (Program::scheme().moves_box) {
-    return args.metric.stretched(args.control->bath.stretch);
+  if constexpr (Program::variant().moves_box) {
+    return args.metric.stretched(args.control->state.stretch);
   } else {
     return (args.metric);
   }
@@ -21,7 +21,8 @@ __device__ __forceinline__ decltype(auto) metric_now(const Arguments<Real>& args
 template <class Program, class Real>
 __device__ __forceinline__ Integration<Real> integration(const Arguments<Real>& args,
                                                          const Metric<Real>& metric) {
-  return {Program::scheme(), args.particles, args.roles, metric, args.now, args.drive, args.control->bath};
+  return {Program::variant(), args.particles,  args.roles,         metric,
+          args.now,           args.parameters, args.control->state};
 }
 
 /// Calls use(work, i, metric) once for each particle. Where the whole block must take part in the work,
@@ -50,7 +51,7 @@ template <class Real> __device__ __forceinline__ void halt_after_this_step(const
 
 template <class Real>
 __device__ __forceinline__ void report(const Arguments<Real>& args, uint32_t Control::*lowest, uint32_t i) {
-  atomicMin(&(args.control->*lowest), args.particles.labels.ranks[i]);
+  atomicMin(&(args.control->*lowest), args.particles.labels.ordinals[i]);
   halt_after_this_step(args);
 }
 
@@ -68,13 +69,13 @@ template <class Program, class Real> __device__ __forceinline__ void step(const 
   StepSums total{};
   for_own_particle<Program, ForceSum<Program, false>>(
       args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
-        const Move move = integration<Program>(args, metric).step(args.next, i, sum.site, sum.load, total);
-        if (move == Move::past_leeway) halt_after_this_step(args);
+        const Move move = integration<Program>(args, metric).step(args.next, i, sum.packed, sum.load, total);
+        if (move == Move::past_half_skin) halt_after_this_step(args);
         if (move == Move::out_of_range) report(args, &Control::culprit, i);
-        if (Program::scheme().columns.history_size > 0 && !sum.contacts.close())
+        if (Program::variant().columns.history_size > 0 && !sum.contacts.close())
           report(args, &Control::crowded, i);
       });
-  if constexpr (constexpr int count = Program::scheme().sum_count(); count > 0)
+  if constexpr (constexpr int count = Program::variant().sum_count(); count > 0)
     store_block_totals<count, Program::Threads::threads>(total.sums, args.block_sums);
 }
 

@@ -12,7 +12,7 @@ namespace forcelink::cuda {
 
 struct Search {
   ListView list;
-  const Anchor* anchors;
+  const ReferencePosition* references;
   uint64_t pool_rows;
   Control* control;
   uint32_t particle_count;
@@ -26,19 +26,19 @@ struct alignas(8) Hits {
   uint32_t first, in_range;
 };
 
-/// Candidates are tested this many at a time, so the anchors need as many to spare at their end.
+/// Candidates are tested this many at a time, so the reference positions need as many to spare at their end.
 inline constexpr int tests_at_once = 8;
 
 template <class Threads, bool tilted, bool one_range, bool excludes, bool has_ghosts, class Visit>
 __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, Visit&& visit) {
   const SearchShare share{Threads::share(), Threads::shares};
-  const Anchor at = search.anchors[i];
+  const ReferencePosition at = search.references[i];
   const float* ranges_squared = one_range ? nullptr : search.grids.ranges_squared(at);
-  const LinkView& exclusions = search.list.links[0];
-  const LinkSpan excluded = excludes ? exclusions.spans[i] : LinkSpan{};
+  const GroupView& exclusions = search.list.links[0];
+  const GroupSpan excluded = excludes ? exclusions.spans[i] : GroupSpan{};
   const auto test_run = [&](uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += 32) {
-      const uint4* others = reinterpret_cast<const uint4*>(search.anchors + first);
+      const uint4* others = reinterpret_cast<const uint4*>(search.references + first);
       const int count = min(end - first, 32U);
       uint32_t in_range = 0;
       int tested = 0;
@@ -49,7 +49,7 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
           const uint4 other = __ldca(others + k);
           const float limit = one_range ? 1 : ranges_squared[other.w];
           const float beyond =
-              distance_squared<tilted>(search.grids.anchor_to_range, at, {other.x, other.y, other.z, 0}) -
+              distance_squared<tilted>(search.grids.reference_to_range, at, {other.x, other.y, other.z, 0}) -
               limit;
           in_range = __funnelshift_l(__float_as_uint(beyond), in_range, 1);  // shifts the sign in
         }

@@ -11,54 +11,54 @@ namespace forcelink::cuda {
 
 /// `bin_sizes` must start at 0.
 template <class Real>
-__global__ void count_bins(Particles<Real> particles, Census census, bool anchors_kept,
+__global__ void count_bins(Particles<Real> particles, Census census, bool references_kept,
                            const __grid_constant__ Grids grids, uint32_t* bins, uint32_t* bin_sizes) {
   wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i >= census.count) return;
-  const uint32_t bin = bins[i] = grids.bin_of(particles.next_anchor(i, anchors_kept), i, census);
+  const uint32_t bin = bins[i] = grids.bin_of(particles.next_reference(i, references_kept), i, census);
   if (bin != absent) atomicAdd(bin_sizes + bin, 1);
 }
 
 /// Counts `bin_sizes` down to 0 again.
-__global__ void fill_bins(const uint32_t* ranks, uint32_t count, const uint32_t* bins,
-                          const uint32_t* bin_starts, uint32_t* bin_sizes, uint32_t* binned_ranks) {
+__global__ void fill_bins(const uint32_t* ordinals, uint32_t count, const uint32_t* bins,
+                          const uint32_t* bin_starts, uint32_t* bin_sizes, uint32_t* binned_ordinals) {
   wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   const uint32_t bin = i < count ? bins[i] : absent;
-  if (bin != absent) binned_ranks[bin_starts[bin] + atomicSub(bin_sizes + bin, 1) - 1] = ranks[i];
+  if (bin != absent) binned_ordinals[bin_starts[bin] + atomicSub(bin_sizes + bin, 1) - 1] = ordinals[i];
 }
 
 /// With no `bins`, the order stays as it is; with ghosts, they get each particle's place. `indices` gets the
-/// place of each rank, unless it is null. It clears `control` too, which saves a launch.
+/// place of each ordinal, unless it is null. It clears `control` too, which saves a launch.
 template <class Real>
-__global__ void move_particles(Particles<Real> from, Particles<Real> to, uint32_t count, bool anchors_kept,
-                               uint32_t* bins, const uint32_t* bin_starts, const uint32_t* binned_ranks,
+__global__ void move_particles(Particles<Real> from, Particles<Real> to, uint32_t count, bool references_kept,
+                               uint32_t* bins, const uint32_t* bin_starts, const uint32_t* binned_ordinals,
                                uint32_t* indices, Control* control) {
   wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i == 0) control->clear();
-  if (i >= count || (from.are_some && bins[i] == absent)) return;
-  const uint32_t rank = from.labels.ranks[i];
-  const uint32_t place = bins == nullptr ? i : place_in_order(binned_ranks, bin_starts + bins[i], rank);
-  if (from.are_some) bins[i] = place;
-  to.take(place, from, i, anchors_kept);
-  if (indices != nullptr) indices[rank] = place;
+  if (i >= count || (from.is_distributed && bins[i] == absent)) return;
+  const uint32_t ordinal = from.labels.ordinals[i];
+  const uint32_t place = bins == nullptr ? i : place_in_order(binned_ordinals, bin_starts + bins[i], ordinal);
+  if (from.is_distributed) bins[i] = place;
+  to.take(place, from, i, references_kept);
+  if (indices != nullptr) indices[ordinal] = place;
 }
 
-/// Copies a LinkTable, with indices for ranks, so that the links of a block of particles lie together. Where
-/// they lie differs from run to run, and no result depends on it. `*placed` must start at 0.
+/// Copies a GroupList, with indices for ordinals, so that the links of a block of particles lie together.
+/// Where they lie differs from run to run, and no result depends on it. `*placed` must start at 0.
 template <uint32_t width>
 __global__ void __launch_bounds__(block_size)
-    place_links(const uint32_t* starts, const uint32_t* words, const uint32_t* ranks, const uint32_t* indices,
-                uint32_t count, LinkView to, uint32_t* placed) {
+    place_links(const uint32_t* starts, const uint32_t* words, const uint32_t* ordinals,
+                const uint32_t* indices, uint32_t count, GroupView to, uint32_t* placed) {
   using Scan = cub::BlockScan<uint32_t, block_size>;
   __shared__ typename Scan::TempStorage scan_space;
   __shared__ uint32_t block_first;
   wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
-  const uint32_t source = i < count ? starts[ranks[i]] : 0;
-  LinkSpan span{0, i < count ? starts[ranks[i] + 1] - source : 0};
+  const uint32_t source = i < count ? starts[ordinals[i]] : 0;
+  GroupSpan span{0, i < count ? starts[ordinals[i] + 1] - source : 0};
   uint32_t block_links = 0;
   Scan(scan_space).ExclusiveSum(span.count, span.first, block_links);
   if (threadIdx.x == 0) block_first = atomicAdd(placed, block_links);
@@ -75,22 +75,22 @@ __global__ void __launch_bounds__(block_size)
 }
 
 /// Marks the blocks of a pass that may meet a ghost, and notes a bonded partner that is not here at all.
-__global__ void mark_borders(ListView list, const Anchor* anchors, Census census, uint32_t block_particles,
-                             uint32_t* lacks_partners) {
+__global__ void mark_borders(ListView list, const ReferencePosition* references, Census census,
+                             uint32_t block_particles, uint32_t* lacks_partners) {
   wait_for_earlier_kernels();
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   if (i >= census.owned) return;
   uint32_t highest = 0;
 #pragma unroll
   for (uint32_t width = 2; width <= link_widths; ++width) {
-    const LinkView& links = list.links[width - 1];
-    const LinkSpan span = links.words != nullptr ? links.spans[i] : LinkSpan{};
+    const GroupView& links = list.links[width - 1];
+    const GroupSpan span = links.words != nullptr ? links.spans[i] : GroupSpan{};
     for (uint32_t k = 0; k < span.count * width; ++k) {
       if ((k + 1) % width != 0) highest = max(highest, links.words[uint64_t{span.first} * width + k]);
     }
   }
   if (highest == absent) *lacks_partners = 1;
-  if (highest >= census.owned || !census.interior.contains(anchors[i]))
+  if (highest >= census.owned || !census.interior.contains(references[i]))
     list.borders[i / block_particles] = true;
 }
 

@@ -1,10 +1,10 @@
-// Evaluates one term's laws. A `Term` is a struct that kernel_source.cpp writes.
+// Evaluates one term's potentials. A `Term` is a struct that kernel_source.cpp writes.
 #pragma once
 
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/kernels/overlap.cuh"
 #include "physics/bytecode.hpp"
-#include "physics/law_inputs.hpp"
+#include "physics/potential_inputs.hpp"
 
 namespace forcelink::cuda {
 
@@ -15,26 +15,27 @@ __device__ __forceinline__ T table_entry(const Arguments<Real>& args, uint32_t o
 
 /// Nothing that depends on an interpreted formula is compiled in, so it can change with no new link.
 template <class Term, class Real>
-__device__ __forceinline__ const unsigned char* law_in_table(const Arguments<Real>& args, uint32_t cell) {
+__device__ __forceinline__ const unsigned char* potential_in_table(const Arguments<Real>& args,
+                                                                   uint32_t cell) {
   const TermArguments<Real>& term = args.terms[Term::slot];
-  return args.tables + term.laws +
-         (Term::uniform ? 0 : cell * (Term::interpreted ? term.law_size : Term::law_size));
+  return args.tables + term.potentials +
+         (Term::uniform ? 0 : cell * (Term::interpreted ? term.potential_size : Term::potential_size));
 }
 
-/// Calls use(law).
+/// Calls use(potential).
 template <class Term, class Real, class Use>
-__device__ __forceinline__ void with_law(const Arguments<Real>& args, uint32_t cell, Use&& use) {
-  if constexpr (Term::law_in_arguments) {
-    use(args.laws + Term::argument_offset);
-  } else if constexpr (Term::fused && (Term::law_size == 8 || Term::law_size == 16)) {
-    // One wide load, where the law would read its members one by one.
-    struct alignas(Term::law_size) Bytes {
-      unsigned char bytes[Term::law_size];
+__device__ __forceinline__ void with_potential(const Arguments<Real>& args, uint32_t cell, Use&& use) {
+  if constexpr (Term::potential_in_arguments) {
+    use(args.potentials + Term::argument_offset);
+  } else if constexpr (Term::fused && (Term::potential_size == 8 || Term::potential_size == 16)) {
+    // One wide load, where the potential would read its members one by one.
+    struct alignas(Term::potential_size) Bytes {
+      unsigned char bytes[Term::potential_size];
     };
-    const Bytes copy = *reinterpret_cast<const Bytes*>(law_in_table<Term>(args, cell));
+    const Bytes copy = *reinterpret_cast<const Bytes*>(potential_in_table<Term>(args, cell));
     use(&copy);
   } else {
-    use(law_in_table<Term>(args, cell));
+    use(potential_in_table<Term>(args, cell));
   }
 }
 
@@ -43,18 +44,18 @@ template <class Term, bool with_energy, int width, class Real, class Input, clas
 __device__ __forceinline__ void interpret(const Arguments<Real>& args, const uint32_t* cells, Input&& input,
                                           Number* energy, Number* force_over_r) {
   const auto constant = [&](int index, int k) {
-    return __ldg(reinterpret_cast<const Number*>(law_in_table<Term>(args, cells[k])) + index);
+    return __ldg(reinterpret_cast<const Number*>(potential_in_table<Term>(args, cells[k])) + index);
   };
   bytecode::run<Number, width>(Term::programs() + args.terms[Term::slot].programs[with_energy], input,
                                constant, energy, force_over_r);
 }
 
-/// Any law but a field's, for one set of inputs of the law's own precision.
+/// Any potential but a field's, for one set of inputs of the potential's own precision.
 template <class Term, class Stage, bool with_energy, class Real, class Number>
-__device__ __forceinline__ LawValue<Number> call_law(const Arguments<Real>& args, uint32_t cell,
-                                                     Number coordinate, const Number* inputs,
-                                                     Number* outputs) {
-  LawValue<Number> value;
+__device__ __forceinline__ PotentialValue<Number> call_potential(const Arguments<Real>& args, uint32_t cell,
+                                                                 Number coordinate, const Number* inputs,
+                                                                 Number* outputs) {
+  PotentialValue<Number> value;
   if constexpr (Term::interpreted) {
     const auto input = [&](int slot, int) {
       return slot == FORCELINK_PAIR_R_SQUARED               ? coordinate
@@ -63,29 +64,29 @@ __device__ __forceinline__ LawValue<Number> call_law(const Arguments<Real>& args
     };
     interpret<Term, with_energy, 1>(args, &cell, input, &value.energy, &value.force);
   } else {
-    with_law<Term>(args, cell, [&](const void* law) {
-      const auto result =
-          Term::function(args)(law, coordinate, Term::needs != 0 || Stage::inputs > 0 ? inputs : nullptr,
-                               Stage::outputs > 0 ? outputs : nullptr, Stage::stage);
+    with_potential<Term>(args, cell, [&](const void* potential) {
+      const auto result = Term::function(args)(potential, coordinate,
+                                               Term::needs != 0 || Stage::inputs > 0 ? inputs : nullptr,
+                                               Stage::outputs > 0 ? outputs : nullptr, Stage::stage);
       value = {result.energy, result.force_over_r};
     });
   }
   return value;
 }
 
-/// The same at the run's precision. A law that reads the time is in double precision in any run.
+/// The same at the run's precision. A potential that reads the time is in double precision in any run.
 template <class Term, class Stage, bool with_energy, class Real>
-__device__ __forceinline__ LawValue<Real> evaluate(const Arguments<Real>& args, uint32_t cell,
-                                                   Real coordinate, const Real* inputs, Real* outputs) {
+__device__ __forceinline__ PotentialValue<Real> evaluate(const Arguments<Real>& args, uint32_t cell,
+                                                         Real coordinate, const Real* inputs, Real* outputs) {
   if constexpr (sizeof(typename Term::Number) == sizeof(Real)) {
-    return call_law<Term, Stage, with_energy>(args, cell, coordinate, inputs, outputs);
+    return call_potential<Term, Stage, with_energy>(args, cell, coordinate, inputs, outputs);
   } else {
     double in[FORCELINK_PAIR_INPUTS + Stage::inputs], out[FORCELINK_PAIR_OUTPUTS + Stage::outputs];
 #pragma unroll
     for (int slot = 1; slot < FORCELINK_PAIR_INPUTS + Stage::inputs; ++slot) in[slot] = inputs[slot];
     in[FORCELINK_PAIR_TIME] = args.now.time;
-    const LawValue<double> value =
-        call_law<Term, Stage, with_energy>(args, cell, double(coordinate), in, out);
+    const PotentialValue<double> value =
+        call_potential<Term, Stage, with_energy>(args, cell, double(coordinate), in, out);
 #pragma unroll
     for (int slot = FORCELINK_PAIR_OUTPUTS; slot < FORCELINK_PAIR_OUTPUTS + Stage::outputs; ++slot)
       outputs[slot] = Real(out[slot]);
@@ -103,13 +104,13 @@ __device__ __forceinline__ void evaluate_row(const Arguments<Real>& args, const 
     Real in[FORCELINK_PAIR_INPUTS];
     for (int slot = 0; slot < FORCELINK_PAIR_INPUTS; ++slot)
       in[slot] = Real(inputs[row * FORCELINK_PAIR_INPUTS + slot]);
-    const LawValue<Real> value =
+    const PotentialValue<Real> value =
         evaluate<Term, typename Term::Force, true, Real>(args, 0, in[FORCELINK_PAIR_R_SQUARED], in, nullptr);
     outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_ENERGY] = value.energy;
     outputs[row * FORCELINK_PAIR_OUTPUTS + FORCELINK_PAIR_FORCE_OVER_R] = value.force;
   } else {
-    with_law<Term>(args, 0, [&](const void* law) {
-      Term::function(args)(law, inputs + row * FORCELINK_FIELD_INPUTS,
+    with_potential<Term>(args, 0, [&](const void* potential) {
+      Term::function(args)(potential, inputs + row * FORCELINK_FIELD_INPUTS,
                            outputs + row * FORCELINK_FIELD_OUTPUTS, FORCELINK_STAGE_FORCE);
     });
   }

@@ -1,0 +1,146 @@
+#include "config/config.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "config/json_file.hpp"
+#include "config/json_values.hpp"
+#include "config/output_section.hpp"
+#include "config/override.hpp"
+#include "text/force_inputs.hpp"
+
+namespace forcelink {
+namespace {
+
+constexpr std::uint64_t config_version = 1;
+
+Vector read_corner(const std::optional<JsonCursor>& corner, double unbounded) {
+  Vector result{unbounded, unbounded, unbounded};
+  if (!corner || corner->is_null()) return result;
+  corner->expect_size(3);
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (const JsonCursor bound = corner->at(axis); !bound.is_null()) result[axis] = bound.number();
+  }
+  return result;
+}
+
+/// So that every stage, and every rehearsal of one, has the files as they were before the first step.
+void share_force_inputs(Config& config) {
+  const std::shared_ptr<ForceInputs> inputs = config.new_force_inputs();
+  for (InteractionConfig& entry : config.interactions) entry.potential.read_through(inputs);
+  for (StageConfig& stage : config.stages) {
+    for (InteractionConfig& entry : stage.interactions) entry.potential.read_through(inputs);
+  }
+}
+
+void read_keys(const JsonCursor& top, Config& config) {
+  // The version comes first, as it explains any keys that this one does not know.
+  if (const auto version = top.find("version"); version && version->whole_number() != config_version) {
+    version->fail(
+        fmt::format("this forcelink reads version {}, not {}", config_version, version->whole_number()));
+  }
+  top.allow_keys({"$schema", "version", "units", "plugins", "system", "sets", "exclude", "interactions",
+                  "integrator", "steps", "stages", "seed", "skin", "output"});
+
+  if (const auto schema = top.find("$schema"); schema && !schema->is_string())
+    schema->fail_expected("a string");
+  if (const auto units = top.find("units")) {
+    const auto named = static_cast<Units>(read_choice(*units, "units", {"lj", "real", "metal", "si"}));
+    if (config.system_is_given && named != config.units)
+      units->fail("the system that is given has other units");
+    config.units = named;
+    config.units_are_stated = true;
+  }
+  if (const auto seed = top.find("seed")) config.seed = seed->whole_number();
+  if (const auto skin = top.find("skin")) config.skin = skin->number();
+  if (const auto plugins = top.find("plugins")) {
+    config.plugins = plugins->map([&](const JsonCursor& path) { return path.path(config.folder); });
+  }
+  if (config.system_is_given) {
+    refuse_keys(top, {"system"}, "a system is given beside the config");
+  } else {
+    config.system = read_system_config(top.at("system"), config.folder);
+  }
+  if (const auto sets = top.find("sets")) {
+    for (const std::string& name : sets->keys())
+      config.sets.push_back({name, read_selection(sets->at(name))});
+  }
+  if (const auto exclude = top.find("exclude")) config.exclusions = read_exclusions(*exclude);
+  config.interactions = read_interactions(top, config.folder);
+  config.stages = read_stages(top, config.folder);
+  share_force_inputs(config);
+  if (const auto output = top.find("output")) config.output = read_output(*output, config);
+}
+
+/// Fills in the rest from the text and the overrides.
+Config parsed(Config config) {
+  nlohmann::json document = parse_json(config.text, config.name());
+  for (const std::string& assignment : config.overrides) apply_override(document, assignment);
+  read_keys(JsonCursor(document, config.top()), config);
+  // A path on the command line need not be UTF-8.
+  config.json = document.dump(-1, ' ', /*ensure_ascii=*/false, nlohmann::json::error_handler_t::replace);
+  return config;
+}
+
+}  // namespace
+
+Selection read_selection(const JsonCursor& set) {
+  const std::vector<std::string> keys = {"types", "ids", "region"};
+  set.allow_keys(keys);
+  const std::string key = set.one_of_keys(keys);
+  const JsonCursor value = set.at(key);
+  if (key == "types") return OfTypes{value.map([](const JsonCursor& type) { return type.name(); })};
+  if (key == "ids") {
+    return WithIds{value.map(
+        [](const JsonCursor& id) { return static_cast<std::int64_t>(id.whole_number(0, INT64_MAX)); })};
+  }
+  value.allow_keys({"min", "max"});
+  constexpr double infinity = std::numeric_limits<double>::infinity();
+  return InRegion{read_corner(value.find("min"), -infinity), read_corner(value.find("max"), infinity)};
+}
+
+Exclusions read_exclusions(const JsonCursor& exclude) {
+  std::array<bool, 3> chosen{};
+  for (std::size_t index = 0; index < exclude.size(); ++index)
+    chosen.at(read_choice(exclude.at(index), "exclusion", {"1-2", "1-3", "1-4"})) = true;
+  return {chosen[0], chosen[1], chosen[2]};
+}
+
+std::vector<const InteractionConfig*> Config::all_interactions() const {
+  std::vector<const InteractionConfig*> all;
+  const auto add = [&](const std::vector<InteractionConfig>& entries) {
+    for (const InteractionConfig& entry : entries) all.push_back(&entry);
+  };
+  add(interactions);
+  for (const StageConfig& stage : stages) add(stage.interactions);
+  return all;
+}
+
+std::shared_ptr<ForceInputs> Config::new_force_inputs() const {
+  return std::make_shared<ForceInputs>(units_are_stated);
+}
+
+bool Config::is_paced_by_length(const StageConfig& stage) const {
+  const auto paced = [](const InteractionConfig& entry) {
+    return needs_stage_length(entry.potential.params);
+  };
+  return stage.box || (stage.integrator && needs_stage_length(stage.integrator->method)) ||
+         std::ranges::any_of(interactions, paced) || std::ranges::any_of(stage.interactions, paced);
+}
+
+Config read_config(const std::filesystem::path& file, const Overrides& overrides) {
+  return parsed({file, file.parent_path(), read_json_text(file), overrides});
+}
+
+Config read_config(const ConfigText& text, const Overrides& overrides) {
+  return parsed({{}, text.folder, text.json, overrides});
+}
+
+Config read_config(const ConfigText& text, const System& given) {
+  return parsed({.folder = text.folder, .text = text.json, .system_is_given = true, .units = given.units});
+}
+
+}  // namespace forcelink

@@ -1,0 +1,176 @@
+#include "config/interaction_config.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "config/json_values.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+using Path = std::filesystem::path;
+using Scope = decltype(InteractionConfig::scope);
+
+/// In the order of Bonded.
+constexpr std::array<std::string_view, 4> bonded_keys = {"bonds", "angles", "dihedrals", "impropers"};
+
+void allow_entry_keys(const JsonCursor& entry) {
+  entry.allow_keys(
+      {"name",    "force", "model",  "energy_formula", "force_formula", "source", "source_text", "constants",
+       "between", "on",    "from",   "wall",           "bonds",         "angles", "dihedrals",   "impropers",
+       "cutoff",  "shift", "switch", "params",         "per_type",      "mix"});
+}
+
+Cutoff read_cutoff(const JsonCursor& entry) {
+  const std::optional<JsonCursor> cutoff = entry.find("cutoff");
+  if (!cutoff) return {};
+  if (cutoff->is_string()) {
+    read_choice(*cutoff, "cutoff", {"none"});
+    return Cutoff::none();
+  }
+  if (!is_object(*cutoff)) return cutoff->number();
+  cutoff->allow_keys({"attribute", "times", "max"});
+  const JsonCursor attribute = cutoff->at("attribute");
+  if (attribute.string().empty()) attribute.fail_expected("an attribute's name");
+  Cutoff result(attribute.string(), 1);
+  if (const auto times = cutoff->find("times")) result.times = read_positive(*times);
+  if (const auto max = cutoff->find("max")) result.distance = read_positive(*max);
+  return result;
+}
+
+Ending read_ending(const JsonCursor& entry) {
+  const std::optional<JsonCursor> shift = entry.find("shift");
+  const bool shifted = shift && shift->boolean();
+  const std::optional<JsonCursor> start = entry.find("switch");
+  if (!start) return shifted ? Shift::yes : Shift::no;
+  if (shifted) start->fail(R"(does not go with "shift": the switch takes the energy to 0 by itself)");
+  return Switch{start->number()};
+}
+
+Vector read_vector(const JsonCursor& vector) {
+  vector.expect_size(3);
+  return {vector.at(0).number(), vector.at(1).number(), vector.at(2).number()};
+}
+
+Side read_side(const JsonCursor& surface) {
+  const std::optional<JsonCursor> side = surface.find("side");
+  return side && read_choice(*side, "side", {"inside", "outside"}) == 1 ? Side::outside : Side::inside;
+}
+
+Wall read_wall(const JsonCursor& wall) {
+  const std::vector<std::string> shapes = {"plane", "sphere", "cylinder"};
+  wall.allow_keys(shapes);
+  const std::string shape = wall.one_of_keys(shapes);
+  const JsonCursor surface = wall.at(shape);
+  const auto vector = [&](const char* key) { return read_vector(surface.at(key)); };
+  if (shape == "plane") {
+    surface.allow_keys({"point", "normal"});
+    return Plane{vector("point"), vector("normal")};
+  }
+  if (shape == "sphere") {
+    surface.allow_keys({"center", "radius", "side"});
+    return Sphere{vector("center"), surface.at("radius").number(), read_side(surface)};
+  }
+  surface.allow_keys({"point", "axis", "radius", "side"});
+  return Cylinder{vector("point"), vector("axis"), surface.at("radius").number(), read_side(surface)};
+}
+
+Scope read_scope(const JsonCursor& entry) {
+  const std::string key = entry.one_of_keys({"between", "on", "bonds", "angles", "dihedrals", "impropers"});
+  const JsonCursor value = entry.at(key);
+  if (key != "on") refuse_keys(entry, {"wall", "from"}, fmt::format(R"(goes with "on", not with "{}")", key));
+  if (key == "between") {
+    value.expect_size(2);
+    return PairConfig{value.at(0).name(), value.at(1).name(), read_cutoff(entry), read_ending(entry)};
+  }
+  if (const auto from = entry.find("from")) {
+    refuse_keys(entry, {"wall"}, R"(does not go with "from")");
+    return PairConfig{value.name(), from->name(), read_cutoff(entry), read_ending(entry), /*one_way=*/true};
+  }
+
+  refuse_keys(entry, {"per_type", "mix"}, fmt::format(R"(goes with "between", not with "{}")", key));
+  if (const auto wall = entry.find("wall"))
+    return WallConfig{value.name(), read_wall(*wall), read_cutoff(entry), read_ending(entry)};
+
+  refuse_keys(entry, {"cutoff", "shift", "switch"}, R"(goes with "between" or "wall")");
+  if (key == "on") {
+    refuse_keys(entry, {"energy_formula", "force_formula"},
+                R"(goes with "between", "wall" or bonded groups; a field is a plugin's force)");
+    return FieldConfig{value.name()};
+  }
+  return BondedConfig{static_cast<Bonded>(std::ranges::find(bonded_keys, key) - bonded_keys.begin()),
+                      value.name()};
+}
+
+std::string read_name(const JsonCursor& entry) {
+  const std::optional<JsonCursor> name = entry.find("name");
+  if (!name) return {};
+  if (name->string().empty()) name->fail_expected("a name");
+  return name->string();
+}
+
+struct NameOfForce {
+  std::string operator()(const std::string& name) const { return name; }
+  std::string operator()(const Member& member) const { return member.family; }
+  std::string operator()(const Formula& /*formula*/) const { return "formula"; }
+  std::string operator()(const Function& /*function*/) const { return "function"; }
+  std::string operator()(const Source& source) const {
+    const std::string name = std::visit(*this, source.force);
+    return name.empty() ? source.file.stem().string() : name;
+  }
+};
+
+struct WordsForScope {
+  std::string operator()(const PairConfig& pair) const {
+    if (pair.one_way) return fmt::format("on {} from {}", quote(pair.set1), quote(pair.set2));
+    return fmt::format("between {} and {}", quote(pair.set1), quote(pair.set2));
+  }
+  std::string operator()(const FieldConfig& field) const { return "on " + quote(field.set); }
+  std::string operator()(const WallConfig& wall) const { return "between a wall and " + quote(wall.set); }
+  std::string operator()(const BondedConfig& bonded) const {
+    return fmt::format("on {} {}", bonded_keys.at(static_cast<std::size_t>(bonded.groups)),
+                       quote(bonded.type));
+  }
+};
+
+}  // namespace
+
+std::string InteractionConfig::force_name() const { return std::visit(NameOfForce{}, potential.force); }
+
+std::string InteractionConfig::description() const {
+  return quote(force_name()) + ' ' + std::visit(WordsForScope{}, scope);
+}
+
+void InteractionConfig::add_to(Simulation& simulation, const Span& stage) const {
+  const Parameters params = scheduled(potential.params, stage);
+  place.blame([&] {
+    if (const auto* const pair = std::get_if<PairConfig>(&scope)) {
+      const auto add = pair->one_way ? &Simulation::add_one_way : &Simulation::add_interaction;
+      (simulation.*add)(pair->set1, pair->set2, potential.force, pair->cutoff, params, pair->ending);
+    } else if (const auto* const bonded = std::get_if<BondedConfig>(&scope)) {
+      simulation.add_bonded(bonded->groups, bonded->type, potential.force, params);
+    } else if (const auto* const wall = std::get_if<WallConfig>(&scope)) {
+      simulation.add_wall(wall->set, wall->wall, potential.force, wall->cutoff, params, wall->ending);
+    } else {
+      simulation.add_field(std::get<FieldConfig>(scope).set, potential.force, params);
+    }
+  });
+}
+
+InteractionConfig read_interaction(const JsonCursor& entry, const Path& folder) {
+  allow_entry_keys(entry);
+  return {entry.place(), read_name(entry), read_scope(entry), read_force(entry, folder)};
+}
+
+ForceConfig read_replacement(const JsonCursor& entry, const Path& folder) {
+  allow_entry_keys(entry);
+  refuse_keys(entry,
+              {"name", "between", "on", "from", "wall", "bonds", "angles", "dihedrals", "impropers", "cutoff",
+               "shift", "switch"},
+              "an interaction keeps this when its force is replaced; leave the key out");
+  return read_force(entry, folder);
+}
+
+}  // namespace forcelink

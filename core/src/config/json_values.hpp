@@ -1,0 +1,24 @@
+// Readings of a config's values that several of its parts need.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "config/json_cursor.hpp"
+
+namespace forcelink {
+
+/// The place in `words` of the string at `value`. `what` names such a word in the error, as in "integrator".
+std::size_t read_choice(const JsonCursor& value, std::string_view what,
+                        const std::vector<std::string>& words);
+
+double read_positive(const JsonCursor& value);
+
+bool is_object(const JsonCursor& value);
+
+/// Fails with `cause` at the first of `keys` that `object` has.
+void refuse_keys(const JsonCursor& object, std::initializer_list<const char*> keys, std::string_view cause);
+
+}  // namespace forcelink

@@ -1,0 +1,54 @@
+// The entries of a config's "stages".
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/integrator_config.hpp"
+#include "config/interaction_config.hpp"
+
+namespace forcelink {
+
+/// By axis, for `edges[k][k]`. One with no value is left alone.
+using Lengths = std::array<std::optional<double>, 3>;
+
+/// The box at the end of a stage. It has one of `lengths`, `scale`, `density` and `packing_fraction`.
+struct BoxTarget {
+  Place place;
+  std::vector<std::optional<double>> lengths{};
+  std::optional<double> scale{}, density{}, packing_fraction{};
+
+  /// The volume of the particles, as spheres or discs, if the target depends on it.
+  [[nodiscard]] double solid_volume(const System& system) const;
+
+  /// For a stage that starts with this box. Throws an InputError if the target does not suit it.
+  [[nodiscard]] Lengths lengths_from(const Box& start, std::size_t particles, double solid) const;
+};
+
+struct StageConfig {
+  Place place;
+  std::string name{};
+  std::optional<std::uint64_t> steps{};  ///< only a config with no "stages" can leave it out
+  std::optional<IntegratorConfig> integrator{};
+  bool has_own_integrator = false;                ///< and not the config's
+  std::vector<InteractionConfig> interactions{};  ///< beside the config's own
+  std::optional<double> thermalize{};
+  std::optional<BoxTarget> box{};
+
+  [[nodiscard]] bool minimises() const {
+    return integrator && std::holds_alternative<Fire>(integrator->method);
+  }
+};
+
+/// The "interactions" of a config or of a stage.
+std::vector<InteractionConfig> read_interactions(const JsonCursor& owner,
+                                                 const std::filesystem::path& folder);
+
+/// One or more, from the top of a config. Each has the config's integrator unless it names its own.
+std::vector<StageConfig> read_stages(const JsonCursor& top, const std::filesystem::path& folder);
+
+}  // namespace forcelink

@@ -1,0 +1,44 @@
+// The config's "system" key.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include <forcelink/files.hpp>
+#include <forcelink/start.hpp>
+
+#include "config/attribute_config.hpp"
+#include "config/json_cursor.hpp"
+#include "config/place.hpp"
+
+namespace forcelink {
+
+struct SystemConfig {
+  Place place{"system"};
+  std::optional<std::filesystem::path> file;
+  ReadOptions file_options;
+  std::variant<Lattice, Packing, Chains> recipe;  ///< if there is no file
+  std::optional<int> dimensions;
+  std::optional<std::vector<bool>> periodic;  ///< this and `copies` have an element for each dimension
+  std::optional<std::vector<std::uint64_t>> copies;
+  std::optional<double> temperature;
+  std::vector<AttributeConfig> attributes;
+};
+
+/// Checks keys and types. Whether the values make a system is for build_system() to say.
+SystemConfig read_system_config(const JsonCursor& system, const std::filesystem::path& folder);
+
+/// Its errors name their place in the config. `tell` is given its notes and warnings.
+System build_system(
+    const SystemConfig& config, Units units, std::uint64_t seed,
+    const std::function<void(const std::string&)>& tell = [](const std::string&) {});
+
+/// The lattice, if that is all that there is to the system.
+std::optional<Lattice> plain_lattice(const SystemConfig& config, std::uint64_t seed);
+
+}  // namespace forcelink

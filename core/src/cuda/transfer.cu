@@ -1,0 +1,39 @@
+#include "cuda/transfer.hpp"
+
+#include "cuda/kernels/arguments.hpp"
+#include "cuda/kernels/overlap.cuh"
+#include "physics/pack_buffers.hpp"
+
+namespace forcelink::cuda {
+namespace {
+
+template <class Work> __global__ void work_on_each(uint32_t count, const __grid_constant__ Work work) {
+  wait_for_earlier_kernels();
+  if (const uint32_t k = blockIdx.x * block_size + threadIdx.x; k < count) work(k);
+}
+
+}  // namespace
+
+template <class Work> void Transfer::for_each(std::uint32_t count, const Work& work) const {
+  stream_.launch(work_on_each<Work>, Shape().blocks(count), block_size, count, work);
+}
+
+template void Transfer::for_each(std::uint32_t, const Route<float>&) const;
+template void Transfer::for_each(std::uint32_t, const Route<double>&) const;
+template void Transfer::for_each(std::uint32_t, const Pack&) const;
+template void Transfer::for_each(std::uint32_t, const Unpack&) const;
+template void Transfer::for_each(std::uint32_t, const Follow&) const;
+
+void Transfer::carry(const std::uint32_t* out, std::size_t out_size, std::uint32_t* in, std::size_t in_size,
+                     const std::function<void(const void*, void*)>& exchange) {
+  if (const std::size_t size = out_size + in_size; size > staged_size_) {
+    staged_ = allocate_pinned<std::uint32_t>(size + size / 8);
+    staged_size_ = size + size / 8;
+  }
+  stream_.copy(staged_.get(), out, out_size * sizeof *out, cudaMemcpyDeviceToHost);
+  stream_.wait();
+  exchange(staged_.get(), staged_.get() + out_size);
+  stream_.copy(in, staged_.get() + out_size, in_size * sizeof *in, cudaMemcpyHostToDevice);
+}
+
+}  // namespace forcelink::cuda

@@ -1,0 +1,45 @@
+// The engine's own part of a Snapshot.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "domains/domains.hpp"
+
+namespace forcelink {
+
+struct ExactState {
+  /// It means something only to an engine with the same of these.
+  struct Terms {
+    std::uint64_t integrator = 0;  ///< its place in Integrator
+    double dt = 0, longest_cutoff = 0;
+
+    bool operator==(const Terms&) const = default;
+  } terms;
+
+  std::uint64_t start_step = 0;
+  double start_time = 0;
+  Box box;  ///< the Geometry's: only its origin and edges are kept
+  Vector room{};
+  double half_skin = 0;
+  IntegratorState state;
+  ExactParticles particles;
+  Partition partition;  ///< it has no regions if one rank had all the particles
+
+  // Version 1 had none of these.
+  double neighbor_distance = 0;  ///< as the engine found it at its start
+  std::uint64_t noise_stream = 0;
+  std::vector<std::string> contact_labels;  ///< by interaction; see contact_label()
+  std::map<std::string, std::vector<std::uint8_t>>
+      regions;                                     ///< whether each particle is in each region's set
+  std::vector<std::vector<double>> force_samples;  ///< by interaction; see sample_force()
+};
+
+std::string encode(const ExactState& state);
+
+/// Throws an InputError unless these are the bytes of a state with that system's particles and box.
+ExactState decode(std::string_view bytes, const System& system);
+
+}  // namespace forcelink

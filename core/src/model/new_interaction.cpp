@@ -1,0 +1,212 @@
+#include "model/new_interaction.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "model/mixing.hpp"
+#include "system/arguments.hpp"
+#include "system/box.hpp"
+#include "text/force_inputs.hpp"
+#include "text/names.hpp"
+
+namespace forcelink {
+namespace {
+
+void check_range(double cutoff, const Ending& ending, Precision precision) {
+  check_positive("cutoff", cutoff);
+  // A pair can be far closer than the cutoff, and its distance is squared.
+  if (!fits(cutoff * cutoff, precision) || !fits(1e-6 * cutoff * cutoff, precision))
+    throw ArgumentError("cutoff", fmt::format("{} {}", cutoff, beyond_precision));
+  if (const auto* switching = std::get_if<Switch>(&ending);
+      switching != nullptr && !(switching->start >= 0 && switching->start < cutoff))
+    throw ArgumentError("switch", fmt::format("it must start between 0 and the cutoff, {}, not at {}", cutoff,
+                                              switching->start));
+}
+
+void check_cutoff(const Interaction& interaction, const Interaction::Part& part, const Model& model,
+                  const Box& box) {
+  const Force& force = *interaction.force;
+  const Reach reach = reach_of(part.cutoff);
+  const bool has_switch = std::holds_alternative<Switch>(interaction.ending);
+  if (has_switch && reach != Reach::fixed) throw ArgumentError("switch", "it needs one cutoff for all pairs");
+  if ((has_switch || interaction.is_shifted()) &&
+      (reach == Reach::unlimited || (force.needs() & need_separation) != 0 || force.gives(FORCELINK_TORQUE) ||
+       force.has_early_pass()))
+    throw ArgumentError(
+        has_switch ? "switch" : "shift",
+        "it needs a cutoff, and a force of the distance that gives no torque and has no sum or update");
+  if (reach == Reach::unlimited) {
+    if (interaction.scope == Scope::wall) throw ArgumentError("cutoff", "a wall needs one");
+    if (box.periodic != std::array{false, false, false})
+      throw ArgumentError("cutoff",
+                          force.title() + " has none here, so the box must be open along every axis");
+    if (force.gives(FORCELINK_HISTORY))
+      throw ArgumentError("cutoff", force.title() + " keeps a history for each pair, so it needs one");
+    for (const Vector& position : model.system->positions) {
+      const double distance = norm(as_triple(position) - as_triple(model.system->positions[0]));
+      if (distance > 1 && !fits(100 * distance * distance, model.precision))  // with room to spread
+        throw ArgumentError("cutoff", fmt::format("there is none, and the square of the distance {:.3g} {}",
+                                                  distance, beyond_precision));
+    }
+    return;
+  }
+  const double cutoff = interaction.longest_cutoff(part, *model.system, model.share);
+  if (interaction.scope == Scope::pair && cutoff > least_width(box) / 2) {
+    throw ArgumentError("cutoff", fmt::format("{} is more than half the box's least width, {:.12g}, so a "
+                                              "particle would meet two images of another",
+                                              cutoff, least_width(box)));
+  }
+  check_range(cutoff, interaction.ending, model.precision);
+}
+
+void check_kind(const Force& force, Scope scope) {
+  const forcelink_kind kind = force.kind();
+  if (force.has_early_pass() && force.is_pair() && scope != Scope::pair)
+    throw ArgumentError("force", force.title() + R"( has a sum or an update, so it needs "between")");
+  if (kind == formula_kind(scope) || (scope == Scope::bond && force.is_pair())) return;
+  const char* use =
+      kind == FORCELINK_KIND_PAIR
+          ? R"(a pair force: it needs "between" and "cutoff", or "bonds", or a "wall")"
+      : kind == FORCELINK_KIND_FIELD ? R"(a field: it acts "on" one set, and has no "between" or "cutoff")"
+      : kind == FORCELINK_KIND_BOND  ? R"(a bond force: it needs "bonds")"
+      : kind == FORCELINK_KIND_ANGLE ? R"(an angle force: it needs "angles")"
+                                     : R"(a dihedral force: it needs "dihedrals" or "impropers")";
+  throw ArgumentError("force", force.title() + " is " + use);
+}
+
+/// All but a field multiply two of them.
+void check_charges(const System& system, Scope scope, Precision precision) {
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    const double q = system.charges[i];
+    if (!fits(scope == Scope::field ? q : q * q, precision))
+      throw ArgumentError("force",
+                          fmt::format("the charge {} of particle {} {}", q, system.ids[i], beyond_precision));
+  }
+}
+
+/// With no set, all that there are.
+std::set<std::uint32_t> types_in(const SetPointer& set, const Model& model) {
+  const System& system = *model.system;
+  std::vector<std::uint8_t> is_present(system.type_names.size());
+  for (std::size_t i = 0; i < system.types.size(); ++i) {
+    if (!set || set->members[i]) is_present[system.types[i]] = 1;
+  }
+  is_present = model.share.max(is_present);
+  std::set<std::uint32_t> types;
+  for (std::uint32_t type = 0; type < is_present.size(); ++type) {
+    if (is_present[type] != 0) types.insert(type);
+  }
+  return types;
+}
+
+void note_types(Interaction& interaction, const Model& model) {
+  const auto types =
+      std::make_shared<const TypeNames>(TypeNames{model.system->type_names, model.system->elements});
+  // One copy serves all interactions, of which there may be one for each pair of types.
+  const auto earlier = model.interactions.empty() ? nullptr : model.interactions.back().types;
+  interaction.types = earlier && *earlier == *types ? earlier : types;
+  interaction.meets_type = {0};
+  for (const SetPointer& set : {interaction.first, interaction.second}) {
+    for (const std::uint32_t type : types_in(set, model)) {
+      if (type >= interaction.meets_type.size()) interaction.meets_type.resize(type + 1);
+      interaction.meets_type[type] = 1;
+    }
+  }
+}
+
+/// Takes the inputs of the config that the force came from. Otherwise its files are read now, and kept.
+void keep_inputs(Interaction& interaction) {
+  const auto* const source = std::get_if<Source>(&interaction.choice);
+  interaction.inputs = source != nullptr ? source->inputs : nullptr;
+  for (const auto& [name, value] : interaction.params) {
+    if (value.inputs) interaction.inputs = value.inputs;
+  }
+  if (!interaction.inputs) interaction.inputs = std::make_shared<ForceInputs>();
+  for (auto& [name, value] : interaction.params) value.inputs = interaction.inputs;
+}
+
+}  // namespace
+
+Interaction between_sets(const SetPointer& first, const SetPointer& second, const Cutoff& cutoff,
+                         const Ending& ending) {
+  return {.target = "between " + quote(first->name) + " and " + quote(second->name),
+          .first = first,
+          .second = second,
+          .cutoff = cutoff,
+          .ending = ending};
+}
+
+Interaction one_way(const SetPointer& on, const SetPointer& from, const Cutoff& cutoff,
+                    const Ending& ending) {
+  Interaction interaction = between_sets(on, from, cutoff, ending);
+  interaction.target = "on " + quote(on->name) + " from " + quote(from->name);
+  interaction.one_way = true;
+  return interaction;
+}
+
+Interaction on_set(const SetPointer& set) {
+  return {.scope = Scope::field, .target = "on " + quote(set->name), .first = set, .second = set};
+}
+
+Interaction on_groups(Bonded groups, const std::string& type, const System& system) {
+  const auto of = [&](const auto& list, const std::string& key, Scope scope, std::size_t first_type) {
+    const std::vector<std::string>& names = list.type_names;
+    if (names.empty()) throw ArgumentError(key, "the system has no " + key);
+    const std::size_t found = std::ranges::find(names, type) - names.begin();
+    if (type != "all" && found == names.size())
+      throw ArgumentError(key, fmt::format("there is no type {} of {}; the types are {}", quote(type), key,
+                                           join_names(names)));
+    std::vector<std::size_t> types(type == "all" ? names.size() : 1);
+    std::iota(types.begin(), types.end(), first_type + (type == "all" ? 0 : found));
+    return Interaction{
+        .scope = scope, .target = fmt::format("on the {} {}", key, quote(type)), .group_types = types};
+  };
+  if (groups == Bonded::bonds) return of(system.bonds, "bonds", Scope::bond, 0);
+  if (groups == Bonded::angles) return of(system.angles, "angles", Scope::angle, 0);
+  if (groups == Bonded::dihedrals) return of(system.dihedrals, "dihedrals", Scope::dihedral, 0);
+  return of(system.impropers, "impropers", Scope::dihedral, system.dihedrals.type_names.size());
+}
+
+forcelink_kind formula_kind(Scope scope) {
+  if (scope == Scope::field) return FORCELINK_KIND_FIELD;
+  if (scope == Scope::bond) return FORCELINK_KIND_BOND;
+  if (scope == Scope::angle) return FORCELINK_KIND_ANGLE;
+  return scope == Scope::dihedral ? FORCELINK_KIND_DIHEDRAL : FORCELINK_KIND_PAIR;
+}
+
+void complete(Interaction& interaction, const Model& model, const Box& box, Sets& sets) {
+  const System& system = *model.system;
+  check_kind(*interaction.force, interaction.scope);
+  if (reach_of(interaction.cutoff) != Reach::unlimited && interaction.cutoff.distance)
+    check_positive("cutoff", *interaction.cutoff.distance);
+  interaction.units = system.units;
+  interaction.dimensions = box.dimensions;
+  note_types(interaction, model);
+  keep_inputs(interaction);
+  interaction.parts = parts_of(interaction, types_in(interaction.first, model),
+                               types_in(interaction.second, model), system, sets);
+  const Clock& clock = model.clock;
+  interaction = interaction.prepared(model.precision, clock.dt, clock.step);
+  const Cutoff* checked = nullptr;  // a check may visit every particle, and most parts have the same cutoff
+  for (const Interaction::Part& part : interaction.parts) {
+    if (!interaction.has_cutoff() || (checked != nullptr && *checked == part.cutoff)) continue;
+    check_cutoff(interaction, part, model, box);
+    checked = &part.cutoff;
+  }
+  // What a force refuses of a ramp, it is likely to refuse at an end, or at once for not being a whole
+  // number.
+  std::set<std::uint64_t> trials;
+  for (const Ramp& ramp : interaction.ramps())
+    trials.insert({ramp.first_step, ramp.first_step + 1, ramp.last_step});
+  for (const std::uint64_t step : trials) {
+    const auto cutoff_of = &Interaction::Part::cutoff;
+    if (!std::ranges::equal(interaction.prepared(model.precision, clock.dt, step).parts, interaction.parts,
+                            {}, cutoff_of, cutoff_of))
+      throw ArgumentError("params", "a ramp cannot change a force's cutoff");
+  }
+  if ((interaction.force->needs() & need_charge) != 0)
+    check_charges(*model.system, interaction.scope, model.precision);
+}
+
+}  // namespace forcelink

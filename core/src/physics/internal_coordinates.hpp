@@ -1,0 +1,220 @@
+// The geometry of potentials of one coordinate: walls, bonds, angles and dihedrals.
+//
+// Each member of a bonded group works out the whole group and keeps its own force, so no thread adds to
+// another's.
+#pragma once
+
+#include "physics/wiring.hpp"
+
+namespace forcelink {
+
+/// What an interaction acts on.
+enum class Scope { pair, field, wall, bond, angle, dihedral };
+
+/// The size of a scope's bonded groups; 0 if it has none.
+FORCELINK_SHARED constexpr int member_count(Scope scope) {
+  return scope == Scope::bond ? 2 : scope == Scope::angle ? 3 : scope == Scope::dihedral ? 4 : 0;
+}
+
+FORCELINK_SHARED constexpr bool is_bonded(Scope scope) { return member_count(scope) > 0; }
+
+/// How many particles each count a share of the energy of a pair, a wall or a bonded group.
+FORCELINK_SHARED constexpr int sharers_of(Scope scope) {
+  return scope == Scope::pair ? 2 : scope == Scope::wall ? 1 : member_count(scope);
+}
+
+/// What a potential of one coordinate gives. `force` is over r for a distance, and -dU/d(angle) for an angle.
+template <class Real> struct PotentialValue { Real energy, force; };
+
+/// How one particle stands to a potential.
+template <class Real> struct InternalCoordinate {
+  Real value;              ///< the potential's first input: a squared distance, or an angle
+  Triple<Real> direction;  ///< times the potential's force, it is the force on the particle
+  Triple<Real> lever;      ///< times that, it is the particle's share of the virial
+
+  uint32_t other;  ///< the other particle of a pair or a bond, or the_wall
+};
+
+/// The smooth end of a pair potential.
+template <class Real> struct SwitchingFunction {
+  Real start, inverse_width;  ///< the latter is 0 where there is none
+
+  /// Multiplies the energy by 1 - 10 x^3 + 15 x^4 - 6 x^5, which has two continuous derivatives.
+  [[nodiscard]] FORCELINK_SHARED PotentialValue<Real> operator()(const PotentialValue<Real>& value,
+                                                                 Real r_squared) const {
+    const Real r = root(r_squared);
+    const Real x = (r > start ? r - start : 0) * inverse_width;
+    const Real rest = 1 - x;
+    const Real factor = rest * rest * rest * (1 + x * (3 + 6 * x));
+    const Real fall = 30 * x * x * rest * rest * inverse_width;
+    return {value.energy * factor, value.force * factor + (x > 0 ? value.energy * fall / r : 0)};
+  }
+};
+
+template <class Real>
+FORCELINK_SHARED InternalCoordinate<Real> pair_coordinate(const Triple<Real>& separation, uint32_t other) {
+  return {dot(separation, separation), separation, separation * Real(0.5), other};
+}
+
+/// The force on the particle, from a potential's `force` or else its vector. A direction that is NaN shows in
+/// either.
+template <class Real>
+FORCELINK_SHARED Triple<Real> push_of(Scope scope, const InternalCoordinate<Real>& coordinate, Real force,
+                                      bool gives_vector, const Triple<Real>& vector) {
+  if (!gives_vector) return coordinate.direction * force;
+  return scope == Scope::pair ? vector : vector + coordinate.direction * Real(0);
+}
+
+/// A wall.
+struct Surface {
+  Triple<double> point;
+  Triple<double> axis;  ///< of unit length: a plane's normal or a cylinder's axis. It is 0 for a sphere.
+  double radius;
+  double side;  ///< 1 if the particles are outside, -1 if they are inside, and 0 for a plane
+
+  /// The periodic image of a position that is nearest to a sphere's centre or a cylinder's axis. A plane acts
+  /// on the position in the box.
+  template <class Real>
+  [[nodiscard]] FORCELINK_SHARED Triple<double> nearest_image(const Triple<double>& position,
+                                                              const Metric<Real>& metric) const {
+    if (side == 0) return position;
+    const Triple<double> outward = position - point - axis * dot(position - point, axis);
+    const Triple<Real> fraction = metric.space_to_fraction.times(outward.as<Real>());
+    const Triple<uint32_t>& open = metric.place.open;
+    const auto whole = [](Real part, uint32_t is_open) {
+      return is_open != 0 ? 0 : rint(double(part) * 0x1p-64);
+    };
+    return position - metric.place.edges.times(Triple<double>{
+                          whole(fraction.x, open.x), whole(fraction.y, open.y), whole(fraction.z, open.z)});
+  }
+
+  /// Returns the distance, which is negative behind the wall. `normal` is 0 where it has no direction.
+  FORCELINK_SHARED double distance(const Triple<double>& position, Triple<double>& normal) const {
+    const double along = dot(position - point, axis);
+    normal = axis;
+    if (side == 0) return along;
+    const Triple<double> outward = position - point - axis * along;
+    const double length = norm(outward);
+    normal = outward * (length > 0 ? side / length : 0);
+    return side * (length - radius);
+  }
+
+  /// Behind the wall the direction is NaN, so that the step fails, while the potential sees a distance that
+  /// it can take.
+  template <class Real>
+  [[nodiscard]] FORCELINK_SHARED InternalCoordinate<Real> coordinate(const Triple<double>& position,
+                                                                     Real cutoff_squared) const {
+    Triple<double> normal{};
+    const double gap = distance(position, normal);
+    if (gap > 0) return {Real(gap * gap), (normal * gap).template as<Real>(), {}, the_wall};
+    return {cutoff_squared / 2, (normal * not_a_number<double>()).template as<Real>(), {}, the_wall};
+  }
+};
+
+/// A vector as a direction and a length. Products of lengths would leave the range of single precision in SI
+/// units.
+template <class Real> struct Arm {
+  FORCELINK_SHARED explicit Arm(const Triple<Real>& vector)
+      : inverse_length(1 / norm(vector)), unit(vector * inverse_length) {}
+
+  Real inverse_length;
+  Triple<Real> unit;
+};
+
+/// `a` and `c` lead from the vertex to the ends. At exactly 0 or pi no way to bend is better than another,
+/// and the force is 0.
+template <class Real>
+FORCELINK_SHARED InternalCoordinate<Real> angle_coordinate(const Triple<Real>& a, const Triple<Real>& c,
+                                                           uint32_t place) {
+  const Arm<Real> first(a), last(c);
+  const Triple<Real> across = cross(first.unit, last.unit);
+  const Real sine = norm(across);
+  const Triple<Real> normal = across * (sine > 0 ? 1 / sine : 0);
+  const Triple<Real> opens_first = cross(first.unit, normal) * first.inverse_length;
+  const Triple<Real> opens_last = cross(normal, last.unit) * last.inverse_length;
+  InternalCoordinate<Real> coordinate{
+      atan2(sine, dot(first.unit, last.unit)), (opens_first + opens_last) * Real(-1), {}, 0};
+  if (place != 1) {
+    coordinate.direction = place == 0 ? opens_first : opens_last;
+    coordinate.lever = place == 0 ? a : c;
+  }
+  return coordinate;
+}
+
+/// The arguments lead from each member to the next. The gradients are those of Blondel and Karplus, J.
+/// Comput. Chem. 17, 1132 (1996), which are regular at 0 and pi. With three members in a line there is no
+/// angle, and no force.
+template <class Real>
+FORCELINK_SHARED InternalCoordinate<Real> dihedral_coordinate(const Triple<Real>& a, const Triple<Real>& b,
+                                                              const Triple<Real>& c, uint32_t place) {
+  const Arm<Real> first(a), axis(b), last(c);
+  const Triple<Real> m = cross(first.unit, axis.unit), n = cross(axis.unit, last.unit);
+  // Below this a squared sine is rounding, and its inverse would be a huge force.
+  constexpr Real straight = sizeof(Real) == 4 ? Real(1e-12) : Real(1e-24);
+  const bool has_angle = !(dot(m, m) < straight || dot(n, n) < straight);
+  const Triple<Real> turns_first = m * (has_angle ? -first.inverse_length / dot(m, m) : 0);
+  const Triple<Real> turns_last = n * (has_angle ? last.inverse_length / dot(n, n) : 0);
+  const Triple<Real> balance =
+      (turns_last * dot(c, axis.unit) - turns_first * dot(a, axis.unit)) * axis.inverse_length;
+  InternalCoordinate<Real> coordinate{has_angle ? atan2(dot(first.unit, n), dot(m, n)) : 0, turns_first,
+                                      a * Real(-1), 0};
+  if (place == 1) coordinate.direction = balance - turns_first;
+  if (place == 2) coordinate.direction = (balance + turns_last) * Real(-1);
+  if (place == 3) coordinate.direction = turns_last;
+  if (place != 0) coordinate.lever = place == 1 ? Triple<Real>{} : place == 2 ? b : b + c;
+  return coordinate;
+}
+
+/// A particle's part in a group of `size` is `size` words: the other members in their order, and a tag.
+struct GroupWord {
+  uint32_t word;
+
+  static FORCELINK_SHARED uint32_t of(uint32_t cell, uint32_t place) { return cell << 2 | place; }
+  [[nodiscard]] FORCELINK_SHARED uint32_t cell() const { return word >> 2; }
+  [[nodiscard]] FORCELINK_SHARED uint32_t place() const { return word & 3; }
+};
+
+/// A bond that went on stretching would silently turn to another image.
+FORCELINK_SHARED bool spans_half_the_box(const Fraction& separation) {
+  constexpr uint32_t half = 1U << 31, margin = half / 100;
+  const auto along = [](uint64_t bits) { return uint32_t(bits >> 32) - (half - margin) < 2 * margin; };
+  return along(separation.x) || along(separation.y) || along(separation.z);
+}
+
+/// The internal coordinate of the particle at `own`, which has this place in a group whose other members have
+/// these indices.
+template <int size, bool tilted, class Real>
+FORCELINK_SHARED InternalCoordinate<Real> bonded_coordinate(const Frame<Real>& frame,
+                                                            const Metric<Real>& metric, const Fraction& own,
+                                                            const uint32_t* others, uint32_t place) {
+  const auto from_to = [&](const Fraction& from, const Fraction& to) {
+    return metric.template separation<tilted>(to, from);
+  };
+  if constexpr (size == 2) {
+    const Fraction other = frame.position(others[0]);
+    InternalCoordinate<Real> coordinate = pair_coordinate(from_to(other, own), others[0]);
+    // A bond of no length has no direction, and so no force. Its potential must still see a length to divide
+    // by.
+    coordinate.value += sizeof(Real) == 4 ? Real(0x1p-120) : Real(0x1p-1000);
+    if (spans_half_the_box(own - other)) coordinate.direction.x = not_a_number<Real>();
+    return coordinate;
+  } else {
+    // Every index is a constant once the loops are unrolled, so a GPU keeps all this in registers.
+    Fraction at[size];
+    for (int k = 0; k + 1 < size; ++k) at[k] = frame.position(others[k]);
+    at[size - 1] = own;
+    for (int k = size - 1; k > 0; --k) {
+      if (uint32_t(k) > place) {
+        at[k] = at[k - 1];
+        at[k - 1] = own;
+      }
+    }
+    if constexpr (size == 3) {
+      return angle_coordinate(from_to(at[1], at[0]), from_to(at[1], at[2]), place);
+    } else {
+      return dihedral_coordinate(from_to(at[0], at[1]), from_to(at[1], at[2]), from_to(at[2], at[3]), place);
+    }
+  }
+}
+
+}  // namespace forcelink

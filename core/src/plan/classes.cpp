@@ -1,0 +1,133 @@
+#include "plan/classes.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+#include "system/attributes.hpp"
+
+namespace forcelink {
+namespace {
+
+/// Lists are made for the largest size of each class, so they reach too far by at most this ratio, down to a
+/// thirty-fifth of the largest size.
+constexpr double size_ratio = 1.25;
+constexpr std::size_t size_grades = 16;
+
+std::vector<const ParticleSet*> named_sets(const Model& model) {
+  std::vector<const ParticleSet*> sets;
+  std::set<const ParticleSet*> seen = {nullptr};
+  const auto add = [&](const SetPointer& set) {
+    if (seen.insert(set.get()).second) sets.push_back(set.get());
+  };
+  for (const Interaction& interaction : model.interactions) {
+    add(interaction.first);
+    add(interaction.second);
+    for (const Interaction::Part& part : interaction.parts) {
+      add(part.first_type);
+      add(part.second_type);
+    }
+  }
+  std::ranges::for_each(model.frozen, add);
+  std::ranges::for_each(model.unthermostatted, add);
+  return sets;
+}
+
+std::set<std::string> scales_of_cutoffs(const Model& model) {
+  std::set<std::string> names;
+  for (const Interaction& interaction : model.interactions) {
+    if (interaction.scope == Scope::pair && !interaction.parts.empty())
+      names.insert(interaction.parts[0].cutoff.attribute);
+  }
+  return names;
+}
+
+bool changes(const Model& model, const std::string& attribute) {
+  return std::ranges::any_of(model.interactions, [&](const Interaction& interaction) {
+    return std::ranges::count(interaction.force->info().outputs, attribute) > 0;
+  });
+}
+
+/// Splits each class by grade_of(particle), which is below `grades`. Returns for each new class its
+/// grade plus `grades` times the class that it came from.
+std::vector<std::size_t> split(Classes& classes, const Slicing& share, std::size_t grades,
+                               const auto& grade_of) {
+  std::vector<std::uint32_t> first_ordinals(grades * classes.count, UINT32_MAX);
+  for (std::uint32_t i = 0; i < classes.of_particle.size(); ++i) {
+    std::uint32_t& part = classes.of_particle[i];
+    part = static_cast<std::uint32_t>(grades * part + grade_of(i));
+    first_ordinals[part] = std::min(first_ordinals[part], share.first_ordinal() + i);
+  }
+  first_ordinals = share.min(first_ordinals);
+
+  std::vector<std::size_t> parts;
+  for (std::size_t part = 0; part < first_ordinals.size(); ++part) {
+    if (first_ordinals[part] != UINT32_MAX) parts.push_back(part);
+  }
+  std::ranges::sort(parts, {}, [&](std::size_t part) { return first_ordinals[part]; });
+  std::vector<std::uint32_t> class_of(first_ordinals.size());
+  for (std::uint32_t k = 0; k < parts.size(); ++k) class_of[parts[k]] = k;
+  for (std::uint32_t& part : classes.of_particle) part = class_of[part];
+  classes.count = parts.size();
+  return parts;
+}
+
+/// One call of split(), by a set's two grades or else by size.
+struct ClassSplit {
+  const ParticleSet* set;
+  std::size_t grades;
+  std::vector<std::size_t> origins;
+};
+
+/// Follows each class back through the splits, whose grades tell which sets it is in.
+void note_sets(Classes& classes, const std::vector<ClassSplit>& splits) {
+  std::vector<std::size_t> ancestors(classes.count);
+  std::iota(ancestors.begin(), ancestors.end(), 0);
+  for (auto step = splits.rbegin(); step != splits.rend(); ++step) {
+    std::vector<bool> is_member(classes.count);
+    std::vector<std::size_t> members;
+    for (std::size_t c = 0; c < classes.count; ++c) {
+      const std::size_t origin = step->origins[ancestors[c]];
+      ancestors[c] = origin / step->grades;
+      is_member[c] = origin % step->grades == 1;
+      if (is_member[c]) members.push_back(c);
+    }
+    if (step->set == nullptr) continue;
+    classes.in_set[step->set] = std::move(is_member);
+    classes.of_set[step->set] = std::move(members);
+  }
+}
+
+}  // namespace
+
+Classes classify(const Model& model) {
+  Classes classes{std::vector<std::uint32_t>(model.system->ids.size())};
+  std::vector<ClassSplit> splits;
+  for (const ParticleSet* set : named_sets(model)) {
+    const auto is_member = [&](std::size_t i) { return set->members[i] ? 1 : 0; };
+    splits.push_back({set, 2, split(classes, model.share, 2, is_member)});
+    if (classes.count > max_classes)
+      throw InputError(fmt::format(
+          "the sets in use tell more than {} kinds of particle apart, which is the limit", max_classes));
+  }
+  for (const std::string& name : scales_of_cutoffs(model)) {
+    const std::vector<double> sizes = values_of(*model.system, name);
+    if (sizes.empty() || changes(model, name)) continue;
+    const double largest = model.share.max(std::ranges::max(sizes));
+    const std::size_t grades = std::min(size_grades, max_classes / classes.count);
+    const auto grade_of = [&](std::size_t i) {
+      const double grade = sizes[i] > 0 ? std::log(largest / sizes[i]) / std::log(size_ratio) : INFINITY;
+      return static_cast<std::size_t>(std::min(grade, static_cast<double>(grades - 1)));
+    };
+    splits.push_back({nullptr, grades, split(classes, model.share, grades, grade_of)});
+  }
+  note_sets(classes, splits);
+  return classes;
+}
+
+}  // namespace forcelink

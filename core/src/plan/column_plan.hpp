@@ -1,0 +1,29 @@
+// Gives each attribute that the forces use a column, and wires the forces to them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/model.hpp"
+#include "plan/term.hpp"
+
+namespace forcelink {
+
+struct ColumnPlan {
+  ColumnLayout layout{};
+  std::vector<std::string> moving, labels;  ///< the attribute in each; the latter up to layout.sorted_labels
+  std::vector<std::string> written;         ///< by sums and updates
+  std::vector<std::size_t> early_terms;     ///< those with a sum or an update, in the order that they run
+
+  /// Whether a run changes any attribute.
+  [[nodiscard]] bool has_changes() const { return layout.rotates() || !written.empty(); }
+};
+
+/// Fills in the terms' wirings. Throws an InputError if one reads what is not there, or not there yet.
+ColumnPlan plan_columns(const Model& model, std::vector<Term>& terms);
+
+/// Whether a force makes particles turn.
+bool needs_rotation(const Force& force);
+bool reads_orientation(const Force& force);
+
+}  // namespace forcelink

@@ -1,0 +1,334 @@
+#include "plan/force_plan.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+#include "physics/philox.hpp"
+#include "plan/classes.hpp"
+#include "system/attributes.hpp"
+
+namespace forcelink {
+namespace {
+
+constexpr std::size_t max_table_bytes = std::size_t{1} << 28;
+
+/// A pair that is in the sets both ways round has its cells listed twice, and still counts once.
+std::vector<std::size_t> cells_of(const Interaction& interaction, const Interaction::Part& part,
+                                  const Classes& all) {
+  if (interaction.is_bonded()) return interaction.group_types;
+  const auto classes_in = [&](const SetPointer& set, const SetPointer& type) {
+    std::vector<std::size_t> classes = all.of_set.at((type ? type : set).get());
+    if (type) std::erase_if(classes, [&](std::size_t c) { return !all.is_in(set, c); });
+    return classes;
+  };
+  if (interaction.scope != Scope::pair) return classes_in(interaction.first, nullptr);
+  std::vector<std::size_t> cells;
+  const auto add_pairs = [&](const SetPointer& first_type, const SetPointer& second_type) {
+    const std::vector<std::size_t> first = classes_in(interaction.first, first_type);
+    for (const std::size_t b : classes_in(interaction.second, second_type)) {
+      for (const std::size_t a : first) {
+        cells.push_back(a * all.count + b);
+        if (!interaction.one_way) cells.push_back(b * all.count + a);
+      }
+    }
+  };
+  add_pairs(part.first_type, part.second_type);
+  if (part.first_type != part.second_type) add_pairs(part.second_type, part.first_type);
+  return cells;
+}
+
+/// Which potential acts in a cell.
+struct Origin {
+  std::int32_t interaction = Term::none;
+  std::size_t part = 0;
+
+  auto operator<=>(const Origin&) const = default;
+};
+
+/// A term before it has its tables.
+struct Draft {
+  const Interaction* first;
+  std::vector<Origin> cells;
+  std::size_t some_cell;
+  std::vector<Surface> surfaces;
+};
+
+/// Adds a part of an interaction to the first draft of its force that has these cells free, or to a new one.
+/// A wall brings cells of its own.
+void add_to_drafts(std::vector<Draft>& drafts, const Interaction& interaction, Origin origin,
+                   const std::vector<std::size_t>& cells, std::size_t cell_count) {
+  const Cutoff& mine = interaction.parts[0].cutoff;
+  const bool is_wall = interaction.scope == Scope::wall;
+  const auto found = std::ranges::find_if(drafts, [&](const Draft& draft) {
+    const Cutoff& theirs = draft.first->parts[0].cutoff;
+    const auto is_free = [&](std::size_t cell) { return draft.cells[cell].interaction == Term::none; };
+    return draft.first->scope == interaction.scope && draft.first->force == interaction.force &&
+           reach_of(theirs) == reach_of(mine) && theirs.attribute == mine.attribute &&
+           (is_wall || std::ranges::all_of(cells, is_free));
+  });
+  Draft& draft = found != drafts.end() ? *found : drafts.emplace_back(Draft{&interaction, {}, cells[0]});
+  const std::size_t first = is_wall ? draft.cells.size() : 0;
+  if (is_wall) draft.surfaces.push_back(interaction.surface);
+  draft.cells.resize(first + cell_count);
+  for (const std::size_t cell : cells) draft.cells[first + cell] = origin;
+}
+
+std::vector<Draft> draft_terms(const Model& model, const Classes& all) {
+  std::vector<Draft> drafts;
+  for (std::int32_t index = 0; index < std::ssize(model.interactions); ++index) {
+    const Interaction& interaction = model.interactions[index];
+    const std::size_t cell_count = interaction.is_bonded()
+                                       ? group_type_count(*model.system, interaction.scope)
+                                   : interaction.scope == Scope::pair ? all.count * all.count
+                                                                      : all.count;
+    for (std::size_t part = 0; part < interaction.parts.size(); ++part) {
+      const std::vector<std::size_t> cells = cells_of(interaction, interaction.parts[part], all);
+      if (!cells.empty()) add_to_drafts(drafts, interaction, {index, part}, cells, cell_count);
+    }
+    if (drafts.size() > max_terms) {
+      throw InputError(fmt::format(
+          "interactions[{}] is past the limit of {} forces at once; entries of one force count as one "
+          "where they act on different particles, or at walls",
+          index, max_terms));
+    }
+  }
+  std::ranges::stable_sort(drafts, {}, [](const Draft& draft) { return draft.first->scope; });
+  return drafts;
+}
+
+/// `origins` gets the origin of each of the term's potentials.
+Term fill_tables(Draft draft, const Model& model, std::vector<Origin>& origins) {
+  const Origin some = draft.cells[draft.some_cell];
+  if (std::ranges::count(draft.cells, some) == std::ssize(draft.cells)) {
+    draft.cells = {some};
+    draft.some_cell = 0;
+  }
+  // In single precision the time would stand still after some millions of steps.
+  const bool reads_time = (draft.first->force->needs() & need_time) != 0;
+  Term term{.scope = draft.first->scope,
+            .force = draft.first->force,
+            .precision = reads_time ? Precision::full : model.precision,
+            .surfaces = draft.surfaces,
+            .reach = reach_of(draft.first->parts[0].cutoff),
+            .scale = draft.first->parts[0].cutoff.attribute,
+            .some_cell = draft.some_cell};
+  if (draft.cells.size() * draft.first->parts[0].potential->bytes.size() > max_table_bytes) {
+    throw InputError(
+        fmt::format("the parameters of {} for all pairs of sets take more than the limit of {} MB",
+                    term.force->title(), max_table_bytes >> 20));
+  }
+  std::map<Origin, std::uint32_t> potential_of;
+  std::vector<double> bounds;  // by potential
+  for (const Origin& cell : draft.cells) {
+    const bool acts = cell.interaction != Term::none;
+    const Origin origin = acts ? cell : some;
+    const Interaction& interaction = model.interactions[origin.interaction];
+    const auto* switching = std::get_if<Switch>(&interaction.ending);
+    term.interactions.push_back(cell.interaction);
+    const Interaction::Part& part = interaction.parts[origin.part];
+    const auto [entry, is_new] = potential_of.emplace(origin, term.potentials.size());
+    if (is_new) {
+      term.potentials.push_back(
+          term.precision == model.precision
+              ? part.potential
+              : interaction.potential_at(part, term.precision, model.clock.dt, model.clock.step));
+      origins.push_back(origin);
+      bounds.push_back(interaction.longest_cutoff(part, *model.system, model.share));
+    }
+    term.bounds.push_back(acts ? bounds[entry->second] : 0);
+    term.cutoffs.push_back(acts && term.reach == Reach::scaled ? part.cutoff.times / 2 : term.bounds.back());
+    term.switch_starts.push_back(acts && switching != nullptr ? switching->start : term.cutoffs.back());
+    term.shifted.push_back(interaction.is_shifted() ? 1 : 0);
+    term.has_switch |= switching != nullptr;
+    term.has_shift |= interaction.is_shifted();
+    term.noise_keys.push_back(stream_key(model.noise_seed(), Purpose::pair_noise, origin.interaction));
+    term.potential_indices.push_back(entry->second);
+  }
+  return term;
+}
+
+/// For pairs, the cell between two of the class, or else the first of its row where the term acts. For a
+/// field or walls, the class's first cell where the term acts.
+std::int32_t own_cell(const Term& term, std::size_t of_class, std::size_t class_count) {
+  const auto acts = [&](std::size_t cell) { return term.interactions[cell] != Term::none; };
+  if (term.is_uniform()) return 0;
+  if (term.scope != Scope::pair) {
+    for (std::size_t cell = of_class; cell < term.interactions.size(); cell += class_count) {
+      if (acts(cell)) return std::int32_t(cell);
+    }
+    return Term::none;
+  }
+  const std::size_t row = of_class * class_count;
+  if (acts(row + of_class)) return std::int32_t(row + of_class);
+  for (std::size_t cell = row; cell < row + class_count; ++cell) {
+    if (acts(cell)) return std::int32_t(cell);
+  }
+  return Term::none;
+}
+
+}  // namespace
+
+ForcePlan::ForcePlan(const Model& model) : particle_count(model.particle_count()), dt_(model.clock.dt) {
+  Classes all = classify(model);
+  classes = std::move(all.of_particle);
+  class_count = static_cast<std::uint32_t>(all.count);
+  for (std::size_t c = 0; c < class_count; ++c) {
+    const auto holds = [&](const SetPointer& set) { return all.is_in(set, c); };
+    roles.push_back(std::ranges::any_of(model.frozen, holds)            ? Role::frozen
+                    : std::ranges::any_of(model.unthermostatted, holds) ? Role::unthermostatted
+                                                                        : Role::thermostatted);
+  }
+  class_sizes.resize(class_count);
+  for (const std::uint32_t of_class : classes) ++class_sizes[of_class];
+  class_sizes = model.share.sum(class_sizes);
+  has_one_way_ = std::ranges::any_of(model.interactions, &Interaction::one_way);
+  add_terms(model, all);
+  columns = plan_columns(model, terms);
+  find_cutoffs(model);
+  add_links(model);
+}
+
+void ForcePlan::add_terms(const Model& model, const Classes& all) {
+  std::map<std::size_t, std::shared_ptr<const Interaction>> copies;
+  for (Draft& draft : draft_terms(model, all)) {
+    std::vector<Origin> origins;
+    Term& term = terms.emplace_back(fill_tables(std::move(draft), model, origins));
+    for (std::size_t c = 0; !is_bonded(term.scope) && c < class_count; ++c)
+      term.own_cells.push_back(own_cell(term, c, class_count));
+    for (std::size_t potential = 0; potential < origins.size(); ++potential) {
+      const auto index = static_cast<std::size_t>(origins[potential].interaction);
+      const Interaction& interaction = model.interactions[index];
+      if (interaction.ramps().empty()) continue;
+      if (!copies.contains(index)) copies[index] = std::make_shared<Interaction>(interaction);
+      ramped_.push_back({terms.size() - 1, potential, index, origins[potential].part, copies[index],
+                         interaction.ramps(), model.clock.step});
+      term.potentials[potential] = interaction.potential_at(interaction.parts[origins[potential].part],
+                                                            term.precision, dt_, model.clock.step);
+      term.is_ramped = true;
+    }
+  }
+}
+
+void ForcePlan::add_links(const Model& model) {
+  if (has(Scope::pair)) links[0] = link_exclusions(model);
+  if (!links[0].empty() && std::ranges::count(terms, Reach::unlimited, &Term::reach) > 0)
+    throw InputError("a force with no cutoff acts on every pair, so nothing can be excluded");
+  for (const Scope scope : {Scope::bond, Scope::angle, Scope::dihedral}) {
+    if (!has(scope)) continue;
+    std::vector<bool> used(group_type_count(*model.system, scope));
+    for (const Interaction& interaction : model.interactions) {
+      if (interaction.scope != scope) continue;
+      for (const std::size_t type : interaction.group_types) used[type] = true;
+    }
+    links.at(member_count(scope) - 1) = link_groups(model, scope, used);
+  }
+}
+
+bool ForcePlan::follow_ramps(std::uint64_t step) {
+  // Nothing changes until every potential has been made.
+  std::vector<std::pair<RampedPotential*, std::shared_ptr<const Potential>>> changes;
+  for (RampedPotential& ramped : ramped_) {
+    if (std::ranges::all_of(ramped.ramps,
+                            [&](const Ramp& ramp) { return ramp.at(step) == ramp.at(ramped.step); }))
+      continue;
+    const Term& term = terms[ramped.term];
+    const auto size_of = [](const Potential::Block& block) { return block.data.size(); };
+    try {
+      auto potential =
+          ramped.interaction->potential_at(ramped.interaction->parts[ramped.part], term.precision, dt_, step);
+      if (!std::ranges::equal(potential->blocks, term.potentials[ramped.potential]->blocks, {}, size_of,
+                              size_of))
+        throw InputError("a ramp cannot change the size of a force's arrays");
+      if (potential->cutoff != term.potentials[ramped.potential]->cutoff)
+        throw InputError("a ramp cannot change a force's cutoff");
+      changes.emplace_back(&ramped, std::move(potential));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("step {}: interactions[{}]: {}", step, ramped.index, error.what()));
+    }
+  }
+  for (auto& [ramped, potential] : changes) {
+    terms[ramped->term].potentials[ramped->potential] = std::move(potential);
+    ramped->step = step;
+  }
+  return !changes.empty();
+}
+
+void ForcePlan::find_cutoffs(const Model& model) {
+  cutoffs.assign(std::size_t{class_count} * class_count, 0);
+  for (const Term& term : terms) {
+    if (term.scope != Scope::pair || term.reach == Reach::unlimited) continue;
+    const bool is_known = term.reach == Reach::scaled && !term.largest_scale;
+    std::vector<double> largest(class_count);
+    const std::vector<double> sizes = is_known ? values_of(*model.system, term.scale) : std::vector<double>();
+    for (std::size_t i = 0; i < sizes.size(); ++i)
+      largest[classes[i]] = std::max(largest[classes[i]], sizes[i]);
+    largest = model.share.max(largest);
+    for (std::size_t cell = 0; cell < cutoffs.size(); ++cell) {
+      const std::size_t place = term.place_of(cell);
+      const double scaled = term.cutoffs[place] * (largest[cell / class_count] + largest[cell % class_count]);
+      cutoffs[cell] = std::max(cutoffs[cell], is_known ? scaled : term.bounds[place]);
+    }
+  }
+}
+
+void ForcePlan::choose_separations(Precision precision, double neighbor_distance) {
+  constexpr double most_ratio = 64;  // which keeps the error near the rounding of a float
+  double shortest = neighbor_distance;
+  const auto consider = [&](double cutoff) { shortest = cutoff > 0 ? std::min(shortest, cutoff) : shortest; };
+  std::ranges::for_each(cutoffs, consider);
+  for (const Term& term : terms) {
+    if (term.scope == Scope::pair) std::ranges::for_each(term.bounds, consider);
+  }
+  fine_separations = precision == Precision::mixed && std::ranges::max(cutoffs) > most_ratio * shortest;
+}
+
+bool ForcePlan::conserves_momentum() const {
+  return !has_one_way_ && std::ranges::all_of(terms, [](const Term& term) {
+    const bool is_outside = term.scope == Scope::field || term.scope == Scope::wall;
+    const formula::Compiled* formula = term.force->formula();
+    const bool is_reciprocal = formula != nullptr ? formula->is_symmetric() : term.force->is_reciprocal();
+    return !term.wirings[FORCELINK_STAGE_FORCE].exists || (!is_outside && is_reciprocal);
+  });
+}
+
+bool ForcePlan::has(Scope scope) const { return std::ranges::count(terms, scope, &Term::scope) > 0; }
+
+bool ForcePlan::has_links() const { return !std::ranges::all_of(links, &GroupList::empty); }
+
+ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& clock) {
+  System four{.ids = {1, 2, 3, 4},
+              .masses = {1, 1, 1, 1},
+              .types = {0, 0, 0, 0},
+              .molecules = {0, 0, 0, 0},
+              .attributes = {{diameter_name, {1, 1, 1, 1}}},
+              .bonds = {{{0, 1}}, {0}, {"1"}},
+              .angles = {{{0, 1, 2}}, {0}, {"1"}},
+              .dihedrals = {{{0, 1, 2, 3}}, {0}, {"1"}}};
+  interaction = interaction.only(0).prepared(precision, clock.dt, clock.step);
+  const auto everyone = [](const SetPointer& set) {
+    return set ? std::make_shared<ParticleSet>(ParticleSet{set->name, std::vector(4, true)}) : nullptr;
+  };
+  Interaction::Part& part = interaction.parts[0];
+  for (SetPointer* set : {&interaction.first, &interaction.second, &part.first_type, &part.second_type})
+    *set = everyone(*set);
+  interaction.group_types = {0};
+  for (const forcelink_stage stage : {FORCELINK_STAGE_FORCE, FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
+    const Routine routine = interaction.force->routine(stage).value_or(Routine());
+    for (const auto* slots : {&routine.inputs, &routine.outputs}) {
+      for (const Routine::Slot& slot : *slots) four.attributes.try_emplace(slot.name, 4, 1.0);
+    }
+  }
+  if (!part.cutoff.attribute.empty()) {
+    interaction.cutoff.distance = part.cutoff.distance = part.cutoff.times;
+    four.attributes[part.cutoff.attribute].assign(4, 1.0);
+  }
+  return ForcePlan({.system = std::make_shared<System>(four),
+                    .precision = precision,
+                    .interactions = {interaction},
+                    .clock = clock});
+}
+
+}  // namespace forcelink

@@ -1,0 +1,93 @@
+// Chooses the skin, the grid and the scales of coordinates. All go by rule and never by timing, so that runs
+// repeat bit for bit.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <forcelink/options.hpp>
+#include <forcelink/system.hpp>
+
+#include "parallel/communicator.hpp"
+#include "physics/grid.hpp"
+
+namespace forcelink {
+
+/// A longer skin is cut to this. It would only lengthen the lists, and make packed positions coarser.
+inline constexpr double max_skin_in_cutoffs = 10;
+
+/// How many times each edge is lengthened for the coordinates: 1 if it is periodic, or else a power of two
+/// that leaves the particles far to go. `cutoff` is the longest, or 0.
+Vector room_for(const System& slice, double cutoff, const Communicator& ranks);
+
+/// The usual distance from a particle to its nearest neighbour, from a small sample. Unlike the mean spacing,
+/// it does not grow with the empty space around the particles.
+double neighbor_distance(const System& slice, const Slicing& share);
+
+/// For a message.
+std::string shrunk_box(double width, double cutoff);
+
+/// Why a Geometry cannot be made of these, if it cannot. `cutoff` is the longest, or 0.
+std::optional<std::string> fault_of_geometry(const Box& box, const Vector& room, double cutoff,
+                                             Precision precision);
+
+double default_skin(double cutoff, double spacing);
+
+struct Geometry {
+  struct Wanted {
+    std::vector<std::size_t> class_sizes;
+    std::vector<double> cutoffs;  ///< the longest for each pair of classes, or 0
+    std::optional<double> skin;
+    bool moves_box;
+    double skin_factor;  ///< for the default
+    int ranks;
+  };
+
+  /// They must have passed fault_of_geometry().
+  Geometry(const Box& of_box, const Vector& of_room, const Wanted& wanted);
+
+  template <class Real> [[nodiscard]] Metric<Real> metric() const;
+
+  /// `image` gains the edges that a position outside the box is wrapped by. Empty if it is too far away.
+  [[nodiscard]] std::optional<Fraction> to_fraction(const Vector& position,
+                                                    Triple<std::int32_t>& image) const;
+
+  Box box;
+  Vector room;
+  Box cell;  ///< what coordinates are fractions of: the box, with its open edges lengthened
+  double particle_count;
+  double spacing;          ///< the mean, between particles
+  bool has_pairs = false;  ///< if not, there is no neighbour list
+  bool has_grid = false;   ///< it is also needed to give an order to particles that come from other ranks
+  double range = 0;        ///< of the longest list
+  int domains = 1;
+  double longest_move = 0;  ///< a particle that goes this far in one step has blown up
+  double skin = 0, half_skin = 0;
+  /// The lists are right, and not wasteful, while the box is stretched by no less and no more than these.
+  double least_stretch = 0.99, most_stretch = 1.02;
+  Triple<int> zoom{};
+  std::vector<float> grid_table;
+
+  [[nodiscard]] double particles_per_domain() const { return particle_count / domains; }
+
+  /// With those for ghosts.
+  [[nodiscard]] std::size_t bin_count() const {
+    return has_grid ? std::size_t{grids_.bin_count()} * (domains > 1 ? 2 : 1) : 0;
+  }
+
+  /// `table` is a copy of grid_table, where it is to be read.
+  [[nodiscard]] Grids grids(const float* table) const {
+    Grids result = grids_;
+    result.table = table;
+    return result;
+  }
+
+ private:
+  Grids grids_{};
+  /// How far a reference position may go along an open edge. Past a quarter of it, a particle could meet
+  /// another's image.
+  std::uint32_t open_range_ = 1U << 30;
+};
+
+}  // namespace forcelink

@@ -1,0 +1,287 @@
+#include <forcelink/job.hpp>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include <fmt/format.h>
+#include <forcelink/ranks.hpp>
+#include <nlohmann/json.hpp>
+
+#include "config/config.hpp"
+#include "config/json_file.hpp"
+#include "formats/checkpoint.hpp"
+#include "run/config_check.hpp"
+#include "run/memory_estimate.hpp"
+#include "run/runner.hpp"
+
+namespace forcelink {
+namespace {
+
+/// What messages call an interaction that is given as text.
+constexpr const char* entry_name = "entry";
+
+/// For a stage that is still on the way to its "box".
+void check_beside_box(const IntegratorConfig& integrator, const Lengths& ramped, const Box& box) {
+  if (std::holds_alternative<Fire>(integrator.method))
+    integrator.place.fail("a minimisation may end at any step, so it cannot reach this stage's box");
+  const auto* const npt = std::get_if<Npt>(&integrator.method);
+  if (npt == nullptr) return;
+  const auto* const by_axes = std::get_if<PressureByAxes>(&npt->pressure);
+  for (std::size_t k = 0; k < ramped.size(); ++k) {
+    const auto names_axis = [&](const auto& group) {
+      return group.first.find("xyz"[k]) != std::string::npos;
+    };
+    if (ramped[k] && (by_axes != nullptr ? std::ranges::any_of(*by_axes, names_axis) : box.periodic[k]))
+      integrator.place.fail(fmt::format("this stage sets the box along {}, so a pressure cannot", "xyz"[k]));
+  }
+}
+
+constexpr const char* ramp_without_length = R"(a ramp that is not in the config needs its own "steps")";
+
+/// A rehearsal says much of what the simulation itself does.
+Options without_repeats(Options options) {
+  options.on_message = [tell = std::move(options.on_message),
+                        told = std::make_shared<std::set<std::string>>()](const std::string& message) {
+    if (tell && told->insert(message).second) tell(message);
+  };
+  return options;
+}
+
+std::string origin_of(const ForceChoice& force, const ForceInfo& info) {
+  if (const auto* const source = std::get_if<Source>(&force)) return source->file.string();
+  const auto* const formula = std::get_if<Formula>(&force);
+  if (formula == nullptr) return info.file.string();
+  if (formula->force.empty()) return "energy: " + formula->energy;
+  return fmt::format("{}force: {}", formula->energy.empty() ? "" : "energy: " + formula->energy + "; ",
+                     formula->force);
+}
+
+Simulation first_simulation(const Config& config, const Options& options) {
+  refuse_if_too_large(config, options);
+  if (options.ranks != nullptr && options.ranks->count() > 1) {
+    if (const auto lattice = plain_lattice(config.system, config.seed))
+      return {*lattice, config.units, options};
+  }
+  return Simulation(build_system(config.system, config.units, config.seed, options.on_message), options);
+}
+
+void require_ramp_lengths(const ForceConfig& potential, const Place& entry) {
+  if (needs_stage_length(potential.params)) entry.fail(ramp_without_length);
+}
+
+}  // namespace
+
+struct Job::Impl {
+  Impl(Config read, Options given, std::optional<System> system = {})
+      : config(std::move(read)),
+        options(without_repeats(std::move(given))),
+        staged(config, system ? Simulation(std::move(*system), options) : first_simulation(config, options)),
+        runner(config, staged, options.on_message) {
+    if (!config.file.empty()) runner.inputs.push_back({config.file, "the config"});
+    if (config.system.file) runner.inputs.push_back({*config.system.file, "the system's file"});
+    runner.report = {.title = config.name(),
+                     .config = config.text,
+                     .overrides = config.overrides,
+                     .device = staged.simulation().device(),
+                     .precision = options.precision == Precision::mixed ? "mixed" : "double"};
+
+    take_contacts();
+    if (config.stages.size() == 1 && !config.stages[0].box) {
+      note_forces(staged);
+    } else {
+      rehearse(config, staged.simulation().state(), options, [&](StagedSimulation& stage) {
+        note_forces(stage);
+        // Settings that do not go together show only once the device is set up, as it is for a snapshot.
+        if (stage.start().index == 0) return;
+        const Snapshot snapshot = stage.stage().place.blame([&] { return stage.simulation().snapshot(); });
+        for (const auto& [name, values] : snapshot.system.attributes) runner.later_attributes.insert(name);
+      });
+    }
+    warn_of_repeated_ramps();
+  }
+
+  /// A run that starts from a checkpoint goes on with its contact histories.
+  void take_contacts() {
+    if (!config.system.file || !is_checkpoint(*config.system.file)) return;
+    const Snapshot snapshot = read_checkpoint(*config.system.file).snapshot;
+    Simulation& simulation = staged.simulation();
+    if (snapshot.exact.empty()) return;
+    if (snapshot.system.ids.size() == simulation.particle_count())
+      return simulation.restore_contacts(snapshot);
+    for (std::size_t k = 0; k < simulation.interaction_count(); ++k) {
+      if (std::ranges::count(simulation.force_of(k).outputs, "history") > 0)
+        options.on_message("warning: replicated particles start with no contact histories");
+    }
+  }
+
+  /// Called for each stage in turn.
+  void note_forces(StagedSimulation& stage) {
+    for (const StagedSimulation::Active& active : stage.active()) {
+      if (active.number < runner.report.forces.size()) continue;
+      const ForceConfig& potential = active.entry->potential;
+      const ForceInfo info = stage.simulation().force_of(active.index);
+      runner.report.forces.push_back({active.entry->description(), origin_of(potential.force, info),
+                                      name_of(active), stages_of(active, stage)});
+      protect_inputs(potential, info);
+    }
+  }
+
+  [[nodiscard]] static std::string name_of(const StagedSimulation::Active& active) {
+    return active.entry->name.empty() ? fmt::format("#{}", active.number + 1) : active.entry->name;
+  }
+
+  [[nodiscard]] std::string stages_of(const StagedSimulation::Active& active,
+                                      const StagedSimulation& stage) const {
+    if (config.stages.size() == 1) return {};
+    if (active.number < config.interactions.size()) return "all";
+    const std::string& name = stage.stage().name;
+    return fmt::format("{}{}{}", stage.start().index + 1, name.empty() ? "" : ". ", name);
+  }
+
+  void protect_inputs(const ForceConfig& potential, const ForceInfo& info) {
+    const auto protect = [&](const std::filesystem::path& file, const char* what) {
+      if (std::ranges::count(runner.inputs, file, &NamedFile::file) == 0)
+        runner.inputs.push_back({file, what});
+    };
+    for (const std::filesystem::path& file : potential.possible_inputs()) protect(file, "a force's file");
+    if (!info.file.empty()) protect(info.file, "a plugin");
+  }
+
+  void warn_of_repeated_ramps() const {
+    if (config.stages.size() == 1) return;
+    for (const InteractionConfig& entry : config.interactions) {
+      if (has_ramp(entry.potential.params))
+        options.on_message(
+            fmt::format("warning: the ramp of {} starts again in each stage", entry.description()));
+    }
+    const auto shares_ramp = [](const StageConfig& stage) {
+      return stage.integrator && !stage.has_own_integrator && has_ramp(stage.integrator->method);
+    };
+    if (std::ranges::count_if(config.stages, shares_ramp) > 1)
+      options.on_message(
+          R"(warning: the ramp of the config's "integrator" starts again in each stage that uses it)");
+  }
+
+  /// resume() can repeat no change after the first step, so one of those is enough for it to refuse.
+  void note_change(std::string_view call, const nlohmann::json& value) {
+    const std::uint64_t step = staged.simulation().step();
+    if (!changed_after_start)
+      config.changes +=
+          fmt::format("\n  {} {} at step {}", call, value.dump(-1, ' ', /*ensure_ascii=*/true), step);
+    changed_after_start = step > 0;
+  }
+
+  bool changed_after_start = false;
+  Config config;
+  Options options;
+  StagedSimulation staged;
+  Runner runner;
+};
+
+Job::Job(const std::filesystem::path& config, Options options, const Overrides& overrides)
+    : impl_(std::make_unique<Impl>(read_config(config, overrides), std::move(options))) {}
+Job::Job(const ConfigText& config, Options options, const Overrides& overrides)
+    : impl_(std::make_unique<Impl>(read_config(config, overrides), std::move(options))) {}
+Job::Job(System system, const ConfigText& config, Options options) {
+  Config read = read_config(config, system);
+  impl_ = std::make_unique<Impl>(std::move(read), std::move(options), std::move(system));
+}
+Job::Job(Job&& other) noexcept = default;
+Job& Job::operator=(Job&& other) noexcept = default;
+Job::~Job() = default;
+
+Simulation& Job::simulation() { return impl_->staged.simulation(); }
+
+std::size_t Job::add_interaction(std::string_view entry) {
+  nlohmann::json document = parse_json(entry, entry_name);
+  if (document.contains("cutoff") && document["cutoff"] == 0) document.erase("cutoff");
+  InteractionConfig interaction = read_interaction({document, Place(entry_name)}, impl_->config.folder);
+  interaction.potential.read_through(impl_->config.new_force_inputs());
+  require_ramp_lengths(interaction.potential, interaction.place);
+  interaction.add_to(simulation(), {simulation().step()});
+  impl_->staged.complete_temperature();
+  const ForceInfo info = simulation().force_of(simulation().interaction_count() - 1);
+  impl_->runner.report.forces.push_back({interaction.description(),
+                                         origin_of(interaction.potential.force, info),
+                                         fmt::format("added at step {}", simulation().step())});
+  impl_->protect_inputs(interaction.potential, info);
+  impl_->note_change("add_interaction", document);
+  return impl_->staged.interaction_count() - 1;
+}
+
+void Job::set_force(std::size_t interaction, std::string_view entry) {
+  const nlohmann::json document = parse_json(entry, entry_name);
+  const Place place(entry_name);
+  ForceConfig potential = read_replacement({document, place}, impl_->config.folder);
+  potential.read_through(impl_->config.new_force_inputs());
+  require_ramp_lengths(potential, place);
+  potential.params = scheduled(potential.params, {simulation().step()});
+  place.blame([&] { impl_->staged.set_force(interaction, potential); });
+  const ForceInfo info = simulation().force_of(impl_->staged.index_of(interaction));
+  if (std::vector<Report::Force>& listed = impl_->runner.report.forces; interaction < listed.size())
+    listed[interaction].origin =
+        fmt::format("replaced at step {} by {}", simulation().step(), origin_of(potential.force, info));
+  impl_->protect_inputs(potential, info);
+  impl_->note_change(fmt::format("set_force {}", interaction), document);
+}
+
+void Job::remove_interaction(std::size_t interaction) {
+  impl_->staged.remove_added(interaction);
+  if (std::vector<Report::Force>& listed = impl_->runner.report.forces; interaction < listed.size())
+    listed.erase(listed.begin() + static_cast<std::ptrdiff_t>(interaction));
+  impl_->note_change("remove_interaction", interaction);
+}
+
+std::vector<double> Job::energies() { return impl_->staged.energies(); }
+
+void Job::add_set(const std::string& name, std::string_view selection) {
+  const nlohmann::json document = parse_json(selection, "set");
+  simulation().add_set(name, read_selection({document, Place("set")}));
+  impl_->note_change("add_set " + name, document);
+}
+
+void Job::set_exclusions(std::string_view exclude) {
+  const nlohmann::json document = parse_json(exclude, "exclude");
+  simulation().set_exclusions(read_exclusions({document, Place("exclude")}));
+  impl_->note_change("exclude", document);
+}
+
+void Job::set_integrator(std::string_view integrator) {
+  const nlohmann::json document = parse_json(integrator, "integrator");
+  IntegratorConfig read = read_integrator({document, Place("integrator")});
+  if (needs_stage_length(read.method)) read.place.fail(ramp_without_length);
+  if (!impl_->staged.in_last_stage() && impl_->runner.stage_is_over())
+    read.place.fail("the present stage is over, and the next has the config's integrator");
+  for (const auto* const sets : {&read.frozen, &read.unthermostatted}) {  // before anything changes
+    for (const std::string& set : *sets) read.place.blame([&] { return simulation().members(set); });
+  }
+  const std::optional<BoxTarget>& target = impl_->staged.stage().box;
+  const bool is_reached = simulation().step() >= impl_->staged.span().last_step();
+  if (target && !is_reached) {
+    const StageStart& start = impl_->staged.start();
+    check_beside_box(read, target->lengths_from(start.box, simulation().particle_count(), start.solid_volume),
+                     start.box);
+  }
+  read.apply_to(simulation(), {simulation().step()});
+  if (target && is_reached) simulation().ramp_box({});
+  impl_->config.stages[impl_->staged.start().index].integrator = std::move(read);
+  impl_->note_change("set_integrator", document);
+}
+
+CheckReport Job::check() { return check_forces(impl_->config, simulation().state(), impl_->options); }
+
+void Job::resume() { impl_->runner.resume(); }
+
+void Job::allow_overwrite() { impl_->runner.may_overwrite = true; }
+
+Observables Job::run(std::optional<std::uint64_t> steps,
+                     const std::function<void(const Progress&)>& on_progress, const Callback& callback) {
+  return impl_->runner.run(steps, on_progress, callback);
+}
+
+void Job::request_stop() noexcept { impl_->runner.stop_requested = true; }
+
+bool Job::was_stopped() const { return impl_->runner.was_stopped; }
+
+}  // namespace forcelink

@@ -1,0 +1,246 @@
+#include "run/staged_simulation.hpp"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include <forcelink/start.hpp>
+
+#include "system/attributes.hpp"
+#include "system/box.hpp"
+
+namespace forcelink {
+namespace {
+
+/// Takes the box to `lengths`, and the particles with it.
+void stretch(System& system, const Lengths& lengths) {
+  Vector factors{1, 1, 1};
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (const auto length = lengths[k]) factors[k] = *length / system.box.edges[k][k];
+  }
+  const Box box = stretched(system.box, as_triple(factors));
+  for (Vector& position : system.positions) {
+    for (std::size_t k = 0; k < 3; ++k)
+      position[k] = box.origin[k] + factors[k] * (position[k] - system.box.origin[k]);
+  }
+  system.box = box;
+}
+
+/// 0 if only the force knows.
+double longest_reach(const Cutoff& cutoff, const System& system) {
+  if (cutoff.distance) return *cutoff.distance;
+  const std::vector<double> values = values_of(system, cutoff.attribute);
+  return values.empty() ? 0 : cutoff.times * std::ranges::max(values);
+}
+
+void check_cutoffs(const StagedSimulation& staged, const System& system, const Place& target) {
+  const Box& box = system.box;
+  for (const StagedSimulation::Active& active : staged.active()) {
+    const auto* const pair = std::get_if<PairConfig>(&active.entry->scope);
+    const double reach = pair != nullptr ? longest_reach(pair->cutoff, system) : 0;
+    if (reach > least_width(box) / 2) {
+      target.fail(
+          fmt::format("the box would end {:.12g} wide, which is less than twice the cutoff, {}, of {}",
+                      least_width(box), reach, active.entry->description()));
+    }
+  }
+}
+
+}  // namespace
+
+StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, std::size_t first_stage)
+    : config_(&config), simulation_(std::move(simulation)) {
+  const Place top = config.top();
+  for (std::size_t index = 0; index < config.plugins.size(); ++index) {
+    top.member("plugins").element(index).blame([&] { simulation_.load_plugins(config.plugins[index]); });
+  }
+  for (const SetConfig& set : config.sets) {
+    top.member("sets").member(set.name).blame([&] { simulation_.add_set(set.name, set.selection); });
+  }
+  simulation_.set_seed(config.seed);
+  top.blame([&] {
+    if (config.skin) simulation_.set_skin(*config.skin);
+    if (config.exclusions) simulation_.set_exclusions(*config.exclusions);
+  });
+  begin(first_stage);
+}
+
+void StagedSimulation::begin(std::size_t index) {
+  leave_stage();
+  const StageConfig& next = config_->stages[index];
+  if (const std::optional<double> temperature = next.thermalize) {  // before the stage freezes anything
+    System system = simulation_.state();
+    next.place.member("thermalize").blame([&] {
+      // Stream 0 is the starting system's.
+      draw_velocities(system, *temperature, config_->seed ^ simulation_.noise_stream(),
+                      static_cast<std::uint32_t>(index + 1));
+      simulation_.set_velocities(system.velocities);
+    });
+  }
+  enter_stage({index, simulation_.step(), simulation_.box(),
+               next.box ? next.box->solid_volume(simulation_.state()) : 0});
+  if (next.thermalize) simulation_.thermalize_spins(true);
+  complete_temperature();
+}
+
+void StagedSimulation::complete_temperature() {
+  const auto thermalizes = [](const StageConfig& stage) { return stage.thermalize.has_value(); };
+  if (config_->system.temperature ||
+      std::ranges::any_of(std::span(config_->stages).first(start_.index), thermalizes))
+    simulation_.thermalize_spins();
+}
+
+void StagedSimulation::resume(const StageStart& start, const Snapshot& snapshot) {
+  const StageStart first_start = start_;
+  const Snapshot first = simulation_.snapshot();
+  go_to(start, snapshot);
+  const std::optional<std::size_t> changed = simulation_.changed_force(snapshot);
+  if (!changed) return;
+  const std::vector<Active> entries = active();
+  const auto entry = std::ranges::find(entries, *changed, &Active::index);
+  const bool is_added = entry == entries.end();
+  go_to(first_start, first);
+  (is_added ? config_->top().member("interactions").element(*changed) : entry->entry->place)
+      .fail(fmt::format(
+          "{} gives other values than when the checkpoint was written, so its table, source or plugin has "
+          "changed. Put that back to resume, or start a new run with the checkpoint as the system's \"file\"",
+          is_added ? "its force" : entry->entry->description()));
+}
+
+void StagedSimulation::go_to(const StageStart& start, const Snapshot& snapshot) {
+  if (start.index == start_.index && start.step == start_.step) {
+    // Leaving the stage would put its interactions after those that a program has added.
+    start_ = start;
+    ramp_box();
+  } else {
+    leave_stage();
+    simulation_.restore(snapshot);  // so that the stage's settings are checked against its own box
+    enter_stage(start);
+  }
+  simulation_.restore(snapshot);
+}
+
+void StagedSimulation::leave_stage() {
+  if (!std::exchange(in_stage_, false)) return;
+  const StageConfig& old = stage();
+  for (std::size_t count = old.interactions.size(); count > 0; --count)
+    simulation_.remove_interaction(first_own_ + count - 1);
+  if (old.box) simulation_.ramp_box({});
+  if (old.integrator && !old.integrator->frozen.empty()) simulation_.set_frozen({});
+  if (old.integrator && !old.integrator->unthermostatted.empty()) simulation_.set_unthermostatted({});
+}
+
+void StagedSimulation::enter_stage(const StageStart& start) {
+  start_ = start;
+  const StageConfig& now = stage();
+
+  // Before the interactions, because a force may need the time step.
+  if (now.integrator) now.integrator->apply_to(simulation_, span());
+
+  for (std::size_t index = 0; index < config_->interactions.size(); ++index) {
+    const InteractionConfig& entry = config_->interactions[index];
+    if (!has_common_interactions_) {
+      entry.add_to(simulation_, span());
+    } else if (has_ramp(entry.potential.params) && !replaced_.contains(index)) {
+      entry.place.blame([&] {
+        simulation_.set_force(index, entry.potential.force, scheduled(entry.potential.params, span()));
+      });
+    }
+  }
+  has_common_interactions_ = true;
+  first_own_ = simulation_.interaction_count();
+  for (const InteractionConfig& entry : now.interactions) entry.add_to(simulation_, span());
+
+  ramp_box();
+  in_stage_ = true;
+}
+
+void StagedSimulation::ramp_box() {
+  const StageConfig& now = stage();
+  if (!now.box) return;
+  const Lengths lengths =
+      now.box->lengths_from(start_.box, simulation_.particle_count(), start_.solid_volume);
+  std::array<std::optional<Ramp>, 3> ramps;
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (const auto length = lengths[k])
+      ramps[k] = Ramp(start_.box.edges[k][k], *length, start_.step, span().last_step());
+  }
+  now.place.blame([&] { simulation_.ramp_box(ramps); });
+}
+
+std::vector<std::optional<std::size_t>> StagedSimulation::indices() const {
+  std::vector<std::optional<std::size_t>> found(config_->all_interactions().size());
+  const std::vector<Active> own = active();
+  for (const Active& interaction : own) found[interaction.number] = interaction.index;
+  for (std::size_t index = 0; index < simulation_.interaction_count(); ++index) {
+    if (std::ranges::count(own, index, &Active::index) == 0) found.emplace_back(index);
+  }
+  return found;
+}
+
+std::size_t StagedSimulation::interaction_count() const { return indices().size(); }
+
+std::size_t StagedSimulation::index_of(std::size_t number) const {
+  const std::vector<std::optional<std::size_t>> all = indices();
+  if (number >= all.size()) {
+    throw ArgumentError("interaction", fmt::format("there is no interaction {}; there are {}, counted from 0",
+                                                   number, all.size()));
+  }
+  if (!all[number]) throw ArgumentError("interaction", fmt::format("{} belongs to another stage", number));
+  return *all[number];
+}
+
+void StagedSimulation::set_force(std::size_t number, const ForceConfig& potential) {
+  simulation_.set_force(index_of(number), potential.force, potential.params);
+  replaced_.insert(number);
+}
+
+void StagedSimulation::remove_added(std::size_t number) {
+  if (number < config_->all_interactions().size())
+    throw ArgumentError("interaction", fmt::format("{} is one of the config's, which stay", number));
+  const std::size_t index = index_of(number);
+  simulation_.remove_interaction(index);
+  if (index < first_own_) --first_own_;
+}
+
+std::vector<StagedSimulation::Active> StagedSimulation::active() const {
+  std::vector<Active> result;
+  std::size_t number = 0;
+  for (; number < config_->interactions.size(); ++number)
+    result.push_back({&config_->interactions[number], number, number});
+  for (std::size_t earlier = 0; earlier < start_.index; ++earlier)
+    number += config_->stages[earlier].interactions.size();
+  for (std::size_t own = 0; own < stage().interactions.size(); ++own)
+    result.push_back({&stage().interactions[own], first_own_ + own, number + own});
+  return result;
+}
+
+std::vector<double> StagedSimulation::energies() {
+  const std::vector<double> present = simulation_.energies();
+  std::vector<double> all;
+  for (const std::optional<std::size_t>& index : indices()) all.push_back(index ? present.at(*index) : 0);
+  return all;
+}
+
+void rehearse(const Config& config, System system, const Options& options,
+              const std::function<void(StagedSimulation&)>& visit) {
+  std::optional<StagedSimulation> staged;
+  for (std::size_t index = 0; index < config.stages.size(); ++index) {
+    if (staged) {
+      staged->begin(index);
+    } else {
+      staged.emplace(config, Simulation(system, options), index);
+    }
+    visit(*staged);
+    if (const std::optional<BoxTarget>& target = config.stages[index].box) {
+      stretch(system,
+              target->lengths_from(system.box, system.positions.size(), staged->start().solid_volume));
+      check_cutoffs(*staged, system, target->place);
+      staged.reset();
+    }
+  }
+}
+
+}  // namespace forcelink

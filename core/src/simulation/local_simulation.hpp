@@ -1,0 +1,142 @@
+#pragma once
+
+#include <optional>
+#include <set>
+
+#include <forcelink/simulation.hpp>
+#include <forcelink/start.hpp>
+
+#include "engine/engine.hpp"
+#include "inspect/force_samples.hpp"
+#include "model/parked_contacts.hpp"
+#include "plugins/force_registry.hpp"
+
+namespace forcelink {
+
+/// What all ranks are told of a new simulation.
+struct Origin {
+  std::uint64_t particles = 0;
+  Precision precision = Precision::mixed;
+  std::optional<Lattice> lattice;  ///< of which each makes its slice; or else the first has the whole system
+  Units units = Units::lj;         ///< of the lattice
+};
+
+/// One rank's part of a Simulation, which documents its members. With one rank, it is all of it.
+///
+/// Every rank makes the same calls of those that are not const. What has an element for each particle is
+/// whole on the first rank, and absent on the others. The engine is made when it is first needed, and
+/// dropped when the model changes.
+class LocalSimulation {
+ public:
+  LocalSimulation(const Origin& origin, System whole, const Options& options, const Communicator& ranks);
+
+  void load_plugins(const std::filesystem::path& folder);
+  void add_set(const std::string& name, const Selection& selection);
+  std::vector<bool> members(const std::string& set);
+
+  void add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
+                       const Cutoff& cutoff, const Parameters& params, const Ending& ending);
+  void add_one_way(const std::string& on, const std::string& from, const ForceChoice& force,
+                   const Cutoff& cutoff, const Parameters& params, const Ending& ending);
+  void add_field(const std::string& set, const ForceChoice& force, const Parameters& params);
+  void add_bonded(Bonded groups, const std::string& type, const ForceChoice& force, const Parameters& params);
+  void add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, const Cutoff& cutoff,
+                const Parameters& params, const Ending& ending);
+  void remove_interaction(std::size_t index);
+  void set_force(std::size_t index, const ForceChoice& force, const Parameters& params);
+
+  void set_exclusions(const Exclusions& exclusions);
+  void set_integrator(const Integrator& integrator);
+  void set_frozen(const std::vector<std::string>& sets);
+  void set_unthermostatted(const std::vector<std::string>& sets);
+  void ramp_box(const std::array<std::optional<Ramp>, 3>& lengths);
+  void set_seed(std::uint64_t seed);
+  void set_noise_stream(std::uint64_t stream);
+  void set_skin(double skin);
+  void thermalize_spins(bool replace);
+
+  void simulate(std::uint64_t steps);
+
+  bool conserves_momentum() { return engine().integrator().conserves_momentum; }
+  Observables observe();
+  std::vector<double> energies();
+  std::vector<Vector> forces();
+  std::vector<Vector> torques();
+  std::future<System> state_later();
+  Snapshot snapshot();
+
+  void restore(const Snapshot* snapshot);
+  void restore_contacts(const Snapshot* snapshot);
+  void set_images(const std::vector<Image>* images);
+  void set_positions(const std::vector<Vector>* positions);
+  void set_velocities(const std::vector<Vector>* velocities);
+  void set_attributes(const Attributes* attributes);
+
+  // These are for one rank alone.
+  DeviceState state_on_device();
+  CheckReport check();
+  ExportedKernel export_kernel(std::size_t index);
+
+  [[nodiscard]] std::optional<std::size_t> changed_force(const Snapshot& snapshot) const;
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] const Interaction& interaction(std::size_t index) const;
+  [[nodiscard]] const std::string& device() const { return device_description_; }
+  [[nodiscard]] const Profile& profile() const { return profile_; }
+  [[nodiscard]] Box box() const { return engine_ ? engine_->box() : start().box; }
+  [[nodiscard]] bool converged() const { return engine_ && engine_->state().descent.converged != 0; }
+
+  void warn(const std::string& text);
+
+ private:
+  [[nodiscard]] const System& start() const { return *model_.system; }
+  [[nodiscard]] const Slicing& share() const { return model_.share; }
+  [[nodiscard]] bool has_moved() const { return !model_.clock.is_at_start() || converged(); }
+  void require_one_rank(const char* what) const;
+
+  Engine& engine();
+  void start_engine(std::optional<ExactState> exact);
+
+  /// Warns of what the settings leave out or give twice, once for each engine.
+  void review();
+
+  /// Comes before any change to the model.
+  void drop_engine();
+
+  std::future<System> slice_later();
+
+  /// The slice that a new engine would start from.
+  System current() { return has_moved() ? slice_later().get() : start(); }
+
+  void start_from(System slice);
+
+  /// Goes on from the particles as they are, after `edit` has had the whole of them.
+  void change(const std::function<void(System&)>& edit);
+
+  /// `interaction` with this force, ready to run. Nothing is changed.
+  Interaction with_force(Interaction interaction, const ForceChoice& choice, const Parameters& params);
+  void add(const Interaction& target, const ForceChoice& choice, const Parameters& params);
+
+  SetPointer find_set(const std::string& name, const char* argument) {
+    return sets_.find(name, start(), argument);
+  }
+  void replace_sets(std::vector<SetPointer> Model::*role, const std::vector<std::string>& names,
+                    const char* argument);
+
+  Model model_;
+  ForceRegistry registry_;
+  Sets sets_;
+  /// The sets whose members depend on where the particles were, and so belong to a snapshot.
+  std::map<std::string, std::shared_ptr<ParticleSet>> regions_;
+  ParkedContacts parked_contacts_;
+  ForceSamples force_samples_;
+  Device device_;
+  std::string device_description_;
+  Profile profile_;
+  bool is_profiled_;
+  std::function<void(const std::string&)> on_message_;
+  std::set<std::string> warnings_;
+  std::optional<Engine> engine_;
+  bool is_reviewed_ = false, has_warned_of_range_ = false, has_chosen_noise_ = false;
+};
+
+}  // namespace forcelink
