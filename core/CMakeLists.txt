@@ -10,7 +10,7 @@ function(forcelink_add_part name)
   endif()
 endfunction()
 
-set(parts analysis backend capi check config cpu domains engine formats formula inspect model output parallel plan plot
+set(parts analysis backend capi check config cpu domains edit engine formats formula inspect model output parallel plan plot
   plugins report run simulation start storage system text)
 foreach(part IN LISTS parts)
   file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
@@ -22,7 +22,7 @@ forcelink_add_part(core_os src/os/${FORCELINK_OS}.cpp)
 foreach(part IN ITEMS backend capi check config engine formula inspect model output plot plugins report run simulation)
   forcelink_optimise(forcelink_core_${part} -O1)
 endforeach()
-foreach(part IN ITEMS domains formats parallel plan start storage system text)
+foreach(part IN ITEMS domains edit formats parallel plan start storage system text)
   forcelink_optimise(forcelink_core_${part} -O2)
 endforeach()
 
@@ -65,7 +65,7 @@ if(FORCELINK_HAS_CUDA)
   # CUB's ranges for profilers would bring in <windows.h>, with its macros.
   target_compile_definitions(forcelink_core_cuda PRIVATE CCCL_DISABLE_NVTX)
   target_compile_options(forcelink_core_cuda PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-prec-sqrt=false>")
-  file(GLOB headers CONFIGURE_DEPENDS src/physics/* src/cuda/kernels/*)
+  file(GLOB headers CONFIGURE_DEPENDS src/physics/* src/integrators/* src/cuda/kernels/*)
   forcelink_embed_text(forcelink_core_cuda kernel_headers
     ROOT "${CMAKE_CURRENT_SOURCE_DIR}/src" FILES ${headers}
     ROOT "${PROJECT_SOURCE_DIR}/plugin_sdk/include" FILES "${PROJECT_SOURCE_DIR}/plugin_sdk/include/forcelink/abi.h")
@@ -86,9 +86,11 @@ target_link_libraries(forcelink PRIVATE ${parts})
 if(WIN32)
   # The C header can have no macro in its declarations, so the linker is given a list of them.
   file(READ include/forcelink/c_api.h header)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/forcelink/c_api.h)
-  string(REGEX MATCHALL "forcelink_[a-z0-9_]+\\(" functions "${header}")
+  file(READ include/forcelink/c_callbacks.h callbacks)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/forcelink/c_api.h include/forcelink/c_callbacks.h)
+  string(REGEX MATCHALL "forcelink_[a-z0-9_]+\\(" functions "${header}${callbacks}")
   list(REMOVE_DUPLICATES functions)
+  list(REMOVE_ITEM functions "forcelink_external_force(")  # a type
   string(REPLACE "(" "\n" functions ${functions})
   file(CONFIGURE OUTPUT c_api.def CONTENT "EXPORTS\n${functions}")
   target_sources(forcelink PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/c_api.def")

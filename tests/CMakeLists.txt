@@ -85,6 +85,11 @@ target_link_libraries(forcelink_fuzzer PRIVATE
   ${FORCELINK_CORE_PARTS} forcelink_warnings Boost::headers fmt::fmt nlohmann_json::nlohmann_json)
 add_dependencies(forcelink_fuzzer forcelink_cli)
 
+add_executable(forcelink_ranks_edits ranks/edits.cpp)
+target_include_directories(forcelink_ranks_edits PRIVATE .)
+target_compile_options(forcelink_ranks_edits PRIVATE -O0)
+target_link_libraries(forcelink_ranks_edits PRIVATE forcelink forcelink_warnings)
+
 add_subdirectory(benchmarks)
 add_subdirectory(frozen)
 

@@ -16,7 +16,7 @@ struct Settings {
   Options options{.plugin_folders = {FORCELINK_BENCHMARK_PLUGINS}};
   std::string precision = "mixed", dispatch = "fused";
   std::vector<std::string> runs;
-  bool drift = false;
+  bool drift = false, edits = false;
   double seconds = 2;
   std::uint64_t warm_up = 1000;
   std::optional<double> skin;
@@ -45,6 +45,42 @@ std::string measure_speed(Simulation& physics, double count, double seconds) {
   const double speed = static_cast<double>(steps) / elapsed;
   return fmt::format(R"("steps": {}, "steps_per_s": {:.1f}, "mparticle_steps_per_s": {:.2f})", steps, speed,
                      speed * count / 1e6);
+}
+
+/// The mean milliseconds of one step, alone and after each kind of edit.
+std::string measure_edits(Simulation& physics) {
+  const auto time_of = [&](const auto& edit) {
+    constexpr int rounds = 100;
+    const auto start = std::chrono::steady_clock::now();
+    for (int round = 0; round < rounds; ++round) {
+      edit(round);
+      physics.simulate(1);
+    }
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count() /
+           rounds;
+  };
+  const double step = time_of([](int) {});
+  const double parameter = time_of([&](int round) {
+    physics.set_params(0, {{"epsilon", round % 2 == 0 ? 1.0001 : 1}});
+  });
+  const double box = time_of([&](int) { physics.set_box(physics.box()); });
+
+  // A liquid has no room for more of its own kind, so the new particles are of one that feels no force.
+  physics.remove_interaction(0);
+  const std::string liquid = physics.type_names()[0];
+  physics.add_interaction(liquid, liquid, "lj", 2.5, unit_lj);
+  const System ghost{.positions = {{}}, .velocities = {{1, 1, 0}}, .type_names = {"ghost"}};
+  std::vector<std::int64_t> ids = physics.add_particles(ghost);
+  physics.simulate(1);  // which links the kernels for two kinds
+  const double addition = time_of([&](int round) {
+    System one = ghost;
+    one.positions[0] = {0.37 * round, 0.61 * round, 0.83 * round};
+    ids.push_back(physics.add_particles(one)[0]);
+  });
+  const double removal = time_of([&](int round) { physics.remove_particles({ids[round]}); });
+  return fmt::format(
+      R"("step_ms": {:.3f}, "set_params_ms": {:.3f}, "set_box_ms": {:.3f}, "add_particle_ms": {:.3f}, "remove_particle_ms": {:.3f})",
+      step, parameter, box, addition, removal);
 }
 
 /// The change of total energy per particle over 10,000 steps, from end to end and by a straight-line fit.
@@ -80,8 +116,9 @@ bool run(const std::string& name, std::uint64_t size, const Settings& settings) 
   if (settings.skin) physics.set_skin(*settings.skin);
   const Observables start = physics.observe();
   physics.simulate(std::min(settings.warm_up, workload.most_warm_up));
-  const std::string result =
-      settings.drift ? measure_drift(physics, count) : measure_speed(physics, count, settings.seconds);
+  const std::string result = settings.drift   ? measure_drift(physics, count)
+                             : settings.edits ? measure_edits(physics)
+                                              : measure_speed(physics, count, settings.seconds);
 
   // A function or a family gives a force alone, so its end state is judged by the shipped energy.
   if (physics.observe().potential_energy == 0) physics.set_force(0, "lj", unit_lj);
@@ -105,7 +142,7 @@ bool run(const std::string& name, std::uint64_t size, const Settings& settings) 
 bool run_all(Settings settings) {
   settings.options.precision = settings.precision == "mixed" ? Precision::mixed : Precision::full;
   settings.options.dispatch = settings.dispatch == "fused" ? Dispatch::fused : Dispatch::table;
-  if (settings.runs.empty() && settings.drift) settings.runs = {"lj:32000"};
+  if (settings.runs.empty() && (settings.drift || settings.edits)) settings.runs = {"lj:32000"};
   if (settings.runs.empty()) {
     for (const auto& [name, workload] : workloads) {
       for (const std::uint64_t size : workload.sizes)
@@ -139,6 +176,7 @@ int main(int argc, char** argv) try {
   app.add_option("--skin", settings.skin);
   app.add_flag("--drift", settings.drift,
                "Measure the drift of energy, with shifted forces, instead of speed");
+  app.add_flag("--edits", settings.edits, "Time a step after each kind of edit, for lj, instead");
   CLI11_PARSE(app, argc, argv);
   return forcelink::benchmark::run_all(settings) ? 0 : 1;
 } catch (const std::exception& error) {

@@ -92,10 +92,11 @@ TEST(DeviceLinker, LinksWallsAndBondedGroupsWithEveryIntegrator) {
       {"cosine_angle", {{"k", 1}}},    {Formula{"cos(3*phi)"}, {}},   {"well", {}}};
   const std::vector scopes = {Scope::bond, Scope::bond,  Scope::wall,
                               Scope::wall, Scope::angle, Scope::dihedral};
-  const StepVariant schemes[] = {{Method::verlet, true, true, true, true, false},
-                                 {Method::langevin, false, false, true, false, true},
-                                 {Method::brownian, false, false, false, true, false},
-                                 {Method::fire, false, false, false, false, false}};
+  const StepVariant schemes[] = {
+      {.method = Method::npt, .moves_box = true, .conserves_momentum = true, .has_force_buffer = true},
+      {.method = Method::langevin, .moves_box = true, .has_roles = true},
+      {.method = Method::brownian, .flat = true},
+      {.method = Method::fire}};
   for (int k = 0; k < 4; ++k) {
     const Dispatch dispatch = k % 2 == 0 ? Dispatch::fused : Dispatch::table;
     const ForcePlan plan = plan_for(forces, k < 2 ? Precision::mixed : Precision::full, dispatch, scopes);
@@ -209,8 +210,8 @@ TEST(DeviceLinker, AnUnknownGpuGetsTheCodeOfItsFamilyOrAClearError) {
 TEST(DeviceLinker, DamagedMachineCodeInTheCacheIsLinkedAgain) {
   const ScratchCache cache;
   const auto code = [] {
-    cuda::Gpu gpu{.architecture = 90};
-    return cuda::machine_code({Dispatch::table, "extern \"C\" __global__ void nothing() {}"}, gpu);
+    return cuda::link_through_cache({Dispatch::table, "extern \"C\" __global__ void nothing() {}"}, 90,
+                                    cuda::LinkOutput::cubin);
   };
   const std::string good = code();
   const std::filesystem::path entry = cache.entries().at(0);

@@ -15,7 +15,7 @@ extern "C" {
 #endif
 
 /* It rises by one with each release that adds a function or a name. Nothing is ever taken away. */
-#define FORCELINK_C_API_VERSION 1
+#define FORCELINK_C_API_VERSION 2
 
 /* The same numbers as the program's exit status. */
 enum forcelink_status {
@@ -25,6 +25,7 @@ enum forcelink_status {
 };
 
 typedef void* forcelink_handle;
+typedef void* forcelink_snapshot;
 
 /* The FORCELINK_C_API_VERSION of the library that is loaded. */
 int64_t forcelink_api_version(void);
@@ -52,6 +53,9 @@ int forcelink_add_interaction(forcelink_handle handle, const char* entry);
  * they are, and `entry` has no key for them. */
 int forcelink_set_force(forcelink_handle handle, int64_t interaction, const char* entry);
 
+/* `params` is the JSON of some of an interaction's "params". Its force and its other parameters stay. */
+int forcelink_set_params(forcelink_handle handle, int64_t interaction, const char* params);
+
 /* Makes `steps` more steps with the present stage's settings, and writes no output. */
 int forcelink_simulate(forcelink_handle handle, int64_t steps);
 
@@ -76,13 +80,15 @@ int forcelink_get_scalar(forcelink_handle handle, const char* name, double* valu
  *
  *   positions, velocities, forces   3N   x, y, z of each particle in turn
  *   torques                         3N   likewise; 0 unless the particles turn
+ *   images                          3N   likewise, for each edge
  *   ids, types, masses, charges     N    types count from 0
  *   box                             12   x, y, z of the origin, then of each edge
  *   virial                          6    xx, yy, zz, xy, xz, yz
  */
 int forcelink_get_array(forcelink_handle handle, const char* name, double* values, int64_t length);
 
-/* `name` is "positions" or "velocities". */
+/* `name` is "positions", "velocities", "images", "types", "masses", "charges" or "box". The particles keep
+ * their fractions of a new box. */
 int forcelink_set_array(forcelink_handle handle, const char* name, const double* values, int64_t length);
 
 /* One number for each particle, so `length` is N. A vector is three attributes, such as "spin_x". */
@@ -91,6 +97,29 @@ int forcelink_get_attribute(forcelink_handle handle, const char* name, double* v
 /* Adds the attribute, or replaces it. "orientation" takes 4N numbers: w, x, y, z of each particle in turn;
  * "spin" and "inertia" take 3N. forcelink_get_attribute knows these three names too. */
 int forcelink_set_attribute(forcelink_handle handle, const char* name, const double* values, int64_t length);
+
+/* Adds `count` particles of a type, which may be a new one, and fills `ids` with their ids. `values` has a
+ * row for each, and `columns` names its numbers, with spaces between. They are x, y and z, and any of
+ * velocity_x, velocity_y, velocity_z, mass, charge, molecule and the attributes. */
+int forcelink_add_particles(forcelink_handle handle, const char* type, const char* columns,
+                            const double* values, int64_t count, int64_t* ids);
+
+/* Their bonded groups go with them. */
+int forcelink_remove_particles(forcelink_handle handle, const int64_t* ids, int64_t count);
+
+/* `kind` is "bonds", "angles", "dihedrals" or "impropers". `ids` has the members of each of `count` groups
+ * in turn. The type may be a new one. */
+int forcelink_add_groups(forcelink_handle handle, const char* kind, const char* type, const int64_t* ids,
+                         int64_t count);
+int forcelink_remove_groups(forcelink_handle handle, const char* kind, const int64_t* ids, int64_t count);
+
+/* A snapshot holds the particles, the groups, the box and the step, and no setting. It may be restored any
+ * number of times, and outlives the handle. On failure, *snapshot is null. */
+int forcelink_take_snapshot(forcelink_handle handle, forcelink_snapshot* snapshot);
+int forcelink_restore(forcelink_handle handle, forcelink_snapshot snapshot);
+
+/* Like free(), this takes a null one. */
+void forcelink_free_snapshot(forcelink_snapshot snapshot);
 
 /* The device that was chosen and every warning so far, a line each; null if the handle is. The text lasts
  * until the next call with this handle. */

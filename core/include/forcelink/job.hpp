@@ -63,10 +63,21 @@ class FORCELINK_API Job {
   /// they are, and `entry` has no key for them. Paths and ramps are as above.
   void set_force(std::size_t interaction, std::string_view entry);
 
+  /// Takes the JSON of some of an interaction's "params". Its force and its other parameters stay.
+  void set_params(std::size_t interaction, std::string_view params);
+
+  /// As in Simulation. They count as settings, which a resume must repeat.
+  std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved);
+  void remove_external_force(std::size_t number);
+
+  /// As in Simulation, for a snapshot from the present stage. What has been written stays.
+  void restore(const Snapshot& snapshot);
+
   /// Only one that add_interaction() has added. Those after it move up.
   void remove_interaction(std::size_t interaction);
 
-  /// The potential energy of each interaction, by number; 0 for those of other stages.
+  /// The potential energy of each interaction, by number, with 0 for those of other stages; and then of
+  /// each external force.
   [[nodiscard]] std::vector<double> energies();
 
   /// These take the JSON of one of a config's "sets", of its "exclude" and of its "integrator". The last

@@ -12,6 +12,7 @@
 
 #include <forcelink/check.hpp>
 #include <forcelink/export.hpp>
+#include <forcelink/external_force.hpp>
 #include <forcelink/forces.hpp>
 #include <forcelink/integrators.hpp>
 #include <forcelink/options.hpp>
@@ -28,7 +29,8 @@ struct OfTypes {
 struct WithIds {
   std::vector<std::int64_t> ids;
 };
-/// The particles with min <= position < max when the set is made. Bounds may be infinite.
+/// The particles with min <= position < max when the set is made; later ones do not join. Bounds may be
+/// infinite.
 struct InRegion {
   Vector min{}, max{};
 };
@@ -47,6 +49,12 @@ using Ending = std::variant<Shift, Switch>;
 
 /// The groups of a System. Impropers take the forces of dihedrals.
 enum class Bonded { bonds, angles, dihedrals, impropers };
+
+/// Bonded groups, each as the ids of its members.
+using GroupIds = std::vector<std::vector<std::int64_t>>;
+
+/// Whether the particles keep their fractions of a new box's edges, or else their wrapped positions.
+enum class Scale : bool { no, yes };
 
 /// The pairs that pair forces leave out, by the shortest path along bonds: one bond, two or three.
 struct Exclusions {
@@ -78,7 +86,7 @@ struct Profile {
     std::uint64_t count = 0;
   };
 
-  /// Linking and loading: at the start, after a change, and when the box has changed by 1 or 2%.
+  /// Planning, linking and loading: at the start, and after a change.
   Phase setup;
   Phase steps;  ///< forces and motion
   Phase lists;  ///< sorting the particles and finding their neighbours
@@ -163,6 +171,17 @@ class FORCELINK_API Simulation {
   /// added. With `table` dispatch, a new formula needs no compilation.
   void set_force(std::size_t interaction, const ForceChoice& force, const Parameters& params = {});
 
+  /// Replaces these parameters of an interaction. Its force and its other parameters stay.
+  void set_params(std::size_t interaction, const Parameters& params);
+
+  /// Adds a force that the caller computes, and returns its number, from 0. If it throws, or gives a number
+  /// that is not finite, the simulation stays at that step. It needs all particles on one rank.
+  std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved);
+  [[nodiscard]] std::size_t external_force_count() const;
+
+  /// Those after it move up.
+  void remove_external_force(std::size_t number);
+
   void set_exclusions(const Exclusions& exclusions);
 
   void set_integrator(const Integrator& integrator);
@@ -212,12 +231,17 @@ class FORCELINK_API Simulation {
 
   [[nodiscard]] std::size_t particle_count() const;
 
+  [[nodiscard]] std::vector<std::string> type_names() const;
+
+  /// It grows whenever particles come or go, or get other types or masses.
+  [[nodiscard]] std::uint64_t revision() const;
+
   /// The number of steps made so far.
   [[nodiscard]] std::uint64_t step() const;
 
   [[nodiscard]] Observables observe();
 
-  /// The potential energy of each interaction.
+  /// The potential energy of each interaction, and then of each external force.
   [[nodiscard]] std::vector<double> energies();
 
   /// The force on each particle, in order of id.
@@ -241,10 +265,14 @@ class FORCELINK_API Simulation {
   /// After a SimulationError, it is of the last step that was completed.
   [[nodiscard]] Snapshot snapshot();
 
-  /// Goes on from a snapshot of the same particles, taken on any device. With the same settings and device,
-  /// the steps that follow are those of the first simulation, to the bit. Any later change of a setting
-  /// gives that up, so this comes last.
+  /// Goes on from a snapshot, taken on any device, of a simulation that has or began with the same
+  /// particles. That undoes edits of the particles, the groups and the box, but no setting. With the same
+  /// settings and device, the steps that follow are those of the first simulation, to the bit. Any later
+  /// change of a setting gives that up, so this comes last.
   void restore(const Snapshot& snapshot);
+
+  /// Whether the snapshot is of a simulation that began with the same particles as this one.
+  [[nodiscard]] bool shares_origin(const Snapshot& snapshot) const;
 
   /// Takes only the contact histories from a snapshot of the same particles. Each goes to the same contact
   /// force here, also if that is added later, before the next step.
@@ -263,7 +291,32 @@ class FORCELINK_API Simulation {
   /// Adds these attributes, or replaces them.
   void set_attributes(const Attributes& attributes);
 
-  /// Tests each interaction's law at its own parameters. It changes nothing.
+  void set_masses(const std::vector<double>& masses);
+  void set_charges(const std::vector<double>& charges);
+
+  /// `types` index `names`, or the present names if there are none. New names become types. The sets of
+  /// types follow, and masses stay.
+  void set_types(const std::vector<std::uint32_t>& types, const std::vector<std::string>& names = {});
+
+  /// Its dimensions and periodic edges must be the present ones. Velocities and images stay.
+  void set_box(const Box& box, Scale positions = Scale::yes);
+
+  /// Adds particles with their bonded groups, and returns their ids, which no particle has had before. Types
+  /// go by name; with no names, `types` index the simulation's. With no masses, each takes that of its type's
+  /// latest particle. They need the simulation's attributes, but for those that have a default or that a
+  /// force computes. The system's box serves only to unwrap its positions, and its ids are ignored.
+  std::vector<std::int64_t> add_particles(const System& particles);
+
+  /// Removes the particles, and every bonded group that has one of them.
+  void remove_particles(const std::vector<std::int64_t>& ids);
+
+  /// The type may be a new one. A group that is there already with this type is refused.
+  void add_groups(Bonded kind, const GroupIds& groups, const std::string& type = "1");
+
+  /// Removes the groups, of any type, that have these members in this order or its reverse.
+  void remove_groups(Bonded kind, const GroupIds& groups);
+
+  /// Tests each interaction's potential at its own parameters. It changes nothing.
   [[nodiscard]] CheckReport check();
 
   /// A kernel that evaluates one pair interaction's law over an array of distances. It needs no GPU.

@@ -1,56 +1,38 @@
-// What the simulation asks of a device.
+// What the engine asks of a device. A back end only runs passes; the StepDriver decides which, and when.
+
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <future>
 #include <memory>
-#include <optional>
 #include <vector>
 
-#include "domains/domains.hpp"
+#include "backend/particle_store.hpp"
+#include "integrators/control.hpp"
 #include "physics/tally.hpp"
-#include "plan/integrator_plan.hpp"
 
 namespace forcelink {
 
-/// What a back end is made for. All must outlive it, and only it may change the plan.
+/// All that has been planned for a model.
 struct Task {
-  ForcePlan& plan;
-  const Geometry& geometry;
-  const IntegratorPlan& integrator;
-  Domains* domains;  ///< null if one rank has all the particles
+  std::shared_ptr<ForcePlan> plan;  ///< its potentials follow their ramps
+  std::shared_ptr<const IntegratorPlan> integrator;
+  std::shared_ptr<const Geometry> geometry;
+  std::shared_ptr<Domains> domains;  ///< null if one rank has all the particles
+  Dispatch dispatch = Dispatch::fused;
+  std::function<std::int64_t(std::uint32_t ordinal)> id_of;  ///< for messages, on one rank
 };
-
-/// The lowest ordinal, in the order of ids, of the particles whose force failed.
-using Culprit = std::optional<std::uint32_t>;
-
-struct Advance {
-  std::uint64_t steps = 0;  ///< that were made; one that failed or was thrown away has moved nothing
-  bool list_is_stale = false;
-  Culprit culprit;
-  Culprit crowded;  ///< the lowest ordinal whose contacts did not fit, so that the step was thrown away
-};
-
-/// What a step has come to in one rank, or in all.
-struct StepReport {
-  StepSums sums;
-  std::uint32_t culprit, crowded;  ///< the lowest ordinal, or `absent`
-  std::uint32_t list_is_stale;
-
-  StepReport& operator+=(const StepReport& other);
-};
-
-inline Culprit culprit_of(std::uint32_t ordinal) { return ordinal == absent ? Culprit() : ordinal; }
-
-/// Ends one step on the host: it joins the reports of all ranks, and updates the integrator's state.
-Advance end_step(const Task& task, StepReport report, const StepParameters& parameters, double dt,
-                 IntegratorState& state);
 
 /// By slot. They may stay on the device until some thread asks for them, and outlive the back end.
 using Readings = std::shared_future<std::vector<Reading>>;
 
 /// For those that are on the host already.
-Readings ready_readings(std::vector<Reading> readings);
+inline Readings ready_readings(std::vector<Reading> readings) {
+  std::promise<std::vector<Reading>> ready;
+  ready.set_value(std::move(readings));
+  return ready.get_future();
+}
 
 struct MeasureRequest {
   bool readings = false;
@@ -60,13 +42,35 @@ struct MeasureRequest {
 
 struct Measurement {
   Tally tally{};
-  Culprit culprit;
+  std::uint32_t culprit = absent;         ///< the lowest ordinal whose force failed
+  std::vector<double> external_energies;  ///< which the tally includes
   Readings readings;
   std::shared_ptr<const Reading> in_place;  ///< instead, in the device's memory
 };
 
-/// With several ranks, each has one, and all make the same calls. What they return is then of their own
-/// particles alone, but for an Advance.
+/// What the passes of one schedule share.
+struct Evaluation {
+  Goal goal;
+  Instant now;
+  StepParameters parameters;
+  std::uint32_t place_in_queue = 0;
+  MeasureRequest request;
+  /// For the first step after a change: a synchronisation with the forces that were kept, in the same pass.
+  const Evaluation* earlier = nullptr;
+};
+
+/// With several ranks, a pass that reads neighbours is run for the particles that meet no ghost while the
+/// ghosts are on their way, and then for the rest. A back end may leave all of them to the second call.
+enum class Portion { all, interior, border };
+
+/// What the passes have come to since the last wait.
+struct PassReport {
+  Control control;
+  Totals totals;
+};
+
+/// It lasts as long as its simulation, whatever changes. With several ranks, each has one, and all make the
+/// same calls.
 class Backend {
  public:
   Backend() = default;
@@ -74,28 +78,38 @@ class Backend {
   Backend& operator=(const Backend&) = delete;
   virtual ~Backend() = default;
 
-  /// Takes particles of its own precision, sorts them by the reference positions that they have, and lists
-  /// their neighbours.
-  virtual void load(AnyParticles particles, const IntegratorState& state) = 0;
+  virtual ParticleStore& particles() = 0;
 
-  /// The same for the particles that it has, with new reference positions. It is needed whenever the list is
-  /// stale.
-  virtual void rebuild_neighbors() = 0;
+  /// Takes up a task's geometry and groups. New lists must follow.
+  virtual void set_geometry(const Task& task) = 0;
+  /// Sorts the particles, lists their neighbours, and clears the Control but for its state.
+  virtual void build_lists(const Census& census, bool references_kept) = 0;
+  /// After lists_overflowed().
+  virtual void enlarge_lists(const Control& control) = 0;
+  // With several ranks, after a wait: where the sort has put each particle, and whether one of this rank's
+  // own is in a group with a particle that is not here.
+  [[nodiscard]] virtual const std::uint32_t* places() const = 0;
+  [[nodiscard]] virtual bool lacks_partners() = 0;
+  /// With their padding. `control` is from the first wait after they were built.
+  [[nodiscard]] virtual std::uint64_t list_entries(const Control& control) const = 0;
 
-  /// Makes up to `steps` steps. It may make fewer, and stops as soon as the list is stale, the box is
-  /// stretched past what the geometry allows, or a force fails.
-  virtual Advance advance(const Clock& clock, std::uint64_t steps) = 0;
+  /// Takes up a task's forces and integrator. A GPU links kernels only if those that it has will not do.
+  virtual void set_forces(const Task& task) = 0;
+  /// Keeps the present forces beside the next, for one Evaluation::earlier. Returns false if it has no such
+  /// pass.
+  virtual bool keep_forces() = 0;
+  /// After ForcePlan::follow_ramps() has changed some.
+  virtual void update_potentials() = 0;
 
-  /// Evaluates the forces and changes nothing that a step reads.
-  virtual Measurement measure(const Instant& now, const MeasureRequest& request) = 0;
-
-  /// The entries of all neighbour lists, with their padding. It waits until they are built.
-  virtual std::uint64_t list_entries() = 0;
-
-  [[nodiscard]] virtual const IntegratorState& state() const = 0;
-
-  /// A copy of the particles just as they are stored.
-  virtual AnyParticles copy_to_host() = 0;
+  /// Whether run() returns before the pass is over, so that it pays to queue several steps.
+  [[nodiscard]] virtual bool runs_ahead() const = 0;
+  /// It does nothing if the Control halts the evaluation's place in the queue.
+  virtual void run(const Pass& pass, const Evaluation& evaluation, Portion portion) = 0;
+  virtual PassReport wait() = 0;
+  /// Clears the Control, unless it says that the lists have overflowed, and gives it this state.
+  virtual void reset(const IntegratorState& state) = 0;
+  /// Hands over what the last measurement was asked to read.
+  virtual void take_readings(const MeasureRequest& request, Measurement& measurement) = 0;
 };
 
 }  // namespace forcelink

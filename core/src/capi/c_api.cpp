@@ -1,6 +1,6 @@
 // Turns C's arguments into the C++ API's, and its exceptions into a status.
 #pragma GCC visibility push(default)
-#include <forcelink/c_api.h>
+#include <forcelink/c_callbacks.h>
 #pragma GCC visibility pop
 
 #include <new>
@@ -93,6 +93,20 @@ Options read_options(const char* device, const char* precision, const char* disp
   return options;
 }
 
+ExternalResult call_on_host(forcelink_external_force* force, void* context, const ExternalFrame& frame) {
+  const std::vector<Vector> positions = frame.to_host().positions;
+  std::vector<Vector> forces(positions.size());
+  std::array<double, 6> virial{};
+  double energy = 0;
+  const int status = force(context, static_cast<std::int64_t>(frame.step), frame.time, std::ssize(positions),
+                           positions.data()->data(), box_numbers(frame.box).data(), &energy,
+                           forces.data()->data(), virial.data());
+  if (status != 0)
+    throw SimulationError(fmt::format("step {}: an external force has returned {}", frame.step, status));
+  return {energy, std::move(forces),
+          virial == std::array<double, 6>{} ? std::nullopt : std::optional(virial)};
+}
+
 /// An interactive host may change its working directory while a handle lives.
 fs::path anchored(std::string_view path) {
   return path.empty() ? fs::current_path() : fs::absolute(builder::utf8_path(path));
@@ -133,6 +147,12 @@ int forcelink_add_interaction(forcelink_handle handle, const char* entry) {
 int forcelink_set_force(forcelink_handle handle, int64_t interaction, const char* entry) {
   return status_of([&] {
     instance(handle).job.set_force(not_negative(interaction, "interaction"), not_null(entry, "entry"));
+  });
+}
+
+int forcelink_set_params(forcelink_handle handle, int64_t interaction, const char* params) {
+  return status_of([&] {
+    instance(handle).job.set_params(not_negative(interaction, "interaction"), not_null(params, "params"));
   });
 }
 
@@ -188,6 +208,69 @@ int forcelink_set_attribute(forcelink_handle handle, const char* name, const dou
     set_attribute(simulation(handle), not_null(name, "name"),
                   {not_null(values, "values"), not_negative(length, "length")});
   });
+}
+
+int forcelink_add_particles(forcelink_handle handle, const char* type, const char* columns,
+                            const double* values, int64_t count, int64_t* ids) {
+  return status_of([&] {
+    not_null(ids, "ids");
+    const System added = particles_from_table(not_null(type, "type"), not_null(columns, "columns"),
+                                              not_null(values, "values"), not_negative(count, "count"));
+    std::ranges::copy(simulation(handle).add_particles(added), ids);
+  });
+}
+
+int forcelink_remove_particles(forcelink_handle handle, const int64_t* ids, int64_t count) {
+  return status_of([&] {
+    simulation(handle).remove_particles({not_null(ids, "ids"), ids + not_negative(count, "count")});
+  });
+}
+
+int forcelink_add_groups(forcelink_handle handle, const char* kind, const char* type, const int64_t* ids,
+                         int64_t count) {
+  return status_of([&] {
+    const auto [bonded, groups] =
+        groups_from_table(not_null(kind, "kind"), not_null(ids, "ids"), not_negative(count, "count"));
+    simulation(handle).add_groups(bonded, groups, not_null(type, "type"));
+  });
+}
+
+int forcelink_remove_groups(forcelink_handle handle, const char* kind, const int64_t* ids, int64_t count) {
+  return status_of([&] {
+    const auto [bonded, groups] =
+        groups_from_table(not_null(kind, "kind"), not_null(ids, "ids"), not_negative(count, "count"));
+    simulation(handle).remove_groups(bonded, groups);
+  });
+}
+
+int forcelink_take_snapshot(forcelink_handle handle, forcelink_snapshot* snapshot) {
+  return status_of([&] {
+    *not_null(snapshot, "snapshot") = nullptr;
+    *snapshot = new Snapshot(simulation(handle).snapshot());
+  });
+}
+
+int forcelink_restore(forcelink_handle handle, forcelink_snapshot snapshot) {
+  return status_of(
+      [&] { instance(handle).job.restore(*static_cast<const Snapshot*>(not_null(snapshot, "snapshot"))); });
+}
+
+void forcelink_free_snapshot(forcelink_snapshot snapshot) { delete static_cast<Snapshot*>(snapshot); }
+
+int forcelink_add_external_force(forcelink_handle handle, forcelink_external_force* force, void* context,
+                                 int conserves_momentum, int64_t* number) {
+  return status_of([&] {
+    not_null(number, "number");
+    const ExternalForce on_host = [function = not_null(force, "force"), context](const ExternalFrame& frame) {
+      return call_on_host(function, context, frame);
+    };
+    *number = static_cast<int64_t>(
+        instance(handle).job.add_external_force(on_host, Momentum{conserves_momentum != 0}));
+  });
+}
+
+int forcelink_remove_external_force(forcelink_handle handle, int64_t number) {
+  return status_of([&] { instance(handle).job.remove_external_force(not_negative(number, "number")); });
 }
 
 const char* forcelink_messages(forcelink_handle handle) {

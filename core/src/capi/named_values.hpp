@@ -16,4 +16,12 @@ void set_array(Simulation& simulation, const std::string& name, std::span<const 
 void get_attribute(Simulation& simulation, const std::string& name, std::span<double> values);
 void set_attribute(Simulation& simulation, const std::string& name, std::span<const double> values);
 
+std::vector<double> box_numbers(const Box& box);
+
+/// For forcelink_add_particles() and forcelink_add_groups().
+System particles_from_table(const std::string& type, const std::string& columns, const double* values,
+                            std::size_t count);
+std::pair<Bonded, GroupIds> groups_from_table(const std::string& kind, const std::int64_t* ids,
+                                              std::size_t count);
+
 }  // namespace forcelink

@@ -139,12 +139,15 @@ void ForceConfig::read_through(const std::shared_ptr<ForceInputs>& inputs) {
   for (auto& [name, value] : params) value.inputs = inputs;
 }
 
+Parameters read_params(const JsonCursor& params, const Path& folder) {
+  Parameters values;
+  for (const std::string& name : params.keys()) values[name] = read_value(params.at(name), folder);
+  return values;
+}
+
 ForceConfig read_force(const JsonCursor& entry, const Path& folder) {
   ForceConfig potential{read_choice(entry, folder)};
-  if (const auto params = entry.find("params")) {
-    for (const std::string& name : params->keys())
-      potential.params[name] = read_value(params->at(name), folder);
-  }
+  if (const auto params = entry.find("params")) potential.params = read_params(*params, folder);
   if (entry.find("per_type") || entry.find("mix")) {
     const JsonCursor per_type = entry.at("per_type");
     read_per_type(per_type, entry.at("mix"), potential.params);

@@ -22,7 +22,8 @@ struct ForceConfig {
   void read_through(const std::shared_ptr<ForceInputs>& inputs);
 };
 
-/// Paths start from `folder`.
+// Paths start from `folder`.
+Parameters read_params(const JsonCursor& params, const std::filesystem::path& folder);
 ForceConfig read_force(const JsonCursor& entry, const std::filesystem::path& folder);
 
 }  // namespace forcelink

@@ -20,7 +20,7 @@ template <class Real> class BlockForces {
   /// `rows` are the block's neighbours. Energy and virial are tallied only when `measuring`. Meanwhile
   /// it fetches the `next_rows` into the cache.
   template <bool tilted, bool measuring>
-  void compute(const Pass<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows,
+  void compute(const PassArguments<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows,
                std::span<const std::uint32_t> next_rows) {
     for (int lane = 0; lane < lanes; ++lane) {
       // Lanes past the last particle repeat it.
@@ -33,6 +33,7 @@ template <class Real> class BlockForces {
       force_.set(lane, {});
       virial_.set(lane, {});
       torque_.set(lane, {});
+      earlier_force_.set(lane, {});
       if constexpr (measuring) tallies_[lane] = {};
     }
     const auto is_plain_pair = [](const HostTerm& ready) { return ready.is_plain_pair; };
@@ -41,14 +42,20 @@ template <class Real> class BlockForces {
       neighbors_ = rows.data() + first;
       count_ = static_cast<int>(std::min<std::size_t>(capacity, rows.size() - first));
       find_separations<tilted>(pass, first < next_rows.size() ? &next_rows[first] : neighbors_);
-      for (const HostTermIn<Real>& ready : pass.terms) {
-        if (ready.is_plain_pair) add_pair_term<measuring>(pass, ready);
-      }
+      for_each_plan(pass, [&](const PassArguments<Real>& of_plan) {
+        for (const HostTermIn<Real>& ready : of_plan.terms) {
+          if (ready.is_plain_pair) add_pair_term<measuring>(of_plan, ready);
+        }
+      });
     }
-    if (!std::ranges::all_of(pass.terms, is_plain_pair)) add_other_terms<measuring>(pass, rows);
+    if (std::ranges::all_of(pass.terms, is_plain_pair)) return;
+    for_each_plan(pass,
+                  [&](const PassArguments<Real>& of_plan) { add_other_terms<measuring>(of_plan, rows); });
   }
 
-  [[nodiscard]] ForceTorque<Real> load(int lane) const {
+  /// That of PassArguments::earlier.
+  [[nodiscard]] Triple<Real> earlier_force(int lane) const { return earlier_force_[lane]; }
+  [[nodiscard]] ForceTorque<Real> total(int lane) const {
     return {force_[lane], torque_[lane], virial_[lane]};
   }
   [[nodiscard]] bool close_contacts(int lane) const { return coordinates_.close_contacts(lane); }
@@ -72,6 +79,14 @@ template <class Real> class BlockForces {
     void add(int lane, const Triple<Real>& v) { set(lane, (*this)[lane] + v); }
   };
 
+  /// Calls add(pass), and then add(*pass.earlier) with the force set aside, if there is one.
+  void for_each_plan(const PassArguments<Real>& pass, const auto& add) {
+    for (const PassArguments<Real>* of_plan = &pass; of_plan != nullptr; of_plan = of_plan->earlier) {
+      add(*of_plan);
+      if (pass.earlier != nullptr) std::swap(force_, earlier_force_);
+    }
+  }
+
   /// Calls work(k, lane) for each pair k of the batch, in vectors.
   void for_each_pair(const auto& work) const {
     for (int row = 0, count = count_; row < count; row += lanes) {
@@ -82,7 +97,7 @@ template <class Real> class BlockForces {
 
   [[nodiscard]] Triple<Real> separation(int k) const { return {x_[k], y_[k], z_[k]}; }
 
-  template <bool tilted> void find_separations(const Pass<Real>& pass, const std::uint32_t* ahead) {
+  template <bool tilted> void find_separations(const PassArguments<Real>& pass, const std::uint32_t* ahead) {
     const PackedPosition<Real>* packed_positions = pass.particles.frame.packed_positions;
     const std::uint32_t* neighbors = neighbors_;
     const Metric<Real> metric = pass.metric;
@@ -132,7 +147,8 @@ template <class Real> class BlockForces {
   }
 
   /// A pair past the cutoff is evaluated at the cutoff and then ignored, which costs less than taking it out.
-  template <bool measuring> void add_pair_term(const Pass<Real>& pass, const HostTermIn<Real>& ready) {
+  template <bool measuring>
+  void add_pair_term(const PassArguments<Real>& pass, const HostTermIn<Real>& ready) {
     const Term& term = ready.term;
     const Real* cutoffs_squared = ready.cutoffs_squared.data();
     Column& r_squared = pairs_.inputs[FORCELINK_PAIR_R_SQUARED];
@@ -156,60 +172,63 @@ template <class Real> class BlockForces {
     }
     pairs_.evaluate(ready, pass.instruction_set, pass.now.time, count_, cells_.data(),
                     measuring || term.has_switch);
-    if (term.has_switch) apply_switch(ready);
+    term.has_switch ? add_up_pairs<true>(pass, ready) : add_up_pairs<false>(pass, ready);
+    if constexpr (measuring) tally_pairs(pass, ready);
+  }
 
-    const Column& force_over_r = pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R];
-    const auto add_up = [&](Vectors& total, const auto& weight) {
+  /// What pair k does to its particle.
+  template <bool has_switch>
+  [[nodiscard]] Contribution<Real> contribution(const SwitchingFunction<Real>* switches, std::int32_t place,
+                                                int k, Real energy, Real energy_at_cutoff = 0) const {
+    InternalCoordinate<Real> coordinate = pair_coordinate(separation(k), 0);
+    coordinate.value = pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k];
+    return contribution_of<Real>(
+        Scope::pair, coordinate, {energy, pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]},
+        {acts(k), has_switch, has_switch ? switches[place] : SwitchingFunction<Real>{}, energy_at_cutoff});
+  }
+
+  template <bool has_switch>
+  void add_up_pairs(const PassArguments<Real>& pass, const HostTermIn<Real>& ready) {
+    const SwitchingFunction<Real>* switches = ready.switches.data();
+    const std::int32_t stride = ready.term.is_uniform() ? 0 : 1;
+    const auto add_up = [&](Vectors& total, const auto& part_of) {
       Vectors sum = total;  // a copy can stay in registers
       for_each_pair([&](int k, int lane) {
-        const Real any = force_over_r[k];
-        sum.add(lane, weight(separation(k)) * (acts(k) ? any : 0));
+        sum.add(lane,
+                part_of(contribution<has_switch>(switches, cells_[k] * stride, k,
+                                                 has_switch ? pairs_.outputs[FORCELINK_PAIR_ENERGY][k] : 0)));
       });
       total = sum;
     };
-    add_up(force_, [](const Triple<Real>& r) { return r; });
-    if constexpr (measuring) {
-      tally_pair_term(pass, ready);
-    } else if (pass.with_virial) {
-      add_up(virial_, [](const Triple<Real>& r) { return r * r * Real(0.5); });
-    }
+    add_up(force_, [](const Contribution<Real>& of_pair) { return of_pair.force; });
+    if (pass.with_virial)
+      add_up(virial_, [](const Contribution<Real>& of_pair) { return of_pair.virial_diagonal(); });
   }
 
-  void apply_switch(const HostTermIn<Real>& ready) {
-    Column& energy = pairs_.outputs[FORCELINK_PAIR_ENERGY];
-    Column& force_over_r = pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R];
-    const SwitchingFunction<Real>* switches = ready.switches.data();
-    const std::int32_t stride = ready.term.is_uniform() ? 0 : 1;
-    for_each_pair([&](int k, int /*lane*/) {
-      const PotentialValue<Real> value = switches[cells_[k] * stride](
-          {energy[k], force_over_r[k]}, pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k]);
-      energy[k] = value.energy;
-      force_over_r[k] = value.force;
-    });
-  }
-
-  void tally_pair_term(const Pass<Real>& pass, const HostTerm& ready) {
+  void tally_pairs(const PassArguments<Real>& pass, const HostTermIn<Real>& ready) {
     const Term& term = ready.term;
-    const auto add_energy = [&](int k, double share) {
-      tallies_[k % lanes].add_energy(share * pairs_.outputs[FORCELINK_PAIR_ENERGY][k],
-                                     pass.part_of(term, term.place_of(cells_[k])));
-    };
+    if (term.has_shift) {  // the potential again, at the cutoffs
+      at_cutoffs_.inputs = pairs_.inputs;
+      for (int k = 0; k < count_; ++k) {
+        if (acts(k)) at_cutoffs_.inputs[FORCELINK_PAIR_R_SQUARED][k] = limit_[k];
+      }
+      at_cutoffs_.evaluate(ready, pass.instruction_set, pass.now.time, count_, cells_.data(), true);
+    }
     for (int k = 0; k < count_; ++k) {
       if (!acts(k)) continue;
-      tallies_[k % lanes].add_virial(separation(k) * Real(0.5),
-                                     separation(k) * pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]);
-      add_energy(k, 0.5);
-      pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k] = limit_[k];
-    }
-    if (!term.has_shift) return;
-    pairs_.evaluate(ready, pass.instruction_set, pass.now.time, count_, cells_.data(), true);
-    for (int k = 0; k < count_; ++k) {
-      if (acts(k) && term.shifted[term.place_of(cells_[k])] != 0) add_energy(k, -0.5);
+      const auto place = static_cast<std::int32_t>(term.place_of(cells_[k]));
+      const Real energy = pairs_.outputs[FORCELINK_PAIR_ENERGY][k];
+      const Real shift = term.shifted[place] != 0 ? at_cutoffs_.outputs[FORCELINK_PAIR_ENERGY][k] : 0;
+      tallies_[k % lanes].add(term.has_switch
+                                  ? contribution<true>(ready.switches.data(), place, k, energy, shift)
+                                  : contribution<false>(nullptr, place, k, energy, shift),
+                              pass.part_of(term, place));
     }
   }
 
   template <bool measuring>
-  FORCELINK_SHARED_APART void add_other_terms(const Pass<Real>& pass, std::span<const std::uint32_t> rows) {
+  FORCELINK_SHARED_APART void add_other_terms(const PassArguments<Real>& pass,
+                                              std::span<const std::uint32_t> rows) {
     coordinates_.start(pass, particle_.front(), particle_.back() + 1, rows);
     for (const HostTermIn<Real>& ready : pass.terms) {
       if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists && !ready.is_plain_pair)
@@ -220,7 +239,7 @@ template <class Real> class BlockForces {
     }
   }
 
-  template <bool measuring> void add_field(const Pass<Real>& pass, const HostTerm& ready) {
+  template <bool measuring> void add_field(const PassArguments<Real>& pass, const HostTerm& ready) {
     const Term& term = ready.term;
     fields_.run(pass, ready, FORCELINK_STAGE_FORCE, particle_.front(), particle_.back() + 1, measuring);
     for (int lane = 0; lane < lanes; ++lane) {
@@ -233,26 +252,24 @@ template <class Real> class BlockForces {
     }
   }
 
-  template <bool measuring> void add_coordinates(const Pass<Real>& pass, const HostTermIn<Real>& ready) {
+  template <bool measuring>
+  void add_coordinates(const PassArguments<Real>& pass, const HostTermIn<Real>& ready) {
     coordinates_.run(ready, FORCELINK_STAGE_FORCE, measuring,
                      [&](std::span<const Encounter<Real>> encounters) {
                        for (const Encounter<Real>& at : encounters) {
                          const auto lane = static_cast<int>(at.particle % lanes);
-                         force_.add(lane, at.force);
+                         force_.add(lane, at.contribution.force);
                          torque_.add(lane, at.torque);
-                         virial_.add(lane, at.coordinate.lever * at.force);
-                         if constexpr (measuring) {
-                           tallies_[lane].add_virial(at.coordinate.lever, at.force);
-                           tallies_[lane].add_energy(double{at.value.energy} / sharers_of(ready.term.scope),
-                                                     pass.part_of(ready.term, at.place));
-                         }
+                         if (pass.with_virial) virial_.add(lane, at.contribution.virial_diagonal());
+                         if constexpr (measuring)
+                           tallies_[lane].add(at.contribution, pass.part_of(ready.term, at.place));
                        }
                      });
   }
 
   /// The energy of its update, a check of its attributes, and a failure if it has outgrown the bound of its
   /// cutoff.
-  template <bool measuring> void add_own_part(const Pass<Real>& pass, const Term& term) {
+  template <bool measuring> void add_own_part(const PassArguments<Real>& pass, const Term& term) {
     for (int lane = 0; lane < lanes; ++lane) {
       const std::int32_t cell = term.own_cells[own_class_[lane]];
       if (cell == Term::none) continue;
@@ -273,7 +290,7 @@ template <class Real> class BlockForces {
   alignas(64) std::array<std::uint32_t, lanes> particle_;
   std::array<std::int32_t, lanes> own_class_;
   std::array<Word, lanes> own_x_, own_y_, own_z_;
-  Vectors force_, torque_, virial_;
+  Vectors force_, torque_, virial_, earlier_force_;
   std::array<Tally, lanes> tallies_;
   ParticleBatch<Real, true> fields_;
   CoordinateBatch<Real> coordinates_;
@@ -282,7 +299,7 @@ template <class Real> class BlockForces {
   std::array<PackedPosition<Real>, capacity> others_;
   Column x_, y_, z_, r_squared_, limit_;
   std::array<std::int32_t, capacity> cells_;
-  PairBatch<Real, capacity> pairs_;
+  PairBatch<Real, capacity> pairs_, at_cutoffs_;
   const std::uint32_t* neighbors_ = nullptr;
   int count_ = 0;
 };

@@ -7,33 +7,34 @@ namespace forcelink::cpu {
 namespace {
 
 template <class Real>
-Real cutoff_squared_of(const Pass<Real>& pass, const HostTermIn<Real>& ready, const Wiring& wiring,
+Real cutoff_squared_of(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, const Wiring& wiring,
                        std::size_t cell, std::uint32_t i, std::uint32_t j) {
   const Real entry = ready.cutoffs_squared[ready.term.place_of(cell)];
   if (ready.term.reach != Reach::scaled) return entry;
   return scaled_cutoff_squared(entry, wiring.scale, pass.particles, i, j, j == the_wall, pass.now);
 }
 
-// Each of these calls add(cell, internal coordinate, cutoff_squared, link) for what particle i meets.
+// Each of these calls add(cell, coordinate, cutoff_squared, entry) for what particle i meets.
 
 template <int size, class Real>
-void find_groups(const Pass<Real>& pass, const Term& term, std::uint32_t i, const auto& add) {
+void find_groups(const PassArguments<Real>& pass, const Term& term, std::uint32_t i, const auto& add) {
   const Frame<Real>& frame = pass.particles.frame;
   const std::span<const std::uint32_t> words =
-      pass.plan.links_of(term.scope).of(pass.particles.labels.ordinals[i]);
+      (*pass.plan.groups)[group_kind(term.scope)].of(pass.particles.labels.ordinals[i]);
   const Fraction own = frame.position(i);
   for (std::size_t first = 0; first < words.size(); first += size) {
-    const GroupWord tag{words[first + size - 1]};
-    if (term.interactions[term.place_of(tag.cell())] == Term::none) continue;
+    const GroupWord group{words[first + size - 1]};
+    if (term.interactions[term.place_of(group.type())] == Term::none) continue;
     std::array<std::uint32_t, size - 1> others{};
     for (int k = 0; k + 1 < size; ++k) others[k] = pass.indices[words[first + k]];
-    add(tag.cell(), bonded_coordinate<size, true>(frame, pass.metric, own, others.data(), tag.place()), 0,
-        &words[first]);
+    add(group.type(), bonded_coordinate<size, true>(frame, pass.metric, own, others.data(), group.member()),
+        0, &words[first]);
   }
 }
 
 template <class Real>
-void find_walls(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::uint32_t i, const auto& add) {
+void find_walls(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, std::uint32_t i,
+                const auto& add) {
   const Triple<double> position = pass.metric.place(pass.particles.frame.position(i));
   std::size_t cell = pass.particles.frame.packed_positions[i].particle_class;
   for (const Surface& surface : ready.term.surfaces) {
@@ -49,7 +50,7 @@ void find_walls(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::uint
 }  // namespace
 
 template <class Real>
-void CoordinateBatch<Real>::start(const Pass<Real>& pass, std::uint32_t first, std::uint32_t end,
+void CoordinateBatch<Real>::start(const PassArguments<Real>& pass, std::uint32_t first, std::uint32_t end,
                                   std::optional<std::span<const std::uint32_t>> rows) {
   pass_ = &pass;
   first_ = first;
@@ -63,7 +64,7 @@ void CoordinateBatch<Real>::start(const Pass<Real>& pass, std::uint32_t first, s
 template <class Real>
 void CoordinateBatch<Real>::find_pairs(const HostTermIn<Real>& ready, const Wiring& wiring, std::uint32_t i,
                                        const auto& add) const {
-  const Pass<Real>& pass = *pass_;
+  const PassArguments<Real>& pass = *pass_;
   const Frame<Real>& frame = pass.particles.frame;
   const PackedPosition<Real> packed = frame.packed_positions[i];
   const auto meet = [&](std::uint32_t j, const Triple<Real>& separation) {
@@ -104,13 +105,13 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
   };
   for (std::uint32_t i = first_; i < end_; ++i) {
     const auto add = [&](std::size_t cell, const InternalCoordinate<Real>& coordinate, Real cutoff_squared,
-                         const std::uint32_t* link) {
+                         const std::uint32_t* entry) {
       Encounter<Real>& at = encounters_[count];
       at.particle = i;
       at.place = term.place_of(cell);
       at.coordinate = coordinate;
       at.cutoff_squared = cutoff_squared;
-      at.link = link;
+      at.entry = entry;
       if (++count == capacity) flush();
     };
     if (term.scope == Scope::pair) find_pairs(ready, term.wirings[stage], i, add);
@@ -132,7 +133,6 @@ void CoordinateBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, i
   for (int k = 0; k < padded; ++k) {
     const Encounter<Real>& at = encounters_[std::min(k, count - 1)];
     places_[k] = static_cast<std::int32_t>(at.place);
-    batch_[k][FORCELINK_PAIR_R_SQUARED] = at.coordinate.value;
     if (needs != 0)
       set_pair_inputs<true>(batch_[k], needs, particles, at.particle, at.coordinate.other,
                             at.coordinate.direction, term.noise_keys[at.place], now);
@@ -147,15 +147,23 @@ void CoordinateBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, i
   });
 }
 
-template <class Real> void CoordinateBatch<Real>::take_outputs(const Term& term, int count) {
+template <class Real>
+void CoordinateBatch<Real>::take_outputs(const HostTermIn<Real>& ready, int count, bool with_energy) {
+  const Term& term = ready.term;
   const Wiring& wiring = term.wirings[FORCELINK_STAGE_FORCE];
   const bool gives_vector = term.force->gives(FORCELINK_FORCE);
   const bool has_history = term.has_history();
   for (int k = 0; k < count; ++k) {
     Encounter<Real>& at = encounters_[k];
     const auto listed = [&](int slot) { return output(slot, k); };
-    at.force = push_of(term.scope, at.coordinate, at.value.force, gives_vector,
-                       listed_vector<Real>(wiring, FORCELINK_FORCE, listed));
+    const Truncation<Real> truncation{
+        .has_switch = term.has_switch,
+        .switching = term.has_switch ? ready.switches[at.place] : SwitchingFunction<Real>{},
+        .energy_at_cutoff = with_energy && term.shifted[at.place] != 0 ? energies_at_cutoff_[k] : 0};
+    const PotentialValue<Real> value{with_energy ? batch_.outputs[FORCELINK_PAIR_ENERGY][k] : 0,
+                                     batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]};
+    at.contribution = contribution_of(term.scope, at.coordinate, value, truncation, gives_vector,
+                                      listed_vector<Real>(wiring, FORCELINK_FORCE, listed));
     at.torque = listed_vector<Real>(wiring, FORCELINK_TORQUE, listed);
     if (!has_history) continue;
     const std::uint32_t partner =
@@ -172,22 +180,18 @@ void CoordinateBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_st
   const int padded = (count + lanes - 1) / lanes * lanes;
   set_inputs(term, term.wirings[stage], count, padded);
   with_energy |= term.has_switch;
-  batch_.evaluate(ready, pass_->instruction_set, pass_->now.time, padded, places_.data(), with_energy, stage);
-  if (stage != FORCELINK_STAGE_FORCE) return;
-
-  const auto& energies = batch_.outputs[FORCELINK_PAIR_ENERGY];
-  for (int k = 0; k < count; ++k) {
-    Encounter<Real>& at = encounters_[k];
-    at.value = {with_energy ? energies[k] : 0, batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]};
-    if (term.has_switch) at.value = ready.switches[at.place](at.value, at.coordinate.value);
+  const auto evaluate_at = [&](const auto& coordinate_of) {
+    for (int k = 0; k < padded; ++k)
+      batch_[k][FORCELINK_PAIR_R_SQUARED] = coordinate_of(encounters_[std::min(k, count - 1)]);
+    batch_.evaluate(ready, pass_->instruction_set, pass_->now.time, padded, places_.data(), with_energy,
+                    stage);
+  };
+  if (stage == FORCELINK_STAGE_FORCE && with_energy && term.has_shift) {
+    evaluate_at([](const Encounter<Real>& at) { return at.cutoff_squared; });
+    std::copy_n(batch_.outputs[FORCELINK_PAIR_ENERGY].begin(), count, energies_at_cutoff_.begin());
   }
-  take_outputs(term, count);
-  if (!with_energy || !term.has_shift) return;
-  for (int k = 0; k < padded; ++k)
-    batch_[k][FORCELINK_PAIR_R_SQUARED] = encounters_[std::min(k, count - 1)].cutoff_squared;
-  batch_.evaluate(ready, pass_->instruction_set, pass_->now.time, padded, places_.data(), true);
-  for (int k = 0; k < count; ++k)
-    encounters_[k].value.energy -= term.shifted[places_[k]] != 0 ? energies[k] : 0;
+  evaluate_at([](const Encounter<Real>& at) { return at.coordinate.value; });
+  if (stage == FORCELINK_STAGE_FORCE) take_outputs(ready, count, with_energy);
 }
 
 template class CoordinateBatch<float>;

@@ -5,19 +5,19 @@
 #include <span>
 
 #include "cpu/batch.hpp"
-#include "cpu/pass.hpp"
+#include "cpu/pass_arguments.hpp"
 
 namespace forcelink::cpu {
 
-/// A potential's value for one particle, with the switch and the shift applied.
+/// One particle in a pair, at a wall or in a bonded group.
 template <class Real> struct Encounter {
   std::uint32_t particle;
   std::size_t place;  ///< in the term's tables
   InternalCoordinate<Real> coordinate;
   Real cutoff_squared;
-  const std::uint32_t* link;  ///< of a bonded group, or null
-  PotentialValue<Real> value;
-  Triple<Real> force, torque;
+  const std::uint32_t* entry;  ///< in the GroupList, or null
+  Contribution<Real> contribution;
+  Triple<Real> torque;
 };
 
 /// Evaluates potentials for a list of just those encounters that happen, many at a time. It serves walls,
@@ -28,7 +28,7 @@ template <class Real> class CoordinateBatch {
 
   /// Turns to the particles from `first` to `end`, which are of one block. `rows` are its neighbours. Without
   /// them every other particle is tried, which is fit only for a diagnosis.
-  void start(const Pass<Real>& pass, std::uint32_t first, std::uint32_t end,
+  void start(const PassArguments<Real>& pass, std::uint32_t first, std::uint32_t end,
              std::optional<std::span<const std::uint32_t>> rows);
 
   /// Hands `use` all their encounters, in an order that other particles do not affect. The stage is a force's
@@ -50,15 +50,16 @@ template <class Real> class CoordinateBatch {
                   const auto& add) const;
   void set_inputs(const Term& term, const Wiring& wiring, int count, int padded);
   void evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count, bool with_energy);
-  void take_outputs(const Term& term, int count);
+  void take_outputs(const HostTermIn<Real>& ready, int count, bool with_energy);
 
-  const Pass<Real>* pass_ = nullptr;
+  const PassArguments<Real>* pass_ = nullptr;
   std::uint32_t first_ = 0, end_ = 0;
   std::optional<std::span<const std::uint32_t>> rows_;
   std::array<ContactRow<Real>, lanes> contacts_;
   std::array<Encounter<Real>, capacity> encounters_;
   std::array<Party<Real>, capacity> parties_;
   std::array<std::int32_t, capacity> places_;
+  std::array<Real, capacity> energies_at_cutoff_;
   WiredBatch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity> batch_;
 };
 

@@ -2,12 +2,13 @@
 
 #include <atomic>
 
+#include "backend/particle_store_on.hpp"
 #include "cpu/block_forces.hpp"
 #include "cpu/early_pass.hpp"
 #include "cpu/neighbor_list.hpp"
 #include "cpu/thread_team.hpp"
 #include "cpu/transfer.hpp"
-#include "domains/halo.hpp"
+#include "integrators/particle_step.hpp"
 
 namespace forcelink::cpu {
 namespace {
@@ -25,187 +26,279 @@ class LowestOrdinal {
   std::atomic<std::uint32_t> lowest_ = absent;
 };
 
-/// Adds in a fixed order, so that totals repeat bit for bit.
-template <class Sums> Sums total(const std::vector<Sums>& parts) {
-  Sums sum{};
-  for (const Sums& part : parts) sum += part;
-  return sum;
-}
+/// What the threads of one forces pass find and fill.
+template <class Real> struct Outcome {
+  Frame<Real> next;
+  Reading* readings;   ///< by slot, or null
+  double* block_sums;  ///< the named sums of each block, in turn
+  std::atomic<bool> is_stale = false;
+  LowestOrdinal failed{}, crowded{};
+};
 
 template <class Real> class CpuBackend final : public Backend {
  public:
-  CpuBackend(const Task& task, const ThreadTeam& team)
-      : task_(task),
-        team_(team),
-        metric_(task.geometry.metric<Real>()),
-        terms_(task.plan.terms.begin(), task.plan.terms.end()),
-        list_(task.plan, task.geometry, team),
-        workspaces_(team.threads),
-        early_workspaces_(task.plan.columns.early_terms.empty() ? 0 : team.threads) {
-    if (task.domains == nullptr) return;
-    halo_.emplace(*task.domains, task.plan, current_,
-                  [this](std::size_t size) { hold(resized(current_, size)); });
+  explicit CpuBackend(const ThreadTeam& team) : team_(team), list_(team), workspaces_(team.threads) {}
+
+  ParticleStore& particles() override { return store_; }
+
+  void set_geometry(const Task& task) override {
+    list_.set_geometry(task.geometry, task.plan->groups, task.plan->particle_count);
   }
 
-  void load(AnyParticles particles, const IntegratorState& state) override {
-    hold(std::get<HostParticles<Real>>(std::move(particles)));
-    count_ = static_cast<std::uint32_t>(current_.size());
-    state_ = state;
-    rebuild(true);
-  }
-
-  void rebuild_neighbors() override { rebuild(false); }
-
-  Advance advance(const Clock& clock, std::uint64_t /*steps*/) override {
-    const StepVariant& variant = task_.integrator.variant;
-    Pass<Real> pass = make_pass(clock.now());
-    pass.with_virial = variant.has_piston;
-    pass.next_contacts = next_.contacts.data();
-    const StepParameters parameters = task_.integrator.parameters(clock.step, task_.geometry);
-    const Integration<Real> integration = make_integration(pass, parameters);
-    const Frame<Real> next = next_.view().frame;
-    std::vector<StepSums> by_block(variant.sum_count() > 0 ? block_count(count_) : 0);
-    std::atomic<bool> stale = false;
-    LowestOrdinal failed, crowded;
-    run_early_passes(pass, failed);
-    for_each_particle<false>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
-      StepSums sums{};
-      const Move move = integration.step(next, i, current_.packed_positions[i], forces.load(lane), sums);
-      if (pass.next_contacts != nullptr && !forces.close_contacts(lane)) crowded.report(current_.ordinals[i]);
-      if (!by_block.empty()) by_block[i / lanes] += sums;
-      if (move == Move::past_half_skin) stale.store(true, std::memory_order_relaxed);
-      if (move == Move::out_of_range) failed.report(current_.ordinals[i]);
+  void build_lists(const Census& census, bool references_kept) override {
+    store_.sort(census.owned, [&](const Particles<Real>& from, const Particles<Real>& to) {
+      list_.rebuild(from, to, census, references_kept);
     });
-    const Advance done = end_step(task_, {total(by_block), failed.ordinal(), crowded.ordinal(), stale},
-                                  parameters, clock.dt, state_);
-    if (done.steps > 0) current_.swap_frame(next_);
-    return done;
+    control_.clear();
   }
 
-  Measurement measure(const Instant& now, const MeasureRequest& request) override {
-    Pass<Real> pass = make_pass(now);
-    pass.first_part = request.first_part;
-    std::vector<Reading> readings(request.readings ? count_ : 0);
-    const StepParameters parameters = task_.integrator.parameters(now.step, task_.geometry);
-    const Integration<Real> integration = make_integration(pass, parameters);
-    std::vector<Tally> by_block(block_count(count_));
-    LowestOrdinal failed;
-    run_early_passes(pass, failed);
-    for_each_particle<true>(pass, [&](std::uint32_t i, BlockForces<Real>& forces, int lane) {
-      Tally& tally = forces.tally(lane);
-      if (!tally.add_particle(integration, i, forces.load(lane),
-                              readings.empty() ? nullptr : readings.data()))
-        failed.report(current_.ordinals[i]);
-      by_block[i / lanes] += tally;
-    });
-    const auto owner = std::make_shared<Readings>(ready_readings(std::move(readings)));
-    return {total(by_block), culprit_of(failed.ordinal()), *owner, {owner, owner->get().data()}};
+  void enlarge_lists(const Control& /*control*/) override {}  // they grow as they are built
+  [[nodiscard]] const std::uint32_t* places() const override { return list_.places(); }
+  [[nodiscard]] bool lacks_partners() override {
+    return list_.lacks_partners(store_.particles().labels.ordinals);
   }
 
-  std::uint64_t list_entries() override {
+  [[nodiscard]] std::uint64_t list_entries(const Control& /*control*/) const override {
     std::uint64_t entries = 0;
-    for (std::size_t block = 0; block < block_count(count_); ++block) entries += list_.rows(block).size();
+    for (std::size_t block = 0; block < blocks(); ++block) entries += list_.rows(block).size();
     return entries;
   }
 
-  [[nodiscard]] const IntegratorState& state() const override { return state_; }
+  void set_forces(const Task& task) override {
+    if (task.plan != task_.plan)
+      terms_ = std::vector<HostTermIn<Real>>(task.plan->terms.begin(), task.plan->terms.end());
+    task_ = task;
+    metric_ = task.geometry->metric<Real>();
+    if (!task.plan->columns.early_terms.empty()) early_workspaces_.resize(team_.threads);
+  }
 
-  AnyParticles copy_to_host() override { return halo_ ? resized(current_, count_) : current_; }
+  bool keep_forces() override {
+    kept_.reset();
+    kept_.emplace(Kept{std::exchange(task_.plan, nullptr), std::exchange(terms_, {}), control_.state});
+    return true;
+  }
+
+  void update_potentials() override {
+    for (HostTerm& ready : terms_) {
+      if (ready.term.is_ramped) ready.refresh();
+    }
+  }
+
+  [[nodiscard]] bool runs_ahead() const override { return false; }
+
+  void run(const Pass& pass, const Evaluation& evaluation, Portion portion) override {
+    if (portion == Portion::interior)
+      return;  // the ranks have just met, so the ghosts are not long in coming
+    switch (pass.kind) {
+      case Pass::Kind::sum:
+        return run_sum(terms_[task_.plan->columns.early_terms[pass.early_term]],
+                       arguments_for(evaluation, *task_.plan, terms_));
+      case Pass::Kind::forces:
+        return run_forces(evaluation);
+      case Pass::Kind::totals:
+        return add_up_blocks();
+      case Pass::Kind::globals:
+        add_up_blocks();
+        if (!control_.has_failed())
+          finish_step(control_, 0, variant(), evaluation.parameters, totals_.numbers, evaluation.now.dt);
+        return;
+      case Pass::Kind::external:
+        return;  // the driver's own
+    }
+  }
+
+  PassReport wait() override { return {control_, totals_}; }
+  void reset(const IntegratorState& state) override { control_ = {.state = state}; }
+
+  void take_readings(const MeasureRequest& /*request*/, Measurement& measurement) override {
+    const auto owner = std::make_shared<Readings>(ready_readings(std::exchange(readings_, {})));
+    measurement.readings = *owner;
+    measurement.in_place = {owner, owner->get().data()};
+  }
 
  private:
-  void hold(HostParticles<Real> particles) {
-    current_ = std::move(particles);
-    next_ = {};
-    next_ = HostParticles<Real>::like(current_, true);
-  }
+  struct Kept {
+    std::shared_ptr<ForcePlan> plan;
+    std::vector<HostTermIn<Real>> terms;
+    IntegratorState state;
+  };
 
-  void rebuild(bool references_kept) {
-    do {
-      const Census census = halo_ ? halo_->regroup(count_, references_kept) : Census::alone(count_);
-      list_.rebuild(current_.view(), next_.view_with(current_), census, references_kept);
-      current_.swap_sorted(next_);
-      count_ = census.owned;
-    } while (halo_ && !halo_->settle(list_.places(), list_.lacks_partners(current_.ordinals.data())));
-  }
+  [[nodiscard]] const StepVariant& variant() const { return task_.integrator->variant; }
+  [[nodiscard]] std::size_t blocks() const { return block_count(store_.count()); }
 
-  Pass<Real> make_pass(const Instant& now) {
-    if (task_.plan.follow_ramps(now.step)) {
-      for (HostTerm& ready : terms_) {
-        if (ready.term.is_ramped) ready.refresh();
-      }
-    }
-    return {task_.plan,
-            terms_,
-            current_.view(),
-            count_,
+  PassArguments<Real> arguments_for(const Evaluation& evaluation, const ForcePlan& plan,
+                                    const std::vector<HostTermIn<Real>>& terms) {
+    const bool is_step = evaluation.goal == Goal::step;
+    return {plan,
+            terms,
+            store_.particles(),
+            store_.count(),
             list_.indices(),
-            metric_.stretched(state_.stretch),
-            now,
-            team_.instruction_set};
+            metric_.stretched(control_.state.stretch),
+            evaluation.now,
+            team_.instruction_set,
+            is_step && traits_of(variant().method).has_barostat,
+            is_step ? store_.particles(1).frame.contacts : nullptr,
+            evaluation.request.first_part};
   }
 
-  Integration<Real> make_integration(const Pass<Real>& pass, const StepParameters& parameters) const {
-    return {task_.integrator.variant,
-            pass.particles,
-            task_.plan.roles.data(),
-            pass.metric,
-            pass.now,
-            parameters,
-            state_};
+  void report(const LowestOrdinal& found, std::uint32_t Control::*lowest) {
+    if (found.ordinal() == absent) return;
+    control_.*lowest = std::min(control_.*lowest, found.ordinal());
+    control_.halt_at = 1;
   }
 
-  /// The ghosts are brought up to date before each, and before the forces. The ranks have just met at
-  /// the end of a step, so nothing would be gained by working meanwhile.
-  void run_early_passes(const Pass<Real>& pass, LowestOrdinal& failed) {
-    std::size_t passes = 0;
-    if (halo_) halo_->refresh(passes);
-    for (const std::size_t term : task_.plan.columns.early_terms) {
-      const std::function<void(std::uint32_t)> report = [&](std::uint32_t i) {
-        failed.report(current_.ordinals[i]);
-      };
-      team_.for_each(block_count(count_), [&](std::size_t block, int thread) {
-        early_workspaces_[thread].run(pass, terms_[term], block, list_.rows(block), report);
+  void run_sum(const HostTermIn<Real>& ready, const PassArguments<Real>& pass) {
+    LowestOrdinal failed;
+    const std::function<void(std::uint32_t)> fail = [&](std::uint32_t i) {
+      failed.report(pass.particles.labels.ordinals[i]);
+    };
+    team_.for_each(blocks(), [&](std::size_t block, int thread) {
+      early_workspaces_[thread].run(pass, ready, block, list_.rows(block), fail);
+    });
+    report(failed, &Control::culprit);
+  }
+
+  void run_forces(const Evaluation& evaluation) {
+    PassArguments<Real> pass = arguments_for(evaluation, *task_.plan, terms_);
+    const std::optional<Kept> kept = std::exchange(kept_, {});
+    const bool is_fused = kept && evaluation.earlier != nullptr;
+    const Evaluation& synchronizing = is_fused ? *evaluation.earlier : evaluation;
+    const PassArguments<Real> earlier =
+        is_fused ? arguments_for(synchronizing, *kept->plan, kept->terms) : pass;
+    const IntegratorState& earlier_state = is_fused ? kept->state : control_.state;
+    if (is_fused) pass.earlier = &earlier;
+
+    sum_count_ = evaluation.goal == Goal::measure ? count_of_sums<Tally> : sum_count(variant());
+    block_sums_.resize(blocks() * sum_count_);
+    readings_.resize(evaluation.request.readings ? store_.count() : 0);
+    Outcome<Real> outcome{store_.particles(1).frame, readings_.empty() ? nullptr : readings_.data(),
+                          block_sums_.data()};
+
+    if (evaluation.goal == Goal::measure) {
+      for_each_block<true>(pass, [&](BlockForces<Real>& forces, std::size_t block) {
+        measure(pass, evaluation, forces, block, outcome);
       });
-      if (halo_) halo_->refresh(++passes);
+    } else {
+      PassArguments<Real> moving = pass;
+      if (is_fused)
+        moving.particles.frame.motions = outcome.next.motions;  // which have just been synchronised
+      for_each_block<false>(pass, [&](BlockForces<Real>& forces, std::size_t block) {
+        if (synchronizing.goal == Goal::synchronize)
+          synchronize(earlier, synchronizing, earlier_state, forces, is_fused, block, outcome);
+        if (evaluation.goal == Goal::step) move(moving, evaluation, forces, block, outcome);
+      });
     }
+    if (outcome.is_stale) control_.halt_at = 1;
+    report(outcome.failed, &Control::culprit);
+    report(outcome.crowded, &Control::crowded);
   }
 
-  /// Computes the forces, and calls use(i, forces, lane) for each particle i.
-  template <bool measuring> void for_each_particle(const Pass<Real>& pass, const auto& use) {
-    const bool tilted = is_tilted(task_.geometry.box);
-    team_.for_each(block_count(count_), [&](std::size_t block, int thread) {
+  /// Computes the forces, and calls use(forces, block).
+  template <bool measuring> void for_each_block(const PassArguments<Real>& pass, const auto& use) {
+    const bool tilted = is_tilted(task_.geometry->box);
+    team_.for_each(blocks(), [&](std::size_t block, int thread) {
       BlockForces<Real>& forces = workspaces_[thread];
-      const auto next_rows = list_.rows(std::min(block + 1, block_count(count_) - 1));
+      const auto next_rows = list_.rows(std::min(block + 1, blocks() - 1));
       if (tilted) {
         forces.template compute<true, measuring>(pass, block, list_.rows(block), next_rows);
       } else {
         forces.template compute<false, measuring>(pass, block, list_.rows(block), next_rows);
       }
-      const auto first = static_cast<std::uint32_t>(block * lanes);
-      for (int lane = 0; lane < lanes && first + lane < count_; ++lane) use(first + lane, forces, lane);
+      use(forces, block);
     });
   }
 
-  Task task_;
+  /// Calls use(step, first, end) with the run's kind of ParticleStep, and the block's particles.
+  void with_step(const PassArguments<Real>& pass, const Evaluation& evaluation, const IntegratorState& state,
+                 std::size_t block, const auto& use) const {
+    const auto first = static_cast<std::uint32_t>(block * lanes);
+    with_integrator(variant().method, [&]<class Integrator>(Integrator) {
+      use(ParticleStep<Real, Integrator>{variant(), pass.particles, pass.plan.roles.data(), pass.metric,
+                                         pass.now, evaluation.parameters, state, store_.force_buffer()},
+          first, std::min(first + lanes, pass.count));
+    });
+  }
+
+  void move(const PassArguments<Real>& pass, const Evaluation& evaluation, const BlockForces<Real>& forces,
+            std::size_t block, Outcome<Real>& outcome) const {
+    with_step(pass, evaluation, control_.state, block,
+              [&]<class Step>(const Step& step, std::uint32_t first, std::uint32_t end) {
+                typename Step::Sums sums{};
+                for (std::uint32_t i = first; i < end; ++i) {
+                  const int lane = int(i - first);
+                  const Move move = step.move(outcome.next, i, pass.particles.frame.packed_positions[i],
+                                              step.with_buffer(i, forces.total(lane)), sums);
+                  if (move == Move::past_half_skin) outcome.is_stale.store(true, std::memory_order_relaxed);
+                  if (move == Move::out_of_range) outcome.failed.report(pass.particles.labels.ordinals[i]);
+                  if (pass.next_contacts != nullptr && !forces.close_contacts(lane))
+                    outcome.crowded.report(pass.particles.labels.ordinals[i]);
+                }
+                if constexpr (count_of_sums < typename Step::Sums >> 0)
+                  std::copy_n(numbers_of(sums), sum_count_, outcome.block_sums + block * sum_count_);
+              });
+  }
+
+  FORCELINK_SHARED_APART void measure(const PassArguments<Real>& pass, const Evaluation& evaluation,
+                                      BlockForces<Real>& forces, std::size_t block,
+                                      Outcome<Real>& outcome) const {
+    double* const sums = outcome.block_sums + block * sum_count_;
+    std::fill_n(sums, sum_count_, 0);
+    with_step(
+        pass, evaluation, control_.state, block,
+        [&](const auto& step, std::uint32_t first, std::uint32_t end) {
+          for (std::uint32_t i = first; i < end; ++i) {
+            Tally& tally = forces.tally(int(i - first));
+            if (!step.measure(i, step.with_buffer(i, forces.total(int(i - first))), tally, outcome.readings))
+              outcome.failed.report(pass.particles.labels.ordinals[i]);
+            add_sums(sums, tally);
+          }
+        });
+  }
+
+  FORCELINK_SHARED_APART void synchronize(const PassArguments<Real>& pass, const Evaluation& evaluation,
+                                          const IntegratorState& state, const BlockForces<Real>& forces,
+                                          bool is_earlier, std::size_t block, Outcome<Real>& outcome) const {
+    with_step(pass, evaluation, state, block, [&](const auto& step, std::uint32_t first, std::uint32_t end) {
+      for (std::uint32_t i = first; i < end; ++i) {
+        const int lane = int(i - first);
+        step.synchronize(outcome.next, i,
+                         is_earlier ? ForceTorque<Real>{forces.earlier_force(lane)}
+                                    : step.with_buffer(i, forces.total(lane)));
+      }
+    });
+  }
+
+  /// In a fixed order, so that totals repeat bit for bit.
+  void add_up_blocks() {
+    totals_ = {};
+    for (std::size_t first = 0; first < block_sums_.size(); first += sum_count_) {
+      for (std::size_t k = 0; k < sum_count_; ++k) totals_.numbers[k] += block_sums_[first + k];
+    }
+  }
+
   ThreadTeam team_;
-  std::uint32_t count_ = 0;  ///< that this rank moves
-  Metric<Real> metric_;
-  std::vector<HostTermIn<Real>> terms_;
-  HostParticles<Real> current_, next_;
-  IntegratorState state_;
+  ParticleStoreOn<Real, HostArray, Transfer> store_{{}, {}};
   NeighborList list_;
+  Task task_;  ///< it keeps the plugins of `terms_` loaded
+  std::vector<HostTermIn<Real>> terms_;
+  std::optional<Kept> kept_;
+  Metric<Real> metric_{};
+  Control control_;
+  std::size_t sum_count_ = 0;  ///< of the last forces pass
+  std::vector<double> block_sums_;
+  Totals totals_{};
+  std::vector<Reading> readings_;
   std::vector<BlockForces<Real>> workspaces_;
   std::vector<EarlyPass<Real>> early_workspaces_;
-  std::optional<Halo<Real, HostArray, Transfer>> halo_;
 };
 
 }  // namespace
 
-std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, int threads,
-                                      InstructionSet instruction_set) {
+std::unique_ptr<Backend> make_backend(Precision precision, int threads, InstructionSet instruction_set) {
   const ThreadTeam team{threads, instruction_set};
-  if (precision == Precision::mixed) return std::make_unique<CpuBackend<float>>(task, team);
-  return std::make_unique<CpuBackend<double>>(task, team);
+  if (precision == Precision::mixed) return std::make_unique<CpuBackend<float>>(team);
+  return std::make_unique<CpuBackend<double>>(team);
 }
 
 }  // namespace forcelink::cpu

@@ -7,7 +7,6 @@
 
 namespace forcelink::cpu {
 
-std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, int threads,
-                                      InstructionSet instruction_set);
+std::unique_ptr<Backend> make_backend(Precision precision, int threads, InstructionSet instruction_set);
 
 }  // namespace forcelink::cpu

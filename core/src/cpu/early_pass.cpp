@@ -3,7 +3,7 @@
 namespace forcelink::cpu {
 
 template <class Real>
-void EarlyPass<Real>::run(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::size_t block,
+void EarlyPass<Real>::run(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, std::size_t block,
                           std::span<const std::uint32_t> rows,
                           const std::function<void(std::uint32_t)>& failed) {
   const Term& term = ready.term;

@@ -9,7 +9,7 @@ namespace forcelink::cpu {
 template <class Real> class EarlyPass {
  public:
   /// Calls failed(i) for each particle of the block that gets an attribute that is not finite.
-  void run(const Pass<Real>& pass, const HostTermIn<Real>& ready, std::size_t block,
+  void run(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, std::size_t block,
            std::span<const std::uint32_t> rows, const std::function<void(std::uint32_t)>& failed);
 
  private:

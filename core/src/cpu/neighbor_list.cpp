@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "cpu/avx512.hpp"
+#include "system/box.hpp"
 
 namespace forcelink::cpu {
 namespace {
@@ -28,14 +29,16 @@ std::uint32_t* append_near(std::uint32_t* out, const float* beyond, std::uint32_
 
 }  // namespace
 
-NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, const ThreadTeam& team)
-    : geometry_(geometry),
-      plan_(plan),
-      grids_(geometry.grids(geometry.grid_table.data())),
-      team_(team),
-      bin_starts_(geometry.bin_count() + 1),
-      indices_(plan.has_links() ? plan.particle_count : 0, absent),
-      scratch_(team.threads) {}
+void NeighborList::set_geometry(std::shared_ptr<const Geometry> geometry,
+                                std::shared_ptr<const GroupTable> groups, std::size_t particle_count) {
+  geometry_ = std::move(geometry);
+  groups_ = std::move(groups);
+  grids_ = geometry_->grids(geometry_->grid_table.data());
+  bin_starts_.resize(geometry_->bin_count() + 1);
+  indices_.assign(groups_->empty() ? 0 : particle_count, absent);
+  binned_ordinals_.clear();
+  classes_.clear();  // a search reads some past the last, which must not be of classes that are gone
+}
 
 template <class Real>
 void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, bool references_kept) {
@@ -54,8 +57,8 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
     for (const std::uint32_t ordinal : binned_ordinals_)
       indices_[ordinal] = absent;  // those of the last sort
   }
-  if (!geometry_.has_grid) {
-    for (std::uint32_t i = 0; i < count; ++i) move(i, i);
+  if (!geometry_->has_grid) {
+    for (std::uint32_t i = 0; i < count; ++i) move(i, from.labels.ordinals[i]);
     return;
   }
   for (auto* const array : {&x_, &y_, &z_, &classes_}) array->resize(census_.visible() + lanes);
@@ -90,8 +93,8 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
 
 bool NeighborList::lacks_partners(const std::uint32_t* ordinals) const {
   bool lacks = false;
-  for (const GroupList& table : std::span(plan_.links).subspan(1)) {
-    for (std::uint32_t i = 0; !table.empty() && i < census_.owned; ++i)
+  for (const GroupList& table : groups_->lists) {
+    for (std::uint32_t i = 0; table.traits.acts && !table.empty() && i < census_.owned; ++i)
       table.for_each_partner(ordinals[i],
                              [&](std::uint32_t ordinal) { lacks |= indices_[ordinal] == absent; });
   }
@@ -148,6 +151,7 @@ std::size_t NeighborList::list_particle(std::uint32_t i, Scratch& scratch, std::
 }
 
 template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ordinals) {
+  const GroupList& exclusions = (*groups_)[GroupKind::excluded_pair];
   team_.for_each(blocks_.size(), [&](std::size_t block, int thread) {
     const auto particle = [&](int lane) {
       return std::uint32_t(std::min<std::size_t>(block * lanes + lane, census_.owned - 1));
@@ -157,10 +161,10 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks(const std:
     std::size_t longest = 0;
     for (int lane = 0; lane < lanes; ++lane) {
       starts[lane + 1] = list_particle<tilted, one_range>(particle(lane), scratch_[thread], starts[lane]);
-      if (!plan_.exclusions().empty()) {
+      if (!exclusions.empty()) {
         std::uint32_t* const first = found.data() + starts[lane];
         std::uint32_t* end = found.data() + starts[lane + 1];
-        for (const std::uint32_t ordinal : plan_.exclusions().of(ordinals[particle(lane)]))
+        for (const std::uint32_t ordinal : exclusions.of(ordinals[particle(lane)]))
           end = std::remove(first, end, indices_[ordinal]);
         starts[lane + 1] = end - found.data();
       }
@@ -184,10 +188,13 @@ void NeighborList::rebuild(const Particles<Real>& from, const Particles<Real>& t
   census_ = census;
   blocks_.resize(block_count(census.owned));
   sort(from, to, references_kept);
-  if (!geometry_.has_pairs) return;
-  const bool one_range = geometry_.grid_table.empty();
+  if (!geometry_->has_pairs) {
+    for (std::vector<std::uint32_t>& rows : blocks_) rows = {};
+    return;
+  }
+  const bool one_range = geometry_->grid_table.empty();
   const std::uint32_t* ordinals = to.labels.ordinals;
-  if (is_tilted(geometry_.box)) {
+  if (is_tilted(geometry_->box)) {
     one_range ? list_blocks<true, true>(ordinals) : list_blocks<true, false>(ordinals);
   } else {
     one_range ? list_blocks<false, true>(ordinals) : list_blocks<false, false>(ordinals);

@@ -6,7 +6,7 @@
 
 #include "cpu/batch.hpp"
 #include "cpu/thread_team.hpp"
-#include "storage/particle_arrays.hpp"
+#include "plan/geometry.hpp"
 
 namespace forcelink::cpu {
 
@@ -15,10 +15,14 @@ inline std::size_t block_count(std::size_t particle_count) { return (particle_co
 /// Every neighbour of every particle, so each pair is there twice and no thread adds to another's force.
 class NeighborList {
  public:
-  NeighborList(const ForcePlan& plan, const Geometry& geometry, const ThreadTeam& team);
+  explicit NeighborList(const ThreadTeam& team) : team_(team), scratch_(team.threads) {}
 
-  /// Copies `from` into `to` in order of bin and then of id, and lists the neighbours of `to`. With no grid
-  /// the order stays as it is.
+  /// A rebuild must follow. `particle_count` is that of all ranks.
+  void set_geometry(std::shared_ptr<const Geometry> geometry, std::shared_ptr<const GroupTable> groups,
+                    std::size_t particle_count);
+
+  /// Copies `from` into `to` in order of bin and then of id, and lists the neighbours of `to`. With no grid,
+  /// all are in one bin.
   template <class Real>
   void rebuild(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
                bool references_kept);
@@ -33,7 +37,7 @@ class NeighborList {
   /// index.
   [[nodiscard]] std::span<const std::uint32_t> rows(std::size_t block) const { return blocks_[block]; }
 
-  /// Where each ordinal is, or `absent`; null if the plan has no links.
+  /// Where each ordinal is, or `absent`; null if the plan has no groups.
   [[nodiscard]] const std::uint32_t* indices() const { return indices_.data(); }
 
  private:
@@ -60,10 +64,10 @@ class NeighborList {
   template <bool one_range>
   std::size_t find_pieces(const ReferencePosition& at, std::vector<Piece>& pieces) const;
 
-  const Geometry& geometry_;
-  const ForcePlan& plan_;
+  std::shared_ptr<const Geometry> geometry_;
+  std::shared_ptr<const GroupTable> groups_;
   Census census_{};
-  Grids grids_;
+  Grids grids_{};
   ThreadTeam team_;
   std::vector<std::uint32_t> x_, y_, z_,
       classes_;  ///< of the reference positions, with a vector's worth to spare

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "cpu/batch.hpp"
-#include "cpu/pass.hpp"
+#include "cpu/pass_arguments.hpp"
 
 namespace forcelink::cpu {
 
@@ -13,8 +13,9 @@ template <class Real, bool is_field> class ParticleBatch {
   using Number = std::conditional_t<is_field, double, Real>;
 
   /// Each of the particles from `first` to `end` gets the lane that it has in its block.
-  FORCELINK_SHARED_APART void run(const Pass<Real>& pass, const HostTerm& ready, forcelink_stage stage,
-                                  std::uint32_t first, std::uint32_t end, bool with_energy) {
+  FORCELINK_SHARED_APART void run(const PassArguments<Real>& pass, const HostTerm& ready,
+                                  forcelink_stage stage, std::uint32_t first, std::uint32_t end,
+                                  bool with_energy) {
     const Term& term = ready.term;
     std::array<std::int32_t, lanes> places{};
     for (int lane = 0; lane < lanes; ++lane) {

@@ -20,10 +20,6 @@ struct Gpu {
   int architecture = 0;  ///< 90 for compute capability 9.0
   int multiprocessors = 1;
   std::size_t memory = 0;
-
-  /// The machine code that was last linked for it. A change that leaves the kernels as they are links
-  /// nothing.
-  std::string linked_key, linked_code;
 };
 
 struct Inventory {
@@ -35,10 +31,10 @@ struct Inventory {
 /// Works with no driver installed.
 Inventory find_gpus();
 
-std::unique_ptr<Backend> make_backend(const Task& task, Precision precision, Dispatch dispatch, Gpu& gpu);
+std::unique_ptr<Backend> make_backend(Precision precision, const Gpu& gpu);
 
 /// Evaluates the potential of a plan_alone() for each row of inputs.
-std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,
+std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, const Gpu& gpu,
                                       const std::vector<check::Row>& inputs);
 
 struct GatheredPointers {
@@ -47,7 +43,8 @@ struct GatheredPointers {
 };
 
 /// Links the forces, which are plugins', into one module, and reads the pointers that they register.
-GatheredPointers gather_pointers(const std::vector<ForcePointer>& forces, Precision precision, Gpu& gpu);
+GatheredPointers gather_pointers(const std::vector<ForcePointer>& forces, Precision precision,
+                                 const Gpu& gpu);
 
 /// Of the toolkit that this was built with, or 0. Such a version is 1000 * major + 10 * minor.
 std::uint32_t runtime_version();

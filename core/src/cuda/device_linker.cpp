@@ -144,12 +144,4 @@ std::string link_through_cache(const KernelSource& source, int architecture, Lin
   return std::move(*linked);
 }
 
-const std::string& machine_code(const KernelSource& source, Gpu& gpu) {
-  if (std::string key = entry_name(source, gpu.architecture, LinkOutput::cubin); key != gpu.linked_key) {
-    gpu.linked_code = link_through_cache(source, gpu.architecture, LinkOutput::cubin);
-    gpu.linked_key = std::move(key);
-  }
-  return gpu.linked_code;
-}
-
 }  // namespace forcelink::cuda

@@ -25,7 +25,4 @@ std::string link_kernels(const KernelSource& source, int architecture, LinkOutpu
 /// The same, but only once for all runs that share the cache.
 std::string link_through_cache(const KernelSource& source, int architecture, LinkOutput output);
 
-/// The cubin for this GPU: the one that it had last, or one from the cache, or a new one.
-const std::string& machine_code(const KernelSource& source, Gpu& gpu);
-
 }  // namespace forcelink::cuda

@@ -20,6 +20,27 @@ std::string spell(const Wire& wire) {
                      wire.index, wire.at_wall);
 }
 
+std::string spell(const StepVariant& variant, const ColumnLayout& layout) {
+  const auto member = [](const char* name, const auto& value) {
+    return fmt::format(".{} = {}, ", name, value);
+  };
+  const std::string columns = "{" + member("integrated", layout.integrated) +
+                              member("rotation", fmt::format("Rotation({})", int(layout.rotation))) +
+                              member("sorted_labels", layout.sorted_labels) +
+                              member("labels", layout.labels) + member("history_size", layout.history_size) +
+                              "}";
+  return "{" + member("method", fmt::format("Method({})", int(variant.method))) +
+         member("moves_box", variant.moves_box) + member("conserves_momentum", variant.conserves_momentum) +
+         member("has_roles", variant.has_roles) + member("flat", variant.flat) +
+         member("has_force_buffer", variant.has_force_buffer) + member("columns", columns) + "}";
+}
+
+/// A member of a Term or the Program.
+template <class T> std::string constant(const char* name, T value) {
+  return fmt::format("  static constexpr {} {} = {};\n", std::is_same_v<T, bool> ? "bool" : "uint32_t", name,
+                     value);
+}
+
 std::string spell_stage(const char* name, const Term& term, forcelink_stage stage) {
   const Wiring& wiring = term.wirings.at(stage);
   const auto visits = [](const std::vector<Wire>& wires) {
@@ -45,12 +66,9 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   const bool fused = source.dispatch == Dispatch::fused;
   const std::string function = layout.interpreted ? "" : add_function(source, term, slot);
   std::string& text = source.text;
-  const auto flag = [&](const char* name, bool value) {
-    text += fmt::format("  static constexpr bool {} = {};\n", name, value);
-  };
-  const auto number = [&](const char* name, std::size_t value) {
-    text += fmt::format("  static constexpr uint32_t {} = {};\n", name, value);
-  };
+  const auto flag = [&](const char* name, bool value) { text += constant(name, value); };
+  const auto number = [&](const char* name, std::size_t value) { text += constant(name, value); };
+
   text += fmt::format("struct Term{} {{\n", slot);
   text += fmt::format("  static constexpr Scope scope = Scope({});\n", int(term.scope));
   text += fmt::format("  static constexpr Reach reach = Reach({});\n", int(term.reach));
@@ -59,7 +77,7 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
           spell_stage("Update", term, FORCELINK_STAGE_UPDATE);
   flag("fused", fused);
   flag("interpreted", layout.interpreted);
-  flag("interpreted_in_groups", layout.interpreted && term.is_plain() && term.precision == precision);
+  flag("interpreted_in_quads", layout.interpreted && term.is_plain() && term.precision == precision);
   flag("gives_vector", term.force->gives(FORCELINK_FORCE));
   flag("gives_torque", term.force->gives(FORCELINK_TORQUE));
   flag("has_history", term.has_history());
@@ -144,7 +162,7 @@ std::string add_function(KernelSource& source, const Term& term, std::size_t slo
     source.text += formula->device_source(name, bits_of(term));
     return name;
   }
-  source.forces.push_back({term.code(), term.force->info().file.string()});
+  source.forces.push_back({term.code(), term.force->info().file.string(), term.force});
   source.text +=
       fmt::format("extern \"C\" __device__ {} {};\n", function_type(term), term.code()->device_function);
   return term.code()->device_function;
@@ -159,26 +177,21 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
     const Scope scope = tables.terms[slot].term->scope;
     visits += fmt::format("visit(Term{}{{}}); ", slot);
     const bool is_far = tables.terms[slot].term->reach == Reach::unlimited;
-    if (is_bonded(scope) ? !plan.links_of(scope).empty() : !is_far) scopes |= 1U << int(scope);
+    if (is_bonded(scope) ? !(*plan.groups)[group_kind(scope)].empty() : !is_far) scopes |= 1U << int(scope);
   }
-  const ColumnLayout& layout = plan.columns.layout;
-  const std::string columns =
-      fmt::format("{{{}, Rotation({}), {}, {}, {}}}", layout.integrated, int(layout.rotation),
-                  layout.sorted_labels, layout.labels, layout.history_size);
-  source.text += fmt::format(R"(struct Program {{
-  using Real = forcelink::Real;
-  using Threads = cuda::Sharing<{}, {}>;
-  static constexpr bool fused = {}, tilted = {}, meets_all = {}, has_ghosts = {}, fine_separations = {};
-  static constexpr uint32_t class_count = {};
-  static __device__ constexpr StepVariant variant() {{ return {{Method({}), {}, {}, {}, {}, {}, {}, {}}}; }}
+  std::string& text = source.text;
+  text += "struct Program {\n  using Real = forcelink::Real;\n";
+  text += fmt::format("  using Threads = cuda::Sharing<{}, {}>;\n", shape.particles, shape.shares);
+  text += fmt::format("  using Integrator = integrators::{};\n", traits_of(variant.method).name);
+  text += constant("fused", tables.dispatch == Dispatch::fused) + constant("tilted", tilted) +
+          constant("meets_all", meets_all_pairs(plan)) + constant("has_ghosts", shape.has_ghosts) +
+          constant("fine_separations", plan.fine_separations) + constant("class_count", plan.class_count);
+  text += fmt::format(R"(  static __device__ constexpr StepVariant variant() {{ return {}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}
 }};
 )",
-                             shape.particles, shape.shares, tables.dispatch == Dispatch::fused, tilted,
-                             meets_all_pairs(plan), shape.has_ghosts, plan.fine_separations, plan.class_count,
-                             int(variant.method), variant.rescales, variant.has_piston, variant.moves_box,
-                             variant.follows_drift, variant.has_roles, variant.flat, columns, scopes, visits);
+                      spell(variant, plan.columns.layout), scopes, visits);
   for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
     source.text +=
         kernel(early_kernel(k), shape, "",

@@ -19,6 +19,7 @@ inline constexpr const char* programs_variable = "forcelink_programs";
 struct LinkedForce {
   const forcelink_force* code;
   std::string file;
+  std::shared_ptr<const Force> force{};  ///< keeps `code` loaded
 };
 
 struct KernelSource {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <list>
 
 #include <forcelink/error.hpp>
 
@@ -15,27 +16,45 @@ namespace forcelink::cuda {
 /// of those are good for this module's kernels alone, so they never leave this class.
 template <class Real> class LinkedTerms {
  public:
-  LinkedTerms(const TermTables& tables, const KernelSource& source, Gpu& gpu, const Stream& stream)
-      : module_(machine_code(source, gpu)), data_(tables.bytes.size()), stream_(stream), device_(gpu.index) {
+  LinkedTerms(Gpu gpu, const Stream& stream) : gpu_(std::move(gpu)), stream_(stream) {}
+
+  /// Takes up another plan. `source` is linked unless it is that of a recent one.
+  void assign(const TermTables& tables, const KernelSource& source) {
+    const auto is_same = [&](const Linked& linked) {
+      return linked.source.text == source.text && std::ranges::equal(linked.source.forces, source.forces, {},
+                                                                     &LinkedForce::code, &LinkedForce::code);
+    };
+    auto linked = std::ranges::find_if(modules_, is_same);
+    if (linked == modules_.end())
+      linked = modules_.insert(
+          linked, {source, Module(link_through_cache(source, gpu_.architecture, LinkOutput::cubin))});
+    check(set_lifetimes(0), "destroying the objects of forces");
+    objects_.clear();
+    stream_.wait();
+    modules_.splice(modules_.begin(), modules_, linked);
+    if (modules_.size() > most_modules) modules_.pop_back();
+
+    data_.resize(tables.bytes.size());
     uploaded_ = with_pointers(tables);
     stream_.upload(data_, uploaded_.data());
     arguments_.tables = reinterpret_cast<const unsigned char*>(data_.data());
     if (!tables.programs.empty())
-      module_.write(programs_variable, std::as_bytes(std::span(tables.programs)), stream_);
+      module().write(programs_variable, std::as_bytes(std::span(tables.programs)), stream_);
     for (std::uint32_t slot = 0; slot < tables.terms.size(); ++slot) {
       const TermLayout& layout = tables.terms[slot];
       const Term& term = *layout.term;
-      arguments_.terms[slot] = {
-          .function = term.code() != nullptr ? module_.read_pointer(term.code()->device_pointer) : nullptr,
-          .longest_cutoff_squared = std::ranges::max(term.cutoffs_squared<Real>()),
-          .largest_scale = Real(term.largest_scale.value_or(0)),
-          .potentials = layout.potentials,
-          .potential_size = static_cast<std::uint32_t>(term.potential_size()),
-          .needs = term.force->needs(),
-          .programs = {layout.programs[0], layout.programs[1]}};
+      arguments_.terms[slot] = {.function = term.code() != nullptr && tables.dispatch == Dispatch::table
+                                                ? module().read_pointer(term.code()->device_pointer)
+                                                : nullptr,
+                                .longest_cutoff_squared = std::ranges::max(term.cutoffs_squared<Real>()),
+                                .largest_scale = Real(term.largest_scale.value_or(0)),
+                                .potentials = layout.potentials,
+                                .potential_size = static_cast<std::uint32_t>(term.potential_size()),
+                                .needs = term.force->needs(),
+                                .programs = {layout.programs[0], layout.programs[1]}};
       for (const std::uint32_t offset : layout.objects) objects_.push_back({slot, data_.data() + offset});
     }
-    if (!objects_.empty()) lifetime_ = module_.kernel(lifetime_kernel);
+    if (!objects_.empty()) lifetime_ = module().kernel(lifetime_kernel);
     check(set_lifetimes(1), "constructing the objects of forces");
     stream_.wait();
   }
@@ -46,7 +65,7 @@ template <class Real> class LinkedTerms {
   ~LinkedTerms() {
     try {
       if (objects_.empty()) return;
-      const DeviceScope scope(device_);
+      const DeviceScope scope(gpu_.index);
       set_lifetimes(0);
       stream_.wait();
     } catch (const Error&) {
@@ -54,7 +73,7 @@ template <class Real> class LinkedTerms {
     }
   }
 
-  [[nodiscard]] cudaKernel_t kernel(const char* name) const { return module_.kernel(name); }
+  [[nodiscard]] cudaKernel_t kernel(const char* name) const { return module().kernel(name); }
 
   /// Gives the launches that follow the potentials of `tables`, which must be laid out as before. It waits
   /// for nothing.
@@ -82,10 +101,20 @@ template <class Real> class LinkedTerms {
   }
 
  private:
+  /// A run that goes back and forth, as when the last particle of a type comes and goes, links nothing.
+  static constexpr std::size_t most_modules = 4;
+
+  struct Linked {
+    KernelSource source;
+    Module module;
+  };
+
   struct Object {
     std::uint32_t slot;
     const void* potential;
   };
+
+  [[nodiscard]] const Module& module() const { return modules_.front().module; }
 
   /// Sets the potentials in the arguments, and returns the rest.
   std::vector<std::byte> with_pointers(const TermTables& tables) {
@@ -110,12 +139,12 @@ template <class Real> class LinkedTerms {
     return cudaSuccess;
   }
 
-  Module module_;
+  Gpu gpu_;
+  std::list<Linked> modules_;  ///< the latest first
   DeviceArray<std::byte> data_;
   std::vector<std::byte> uploaded_;
   Staging staging_;
   const Stream& stream_;
-  int device_;
   cudaKernel_t lifetime_ = nullptr;
   std::vector<Object> objects_;
   Arguments<Real> arguments_{};

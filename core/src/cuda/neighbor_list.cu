@@ -5,6 +5,7 @@
 #include "cuda/kernels/search.cuh"
 #include "cuda/kernels/sort.cuh"
 #include "storage/particle_arrays.hpp"
+#include "system/box.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -31,7 +32,7 @@ template <class Threads, bool has_ghosts = false>
 void queue_search(const Search& search, const Geometry& geometry, const Stream& stream) {
   constexpr Shape shape{Threads::particles, Threads::shares};
   const bool one_range = geometry.grid_table.empty();
-  const bool excludes = search.list.links[0].words != nullptr;
+  const bool excludes = search.list.groups[int(GroupKind::excluded_pair)].words != nullptr;
   const auto kernel = is_tilted(geometry.box)
                           ? search_kernel<Threads, true, has_ghosts>(one_range, excludes)
                           : search_kernel<Threads, false, has_ghosts>(one_range, excludes);
@@ -42,47 +43,55 @@ static_assert(tests_at_once <= HostParticles<float>::spare_references);
 
 }  // namespace
 
-NeighborList::NeighborList(const ForcePlan& plan, const Geometry& geometry, bool shares_search, Shape passes,
-                           const Stream& stream)
-    : geometry_(geometry),
-      shares_search_(shares_search),
-      passes_(passes),
-      stream_(stream),
-      grid_table_(geometry.grid_table.size()),
-      grids_(geometry.grids(grid_table_.data())),
-      bin_starts_(geometry.bin_count() + 1),
-      bin_sizes_(bin_starts_.size()),
-      indices_(plan.has_links() ? plan.particle_count : 0),
-      scan_space_(find_starts(bin_sizes_, bin_starts_, DeviceArray<std::byte>(), stream)) {
-  stream.fill_bytes(bin_sizes_, 0);
-  stream.upload(grid_table_, geometry.grid_table.data());
-  for (int k = 0; k < link_widths; ++k) {
-    const GroupList& table = plan.links[k];
-    if (table.empty()) continue;
-    using Words = DeviceArray<std::uint32_t>;
-    links_[k] = {Words(table.starts.size()), Words(table.words.size()), {}, Words(table.words.size())};
-    stream.upload(links_[k].starts, table.starts.data());
-    stream.upload(links_[k].words, table.words.data());
+void NeighborList::set_geometry(std::shared_ptr<const Geometry> geometry,
+                                std::shared_ptr<const GroupTable> groups, std::size_t particle_count,
+                                bool shares_search, Shape passes) {
+  geometry_ = std::move(geometry);
+  shares_search_ = shares_search;
+  passes_ = passes;
+
+  // A search reads the classes of some particles past the last, which may be classes that are gone.
+  const std::vector<float>& table = geometry_->grid_table;
+  grid_table_.resize(table.empty() ? 0 : table.size() + max_classes);
+  stream_.copy(grid_table_.data(), table.data(), table.size() * sizeof(float), cudaMemcpyHostToDevice);
+  grids_ = geometry_->grids(grid_table_.data());
+  bin_starts_.resize(geometry_->bin_count() + 1);
+  bin_sizes_.resize(bin_starts_.size());
+  stream_.fill_bytes(bin_sizes_, 0);
+  scan_space_.resize(find_starts(bin_sizes_, bin_starts_, DeviceArray<std::byte>(), stream_));
+  indices_.resize(groups->empty() ? 0 : particle_count);
+
+  for (int kind = 0; kind < group_kinds && groups != table_; ++kind) {
+    const GroupList& list = groups->lists[kind];
+    Groups& own = groups_[kind];
+    own.starts.resize(list.empty() ? 0 : list.starts.size());
+    own.words.resize(list.words.size());
+    own.placed_words.resize(list.words.size());
+    stream_.upload(own.starts, list.starts.data());
+    stream_.upload(own.words, list.words.data());
   }
+  table_ = std::move(groups);
+  stream_.wait();
 }
 
+/// Makes room for this many particles, with any ghosts.
 void NeighborList::fit(std::size_t count) {
-  using Words = DeviceArray<std::uint32_t>;
-  const std::size_t listed = geometry_.has_pairs ? count : 0;
-  bins_ = Words(geometry_.has_grid ? count : 0);
-  binned_ordinals_ = Words(bins_.size());
-  first_rows_ = Words(listed / warp_size + 1);
-  group_counts_ = Words(listed);
-  borders_ = DeviceArray<bool>(passes_.has_ghosts ? passes_.blocks(static_cast<std::uint32_t>(count)) : 0);
-  for (Links& links : links_) links.spans = DeviceArray<GroupSpan>(links.words.size() > 0 ? count : 0);
+  const std::size_t listed = geometry_->has_pairs ? count : 0;
+  bins_.resize(geometry_->has_grid ? count : 0);
+  binned_ordinals_.resize(bins_.size());
+  first_rows_.resize(listed / warp_size + 1);
+  quad_counts_.resize(listed);
+  borders_.resize(passes_.has_ghosts ? passes_.blocks(static_cast<std::uint32_t>(count)) : 0);
+  for (Groups& own : groups_) own.spans.resize(own.words.size() > 0 ? count : 0);
 }
 
 template <class Real>
 void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
                         bool references_kept, Control* control) {
   census_ = census;
+  fit(census.count);
   const std::uint32_t blocks = std::max(Shape().blocks(census.count), 1U);
-  if (geometry_.has_grid) {
+  if (geometry_->has_grid) {
     stream_.launch(count_bins<Real>, blocks, block_size, from, census, references_kept, grids_, bins_.data(),
                    bin_sizes_.data());
     find_starts(bin_sizes_, bin_starts_, scan_space_, stream_);
@@ -94,12 +103,15 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
                  bins_.data(), bin_starts_.data(), binned_ordinals_.data(), indices_.data(), control);
 
   const std::uint32_t own_blocks = Shape().blocks(census.owned);
-  const std::array kernels = {place_links<1>, place_links<2>, place_links<3>, place_links<4>};
-  for (int k = 0; k < link_widths; ++k) {
-    if (links_[k].words.size() == 0) continue;
-    stream_.launch(kernels[k], own_blocks, block_size, links_[k].starts.data(), links_[k].words.data(),
-                   to.labels.ordinals, indices_.data(), census.owned, view().links[k],
-                   control->links_placed + k);
+  const auto kernels = []<int... kind>(std::integer_sequence<int, kind...>) {
+    return std::array{place_groups<GroupKind(kind)>...};
+  }
+  (std::make_integer_sequence<int, group_kinds>());
+  for (int kind = 0; kind < group_kinds; ++kind) {
+    if (groups_[kind].words.size() == 0) continue;
+    stream_.launch(kernels[kind], own_blocks, block_size, groups_[kind].starts.data(),
+                   groups_[kind].words.data(), to.labels.ordinals, indices_.data(), census.owned,
+                   view().groups[kind], control->groups_placed + kind);
   }
   if (!passes_.has_ghosts) return;
   *lacks_partners_ = 0;
@@ -114,24 +126,21 @@ template void NeighborList::sort(const Particles<double>&, const Particles<doubl
                                  Control*);
 
 void NeighborList::build(const ReferencePosition* references, Control* control) {
-  if (!geometry_.has_pairs) return;
-  const Search search{view(),        references, pool_.size() / warp_size, control,
-                      census_.owned, grids_,     bin_starts_.data(),       census_.interior};
-  if (passes_.has_ghosts) return queue_search<Sharing<block_size, 1>, true>(search, geometry_, stream_);
-  if (shares_search_) return queue_search<Sharing<warp_size, 3>>(search, geometry_, stream_);
-  queue_search<Sharing<block_size, 1>>(search, geometry_, stream_);
+  if (!geometry_->has_pairs) return;
+  const Search search{view(),        references, pool_.capacity() / warp_size, control,
+                      census_.owned, grids_,     bin_starts_.data(),           census_.interior};
+  if (passes_.has_ghosts) return queue_search<Sharing<block_size, 1>, true>(search, *geometry_, stream_);
+  if (shares_search_) return queue_search<Sharing<warp_size, 3>>(search, *geometry_, stream_);
+  queue_search<Sharing<block_size, 1>>(search, *geometry_, stream_);
 }
 
 ListView NeighborList::view() const {
-  ListView view{pool_.data(), first_rows_.data(), group_counts_.data(), {}, borders_.data()};
-  for (int k = 0; k < link_widths; ++k)
-    view.links[k] = {links_[k].spans.data(), links_[k].placed_words.data()};
+  ListView view{pool_.data(), first_rows_.data(), quad_counts_.data(), {}, borders_.data()};
+  for (int kind = 0; kind < group_kinds; ++kind)
+    view.groups[kind] = {groups_[kind].spans.data(), groups_[kind].placed_words.data()};
   return view;
 }
 
-void NeighborList::reserve(std::uint64_t rows) {
-  pool_ = DeviceArray<NeighborGroup>();  // first, so that the old and the new need not both fit
-  pool_ = DeviceArray<NeighborGroup>((rows + rows / 16 + 64) * warp_size);
-}
+void NeighborList::reserve(std::uint64_t rows) { pool_.resize((rows + rows / 16 + 64) * warp_size); }
 
 }  // namespace forcelink::cuda

@@ -10,18 +10,18 @@
 
 namespace forcelink::cuda {
 
-/// Every neighbour and every link of every particle, on the current device. Once it is made, nothing here
-/// waits for the GPU.
+/// Every neighbour and every group of every particle, on the current device. Only set_geometry() waits for
+/// the GPU, unless an array has to grow.
 class NeighborList {
  public:
-  NeighborList(const ForcePlan& plan, const Geometry& geometry, bool shares_search, Shape passes,
-               const Stream& stream);
+  explicit NeighborList(const Stream& stream) : stream_(stream) {}
 
-  /// Makes room for this many particles, with any ghosts.
-  void fit(std::size_t count);
+  /// A sort must follow. `particle_count` is that of all ranks.
+  void set_geometry(std::shared_ptr<const Geometry> geometry, std::shared_ptr<const GroupTable> groups,
+                    std::size_t particle_count, bool shares_search, Shape passes);
 
-  /// Copies `from` into `to` in order of bin and then of id, and puts the links in that order. With no grid
-  /// the order stays as it is. It clears `control`.
+  /// Copies `from` into `to` in order of bin and then of id, and puts the groups in that order. With no grid,
+  /// all are in one bin. It clears `control`.
   template <class Real>
   void sort(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
             bool references_kept, Control* control);
@@ -40,26 +40,29 @@ class NeighborList {
   [[nodiscard]] ListView view() const;
 
  private:
-  struct Links {
+  struct Groups {
     DeviceArray<std::uint32_t> starts, words;  ///< the GroupList
     DeviceArray<GroupSpan> spans;
     DeviceArray<std::uint32_t> placed_words;
   };
 
-  const Geometry& geometry_;
-  Census census_{};
-  bool shares_search_;
-  Shape passes_;
+  void fit(std::size_t count);
+
   const Stream& stream_;
+  std::shared_ptr<const Geometry> geometry_;
+  std::shared_ptr<const GroupTable> table_;
+  Census census_{};
+  bool shares_search_ = false;
+  Shape passes_;
   DeviceArray<float> grid_table_;
-  Grids grids_;
+  Grids grids_{};
   DeviceArray<std::uint32_t> bin_starts_, bin_sizes_, indices_, bins_, binned_ordinals_, first_rows_,
-      group_counts_;
+      quad_counts_;
   DeviceArray<bool> borders_;
   Pinned<std::uint32_t> lacks_partners_ = allocate_pinned<std::uint32_t>();
   DeviceArray<std::byte> scan_space_;
-  DeviceArray<NeighborGroup> pool_;
-  std::array<Links, link_widths> links_;
+  DeviceArray<NeighborQuad> pool_;
+  std::array<Groups, group_kinds> groups_;
 };
 
 }  // namespace forcelink::cuda

@@ -7,10 +7,11 @@ namespace forcelink::cuda {
 namespace {
 
 template <class Real>
-void launch_rows(const TermTables& tables, Gpu& gpu, const std::vector<double>& inputs,
+void launch_rows(const TermTables& tables, const Gpu& gpu, const std::vector<double>& inputs,
                  std::vector<double>& outputs, std::uint32_t count) {
   const Stream stream;
-  LinkedTerms<Real> terms(tables, rows_source(tables), gpu, stream);
+  LinkedTerms<Real> terms(gpu, stream);
+  terms.assign(tables, rows_source(tables));
   const DeviceArray<double> in(inputs.size());
   const DeviceArray<double> out(outputs.size());
   stream.upload(in, inputs.data());
@@ -20,7 +21,7 @@ void launch_rows(const TermTables& tables, Gpu& gpu, const std::vector<double>& 
 
 }  // namespace
 
-std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, Gpu& gpu,
+std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, const Gpu& gpu,
                                       const std::vector<check::Row>& inputs) {
   if (inputs.empty()) return {};
   const bool is_field = plan.has(Scope::field);
@@ -38,13 +39,15 @@ std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, 
   return outputs;
 }
 
-GatheredPointers gather_pointers(const std::vector<ForcePointer>& forces, Precision precision, Gpu& gpu) {
+GatheredPointers gather_pointers(const std::vector<ForcePointer>& forces, Precision precision,
+                                 const Gpu& gpu) {
   KernelSource source{Dispatch::table,
                       "extern \"C\" __global__ void forcelink_call(void (*function)()) { function(); }\n"};
   for (const ForcePointer& force : forces)
     source.forces.push_back({force->code(precision), force->info().file.string()});
   const DeviceScope scope(gpu.index);
-  const auto module = std::make_shared<const Module>(machine_code(source, gpu));
+  const auto module =
+      std::make_shared<const Module>(link_through_cache(source, gpu.architecture, LinkOutput::cubin));
   std::vector<std::uint64_t> addresses;
   addresses.reserve(forces.size());
   for (const LinkedForce& force : source.forces)

@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -40,15 +41,31 @@ void* allocate_on_device(std::size_t bytes);
 template <class T> class DeviceArray {
  public:
   DeviceArray() = default;
-  explicit DeviceArray(std::size_t count)
-      : data_(static_cast<T*>(allocate_on_device(count * sizeof(T)))), count_(count) {}
+  explicit DeviceArray(std::size_t count) { resize(count); }
 
-  [[nodiscard]] T* data() const { return data_.get(); }
+  /// It only ever takes more memory, with some to spare the second time. What it holds is then lost.
+  void resize(std::size_t count) {
+    if (count > capacity_) {
+      const std::size_t capacity = count + (data_ ? spare_for(count * sizeof(T)) / sizeof(T) : 0);
+      if (data_) check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");  // a kernel may still use it
+      *this = {};  // first, so that the old and the new need not both fit
+      data_.reset(static_cast<T*>(allocate_on_device(capacity * sizeof(T))));
+      capacity_ = capacity;
+    }
+    count_ = count;
+  }
+
+  /// Null if it is empty.
+  [[nodiscard]] T* data() const { return count_ > 0 ? data_.get() : nullptr; }
   [[nodiscard]] std::size_t size() const { return count_; }
+  [[nodiscard]] std::size_t capacity() const { return capacity_; }
 
  private:
+  /// An allocation costs as much as several steps of a small system, while a large one may fill the device.
+  static std::size_t spare_for(std::size_t bytes) { return std::min<std::size_t>(bytes / 2, 256 << 20); }
+
   std::unique_ptr<T, Release<cudaFree>> data_;
-  std::size_t count_ = 0;
+  std::size_t count_ = 0, capacity_ = 0;
 };
 
 /// Whether the code that the current device runs was compiled to wait for earlier kernels. On a new GPU, that

@@ -27,23 +27,22 @@ __global__ void __launch_bounds__(threads)
     follow_step(BlockSums sums, StepVariant variant, const __grid_constant__ StepParameters parameters,
                 double dt, Control* control, uint32_t place) {
   wait_for_earlier_kernels();
-  if (control->halt_at <= place || control->culprit != Control::unset || control->crowded != Control::unset)
-    return;
-  __shared__ StepSums step;
-  double shares[StepSums::slots];
-  for (int row = 0; row < StepSums::slots; ++row)
-    shares[row] = row < variant.sum_count() ? share_of_row(sums, row) : 0;
-  const double total = block_total<StepSums::slots, threads>(shares);
-  if (threadIdx.x < StepSums::slots) step.sums[threadIdx.x] = total;
-  __syncthreads();
-  if (threadIdx.x != 0) return;
+  if (control->halt_at <= place || control->has_failed()) return;
 
-  IntegratorState state = control->state;
-  const bool stands = update_bath(state, variant, parameters, step, dt);
+  __shared__ double totals[max_step_sums];
+  double shares[max_step_sums];
+  const int count = sum_count(variant);
+  for (int row = 0; row < max_step_sums; ++row) shares[row] = row < count ? share_of_row(sums, row) : 0;
+  const double total = block_total<max_step_sums, threads>(shares);
+  if (threadIdx.x < max_step_sums) totals[threadIdx.x] = total;
+  __syncthreads();
+  if (threadIdx.x == 0) finish_step(*control, place, variant, parameters, totals, dt);
+}
+
+__global__ void reset_control(Control* control, const __grid_constant__ IntegratorState state, bool always) {
+  wait_for_earlier_kernels();
+  if (always || !control->lists_overflowed()) control->clear();
   control->state = state;
-  control->thrown_away = stands ? 0 : 1;
-  if (!stands || !state.stretch_is_within(parameters.least_stretch, parameters.most_stretch))
-    control->halt_at = place + 1;
 }
 
 __global__ void copy_control(const Control* control, Control* copy) {
@@ -62,7 +61,11 @@ void queue_totals(const BlockSums& sums, int rows, double* totals, const Stream&
   stream.launch(add_rows, rows, threads, sums, totals);
 }
 
-void queue_bath_update(const BlockSums& sums, const StepVariant& variant, const StepParameters& parameters,
+void queue_reset(Control* control, const IntegratorState& state, bool always, const Stream& stream) {
+  stream.launch(reset_control, 1, 1, control, state, always);
+}
+
+void queue_finish_step(const BlockSums& sums, const StepVariant& variant, const StepParameters& parameters,
                        double dt, Control* control, uint32_t place_in_queue, const Stream& stream) {
   stream.launch(follow_step, 1, threads, sums, variant, parameters, dt, control, place_in_queue);
 }

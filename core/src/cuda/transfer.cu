@@ -2,6 +2,7 @@
 
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/kernels/overlap.cuh"
+#include "physics/edits.hpp"
 #include "physics/pack_buffers.hpp"
 
 namespace forcelink::cuda {
@@ -20,6 +21,18 @@ template <class Work> void Transfer::for_each(std::uint32_t count, const Work& w
 
 template void Transfer::for_each(std::uint32_t, const Route<float>&) const;
 template void Transfer::for_each(std::uint32_t, const Route<double>&) const;
+template void Transfer::for_each(std::uint32_t, const Overwrite<float>&) const;
+template void Transfer::for_each(std::uint32_t, const Overwrite<double>&) const;
+template void Transfer::for_each(std::uint32_t, const OverwriteColumn<float>&) const;
+template void Transfer::for_each(std::uint32_t, const OverwriteColumn<double>&) const;
+template void Transfer::for_each(std::uint32_t, const Renumber<float>&) const;
+template void Transfer::for_each(std::uint32_t, const Renumber<double>&) const;
+template void Transfer::for_each(std::uint32_t, const Rezoom<float>&) const;
+template void Transfer::for_each(std::uint32_t, const Rezoom<double>&) const;
+template void Transfer::for_each(std::uint32_t, const Locate<float>&) const;
+template void Transfer::for_each(std::uint32_t, const Locate<double>&) const;
+template void Transfer::for_each(std::uint32_t, const AddForces<float>&) const;
+template void Transfer::for_each(std::uint32_t, const AddForces<double>&) const;
 template void Transfer::for_each(std::uint32_t, const Pack&) const;
 template void Transfer::for_each(std::uint32_t, const Unpack&) const;
 template void Transfer::for_each(std::uint32_t, const Follow&) const;

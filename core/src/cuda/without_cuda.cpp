@@ -10,11 +10,12 @@ constexpr const char* cpu_only = "this forcelink was built without the CUDA Tool
 
 Inventory find_gpus() { return {{}, cpu_only}; }
 
-std::unique_ptr<Backend> make_backend(const Task&, Precision, Dispatch, Gpu&) { throw InputError(cpu_only); }
-std::vector<check::Row> evaluate_rows(const ForcePlan&, Dispatch, Gpu&, const std::vector<check::Row>&) {
+std::unique_ptr<Backend> make_backend(Precision, const Gpu&) { throw InputError(cpu_only); }
+std::vector<check::Row> evaluate_rows(const ForcePlan&, Dispatch, const Gpu&,
+                                      const std::vector<check::Row>&) {
   throw InputError(cpu_only);
 }
-GatheredPointers gather_pointers(const std::vector<ForcePointer>&, Precision, Gpu&) {
+GatheredPointers gather_pointers(const std::vector<ForcePointer>&, Precision, const Gpu&) {
   throw InputError(cpu_only);
 }
 std::uint32_t runtime_version() { return 0; }

@@ -171,8 +171,8 @@ HostParticles<Real> send_particles(HostParticles<Real>& particles, const Communi
   std::vector<std::pair<std::uint32_t, const std::uint32_t*>> by_ordinal;
   for (std::size_t at = 0; at < words.size(); at += size) by_ordinal.emplace_back(words[at], &words[at]);
   std::ranges::sort(by_ordinal);
-  particles = resized(particles, 0);  // first, so that the old and the new need not both fit
-  HostParticles<Real> arrived = resized(particles, by_ordinal.size());
+  particles = blank_particles<Real>(0, particles);  // first, so that the old and the new need not both fit
+  HostParticles<Real> arrived = blank_particles<Real>(by_ordinal.size(), particles);
   record = arrived.whole_record();
   for (std::uint32_t i = 0; i < by_ordinal.size(); ++i) record.unpack(i, by_ordinal[i].second);
   return arrived;

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "physics/tally.hpp"
-#include "storage/particle_arrays.hpp"
+#include "storage/exact_particles.hpp"
 
 namespace forcelink {
 
@@ -66,7 +66,7 @@ class Domains {
   void count_owned(const AnyParticles& particles);
 
   Slicing share_;
-  const Geometry& geometry_;
+  Geometry geometry_;
   Partition partition_;
   double reach_;
   std::uint64_t most_owned_ = 0;

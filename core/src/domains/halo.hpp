@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "domains/domains.hpp"
+#include "plan/schedule.hpp"
 
 namespace forcelink {
 
@@ -14,12 +15,7 @@ namespace forcelink {
 /// most, since differences of coordinates already give the nearest image. No force on a ghost is computed, so
 /// nothing goes back.
 ///
-/// `Device` does the work where the particles are, on memory of the kind `Array`. It has:
-///
-///     for_each(count, work)                            for the kinds of work in pack_buffers.hpp
-///     upload(array, from), download(to, array)
-///     carry(out, out_size, in, in_size, exchange)      calls exchange(out, in) with memory of the host's
-///     wait()
+/// `Device` is as for a ParticleStoreOn.
 template <class Real, template <class> class Array, class Device> class Halo {
  public:
   using Arrays = ParticleArrays<Real, Array>;
@@ -27,11 +23,11 @@ template <class Real, template <class> class Array, class Device> class Halo {
   /// Lengthens the arrays, and keeps what they hold.
   using Lengthen = std::function<void(std::size_t)>;
 
-  Halo(Domains& domains, const ForcePlan& plan, Arrays& arrays, Lengthen lengthen)
+  Halo(Domains& domains, Arrays& arrays, Device& device, Lengthen lengthen)
       : domains_(domains),
-        plan_(plan),
         arrays_(arrays),
         lengthen_(std::move(lengthen)),
+        device_(device),
         addresses_(domains.share().count()),
         ends_(domains.share().count()) {}
 
@@ -42,8 +38,8 @@ template <class Real, template <class> class Array, class Device> class Halo {
         deliver(domains_.migration(), owned, references_kept, [&] { return arrays_.whole_record(); });
     owned = held - sent();
     const Domains::Routes routes = domains_.ghosts();
-    const std::uint32_t count = deliver(
-        routes, held, references_kept, [&] { return arrays_.ghost_record(references_kept, shows_motion()); });
+    const std::uint32_t count = deliver(routes, held, references_kept,
+                                        [&] { return arrays_.ghost_record(references_kept, shows_motion_); });
     return census_ = {owned, held, count, routes.from, routes.unwanted};
   }
 
@@ -56,12 +52,22 @@ template <class Real, template <class> class Array, class Device> class Halo {
     return domains_.accept({census_.owned, received(), lacks_partners});
   }
 
-  /// Gives the ghosts what a pass will read: what the step has changed, or else what the early pass before it
-  /// has written. The early passes count from 0, and the forces come last.
-  void refresh(std::size_t pass) {
+  /// Gives the ghosts what a pass will read.
+  void refresh(const Pass::Reads& reads) {
     if (std::exchange(are_fresh_, false)) return device_.wait();
-    carry(pass == 0 ? moved() : written_by(plan_.terms[plan_.columns.early_terms[pass - 1]]), ghost_indices_,
-          0);
+    Record record = reads.frame ? frame_record() : Record();
+    if (reads.first_label < reads.end_label)
+      record.add(arrays_.label_columns.data() + reads.first_label * arrays_.size(), 1,
+                 reads.end_label - reads.first_label, arrays_.size());
+    carry(record, ghost_indices_, 0);
+  }
+
+  /// Notes what a plan reads of the ghosts.
+  void follow(const ForcePlan& plan) {
+    const auto has_groups = [](const Term& term) { return is_bonded(term.scope); };
+    shows_motion_ = std::ranges::any_of(plan.terms, &Term::reads_others_motion);
+    shows_all_bits_ = plan.fine_separations || std::ranges::any_of(plan.terms, has_groups);
+    are_fresh_ = false;
   }
 
  private:
@@ -70,14 +76,6 @@ template <class Real, template <class> class Array, class Device> class Halo {
   }
   [[nodiscard]] std::uint32_t received() const {
     return static_cast<std::uint32_t>(Communicator::total(incoming_));
-  }
-
-  [[nodiscard]] bool shows_motion() const {
-    return std::ranges::any_of(plan_.terms, &Term::reads_others_motion);
-  }
-
-  static void reserve(Array<std::uint32_t>& array, std::size_t size) {
-    if (array.size() < size) array = Array<std::uint32_t>(size + size / 8);
   }
 
   /// Looks at the first `count` particles, and returns how many there are with those that arrive.
@@ -104,7 +102,7 @@ template <class Real, template <class> class Array, class Device> class Halo {
     device_.download(ends.data(), ends_);
     outgoing_.assign(ends.begin(), ends.end());
 
-    reserve(sent_indices_, sent());
+    sent_indices_.resize(sent());
     route.indices = sent_indices_.data();
     std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
     device_.upload(ends_, ends.data());
@@ -113,8 +111,8 @@ template <class Real, template <class> class Array, class Device> class Halo {
 
   void carry(const Record& record, const std::uint32_t* to_indices, std::uint32_t to_first) {
     const std::size_t size = record.size();
-    reserve(outbox_, sent() * size);
-    reserve(inbox_, received() * size);
+    outbox_.resize(sent() * size);
+    inbox_.resize(received() * size);
     device_.for_each(sent(), Pack{record, sent_indices_.data(), outbox_.data()});
     device_.carry(outbox_.data(), sent() * size, inbox_.data(), received() * size,
                   [&](const void* out, void* in) {
@@ -125,43 +123,25 @@ template <class Real, template <class> class Array, class Device> class Halo {
   }
 
   /// A step writes another copy of the frame, so this needs even what stays the same, such as a mass.
-  Record moved() {
-    const auto has_groups = [](const Term& term) { return is_bonded(term.scope); };
+  Record frame_record() {
     Record record;
     record.add(arrays_.packed_positions.data());
-    if (sizeof(Real) == 4 && (plan_.fine_separations || std::ranges::any_of(plan_.terms, has_groups)))
-      record.add(arrays_.other_bits.data());
-    if (shows_motion()) record.add(arrays_.motions.data());
+    if (sizeof(Real) == 4 && shows_all_bits_) record.add(arrays_.other_bits.data());
+    if (shows_motion_) record.add(arrays_.motions.data());
     record.add(arrays_.moving_columns.data(), 1, arrays_.layout.moving(), arrays_.size());
     return record;
   }
 
-  /// The labels from the first that it writes to the last.
-  Record written_by(const Term& term) {
-    std::uint32_t first = arrays_.layout.labels;
-    std::uint32_t end = 0;
-    for (const forcelink_stage stage : {FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
-      for (const Wire& wire : term.wirings[stage].outputs) {
-        first = std::min(first, wire.index);
-        end = std::max(end, wire.index + 1);
-      }
-    }
-    Record record;
-    if (first < end)
-      record.add(arrays_.label_columns.data() + first * arrays_.size(), 1, end - first, arrays_.size());
-    return record;
-  }
-
   Domains& domains_;
-  const ForcePlan& plan_;
   Arrays& arrays_;
   Lengthen lengthen_;
-  Device device_;
+  Device& device_;
   Array<Address> addresses_;
   Array<std::uint32_t> ends_, sent_indices_, outbox_, inbox_;
   const std::uint32_t* ghost_indices_ = nullptr;  ///< in the order that they arrive
   Communicator::Counts outgoing_, incoming_;
   Census census_{};
+  bool shows_motion_ = false, shows_all_bits_ = false;
   bool are_fresh_ = false;  ///< the ghosts have just come with a rebuild, and no pass has run since
 };
 

@@ -99,9 +99,9 @@ void Device::require_memory(const Footprint& footprint) const {
           local_ranks_ == 1 ? "the host" : fmt::format("the host, for its {} ranks,", local_ranks_));
 }
 
-std::unique_ptr<Backend> Device::make_backend(const Task& task) {
-  if (gpu_) return cuda::make_backend(task, precision_, dispatch_, *gpu_);
-  return cpu::make_backend(task, precision_, threads_, instruction_set_);
+std::unique_ptr<Backend> Device::make_backend() const {
+  if (gpu_) return cuda::make_backend(precision_, *gpu_);
+  return cpu::make_backend(precision_, threads_, instruction_set_);
 }
 
 double Device::skin_factor(double particles) const {

@@ -26,7 +26,8 @@ class Device {
   /// Throws an InputError, with the size that is needed, if the GPU or the host has less memory than that.
   void require_memory(const Footprint& footprint) const;
 
-  [[nodiscard]] std::unique_ptr<Backend> make_backend(const Task& task);
+  [[nodiscard]] std::unique_ptr<Backend> make_backend() const;
+  [[nodiscard]] Dispatch dispatch() const { return dispatch_; }
 
   /// What the default skin is multiplied by.
   [[nodiscard]] double skin_factor(double particles) const;

@@ -67,13 +67,13 @@ Scene<Real> scene_of(HostParticles<Real> slice, std::uint32_t culprit, const Mod
   const int home = share.home_of(culprit);
   const Fraction place = share.from_all(std::vector{
       home == share.index() ? frame.position(culprit - share.first_ordinal()) : Fraction{}})[home];
-  std::set<std::uint32_t> linked = {culprit};
-  for (const GroupList& table : plan.links)
-    table.for_each_partner(culprit, [&](std::uint32_t ordinal) { linked.insert(ordinal); });
+  std::set<std::uint32_t> partners = {culprit};
+  for (const GroupList& table : plan.groups->lists)
+    table.for_each_partner(culprit, [&](std::uint32_t ordinal) { partners.insert(ordinal); });
   const double reach = 1.01 * std::ranges::max(plan.cutoffs);
   const auto destination = [&](std::size_t i) {
     const Triple<Real> apart = metric.template separation<true>(place, frame.position(std::uint32_t(i)));
-    return norm(apart) < reach || linked.contains(slice.ordinals[i]) ? 0 : Communicator::nowhere;
+    return norm(apart) < reach || partners.contains(slice.ordinals[i]) ? 0 : Communicator::nowhere;
   };
   std::vector<std::int64_t> ids = share.deliver<std::int64_t>(
       slice.size(), 1, destination, [&](std::size_t i, std::int64_t* id) { *id = id_of(i); });
@@ -175,7 +175,8 @@ template <class Real> class Inquiry {
 
   [[nodiscard]] Suspect describe(const Term& term, const cpu::Encounter<Real>& at) const {
     const InternalCoordinate<Real>& coordinate = at.coordinate;
-    Suspect suspect{term.interactions[at.place], size_of(at.force, at.torque), at.value.energy};
+    Suspect suspect{term.interactions[at.place], size_of(at.contribution.force, at.torque),
+                    at.contribution.energy};
     if (term.scope == Scope::wall) {
       Triple<double> normal{};
       const Surface& surface = term.surfaces[at.place / pass_.plan.class_count];
@@ -190,8 +191,8 @@ template <class Real> class Inquiry {
     } else {
       const int others = member_count(term.scope) - 1;
       std::vector<std::int64_t> ids(others);
-      for (int k = 0; k < others; ++k) ids[k] = ids_[indices_[at.link[k]]];
-      ids.insert(ids.begin() + GroupWord{at.link[others]}.place(), id());
+      for (int k = 0; k < others; ++k) ids[k] = ids_[indices_[at.entry[k]]];
+      ids.insert(ids.begin() + GroupWord{at.entry[others]}.member(), id());
       suspect.whom = fmt::format("particles {} at the angle {:.6g}", fmt::join(ids, ", "), coordinate.value);
     }
     return suspect;
@@ -212,7 +213,7 @@ template <class Real> class Inquiry {
   const std::vector<std::int64_t>& ids_;
   std::vector<std::uint32_t> indices_;
   std::vector<HostTermIn<Real>> terms_;
-  cpu::Pass<Real> pass_;
+  cpu::PassArguments<Real> pass_;
   std::uint32_t i_ = 0;
 };
 

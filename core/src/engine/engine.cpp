@@ -1,229 +1,280 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
-#include <chrono>
+#include <numeric>
 
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
 #include "engine/diagnosis.hpp"
+#include "engine/stopwatch.hpp"
 #include "model/walls.hpp"
 #include "system/attributes.hpp"
 
 namespace forcelink {
-namespace {
 
-/// Adds the time for which it lives to a phase, if there is a profile.
-class Stopwatch {
- public:
-  Stopwatch(Profile* profile, Profile::Phase Profile::*phase)
-      : phase_(profile != nullptr ? &(profile->*phase) : nullptr) {}
-  Stopwatch(const Stopwatch&) = delete;
-  Stopwatch& operator=(const Stopwatch&) = delete;
-  ~Stopwatch() {
-    if (phase_ == nullptr) return;
-    phase_->seconds += std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-    phase_->count += count;
-  }
-
-  std::uint64_t count = 1;
-
- private:
-  Profile::Phase* phase_;
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
-
-}  // namespace
-
-Engine::Engine(Model& model, Device& device, std::optional<ExactState> exact, Profile* profile)
+Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
+               std::optional<ExactState> exact, Profile* profile)
     : model_(model),
       device_(device),
       profile_(profile),
-      plan_(model),
-      longest_cutoff_(std::ranges::max(plan_.cutoffs)),
+      backend_(backend ? std::move(backend) : device.make_backend()),
+      driver_(*backend_),
+      contact_capacity_(model.share),
       neighbor_distance_(exact && exact->neighbor_distance > 0
                              ? exact->neighbor_distance
-                             : neighbor_distance(*model.system, model.share)),
-      integrator_(model, plan_, neighbor_distance_),
-      contact_capacity_(plan_, model.share) {
+                             : neighbor_distance(*model.system, model.share)) {
   const Stopwatch watch(profile_, &Profile::setup);
-  plan_.choose_separations(model.precision, neighbor_distance_);
-  device.require_memory(Footprint::of_crowd(plan_, model));
-  Box box = model.system->box;
+  const System& system = *model.system;
+  Task task = task_for(std::make_shared<ForcePlan>(model), neighbor_distance_,
+                       model.share.sum(std::accumulate(system.masses.begin(), system.masses.end(), 0.0)));
+  const ForcePlan& plan = *task.plan;
+  device.require_memory(Footprint::of_crowd(plan, model));
+  Box box = system.box;
   if (const auto fault = fault_of_walls(model, box)) throw InputError(*fault);
-  if (!exact || exact->terms != terms()) {
-    geometry_ = make_geometry(box, room_for(*model.system, longest_cutoff_, model.share));
-    if (exact) model.contacts = std::move(exact->particles.contacts);
-    start_backend(exact_particles(model, *geometry_), {.strain_rate = model.strain_rate});
+
+  if (!exact || exact->terms != terms(plan)) {
+    give_geometry(task, box, room_for(system, plan.longest_cutoff(), model.share), wanted_for(plan));
+    follow(std::move(task));
+    driver_.set_state({.npt = {model.strain_rate}});
+    load({exact_particles(system, geometry()), {}, exact ? exact->particles.contacts : model.contacts});
     return;
   }
+
   box.origin = exact->box.origin;
   box.edges = exact->box.edges;
-  geometry_ = make_geometry(box, exact->room);
-  if (geometry_->half_skin != exact->half_skin) exact->particles.renew_references();
-  start_backend(exact->particles, exact->state, std::move(exact->partition));
+  give_geometry(task, box, exact->room, wanted_for(plan), std::move(exact->partition));
+  follow(std::move(task));
+  if (geometry().half_skin != exact->half_skin) exact->particles.renew_references();
+  driver_.set_state(exact->state);
+  load(exact->particles);
   model.clock.start_step = exact->start_step;
   model.clock.start_time = exact->start_time;
+  on_host_ = exact->on_host;
 }
 
 void Engine::advance(std::uint64_t steps) {
-  while (steps > 0 && state().descent.converged == 0) {
-    refresh_neighbors();
+  if (steps == 0) get_ready();
+  while (steps > 0 && state().fire.converged == 0) {
+    get_ready();
     if (has_new_box_) {  // here, and not in follow_box(), so that the state can still be read
       if (const auto fault = fault_of_walls(model_, box()))
         throw SimulationError(fmt::format("step {}: {}", model_.clock.step, *fault));
       has_new_box_ = false;
     }
+
     Stopwatch watch(profile_, &Profile::steps);
-    const Advance done = backend_->advance(model_.clock, steps);
+    watch.count = 0;
+    const Advance done = driver_.advance(model_.clock, steps);
     watch.count = done.steps;
     model_.clock.step += done.steps;
     steps -= done.steps;
-    list_is_stale_ = done.list_is_stale;
+    if (done.steps > 0) on_host_ = {};
+
     throw_if_failed(done.culprit);
-    if (state().refused_width != 0) {
-      throw SimulationError(fmt::format("step {}: {}", model_.clock.step + 1,
-                                        shrunk_box(state().refused_width, longest_cutoff_)));
+    if (IntegratorState refused = state(); refused.refused_width != 0) {
+      const double width = std::exchange(refused.refused_width, 0);
+      driver_.set_state(refused);
+      throw SimulationError(
+          fmt::format("step {}: {}", model_.clock.step + 1, shrunk_box(width, plan().longest_cutoff())));
     }
-    if (done.crowded) {
-      contact_capacity_.grow(*done.crowded);
-      load(exact(), IntegratorState(state()));
+    if (done.crowded != absent) {
+      contact_capacity_.grow(plan(), done.crowded);
+      load(exact());
     }
   }
 }
 
-Measurement Engine::measure(const MeasureRequest& request) {
-  refresh_neighbors();  // the next step would do so anyway, from the same positions
+void Engine::synchronize() {
+  if (model_.clock.is_at_start() && state().fire.converged == 0) return;
+  get_ready();
   const Stopwatch watch(profile_, &Profile::measurements);
-  Measurement found = measure_all(request);
+  driver_.synchronize(model_.clock.now());
+  model_.clock.restart();
+  on_host_.velocities = on_host_.attributes = false;
+}
+
+Measurement Engine::measure(const MeasureRequest& request) {
+  get_ready();  // the next step would do so anyway, from the same positions
+  const Stopwatch watch(profile_, &Profile::measurements);
+  Measurement found = driver_.measure(model_.clock.now(), request, /*tolerant=*/false);
   throw_if_failed(found.culprit);
   return found;
 }
 
-Measurement Engine::measure_all(const MeasureRequest& request) {
-  Measurement found = backend_->measure(model_.clock.now(), request);
-  if (!domains_) return found;
-  found.tally = model_.share.sum(found.tally);
-  found.culprit = culprit_of(model_.share.min(found.culprit.value_or(absent)));
-  if (request.readings) found.readings = ready_readings(domains_->collect(found.readings.get()));
-  return found;
-}
-
 Readings Engine::read_particles() {
-  refresh_neighbors();
+  get_ready();
   const Stopwatch watch(profile_, &Profile::measurements);
-  return measure_all({.readings = true}).readings;
+  return driver_.measure(model_.clock.now(), {.readings = true}, /*tolerant=*/true).readings;
 }
 
 MeasuredColumns Engine::read_columns() {
-  return plan_.columns.has_changes() ? measured_columns(stored(), plan_.columns) : MeasuredColumns();
+  return plan().columns.has_changes() ? measured_columns(stored(), plan().columns) : MeasuredColumns();
+}
+
+Attributes Engine::changing_attributes() {
+  if (!plan().columns.has_changes()) return {};
+  if (model_.clock.is_at_start() && state().fire.converged == 0)
+    return stored_attributes(stored(), plan().columns);
+  read_particles();
+  return read_columns().attributes;
+}
+
+System Engine::stored_state() {
+  System system = *model_.system;
+  if (on_host_.all()) return system;
+  system.box = box();
+  const AnyParticles arrays = stored();
+  if (!on_host_.attributes) {
+    for (auto& [name, values] : stored_attributes(arrays, plan().columns))
+      system.attributes[name] = std::move(values);
+  }
+
+  const Placement place = geometry().metric<double>().stretched(state().stretch).place;
+  std::vector<ExactParticle> particles = exact_particles(arrays, plan().columns).each;
+  for (std::size_t i = 0; i < particles.size(); ++i) {
+    ExactParticle& particle = particles[i];
+    if (!on_host_.velocities) system.velocities[i] = as_vector(particle.velocity);
+    if (on_host_.positions) continue;
+    particle.renew_reference();
+    system.positions[i] = as_vector(place(particle.position));
+    if (system.box.dimensions == 2) system.positions[i][2] = 0;
+    for (std::uint32_t k = 0; k < 3; ++k) {
+      if (system.box.periodic[k]) system.images[i][k] = component(particle.image, k);
+    }
+  }
+  return system;
 }
 
 void Engine::add_missing_attributes(System& system) const {
-  for (const auto* names : {&plan_.columns.moving, &plan_.columns.written}) {
+  for (const auto* names : {&plan().columns.moving, &plan().columns.written}) {
     for (const std::string& name : *names)
       system.attributes.try_emplace(name, values_of(system, name)).first->second.resize(system.ids.size());
   }
 }
 
-Contacts Engine::contacts() { return plan_.columns.layout.history_size > 0 ? exact().contacts : Contacts(); }
+Contacts Engine::contacts() { return plan().columns.layout.history_size > 0 ? exact().contacts : Contacts(); }
 
 ExactState Engine::save() {
-  refresh_neighbors();
-  return {terms(),
-          model_.clock.start_step,
-          model_.clock.start_time,
-          geometry_->box,
-          geometry_->room,
-          geometry_->half_skin,
-          state(),
-          exact(),
-          domains_ ? domains_->partition() : Partition(),
-          neighbor_distance_,
-          model_.noise_stream};
+  refresh_lists();
+  return {.terms = terms(plan()),
+          .start_step = model_.clock.start_step,
+          .start_time = model_.clock.start_time,
+          .box = geometry().box,
+          .room = geometry().room,
+          .half_skin = geometry().half_skin,
+          .state = state(),
+          .particles = exact(),
+          .partition = task_.domains ? task_.domains->partition() : Partition(),
+          .neighbor_distance = neighbor_distance_,
+          .noise_stream = model_.noise_stream,
+          .lineage = model_.lineage,
+          .on_host = on_host_};
 }
 
-std::unique_ptr<Geometry> Engine::make_geometry(const Box& box, const Vector& room) const {
-  if (const auto fault = fault_of_geometry(box, room, longest_cutoff_, model_.precision)) {
-    // With a geometry already, it is the run that has brought the box to this.
-    if (!geometry_) throw InputError(*fault);
-    throw SimulationError(fmt::format("step {}: {}", model_.clock.step, *fault));
-  }
+/// It has no geometry yet.
+Task Engine::task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance, double total_mass) const {
+  plan->choose_separations(model_.precision, neighbor_distance);
+  auto integrator = std::make_shared<const IntegratorPlan>(model_, *plan, neighbor_distance, total_mass);
+  return {.plan = std::move(plan),
+          .integrator = std::move(integrator),
+          .dispatch = device_.dispatch(),
+          .id_of = [&model = model_](std::uint32_t ordinal) {
+            return model.system->ids[std::min<std::size_t>(ordinal, model.system->ids.size() - 1)];
+          }};
+}
+
+Geometry::Wanted Engine::wanted_for(const ForcePlan& plan) const {
   const int ranks = model_.share.count();
-  const double skin_factor = device_.skin_factor(static_cast<double>(plan_.particle_count) / ranks);
-  auto geometry = std::make_unique<Geometry>(
-      box, room,
-      Geometry::Wanted{plan_.class_sizes, plan_.cutoffs, model_.skin, integrator_.variant.moves_box,
-                       model_.share.min(skin_factor), ranks});
-  device_.require_memory(Footprint::of(plan_, *geometry));
-  return geometry;
+  const double skin_factor = device_.skin_factor(static_cast<double>(plan.particle_count) / ranks);
+  return {plan.classes->sizes,           plan.cutoffs, model_.skin, model_.moves_box(),
+          model_.share.min(skin_factor), ranks};
 }
 
-void Engine::start_backend(const ExactParticles& particles, const IntegratorState& state, Partition saved) {
+void Engine::give_geometry(Task& task, const Box& box, const Vector& room, Geometry::Wanted wanted,
+                           Partition saved) const {
+  if (const auto fault = fault_of_geometry(box, room, task.plan->longest_cutoff(), model_.precision))
+    throw InputError(*fault);
+  task.geometry = std::make_shared<const Geometry>(box, room, std::move(wanted));
+  device_.require_memory(Footprint::of(*task.plan, *task.geometry));
   if (model_.share.are_several())
-    domains_ = std::make_unique<Domains>(model_.share, *geometry_, std::move(saved));
-  backend_ = device_.make_backend({plan_, *geometry_, integrator_, domains_.get()});
-  load(particles, state);
+    task.domains = std::make_shared<Domains>(model_.share, *task.geometry, std::move(saved));
 }
 
-void Engine::load(const ExactParticles& particles, const IntegratorState& state) {
-  AnyParticles slice = pack(particles, model_, plan_, *geometry_, contact_capacity_);
-  backend_->load(domains_ ? domains_->distribute(std::move(slice)) : std::move(slice), state);
-  list_is_stale_ = false;
-  note_lists();
+void Engine::follow(Task task) {
+  driver_.follow(task);
+  task_ = std::move(task);
+}
+
+void Engine::load(const ExactParticles& particles) {
+  AnyParticles slice = pack(particles, model_, plan(), geometry(), contact_capacity_);
+  backend_->particles().load(task_.domains ? task_.domains->distribute(std::move(slice)) : std::move(slice));
+  build_lists(/*references_kept=*/true);
 }
 
 AnyParticles Engine::stored() {
-  return domains_ ? domains_->collect(backend_->copy_to_host()) : backend_->copy_to_host();
+  AnyParticles own = backend_->particles().copy_to_host();
+  return task_.domains ? task_.domains->collect(std::move(own)) : std::move(own);
 }
 
-void Engine::refresh_neighbors() {
-  if (!state().stretch_is_within(geometry_->least_stretch, geometry_->most_stretch)) follow_box();
-  if (!list_is_stale_) return;
+/// For an evaluation of the forces.
+void Engine::get_ready() {
+  refresh_lists();
+  if (driver_.is_linked()) return;
+  Stopwatch watch(profile_, &Profile::setup);
+  watch.count = 0;
+  driver_.link();
+}
+
+void Engine::refresh_lists() {
+  if (!state().stretch_is_within(geometry().least_stretch, geometry().most_stretch)) follow_box();
+  if (!driver_.lists_are_stale()) return;
   const Stopwatch watch(profile_, &Profile::lists);
-  backend_->rebuild_neighbors();
-  if (domains_ && domains_->needs_balance()) {
-    domains_->balance(backend_->copy_to_host());
-    backend_->rebuild_neighbors();
+  build_lists(/*references_kept=*/false);
+  if (task_.domains && task_.domains->needs_balance()) {
+    task_.domains->balance(backend_->particles().copy_to_host());
+    build_lists(/*references_kept=*/false);
   }
-  list_is_stale_ = false;
-  note_lists();
 }
 
-/// This also waits for a GPU, so that the lists' time is not taken for the steps'.
-void Engine::note_lists() {
+void Engine::build_lists(bool references_kept) {
+  driver_.build_lists(references_kept);
   if (profile_ == nullptr) return;
-  profile_->skin = geometry_->skin;
-  profile_->list_length = static_cast<double>(backend_->list_entries()) / geometry_->particles_per_domain();
-  profile_->ghosts = domains_ ? domains_->ghosts_per_particle() : 0;
+  // This waits for a GPU, so that the lists' time is not taken for the steps'.
+  profile_->list_length = static_cast<double>(driver_.list_entries()) / geometry().particles_per_domain();
+  profile_->skin = geometry().skin;
+  profile_->ghosts = task_.domains ? task_.domains->ghosts_per_particle() : 0;
 }
 
-/// Takes the box as it is now for the one that lists are made in. It is seldom needed, so it simply starts
-/// afresh.
+/// Takes the box as it is now for the one that lists are made in. Fractions of it stay as they are.
 void Engine::follow_box() {
-  const Stopwatch watch(profile_, &Profile::setup);
-  const Box now = box();
+  Stopwatch watch(profile_, &Profile::lists);
+  watch.count = 0;
+  const auto fail = [&](std::string_view problem) {
+    throw SimulationError(fmt::format("step {}: {}", model_.clock.step, problem));
+  };
   // A piston that is in balance strains the box by far less than this in a step.
-  if (integrator_.variant.has_piston && !state().stretch_is_within(0.5, 2)) {
-    throw SimulationError(
-        fmt::format("step {}: the piston has changed a length of the box more than twofold at once. Do "
-                    "particles overlap, or is tau_p too small?",
-                    model_.clock.step));
-  }
-  std::unique_ptr<Geometry> geometry = make_geometry(now, geometry_->room);
-  ExactParticles particles = exact();
-  particles.renew_references();
+  if (traits_of(integrator().variant.method).has_barostat && !state().stretch_is_within(0.5, 2))
+    fail(
+        "the piston has changed a length of the box more than twofold at once. Do particles overlap, or is "
+        "tau_p too small?");
+  if (const auto fault = fault_of_geometry(box(), geometry().room, plan().longest_cutoff(), model_.precision))
+    fail(*fault);
+
+  Task task = task_;
+  give_geometry(task, box(), geometry().room, geometry().wanted,
+                task_.domains ? task_.domains->partition() : Partition());
   IntegratorState unstretched = state();
   unstretched.stretch = {1, 1, 1};
-  backend_.reset();  // first, so that the old and the new need not both fit
-  geometry_ = std::move(geometry);
-  start_backend(particles, unstretched);
+  follow(std::move(task));
+  backend_->particles().set_zoom(geometry().zoom);
+  driver_.set_state(unstretched);
   has_new_box_ = true;
 }
 
-void Engine::throw_if_failed(Culprit culprit) {
-  if (!culprit) return;
-  throw SimulationError(diagnose(stored(), state(), *culprit, model_, plan_, *geometry_));
+void Engine::throw_if_failed(std::uint32_t culprit) {
+  if (culprit != absent)
+    throw SimulationError(diagnose(stored(), state(), culprit, model_, plan(), geometry()));
 }
 
 }  // namespace forcelink

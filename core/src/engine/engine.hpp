@@ -4,72 +4,98 @@
 #include <optional>
 #include <vector>
 
-#include "backend/backend.hpp"
+#include "backend/step_driver.hpp"
 #include "engine/device.hpp"
 #include "engine/exact_state.hpp"
+#include "model/change.hpp"
 
 namespace forcelink {
 
-/// Steps a model on a device. While it lives, only the model's clock changes.
+/// Steps a model on a device, and follows its changes.
 ///
-/// With several ranks, each has one and all make the same calls. Totals are then of all particles, and
-/// anything else is of the rank's slice.
+/// Until update() has been told of a change, the engine goes on with the settings that it had. With several
+/// ranks, each has one and all make the same calls. Totals are then of all particles, and anything else is
+/// of the rank's slice.
 class Engine {
  public:
-  /// Starts from the model's system, or goes on from `exact` if that was saved on the same terms. It adds to
-  /// `profile`, unless that is null.
-  Engine(Model& model, Device& device, std::optional<ExactState> exact = {}, Profile* profile = nullptr);
+  /// Starts from the model's system, or goes on from `exact` if that was saved on the same terms. It takes
+  /// over `backend`, or makes one, and adds to `profile` unless that is null.
+  Engine(Model& model, Device& device, std::shared_ptr<Backend> backend = {},
+         std::optional<ExactState> exact = {}, Profile* profile = nullptr);
+
+  /// Follows the model, with the particles left on the device. Returns false if they would have to be stored
+  /// in another way, which needs a new engine. Then, or if it throws an InputError, nothing has changed.
+  /// Several ranks can follow only a change with no flags. It makes the next step too if it `may_step`, and
+  /// that saves time.
+  [[nodiscard]] bool update(const Change& given, bool may_step = false);
+  /// Brings the velocities up to the positions with the forces that it has, and restarts the clock.
+  void synchronize();
+  /// Follows synchronize().
+  void stop_barostat() { driver_.set_state({.stretch = state().stretch}); }
 
   /// Stops early if FIRE has converged.
   void advance(std::uint64_t steps);
-
   Measurement measure(const MeasureRequest& request = {});
-
   /// Every particle, even if the forces on some have failed.
   Readings read_particles();
-
   /// As of the last measurement. Empty if no attribute changes.
   MeasuredColumns read_columns();
-
+  /// The present values of the attributes that a run changes.
+  Attributes changing_attributes();
+  /// On one rank. It evaluates no force.
+  Configuration configuration() { return frame_of(task_, state(), backend_->particles()).to_host(); }
+  /// The slice as it is stored, which is as it is if the clock is at its start. It evaluates no force.
+  System stored_state();
   /// Those that a run will change, with their defaults or 0.
   void add_missing_attributes(System& system) const;
-
   Contacts contacts();
-
   ExactState save();
 
-  [[nodiscard]] Box box() const { return stretched(geometry_->box, state().stretch); }
-  [[nodiscard]] const IntegratorState& state() const { return backend_->state(); }
-  [[nodiscard]] const IntegratorPlan& integrator() const { return integrator_; }
-  [[nodiscard]] const ForcePlan& plan() const { return plan_; }
-  [[nodiscard]] int domain_count() const { return geometry_->domains; }
+  [[nodiscard]] Box box() const { return stretched(geometry().box, state().stretch); }
+  [[nodiscard]] const IntegratorState& state() const { return driver_.state(); }
+  [[nodiscard]] const OnHost& on_host() const { return on_host_; }
+  [[nodiscard]] const IntegratorPlan& integrator() const { return *task_.integrator; }
+  [[nodiscard]] const ForcePlan& plan() const { return *task_.plan; }
+  [[nodiscard]] int domain_count() const { return geometry().domains; }
 
  private:
-  [[nodiscard]] ExactState::Terms terms() const {
-    return {model_.integrator.index(), model_.clock.dt, longest_cutoff_};
+  [[nodiscard]] const Geometry& geometry() const { return *task_.geometry; }
+  [[nodiscard]] ExactState::Terms terms(const ForcePlan& plan) const {
+    return {model_.integrator.index(), model_.clock.dt, plan.longest_cutoff()};
   }
-  [[nodiscard]] std::unique_ptr<Geometry> make_geometry(const Box& box, const Vector& room) const;
-  void start_backend(const ExactParticles& particles, const IntegratorState& state, Partition saved = {});
-  void load(const ExactParticles& particles, const IntegratorState& state);
+
+  // In engine.cpp: starting, stepping and reading.
+  [[nodiscard]] Task task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance,
+                              double total_mass) const;
+  void give_geometry(Task& task, const Box& box, const Vector& room, Geometry::Wanted wanted,
+                     Partition saved = {}) const;
+  [[nodiscard]] Geometry::Wanted wanted_for(const ForcePlan& plan) const;
+  void follow(Task task);
+  void load(const ExactParticles& particles);
   AnyParticles stored();
-  ExactParticles exact() { return exact_particles(stored(), plan_.columns); }
-  Measurement measure_all(const MeasureRequest& request);
-  void refresh_neighbors();
-  void note_lists();
+  ExactParticles exact() { return exact_particles(stored(), plan().columns); }
+  void get_ready();
+  void refresh_lists();
+  void build_lists(bool references_kept);
   void follow_box();
-  void throw_if_failed(Culprit culprit);
+  void throw_if_failed(std::uint32_t culprit);
+
+  // In update.cpp:
+  [[nodiscard]] std::optional<Vector> room_after(const Change& change, const ForcePlan& new_plan) const;
+  double neighbor_distance_after(const Change& change, const Box& new_box);
+  bool step_into(const Task& task);
+  void append(std::vector<ExactParticle> added);
 
   Model& model_;
   Device& device_;
   Profile* profile_;
-  ForcePlan plan_;
-  double longest_cutoff_, neighbor_distance_;
-  IntegratorPlan integrator_;
+  std::shared_ptr<Backend> backend_;
+  StepDriver driver_;
+  Task task_;
   ContactCapacity contact_capacity_;
-  std::unique_ptr<Geometry> geometry_;
-  std::unique_ptr<Domains> domains_;  ///< null with one rank
-  std::unique_ptr<Backend> backend_;
-  bool list_is_stale_ = false, has_new_box_ = false;
+  double neighbor_distance_;
+  OnHost on_host_{true, true, true};
+  bool has_new_box_ = false;
 };
 
 }  // namespace forcelink

@@ -19,19 +19,21 @@ static_assert(sizeof(ExactParticle) == 72 && sizeof(Contacts::Key) == 12, "they 
 /// The regions of the partition follow these, to the end.
 void list_fields(auto& state, auto& archive, std::uint64_t version) {
   auto& integrator = state.state;
-  auto& descent = integrator.descent;
+  auto& fire = integrator.fire;
   auto& [each, moving, contacts] = state.particles;
   archive(state.terms.integrator, state.terms.dt, state.terms.longest_cutoff);
   archive(state.start_step, state.start_time);
   archive(state.box.origin, state.box.edges, state.room, state.half_skin);
-  archive(integrator.stretch, integrator.strain_rate, integrator.velocity_scale, integrator.thermostat_scale);
-  archive(descent.pace, descent.mixing, descent.keep, descent.steer, descent.steps_downhill,
-          descent.converged);
+  archive(integrator.stretch, integrator.npt.strain_rate, integrator.nvt.axis_scale, integrator.nvt.scale);
+  archive(fire.pace, fire.mixing, fire.keep, fire.steer, fire.steps_downhill, fire.converged);
   archive(each, moving, contacts.history_size, contacts.keys, contacts.histories);
   archive(state.partition.domains, state.partition.tolerated);
   if (version == 1) return;
-  archive(integrator.spin_scale, integrator.drift, state.neighbor_distance, state.noise_stream,
+  archive(integrator.nvt.spin_scale, integrator.nvt.drift, state.neighbor_distance, state.noise_stream,
           state.contact_labels, state.regions, state.force_samples);
+  archive(state.lineage.tags, state.lineage.next_tag, state.lineage.last_id, state.lineage.origin,
+          state.identity);
+  archive(state.on_host.positions, state.on_host.velocities, state.on_host.attributes);
 }
 
 bool has_particles(const ExactParticles& particles, std::size_t count) {
@@ -41,6 +43,15 @@ bool has_particles(const ExactParticles& particles, std::size_t count) {
          std::ranges::all_of(contacts.keys, [&](const Contacts::Key& key) { return key.ordinal < count; }) &&
          std::ranges::all_of(particles.moving,
                              [&](const auto& column) { return column.second.size() == count; });
+}
+
+bool has_tags(const Lineage& lineage, const System& system) {
+  if (lineage.origin == 0) return true;
+  const std::vector<std::uint32_t>& tags = lineage.tags;
+  if (lineage.last_id < system.ids.back()) return false;
+  if (tags.empty()) return lineage.next_tag == system.ids.size();
+  return tags.size() == system.ids.size() && tags.back() < lineage.next_tag &&
+         std::ranges::adjacent_find(tags, std::greater_equal()) == tags.end();
 }
 
 bool has_box(const ExactState& state, const Box& box) {
@@ -68,7 +79,7 @@ std::string encode(const ExactState& state) {
   return std::move(packer.bytes);
 }
 
-ExactState decode(std::string_view bytes, const System& system) {
+ExactState decode(std::string_view bytes) {
   Unpacker unpack(bytes);
   std::uint64_t version = 0;
   unpack(version);
@@ -79,17 +90,20 @@ ExactState decode(std::string_view bytes, const System& system) {
   }
   ExactState state;
   list_fields(state, unpack, version);
-  if (version == 1) state.state.spin_scale = state.state.thermostat_scale;
+  if (version == 1) state.state.nvt.spin_scale = state.state.nvt.scale;
   while (!unpack.at_end()) {
     Region& region = state.partition.regions.emplace_back();
     unpack(region.start, region.length);
   }
+  return state;
+}
+
+void check_state(const ExactState& state, const System& system) {
   const std::size_t count = system.ids.size();
-  if (!has_particles(state.particles, count) ||
+  if (!has_particles(state.particles, count) || !has_tags(state.lineage, system) ||
       std::ranges::any_of(state.regions, [&](const auto& set) { return set.second.size() != count; }))
     throw InputError("the engine's state in the snapshot is not for this number of particles");
   if (!has_box(state, system.box)) throw InputError("the engine's state in the snapshot is not for its box");
-  return state;
 }
 
 }  // namespace forcelink

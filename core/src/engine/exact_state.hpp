@@ -10,6 +10,13 @@
 
 namespace forcelink {
 
+/// Which of the values that a run changes are still as in the model's system, to the bit.
+struct OnHost {
+  bool positions = false, velocities = false, attributes = false;
+
+  [[nodiscard]] bool all() const { return positions && velocities && attributes; }
+};
+
 struct ExactState {
   /// It means something only to an engine with the same of these.
   struct Terms {
@@ -29,17 +36,23 @@ struct ExactState {
   Partition partition;  ///< it has no regions if one rank had all the particles
 
   // Version 1 had none of these.
-  double neighbor_distance = 0;  ///< as the engine found it at its start
+  double neighbor_distance = 0;  ///< see neighbor_distance()
   std::uint64_t noise_stream = 0;
+  Lineage lineage;  ///< its origin is 0 if it is not known
+  OnHost on_host;
+  std::uint64_t identity = 0;               ///< the identity_digest() of the snapshot's system
   std::vector<std::string> contact_labels;  ///< by interaction; see contact_label()
-  std::map<std::string, std::vector<std::uint8_t>>
-      regions;                                     ///< whether each particle is in each region's set
+  /// Whether each particle is in each region's set.
+  std::map<std::string, std::vector<std::uint8_t>> regions;
   std::vector<std::vector<double>> force_samples;  ///< by interaction; see sample_force()
 };
 
 std::string encode(const ExactState& state);
 
-/// Throws an InputError unless these are the bytes of a state with that system's particles and box.
-ExactState decode(std::string_view bytes, const System& system);
+/// Throws an InputError unless these are the bytes of a state.
+ExactState decode(std::string_view bytes);
+
+/// Throws an InputError unless it has that system's particles and box.
+void check_state(const ExactState& state, const System& system);
 
 }  // namespace forcelink

@@ -6,30 +6,34 @@
 
 namespace forcelink {
 
-Observables observables_from(const Tally& tally, const Model& model, const Box& box,
+Observables observables_from(const Tally& tally, const Clock& clock, const Box& box,
                              const IntegratorPlan& integrator) {
-  const UnitFactors units = factors_of(model.system->units);
-  std::array<double, 6> motion{};
-  std::copy_n(tally.sums + Tally::motion, motion.size(), motion.begin());
-  const auto trace = [&] { return motion[0] + motion[1] + motion[2] + tally.sums[Tally::rotation]; };
-  const double twice_kinetic = trace();
-  if (integrator.conserves_momentum) {  // the drift of the whole is then neither heat nor pressure
-    const double* p = tally.sums + Tally::momentum;
-    const std::array products = {p[0] * p[0], p[1] * p[1], p[2] * p[2],
-                                 p[0] * p[1], p[0] * p[2], p[1] * p[2]};
-    for (std::size_t k = 0; k < motion.size(); ++k)
-      motion[k] -= products[k] * units.inertia / integrator.total_mass;
-  }
-  const double freedoms = integrator.freedoms;
-  Observables now{.step = model.clock.step,
-                  .time = model.clock.now().time,
-                  .temperature = freedoms > 0 ? std::max(trace(), 0.0) / (freedoms * units.boltzmann) : 0,
-                  .kinetic_energy = twice_kinetic / 2,
-                  .rotational_energy = tally.sums[Tally::rotation] / 2,
-                  .potential_energy = tally.sums[Tally::potential],
-                  .volume = box.volume()};
+  const StepFacts& facts = integrator.facts;
+  const UnitFactors& units = facts.units;
+  const auto components = [](const SymmetricTensor& tensor) {
+    const auto& [diagonal, others] = tensor;
+    return std::array{diagonal.x, diagonal.y, diagonal.z, others.x, others.y, others.z};
+  };
+  const auto twice_kinetic = [&](const std::array<double, 6>& motion) {
+    return motion[0] + motion[1] + motion[2] + tally.twice_rotational_energy;
+  };
+
+  SymmetricTensor thermal = tally.motion;
+  if (integrator.variant.conserves_momentum)  // the drift of the whole is then neither heat nor pressure
+    thermal.add_product(tally.momentum, tally.momentum * (-units.inertia / facts.total_mass));
+  const std::array<double, 6> motion = components(thermal);
+
+  Observables now{
+      .step = clock.step,
+      .time = clock.now().time,
+      .temperature =
+          facts.freedoms > 0 ? std::max(twice_kinetic(motion), 0.0) / (facts.freedoms * units.boltzmann) : 0,
+      .kinetic_energy = twice_kinetic(components(tally.motion)) / 2,
+      .rotational_energy = tally.twice_rotational_energy / 2,
+      .potential_energy = tally.potential_energy,
+      .volume = box.volume(),
+      .virial = components(tally.virial)};
   for (std::size_t k = 0; k < now.virial.size(); ++k) {
-    now.virial[k] = tally.sums[Tally::virial + k];
     now.pressure_tensor[k] = (motion[k] + now.virial[k]) / now.volume * units.pressure;
   }
   now.pressure = (now.pressure_tensor[0] + now.pressure_tensor[1] + now.pressure_tensor[2]) / box.dimensions;
@@ -52,12 +56,17 @@ System state_from(const std::shared_ptr<const System>& start, const Box& box, co
   return system;
 }
 
-System starting_state(const Model& model) {
-  System system = *model.system;
-  for (std::size_t i = 0; i < system.ids.size(); ++i) {
-    if (model.clock.method == Method::fire || is_in_any(model.frozen, i)) system.velocities[i] = {};
-  }
-  return system;
+std::future<System> starting_state(std::shared_ptr<const System> slice, const Model& model) {
+  std::vector<bool> is_at_rest(slice->ids.size(), traits_of(model.clock.method).is_minimizer);
+  for (std::size_t i = 0; !model.frozen.empty() && i < is_at_rest.size(); ++i)
+    is_at_rest[i] = is_at_rest[i] || is_in_any(model.frozen, i);
+  return std::async(std::launch::deferred, [slice = std::move(slice), is_at_rest = std::move(is_at_rest)] {
+    System system = *slice;
+    for (std::size_t i = 0; i < is_at_rest.size(); ++i) {
+      if (is_at_rest[i]) system.velocities[i] = {};
+    }
+    return system;
+  });
 }
 
 }  // namespace forcelink

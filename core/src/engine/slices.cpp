@@ -1,6 +1,7 @@
 #include "engine/slices.hpp"
 
 #include "parallel/wire.hpp"
+#include "system/arrays.hpp"
 
 namespace forcelink {
 namespace {
@@ -14,9 +15,7 @@ void zip_arrays(Attributes& a, Attributes& b, const auto& visit) {
 }
 
 void zip_arrays(System& a, System& b, const auto& visit) {
-  const auto each = [&](auto... array) { (visit(a.*array, b.*array), ...); };
-  each(&System::positions, &System::velocities, &System::ids, &System::masses, &System::charges,
-       &System::types, &System::images, &System::molecules);
+  for_each_particle_array([&](auto array) { visit(a.*array, b.*array); });
   zip_arrays(a.attributes, b.attributes, visit);
 }
 
@@ -89,6 +88,32 @@ ExactState scatter(ExactState whole, const Slicing& share) {
                         [&](ExactState& slice, std::uint32_t first, std::uint32_t end) {
                           append_contacts(slice.particles.contacts = {}, contacts, first, end, 0);
                         });
+}
+
+std::vector<bool> scatter(std::vector<bool> whole, const Slicing& share) {
+  return scatter_arrays(std::move(whole), share, nothing_more);
+}
+
+Contacts scatter(const Contacts& whole, const Slicing& share) {
+  const auto all = wire::decoded<Contacts>(share.from_first(wire::encoded(whole)));
+  Contacts own;
+  append_contacts(own, all, share.first_ordinal(),
+                  share.are_several() ? share.first_ordinal_of(share.index() + 1) : absent, 0);
+  return own;
+}
+
+Contacts gather(const Contacts& slice, const Slicing& share) {
+  const std::vector<std::string> slices = share.to_first(wire::encoded(slice));
+  Contacts whole;
+  for (int rank = 0; rank < std::ssize(slices); ++rank) {
+    const auto more = wire::decoded<Contacts>(slices[rank]);
+    for (std::size_t k = 0; k < more.keys.size(); ++k) {
+      Contacts::Key key = more.keys[k];
+      key.ordinal += share.first_ordinal_of(rank);
+      whole.append(key, more.history(k));
+    }
+  }
+  return whole;
 }
 
 System gather(System slice, const Slicing& share) {

@@ -12,8 +12,11 @@ namespace forcelink {
 /// Every array of the whole must be filled.
 System scatter(System whole, const Slicing& share);
 ExactState scatter(ExactState whole, const Slicing& share);
+std::vector<bool> scatter(std::vector<bool> whole, const Slicing& share);
+Contacts scatter(const Contacts& whole, const Slicing& share);
 
 System gather(System slice, const Slicing& share);
+Contacts gather(const Contacts& slice, const Slicing& share);
 ExactState gather(ExactState slice, const Slicing& share);
 std::vector<Vector> gather(std::vector<Vector> slice, const Slicing& share);
 std::vector<bool> gather(std::vector<bool> slice, const Slicing& share);

@@ -122,9 +122,12 @@ class GsdWriter final : public FrameWriter {
       add_types(gsd_kinds[kind], groups.types, groups.type_names);
       add_static<std::uint32_t>(fmt::format("{}/group", gsd_kinds[kind]), groups.members);
     });
-    if (system.ids.front() != 1 || std::cmp_not_equal(system.ids.back(), system.ids.size()))
+    // A frame that lacks these takes them from the first.
+    if (system.ids.front() != 1 || std::cmp_not_equal(system.ids.back(), system.ids.size()) ||
+        output_.first_frame_has("forcelink/id"))
       add_static<std::int64_t>("forcelink/id", system.ids);
-    if (std::ranges::any_of(system.molecules, [](std::int64_t m) { return m != 0; }))
+    if (std::ranges::any_of(system.molecules, [](std::int64_t m) { return m != 0; }) ||
+        output_.first_frame_has("forcelink/molecule"))
       add_static<std::int64_t>("forcelink/molecule", system.molecules);
     const std::vector<gsd::AttributeChunk> attributes = gsd::attribute_chunks(system, view.attributes());
     attribute_floats_.resize(attributes.size());

@@ -121,7 +121,7 @@ Fragment::Values Fragment::evaluate(Device& device, Precision precision, bool at
   Engine engine(model, device);
   engine.advance(model.clock.dt > 0 ? steps : 0);
   const Measurement found = engine.measure({.readings = true});
-  Values values{.energy = found.tally.sums[Tally::potential]};
+  Values values{.energy = found.tally.potential_energy};
   for (const Reading& reading : found.readings.get()) {
     values.positions.push_back(reading.position);
     values.forces.push_back(reading.force);

@@ -77,7 +77,7 @@ void note_idle_pairs(const Model& model, const ForcePlan& plan, std::vector<std:
   std::vector<std::uint8_t> has_class(types * classes);
   std::vector<std::uint64_t> counts(types);
   for (std::size_t i = 0; i < system.types.size(); ++i) {
-    has_class[system.types[i] * classes + plan.classes[i]] = 1;
+    has_class[system.types[i] * classes + plan.class_of(i)] = 1;
     ++counts[system.types[i]];
   }
   has_class = model.share.max(has_class);
@@ -221,7 +221,7 @@ std::vector<std::string> warnings_about_ranges(const Model& model, const ForcePl
         bool has_left = false;
         for (std::size_t i = 0; i < values.size(); ++i)
           has_left |=
-              term.own_cells[plan.classes[i]] == cell && (values[i] < range.low || values[i] > range.high);
+              term.own_cells[plan.class_of(i)] == cell && (values[i] < range.low || values[i] > range.high);
         if (model.share.any(has_left))
           warnings.push_back(
               fmt::format("step {}: {}: {}", model.clock.step, term.force->title(), range.text));

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "physics/region.hpp"
+
 namespace forcelink {
 
 void Contacts::append(const Key& key, std::span<const double> values) {
@@ -13,6 +15,15 @@ void Contacts::append(const Key& key, std::span<const double> values) {
   keys.push_back(key);
   histories.insert(histories.end(), values.begin(), values.end());
   histories.resize(keys.size() * history_size);
+}
+
+void Contacts::renumber(std::span<const std::uint32_t> new_ordinals) {
+  Contacts kept{history_size};
+  for (std::size_t k = 0; k < keys.size(); ++k) {
+    if (const std::uint32_t ordinal = new_ordinals[keys[k].ordinal]; ordinal != absent)
+      kept.append({ordinal, keys[k].partner, keys[k].interaction}, history(k));
+  }
+  *this = std::move(kept);
 }
 
 void Contacts::forget(std::size_t interaction, bool removed) {

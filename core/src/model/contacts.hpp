@@ -11,7 +11,7 @@ namespace forcelink {
 struct Contacts {
   struct Key {
     std::uint32_t ordinal;  ///< counted from the slice's first
-    std::uint32_t partner;  ///< an ordinal, or the_wall
+    std::uint32_t partner;  ///< a tag, or the_wall
     std::uint32_t interaction;
   };
 
@@ -25,6 +25,9 @@ struct Contacts {
 
   /// Shorter histories are padded with zeros.
   void append(const Key& key, std::span<const double> values);
+
+  /// After a removal; see Change::new_ordinals.
+  void renumber(std::span<const std::uint32_t> new_ordinals);
 
   /// Drops those of an interaction. If it is `removed`, those of later ones move up.
   void forget(std::size_t interaction, bool removed);

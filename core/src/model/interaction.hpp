@@ -28,6 +28,8 @@ struct Interaction {
   std::string target;        ///< in words: between "1" and "all"
   SetPointer first, second;  ///< the same set twice for a field or a wall, and null if it is bonded
   std::vector<std::size_t> group_types;  ///< if it is bonded; those of impropers follow those of dihedrals
+  Bonded groups = Bonded::bonds;         ///< likewise
+  std::string group_type_name;           ///< likewise; it may be "all"
   Surface surface{};
   bool one_way = false;  ///< whether `second` feels nothing
   Cutoff cutoff;         ///< of a pair force or a wall, as it was given

@@ -25,8 +25,9 @@ void check_per_type(const std::string& name, const PerType& parameter, const Sys
 
 std::vector<Interaction::Part> parts_of(const Interaction& interaction,
                                         const std::set<std::uint32_t>& first_types,
-                                        const std::set<std::uint32_t>& second_types, const System& system,
+                                        const std::set<std::uint32_t>& second_types, const Model& model,
                                         Sets& sets) {
+  const System& system = *model.system;
   std::map<std::string, const PerType*> mixed;
   for (const auto& [name, value] : interaction.params) {
     if (const auto* per_type = std::get_if<PerType>(&value.content)) mixed[name] = per_type;
@@ -46,7 +47,7 @@ std::vector<Interaction::Part> parts_of(const Interaction& interaction,
         throw ArgumentError("per_type",
                             fmt::format("the type {} has no value for {}", quote(type_name), quote(name)));
     }
-    return type_sets[type] = sets.find(type_name, system, "per_type");
+    return type_sets[type] = sets.find(type_name, system, model.share, "per_type");
   };
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
   if (const std::size_t most = std::max(first_types.size(), second_types.size()); most > max_classes)

@@ -4,14 +4,14 @@
 #include <set>
 #include <vector>
 
-#include "model/interaction.hpp"
+#include "model/model.hpp"
 
 namespace forcelink {
 
 /// One part for each pair of the types that meet, if any parameter depends on them; otherwise one part.
 std::vector<Interaction::Part> parts_of(const Interaction& interaction,
                                         const std::set<std::uint32_t>& first_types,
-                                        const std::set<std::uint32_t>& second_types, const System& system,
+                                        const std::set<std::uint32_t>& second_types, const Model& model,
                                         Sets& sets);
 
 }  // namespace forcelink

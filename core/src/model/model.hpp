@@ -6,10 +6,10 @@
 #include <optional>
 #include <vector>
 
+#include "integrators/methods.hpp"
 #include "model/contacts.hpp"
 #include "model/interaction.hpp"
 #include "parallel/communicator.hpp"
-#include "physics/bath.hpp"
 
 namespace forcelink {
 
@@ -18,8 +18,8 @@ namespace forcelink {
 struct Clock {
   std::uint64_t step = 0;
   double dt = 0;
-  Method method = Method::verlet;
-  /// When the engine was last given particles. Their velocities did not lag then.
+  Method method = Method::nve;
+  /// When the velocities were last at the time of the positions: at the start, or at a change.
   std::uint64_t start_step = 0;
   double start_time = 0;
 
@@ -27,8 +27,9 @@ struct Clock {
     const std::uint64_t elapsed = step + steps - start_step;
     // The fractional parts of the multiples of the golden ratio are the most evenly spread sequence.
     const float dither = static_cast<float>((step + steps + 1) * 0x9E3779B97F4A7C15 >> 40) * 0x1p-24F;
-    if (method == Method::fire) return {step + steps, start_time, dt, 0, 0, 0, dither};
-    const bool lags = elapsed > 0 && method != Method::brownian;
+    const MethodTraits traits = traits_of(method);
+    if (traits.is_minimizer) return {step + steps, start_time, dt, 0, 0, 0, dither};
+    const bool lags = elapsed > 0 && traits.has_inertia;
     return {step + steps,
             start_time + static_cast<double>(elapsed) * dt,
             dt,
@@ -46,17 +47,38 @@ struct Clock {
   }
 };
 
+/// What tells particles apart when others come and go. It is of all slices.
+struct Lineage {
+  std::vector<std::uint32_t> tags;  ///< by ordinal; empty while each tag is the ordinal
+  std::uint32_t next_tag = 0;
+  std::int64_t last_id = 0;  ///< the highest that any particle has had
+  std::uint64_t origin = 0;  ///< a digest of the particles before any edit
+
+  [[nodiscard]] std::uint32_t tag_of(std::uint32_t ordinal) const {
+    return tags.empty() ? ordinal : tags[ordinal];
+  }
+};
+
+struct External {
+  ExternalForce force;
+  Momentum momentum;
+};
+using ExternalForces = std::vector<std::shared_ptr<const External>>;
+
 /// All that decides a trajectory, as the caller gave it.
 struct Model {
-  std::shared_ptr<const System> system;  ///< this rank's slice, as it was at the clock's start
+  /// This rank's slice. While an engine lives, that has the box and the values that a run changes.
+  std::shared_ptr<const System> system;
+  Lineage lineage;
   Slicing share;
   Precision precision = Precision::mixed;
   std::vector<Interaction> interactions;
+  ExternalForces external_forces;
   std::optional<Exclusions> exclusions;  ///< empty until the caller has chosen
   Integrator integrator;
   std::vector<SetPointer> frozen, unthermostatted;
   std::array<std::optional<Ramp>, 3> box_ramps;
-  Triple<double> strain_rate{};  ///< of the piston, at the clock's start
+  Triple<double> strain_rate{};  ///< of the barostat, for the next engine
   Contacts contacts;             ///< likewise
   std::uint64_t seed = 1, noise_stream = 0;
   std::optional<double> skin;
@@ -64,6 +86,9 @@ struct Model {
 
   [[nodiscard]] std::uint64_t noise_seed() const { return seed ^ noise_stream; }
 
+  [[nodiscard]] bool moves_box() const {
+    return traits_of(clock.method).has_barostat || box_ramps[0] || box_ramps[1] || box_ramps[2];
+  }
   /// Of all slices.
   [[nodiscard]] std::uint64_t particle_count() const { return share.particle_count(system->ids.size()); }
 };

@@ -76,7 +76,7 @@ void check_kind(const Force& force, Scope scope) {
 }
 
 /// All but a field multiply two of them.
-void check_charges(const System& system, Scope scope, Precision precision) {
+void check_charges_fit(const System& system, Scope scope, Precision precision) {
   for (std::size_t i = 0; i < system.ids.size(); ++i) {
     const double q = system.charges[i];
     if (!fits(scope == Scope::field ? q : q * q, precision))
@@ -86,21 +86,17 @@ void check_charges(const System& system, Scope scope, Precision precision) {
 }
 
 /// With no set, all that there are.
-std::set<std::uint32_t> types_in(const SetPointer& set, const Model& model) {
-  const System& system = *model.system;
-  std::vector<std::uint8_t> is_present(system.type_names.size());
-  for (std::size_t i = 0; i < system.types.size(); ++i) {
-    if (!set || set->members[i]) is_present[system.types[i]] = 1;
-  }
-  is_present = model.share.max(is_present);
+std::set<std::uint32_t> types_in(const SetPointer& set, const Model& model, Sets& sets) {
+  const std::vector<std::uint8_t>& has_type =
+      (set ? set : sets.find("all", *model.system, model.share, "set"))->has_type;
   std::set<std::uint32_t> types;
-  for (std::uint32_t type = 0; type < is_present.size(); ++type) {
-    if (is_present[type] != 0) types.insert(type);
+  for (std::uint32_t type = 0; type < has_type.size(); ++type) {
+    if (has_type[type] != 0) types.insert(type);
   }
   return types;
 }
 
-void note_types(Interaction& interaction, const Model& model) {
+void note_types(Interaction& interaction, const Model& model, Sets& sets) {
   const auto types =
       std::make_shared<const TypeNames>(TypeNames{model.system->type_names, model.system->elements});
   // One copy serves all interactions, of which there may be one for each pair of types.
@@ -108,7 +104,7 @@ void note_types(Interaction& interaction, const Model& model) {
   interaction.types = earlier && *earlier == *types ? earlier : types;
   interaction.meets_type = {0};
   for (const SetPointer& set : {interaction.first, interaction.second}) {
-    for (const std::uint32_t type : types_in(set, model)) {
+    for (const std::uint32_t type : types_in(set, model, sets)) {
       if (type >= interaction.meets_type.size()) interaction.meets_type.resize(type + 1);
       interaction.meets_type[type] = 1;
     }
@@ -159,8 +155,11 @@ Interaction on_groups(Bonded groups, const std::string& type, const System& syst
                                            join_names(names)));
     std::vector<std::size_t> types(type == "all" ? names.size() : 1);
     std::iota(types.begin(), types.end(), first_type + (type == "all" ? 0 : found));
-    return Interaction{
-        .scope = scope, .target = fmt::format("on the {} {}", key, quote(type)), .group_types = types};
+    return Interaction{.scope = scope,
+                       .target = fmt::format("on the {} {}", key, quote(type)),
+                       .group_types = types,
+                       .groups = groups,
+                       .group_type_name = type};
   };
   if (groups == Bonded::bonds) return of(system.bonds, "bonds", Scope::bond, 0);
   if (groups == Bonded::angles) return of(system.angles, "angles", Scope::angle, 0);
@@ -175,25 +174,21 @@ forcelink_kind formula_kind(Scope scope) {
   return scope == Scope::dihedral ? FORCELINK_KIND_DIHEDRAL : FORCELINK_KIND_PAIR;
 }
 
-void complete(Interaction& interaction, const Model& model, const Box& box, Sets& sets) {
+void complete(Interaction& interaction, const Model& model, Sets& sets) {
   const System& system = *model.system;
   check_kind(*interaction.force, interaction.scope);
   if (reach_of(interaction.cutoff) != Reach::unlimited && interaction.cutoff.distance)
     check_positive("cutoff", *interaction.cutoff.distance);
+  if (interaction.is_bonded())
+    interaction.group_types = on_groups(interaction.groups, interaction.group_type_name, system).group_types;
   interaction.units = system.units;
-  interaction.dimensions = box.dimensions;
-  note_types(interaction, model);
+  interaction.dimensions = system.box.dimensions;
+  note_types(interaction, model, sets);
   keep_inputs(interaction);
-  interaction.parts = parts_of(interaction, types_in(interaction.first, model),
-                               types_in(interaction.second, model), system, sets);
+  interaction.parts = parts_of(interaction, types_in(interaction.first, model, sets),
+                               types_in(interaction.second, model, sets), model, sets);
   const Clock& clock = model.clock;
   interaction = interaction.prepared(model.precision, clock.dt, clock.step);
-  const Cutoff* checked = nullptr;  // a check may visit every particle, and most parts have the same cutoff
-  for (const Interaction::Part& part : interaction.parts) {
-    if (!interaction.has_cutoff() || (checked != nullptr && *checked == part.cutoff)) continue;
-    check_cutoff(interaction, part, model, box);
-    checked = &part.cutoff;
-  }
   // What a force refuses of a ramp, it is likely to refuse at an end, or at once for not being a whole
   // number.
   std::set<std::uint64_t> trials;
@@ -205,8 +200,17 @@ void complete(Interaction& interaction, const Model& model, const Box& box, Sets
                             {}, cutoff_of, cutoff_of))
       throw ArgumentError("params", "a ramp cannot change a force's cutoff");
   }
+}
+
+void check_against_particles(const Interaction& interaction, const Model& model, const Box& box) {
+  const Cutoff* checked = nullptr;  // a check may visit every particle, and most parts have the same cutoff
+  for (const Interaction::Part& part : interaction.parts) {
+    if (!interaction.has_cutoff() || (checked != nullptr && *checked == part.cutoff)) continue;
+    check_cutoff(interaction, part, model, box);
+    checked = &part.cutoff;
+  }
   if ((interaction.force->needs() & need_charge) != 0)
-    check_charges(*model.system, interaction.scope, model.precision);
+    check_charges_fit(*model.system, interaction.scope, model.precision);
 }
 
 }  // namespace forcelink

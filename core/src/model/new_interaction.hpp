@@ -19,6 +19,11 @@ Interaction on_groups(Bonded groups, const std::string& type, const System& syst
 forcelink_kind formula_kind(Scope scope);
 
 /// Makes the parts and potentials of an interaction that has its force and parameters.
-void complete(Interaction& interaction, const Model& model, const Box& box, Sets& sets);
+/// It is called again when the types in its sets change.
+void complete(Interaction& interaction, const Model& model, Sets& sets);
+
+/// Whether the cutoffs of a complete interaction suit the box and the particles, and the charges its
+/// precision. It may visit every particle.
+void check_against_particles(const Interaction& interaction, const Model& model, const Box& box);
 
 }  // namespace forcelink

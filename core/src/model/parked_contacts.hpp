@@ -21,6 +21,10 @@ class ParkedContacts {
   /// sets. The next step drops any that it does not meet.
   void give_to(Contacts& contacts, std::size_t interaction, const std::string& label);
 
+  void renumber(std::span<const std::uint32_t> new_ordinals) {
+    for (Parked& parked : parked_) parked.contacts.renumber(new_ordinals);
+  }
+
   void clear() { parked_.clear(); }
 
  private:

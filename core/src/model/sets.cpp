@@ -14,7 +14,7 @@ bool is_type(const std::string& name, const System& system) {
   return std::ranges::find(system.type_names, name) != system.type_names.end();
 }
 
-std::vector<bool> select(const OfTypes& types, const System& system) {
+std::vector<bool> members_of(const OfTypes& types, const System& system) {
   const auto& known = system.type_names;
   std::vector<bool> chosen(known.size());
   for (const std::string& name : types.names) {
@@ -30,7 +30,7 @@ std::vector<bool> select(const OfTypes& types, const System& system) {
   return members;
 }
 
-std::vector<bool> select(const WithIds& list, const System& system) {
+std::vector<bool> members_of(const WithIds& list, const System& system) {
   std::vector<bool> members(system.ids.size());
   for (const std::int64_t id : list.ids) {
     const auto found = std::ranges::lower_bound(system.ids, id);
@@ -48,7 +48,7 @@ void require_ids(const WithIds& list, const System& system, const Communicator& 
     throw ArgumentError("ids", fmt::format("no particle has the id {}", list.ids[missing - exists.begin()]));
 }
 
-std::vector<bool> select(const InRegion& region, const System& system) {
+std::vector<bool> members_of(const InRegion& region, const System& system) {
   std::vector<bool> members(system.ids.size(), true);
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const double min = region.min[axis];
@@ -66,22 +66,48 @@ std::vector<bool> select(const InRegion& region, const System& system) {
 
 }  // namespace
 
+std::vector<bool> select(const std::optional<Selection>& selection, const System& system) {
+  if (!selection) return std::vector(system.ids.size(), true);  // NOLINT(modernize-return-braced-init-list)
+  return std::visit([&](const auto& rule) { return members_of(rule, system); }, *selection);
+}
+
+bool ParticleSet::takes(const System& system, std::size_t i) const {
+  if (!selection) return true;
+  const auto* const types = std::get_if<OfTypes>(&*selection);
+  return types != nullptr && std::ranges::count(types->names, system.type_names[system.types[i]]) > 0;
+}
+
+std::vector<std::uint8_t> ParticleSet::types_of_members(const System& system,
+                                                        const Communicator& ranks) const {
+  std::vector<std::uint8_t> found(system.type_names.size());
+  for (std::size_t i = 0; i < members.size(); ++i) {
+    if (members[i]) found[system.types[i]] = 1;
+  }
+  return ranks.max(found);
+}
+
+SetPointer Sets::insert(const std::string& name, std::optional<Selection> selection, const System& system,
+                        const Communicator& ranks) {
+  ParticleSet set{name, select(selection, system), std::move(selection)};
+  set.has_type = set.types_of_members(system, ranks);
+  return sets_[name] = std::make_shared<ParticleSet>(std::move(set));
+}
+
 const ParticleSet& Sets::add(const std::string& name, const Selection& selection, const System& system,
                              const Communicator& ranks) {
   if (name == "all" || is_type(name, system) || sets_.contains(name)) {
     throw InputError(fmt::format("there is a set or a type called {} already", quote(name)));
   }
   if (const auto* const list = std::get_if<WithIds>(&selection)) require_ids(*list, system, ranks);
-  auto members = std::visit([&](const auto& rule) { return select(rule, system); }, selection);
-  return *(sets_[name] = std::make_shared<ParticleSet>(ParticleSet{name, std::move(members)}));
+  return *insert(name, selection, system, ranks);
 }
 
-SetPointer Sets::find(const std::string& name, const System& system, const std::string& argument) {
+SetPointer Sets::find(const std::string& name, const System& system, const Communicator& ranks,
+                      const std::string& argument) {
   if (const auto found = sets_.find(name); found != sets_.end()) return found->second;
-  if (name == "all" || is_type(name, system)) {
-    const OfTypes types{name == "all" ? system.type_names : std::vector{name}};
-    return sets_[name] = std::make_shared<ParticleSet>(ParticleSet{name, select(types, system)});
-  }
+  if (name == "all") return insert(name, {}, system, ranks);
+  if (is_type(name, system)) return insert(name, OfTypes{{name}}, system, ranks);
+
   std::vector<std::string> names = {"all"};
   for (const auto& [known, set] : sets_) {
     if (known != "all" && !is_type(known, system)) names.push_back(known);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,15 @@ inline constexpr std::size_t max_classes = 1024;
 
 struct ParticleSet {
   std::string name;
-  std::vector<bool> members;  ///< of this rank's slice
+  std::vector<bool> members;           ///< of this rank's slice
+  std::optional<Selection> selection;  ///< none for "all"
+  std::vector<std::uint8_t> has_type;  ///< by type: whether a member, in any slice, is of it
+
+  /// Whether a new particle joins. Only sets of types and "all" take any.
+  [[nodiscard]] bool takes(const System& system, std::size_t i) const;
+  [[nodiscard]] bool is_region() const { return selection && std::holds_alternative<InRegion>(*selection); }
+  [[nodiscard]] std::vector<std::uint8_t> types_of_members(const System& system,
+                                                           const Communicator& ranks) const;
 };
 
 using SetPointer = std::shared_ptr<const ParticleSet>;
@@ -26,6 +35,9 @@ using SetPointer = std::shared_ptr<const ParticleSet>;
 inline bool is_in_any(const std::vector<SetPointer>& sets, std::size_t particle) {
   return std::ranges::any_of(sets, [&](const SetPointer& set) { return set->members[particle]; });
 }
+
+/// The members that a selection has among these particles; with none, all.
+std::vector<bool> select(const std::optional<Selection>& selection, const System& system);
 
 /// The sets of a system, by name.
 class Sets {
@@ -35,11 +47,18 @@ class Sets {
                          const Communicator& ranks);
 
   /// Throws an ArgumentError for `argument` if there is no such set.
-  SetPointer find(const std::string& name, const System& system, const std::string& argument);
+  SetPointer find(const std::string& name, const System& system, const Communicator& ranks,
+                  const std::string& argument);
+
+  /// An edit changes their members in place, since interactions point to them.
+  [[nodiscard]] const std::map<std::string, std::shared_ptr<ParticleSet>>& all() const { return sets_; }
 
  private:
+  SetPointer insert(const std::string& name, std::optional<Selection> selection, const System& system,
+                    const Communicator& ranks);
+
   /// "all" and the types join when they are first asked for.
-  std::map<std::string, SetPointer> sets_;
+  std::map<std::string, std::shared_ptr<ParticleSet>> sets_;
 };
 
 }  // namespace forcelink

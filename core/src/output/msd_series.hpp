@@ -12,7 +12,8 @@
 
 namespace forcelink {
 
-/// The mean squared displacement of a run, for each set.
+/// The mean squared displacement of a run, for each set. It is of the particles that were in the set when it
+/// began, for as long as they are there.
 class MsdSeries {
  public:
   MsdSeries(MsdConfig config, Simulation& simulation);
@@ -23,7 +24,7 @@ class MsdSeries {
   /// The step at which it began, if it has.
   [[nodiscard]] std::optional<std::uint64_t> origin() const { return origin_; }
 
-  void begin(const System& frame, const Observables& now, Drift drift);
+  void begin(Simulation& simulation, const System& frame, const Observables& now, Drift drift);
 
   [[nodiscard]] Drift drift() const { return drift_; }
 
@@ -31,7 +32,11 @@ class MsdSeries {
   /// so.
   void set_drift(Drift drift, const System& frame);
 
-  /// Returns the frame's row.
+  /// Goes on with the particles of these ids. The centre of mass has jumped, so its motion since the last row
+  /// is kept, until set_drift() says otherwise.
+  void follow_particles(const std::vector<std::int64_t>& ids);
+
+  /// Returns the frame's row. A set that has lost all its particles has NaN.
   std::vector<double> add(const System& frame, const Observables& now);
 
   /// With later rows thinned out, as suits a logarithmic axis.
@@ -40,17 +45,25 @@ class MsdSeries {
   /// Only once it has begun. restore() throws an InputError if the bytes are of another config. Unless the
   /// config names a stage, it keeps the one that it began in.
   [[nodiscard]] std::string saved() const;
-  void restore(const std::string& bytes);
+  void restore(const std::string& bytes, Simulation& simulation);
 
  private:
+  struct Cohort {
+    std::vector<std::int64_t> ids;
+    std::vector<bool> members;
+    MeanSquaredDisplacement::State origin;
+  };
+
   [[nodiscard]] std::string settings() const;
+  void take_members(Simulation& simulation, const std::vector<std::int64_t>& ids);
+  void rebase(Drift drift, const Vector& center);
 
   MsdConfig config_;
-  std::vector<std::vector<bool>> members_;
+  std::vector<Cohort> cohorts_;  ///< by set
+  Vector last_center_{};         ///< of mass, at the last row
   std::optional<std::uint64_t> origin_;
   double origin_time_ = 0;
   Drift drift_ = Drift::kept;
-  std::vector<MeanSquaredDisplacement> displacements_;
   std::vector<Report::Msd> curves_;
 };
 

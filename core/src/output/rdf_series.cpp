@@ -33,13 +33,34 @@ void RdfSeries::begin(const Simulation& simulation) {
   make_distributions();
 }
 
+bool RdfSeries::has_pairs(std::size_t pair) const {
+  const std::vector<bool>& first = members_[2 * pair];
+  const std::vector<bool>& second = members_[2 * pair + 1];
+  return std::ranges::count(first, true) * std::ranges::count(second, true) > (first == second ? 1 : 0);
+}
+
+/// Any that there are keep their sums.
 void RdfSeries::make_distributions() {
-  for (std::size_t k = 0; k < members_.size(); k += 2)
-    distributions_.emplace_back(members_[k], members_[k + 1], range_, config_.bins);
+  const std::vector<RadialDistribution> earlier = std::exchange(distributions_, {});
+  const std::vector<bool> idle = {true, true};
+  for (std::size_t pair = 0; pair < config_.pairs.size(); ++pair) {
+    const bool is_idle = !has_pairs(pair);
+    distributions_.emplace_back(is_idle ? idle : members_[2 * pair], is_idle ? idle : members_[2 * pair + 1],
+                                range_, config_.bins);
+    if (!earlier.empty()) distributions_.back().restore(earlier[pair].state());
+  }
+}
+
+void RdfSeries::follow_particles(Simulation& simulation) {
+  for (std::size_t k = 0; k < members_.size(); ++k)
+    members_[k] = simulation.members(config_.pairs[k / 2][k % 2]);
+  if (origin_) make_distributions();
 }
 
 void RdfSeries::add(const System& frame) {
-  for (RadialDistribution& distribution : distributions_) distribution.add(frame);
+  for (std::size_t pair = 0; pair < distributions_.size(); ++pair) {
+    if (has_pairs(pair)) distributions_[pair].add(frame);
+  }
 }
 
 std::vector<Report::Rdf> RdfSeries::curves() const {
@@ -57,15 +78,15 @@ std::string RdfSeries::csv() const {
     for (const char* const prefix : {"g_", "neighbors_"}) columns.push_back(prefix + pair[0] + '_' + pair[1]);
   }
   std::vector<std::vector<double>> rows;
-  const std::vector<Report::Rdf> all = curves();
-  for (std::size_t k = 0; k < all.size(); ++k) {
-    for (std::size_t index = 0; index < all[k].bins.size(); ++index) {
-      const RadialBin& bin = all[k].bins[index];
-      if (index == rows.size()) rows.emplace_back(columns.size())[0] = bin.r;
-      rows[index][2 * k + 1] = bin.g;
-      rows[index][2 * k + 2] = bin.neighbors;
+  for (std::size_t k = 0; k < distributions_.size(); ++k) {
+    const std::vector<RadialBin> bins = distributions_[k].result();
+    for (std::size_t index = 0; index < bins.size(); ++index) {
+      if (index == rows.size()) rows.emplace_back(columns.size())[0] = bins[index].r;
+      rows[index][2 * k + 1] = bins[index].g;
+      rows[index][2 * k + 2] = bins[index].neighbors;
     }
   }
+
   std::string text = csv_line(columns);
   for (const std::vector<double>& row : rows) text += csv_line(row);
   return text;

@@ -24,6 +24,9 @@ class RdfSeries {
 
   /// The default range comes from the simulation's present box.
   void begin(const Simulation& simulation);
+  /// Takes the members that the sets have now. A pair of sets with no pair of particles takes no frames.
+  void follow_particles(Simulation& simulation);
+
   void add(const System& frame);
 
   /// Empty before the first frame.
@@ -37,6 +40,7 @@ class RdfSeries {
 
  private:
   void make_distributions();
+  [[nodiscard]] bool has_pairs(std::size_t pair) const;
   [[nodiscard]] std::string settings() const;
 
   RdfConfig config_;

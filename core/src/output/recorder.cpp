@@ -37,7 +37,10 @@ void end_with(History& history, const Observables& now) {
 
 Recorder::Recorder(const OutputConfig& config, std::size_t stage_count, Simulation& simulation,
                    Energies energies, const Sections* saved)
-    : config_(&config), simulation_(&simulation), energies_(std::move(energies)) {
+    : config_(&config),
+      simulation_(&simulation),
+      energies_(std::move(energies)),
+      revision_(simulation.revision()) {
   if (config.log) cadences_[log] = {config.log->every};
   if (config.trajectory) cadences_[trajectory] = {config.trajectory->every};
   if (config.checkpoint) cadences_[checkpoint] = {config.checkpoint->every};
@@ -60,7 +63,7 @@ void Recorder::restore(const Sections& saved) {
   if (saved.contains("result_row")) result_step_ = recorded_step_;
   if (rdf_ && saved.contains(rdf_section())) about("rdf", [&] { rdf_->restore(saved.at(rdf_section())); });
   rdf_is_written_ = saved.contains("rdf");
-  if (msd_ && saved.contains("msd")) about("msd", [&] { msd_->restore(saved.at("msd")); });
+  if (msd_ && saved.contains("msd")) about("msd", [&] { msd_->restore(saved.at("msd"), *simulation_); });
   if (config_->report && saved.contains("report")) {
     for (Unpacker unpack(saved.at("report")); !unpack.at_end();) {
       History& stage = histories_.emplace_back();
@@ -104,6 +107,7 @@ void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uin
     return std::max(least, expected_steps / samples);
   };
   wait();
+  follow_particles();
   if (config_->report) {
     cadences_[history] = {pace(History::max_rows / 2, 10), first_step};
     histories_.resize(stage + 1);
@@ -117,7 +121,7 @@ void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uin
     if (!msd_->origin()) {
       const System frame = simulation_->state();
       const Observables now = simulation_->observe();
-      msd_->begin(frame, now, drift());
+      msd_->begin(*simulation_, frame, now, drift());
       files_->write_msd(msd_->add(frame, now));
     }
     cadences_[msd] = {msd_->config().every, *msd_->origin()};
@@ -128,7 +132,15 @@ void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uin
 /// Where momentum is not conserved, the centre of mass diffuses or is driven, and that is part of the result.
 Drift Recorder::drift() const { return simulation_->conserves_momentum() ? Drift::removed : Drift::kept; }
 
+void Recorder::follow_particles() {
+  if (std::exchange(revision_, simulation_->revision()) == simulation_->revision()) return;
+  wait();
+  if (rdf_) rdf_->follow_particles(*simulation_);
+  if (msd_ && msd_->origin()) msd_->follow_particles(simulation_->state().ids);
+}
+
 void Recorder::follow_settings() {
+  follow_particles();
   if (!msd_ || !msd_->origin() || msd_->drift() == drift()) return;
   wait();
   msd_->set_drift(drift(), simulation_->state());
@@ -150,7 +162,7 @@ std::uint64_t Recorder::steps_to_next() const {
 bool Recorder::record() {
   writer_.throw_if_failed();
   const std::uint64_t step = simulation_->step();
-  if (std::exchange(recorded_step_, step) == step) return false;
+  if (recorded_step_ == step) return false;
 
   Parts due{};
   for (std::size_t part = 0; part < part_count; ++part) {
@@ -160,6 +172,7 @@ bool Recorder::record() {
     due[part] = cadence && cadence->is_due(step) && (has_first || step > cadence->origin);
   }
   write(due);
+  recorded_step_ = step;  // only now, so that a run which goes on after a failed force has this step too
   return due[checkpoint];
 }
 

@@ -40,7 +40,7 @@ class Recorder {
   void enter_stage(std::size_t stage, std::uint64_t first_step, std::uint64_t expected_steps);
   void leave_stage();
 
-  /// Follows any change of the simulation's settings within a stage.
+  /// Follows any change of the simulation's settings or particles within a stage.
   void follow_settings();
 
   /// To the next step at which anything is due.
@@ -91,6 +91,7 @@ class Recorder {
   void write(const Parts& due);
   [[nodiscard]] Drift drift() const;
   void write_frame(const System& frame, const Observables& now);
+  void follow_particles();
   void add_sections(Sections& sections) const;
   [[nodiscard]] std::string rdf_section() const;
 
@@ -100,6 +101,7 @@ class Recorder {
   std::array<std::optional<Cadence>, part_count> cadences_;
   std::optional<std::uint64_t> recorded_step_, result_step_;
   std::set<std::string> expected_attributes_;
+  std::uint64_t revision_;
   bool rdf_is_written_ = false;
 
   // The writer's, while it has tasks.

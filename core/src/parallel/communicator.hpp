@@ -7,9 +7,17 @@
 #include <string>
 #include <vector>
 
+#include <forcelink/error.hpp>
+
 #include "parallel/transport.hpp"
 
 namespace forcelink {
+
+/// Every rank throws it at the same point, so they can all go on.
+class SharedRefusal : public InputError {
+ public:
+  using InputError::InputError;
+};
 
 /// The ranks that share one simulation; by default, just this one. All must make the same calls in the
 /// same order, but for send() and receive(). Results are combined in order of rank, so they repeat bit

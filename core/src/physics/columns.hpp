@@ -17,6 +17,8 @@ struct ColumnLayout {
   uint32_t sorted_labels, labels;
   uint32_t history_size;  ///< the largest of any force
 
+  bool operator==(const ColumnLayout&) const = default;
+
   [[nodiscard]] FORCELINK_SHARED constexpr bool rotates() const { return rotation != Rotation::none; }
   [[nodiscard]] FORCELINK_SHARED constexpr uint32_t moving() const {
     return integrated + (rotation == Rotation::orientation ? 7 : rotates() ? 3 : 0);

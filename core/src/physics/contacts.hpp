@@ -1,6 +1,6 @@
 // The histories of the contacts of one particle.
 //
-// They name their partners by ordinal, so sorting and rebuilding leave them as they are. A step
+// They name their partners by tag, so sorts and edits leave them as they are. A step
 // reads one copy and writes another, which then holds only the contacts that it met.
 #pragma once
 

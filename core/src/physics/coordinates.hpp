@@ -107,7 +107,8 @@ template <class Real> struct Frame {
 
 /// The arrays that change only when particles are sorted.
 template <class Real> struct Labels {
-  uint32_t* ordinals;  ///< each particle's place in the order of ids
+  uint32_t* ordinals;  ///< each particle's place in the order of ids, which a removal changes
+  uint32_t* tags;      ///< never change, and are never used twice: noise and contacts go by them
   Real* charges;
   ReferencePosition* references;
   Columns<Real> columns;
@@ -118,8 +119,8 @@ template <class Real> struct Particles {
   Frame<Real> frame;
   Labels<Real> labels;
 
-  Triple<int32_t>*
-      images;  ///< of the reference positions, by slot; so a step need not look out for the boundary
+  /// Of the reference positions, by slot. So a step need not look out for the boundary.
+  Triple<int32_t>* images;
   const uint64_t* contact_starts;  ///< by slot, and one more
   ColumnLayout layout;
   bool is_distributed;  ///< and other ranks have the rest. All rows of contacts are then of one size.
@@ -153,6 +154,7 @@ template <class Real> struct Particles {
     if constexpr (sizeof(Real) == 4) frame.other_bits[to] = source.frame.other_bits[from];
     frame.motions[to] = source.frame.motions[from];
     labels.ordinals[to] = ordinal;
+    labels.tags[to] = source.labels.tags[from];
     labels.charges[to] = source.labels.charges[from];
     labels.references[to] = reference;
     frame.columns.copy(layout.moving(), to, source.frame.columns, from);

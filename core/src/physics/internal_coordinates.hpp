@@ -4,29 +4,12 @@
 // another's.
 #pragma once
 
+#include "physics/groups.hpp"
 #include "physics/wiring.hpp"
 
 namespace forcelink {
 
-/// What an interaction acts on.
-enum class Scope { pair, field, wall, bond, angle, dihedral };
-
-/// The size of a scope's bonded groups; 0 if it has none.
-FORCELINK_SHARED constexpr int member_count(Scope scope) {
-  return scope == Scope::bond ? 2 : scope == Scope::angle ? 3 : scope == Scope::dihedral ? 4 : 0;
-}
-
-FORCELINK_SHARED constexpr bool is_bonded(Scope scope) { return member_count(scope) > 0; }
-
-/// How many particles each count a share of the energy of a pair, a wall or a bonded group.
-FORCELINK_SHARED constexpr int sharers_of(Scope scope) {
-  return scope == Scope::pair ? 2 : scope == Scope::wall ? 1 : member_count(scope);
-}
-
-/// What a potential of one coordinate gives. `force` is over r for a distance, and -dU/d(angle) for an angle.
-template <class Real> struct PotentialValue { Real energy, force; };
-
-/// How one particle stands to a potential.
+/// The distance or angle that a potential depends on, and how it changes with one particle's position.
 template <class Real> struct InternalCoordinate {
   Real value;              ///< the potential's first input: a squared distance, or an angle
   Triple<Real> direction;  ///< times the potential's force, it is the force on the particle
@@ -35,34 +18,9 @@ template <class Real> struct InternalCoordinate {
   uint32_t other;  ///< the other particle of a pair or a bond, or the_wall
 };
 
-/// The smooth end of a pair potential.
-template <class Real> struct SwitchingFunction {
-  Real start, inverse_width;  ///< the latter is 0 where there is none
-
-  /// Multiplies the energy by 1 - 10 x^3 + 15 x^4 - 6 x^5, which has two continuous derivatives.
-  [[nodiscard]] FORCELINK_SHARED PotentialValue<Real> operator()(const PotentialValue<Real>& value,
-                                                                 Real r_squared) const {
-    const Real r = root(r_squared);
-    const Real x = (r > start ? r - start : 0) * inverse_width;
-    const Real rest = 1 - x;
-    const Real factor = rest * rest * rest * (1 + x * (3 + 6 * x));
-    const Real fall = 30 * x * x * rest * rest * inverse_width;
-    return {value.energy * factor, value.force * factor + (x > 0 ? value.energy * fall / r : 0)};
-  }
-};
-
 template <class Real>
 FORCELINK_SHARED InternalCoordinate<Real> pair_coordinate(const Triple<Real>& separation, uint32_t other) {
   return {dot(separation, separation), separation, separation * Real(0.5), other};
-}
-
-/// The force on the particle, from a potential's `force` or else its vector. A direction that is NaN shows in
-/// either.
-template <class Real>
-FORCELINK_SHARED Triple<Real> push_of(Scope scope, const InternalCoordinate<Real>& coordinate, Real force,
-                                      bool gives_vector, const Triple<Real>& vector) {
-  if (!gives_vector) return coordinate.direction * force;
-  return scope == Scope::pair ? vector : vector + coordinate.direction * Real(0);
 }
 
 /// A wall.
@@ -164,15 +122,6 @@ FORCELINK_SHARED InternalCoordinate<Real> dihedral_coordinate(const Triple<Real>
   if (place != 0) coordinate.lever = place == 1 ? Triple<Real>{} : place == 2 ? b : b + c;
   return coordinate;
 }
-
-/// A particle's part in a group of `size` is `size` words: the other members in their order, and a tag.
-struct GroupWord {
-  uint32_t word;
-
-  static FORCELINK_SHARED uint32_t of(uint32_t cell, uint32_t place) { return cell << 2 | place; }
-  [[nodiscard]] FORCELINK_SHARED uint32_t cell() const { return word >> 2; }
-  [[nodiscard]] FORCELINK_SHARED uint32_t place() const { return word & 3; }
-};
 
 /// A bond that went on stretching would silently turn to another image.
 FORCELINK_SHARED bool spans_half_the_box(const Fraction& separation) {

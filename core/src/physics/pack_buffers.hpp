@@ -53,7 +53,7 @@ class Record {
 #endif
   }
 
-  Array arrays_[10] = {};
+  Array arrays_[12] = {};
   uint32_t count_ = 0, size_ = 0;
 };
 

@@ -44,10 +44,10 @@ FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
 /// Stands for the other particle, where that is a wall: it is at rest, and has a charge of 1.
 inline constexpr uint32_t the_wall = ~0U;
 
-/// The ordinal of the other particle, or the_wall.
+/// The tag of the other particle, or the_wall.
 template <class Real>
 FORCELINK_SHARED uint32_t partner_of(const Particles<Real>& particles, uint32_t j, bool is_wall) {
-  return is_wall ? the_wall : particles.labels.ordinals[j];
+  return is_wall ? the_wall : particles.labels.tags[j];
 }
 
 template <bool maybe_wall = false, class Inputs, class Real>
@@ -67,9 +67,9 @@ FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<
     in[FORCELINK_PAIR_CHARGE_J] = is_wall ? 1 : particles.labels.charges[j];
   }
   if (needs & need_noise) {
-    in[FORCELINK_PAIR_NOISE] = pair_noise<Real>(noise_key, now.step, particles.labels.ordinals[i],
-                                                partner_of(particles, j, is_wall)) *
-                               Real(now.motion);
+    in[FORCELINK_PAIR_NOISE] =
+        pair_noise<Real>(noise_key, now.step, particles.labels.tags[i], partner_of(particles, j, is_wall)) *
+        Real(now.motion);
   }
 }
 

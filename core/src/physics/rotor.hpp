@@ -26,7 +26,7 @@ class Rotor {
       w_ = columns(layout.orientation(), i);
       v_ = columns.vector(layout.orientation() + 1, i);
       const double scale = 1 / sqrt(w_ * w_ + dot(v_, v_));
-      // Rounding a new length would turn a particle at rest by a little at every step.
+      // Rounding a new length would rotate a particle at rest by a little at every step.
       if (sizeof(Real) == 4 && fabs(scale - 1) < 0x1p-22) stored_length_ = 1 / scale;
       w_ *= scale;
       v_ = v_ * scale;
@@ -40,7 +40,7 @@ class Rotor {
   }
 
   Triple<double> inertia;
-  Triple<double> inverse_inertia{};  ///< 0 about an axis that it cannot turn about
+  Triple<double> inverse_inertia{};  ///< 0 about an axis that it cannot rotate about
   Triple<double> spin{};
 
   template <class Real>
@@ -70,7 +70,7 @@ class Rotor {
   [[nodiscard]] FORCELINK_SHARED double twice_energy() const { return dot(spin * spin, inertia); }
 
   /// By the length of `angle`, about its direction. The angular momentum stays as it is in the box's axes.
-  FORCELINK_SHARED void turn(const Triple<double>& angle) {
+  FORCELINK_SHARED void rotate(const Triple<double>& angle) {
     if (!has_orientation_) return;
     const double size = norm(angle);
     const double w = cos(size / 2);
@@ -81,13 +81,13 @@ class Rotor {
     spin = rotated(-w, v, spin * inertia) * inverse_inertia;
   }
 
-  /// With no torque. Turns about one axis at a time are exact, and in this order they are symplectic and of
-  /// second order: Dullweber, Leimkuhler and McLachlan, J. Chem. Phys. 107, 5840 (1997).
+  /// With no torque. Rotations about one axis at a time are exact, and in this order they are symplectic and
+  /// of second order: Dullweber, Leimkuhler and McLachlan, J. Chem. Phys. 107, 5840 (1997).
   FORCELINK_SHARED void coast(double duration) {
-    if (keeps_axis_) return turn(spin * duration);
+    if (keeps_axis_) return rotate(spin * duration);
     for (int k = 0; k < 5; ++k) {
       const Triple<double> axis{k % 4 == 0 ? 0.5 : 0, k % 2 == 1 ? 0.5 : 0, k == 2 ? 1.0 : 0};
-      turn(spin * axis * duration);
+      rotate(spin * axis * duration);
     }
   }
 

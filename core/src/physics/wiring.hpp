@@ -67,7 +67,7 @@ FORCELINK_SHARED Real listed_input(const Wire& wire, const Party<Real>& party,
       return party.history != nullptr ? party.history[wire.index].value : 0;
     default:
       return component(normal_noise<Real>(party.noise_key + 1 + wire.index / 3, now.step,
-                                          particles.labels.ordinals[party.i]),
+                                          particles.labels.tags[party.i]),
                        wire.index % 3) *
              Real(now.motion);
   }

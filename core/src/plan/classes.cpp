@@ -124,9 +124,30 @@ Classes classify(const Model& model) {
       const double grade = sizes[i] > 0 ? std::log(largest / sizes[i]) / std::log(size_ratio) : INFINITY;
       return static_cast<std::size_t>(std::min(grade, static_cast<double>(grades - 1)));
     };
+    classes.are_graded_by_size = true;
     splits.push_back({nullptr, grades, split(classes, model.share, grades, grade_of)});
   }
   note_sets(classes, splits);
+  classes.sizes.resize(classes.count);
+  for (const std::uint32_t of_class : classes.of_particle) ++classes.sizes[of_class];
+  classes.sizes = model.share.sum(classes.sizes);
+  return classes;
+}
+
+std::optional<Classes> classify_added(const Classes& earlier, const Model& model) {
+  if (earlier.are_graded_by_size) return {};
+  Classes classes{
+      .count = earlier.count, .sizes = earlier.sizes, .in_set = earlier.in_set, .of_set = earlier.of_set};
+  classes.of_particle.reserve(model.system->ids.size());
+  classes.of_particle.assign(earlier.of_particle.begin(), earlier.of_particle.end());
+  for (std::size_t i = earlier.of_particle.size(); i < model.system->ids.size(); ++i) {
+    std::uint32_t found = 0;
+    const auto differs = [&](const auto& entry) { return entry.second[found] != entry.first->members[i]; };
+    while (found < classes.count && std::ranges::any_of(classes.in_set, differs)) ++found;
+    if (found == classes.count) return {};
+    classes.of_particle.push_back(found);
+    ++classes.sizes[found];
+  }
   return classes;
 }
 

@@ -1,8 +1,10 @@
-// Sorts particles into the classes that ForcePlan describes.
+// Sorts particles into classes. A class is all the particles that are in the same ones of the sets that the
+// model names, and of about the same size where a cutoff follows their size.
 #pragma once
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "model/model.hpp"
@@ -13,6 +15,8 @@ namespace forcelink {
 struct Classes {
   std::vector<std::uint32_t> of_particle;  ///< in this rank's slice
   std::size_t count = 1;
+  std::vector<std::size_t> sizes;  ///< by class, in all slices
+  bool are_graded_by_size = false;
   std::map<const ParticleSet*, std::vector<bool>> in_set;  ///< by class, for each set that the model names
   std::map<const ParticleSet*, std::vector<std::size_t>> of_set;  ///< the same as lists of classes
 
@@ -22,5 +26,9 @@ struct Classes {
 };
 
 Classes classify(const Model& model);
+
+/// The same as classify(), for a model on one rank that has gained particles at the end since `earlier`.
+/// Empty unless their sets alone show them to be of the classes that there are.
+std::optional<Classes> classify_added(const Classes& earlier, const Model& model);
 
 }  // namespace forcelink

@@ -1,6 +1,7 @@
 // Gives each attribute that the forces use a column, and wires the forces to them.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,15 @@ struct ColumnPlan {
   std::vector<std::string> written;         ///< by sums and updates
   std::vector<std::size_t> early_terms;     ///< those with a sum or an update, in the order that they run
 
+  /// Whether a run changes this attribute.
+  [[nodiscard]] bool changes(const std::string& name) const {
+    return std::ranges::count(moving, name) + std::ranges::count(written, name) > 0;
+  }
+  /// Whether arrays that were filled for the other serve for this.
+  [[nodiscard]] bool is_stored_like(const ColumnPlan& other) const {
+    return layout == other.layout && moving == other.moving && labels == other.labels &&
+           written == other.written;
+  }
   /// Whether a run changes any attribute.
   [[nodiscard]] bool has_changes() const { return layout.rotates() || !written.empty(); }
 };

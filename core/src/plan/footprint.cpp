@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "physics/tally.hpp"
-#include "storage/particle_arrays.hpp"
+#include "storage/exact_particles.hpp"
 #include "system/box.hpp"
 
 namespace forcelink {
@@ -12,7 +12,7 @@ namespace {
 
 /// One particle's share of a ParticleArrays.
 double array_bytes(Precision precision) {
-  constexpr std::size_t in_any = sizeof(ReferencePosition) + sizeof(std::uint32_t);
+  constexpr std::size_t in_any = sizeof(ReferencePosition) + 2 * sizeof(std::uint32_t);
   if (precision == Precision::full)
     return in_any + sizeof(PackedPosition<double>) + sizeof(Motion<double>) + sizeof(double);
   return in_any + sizeof(PackedPosition<float>) + sizeof(Triple<std::uint32_t>) + sizeof(Motion<float>) +
@@ -35,7 +35,7 @@ Footprint Footprint::of(const ForcePlan& plan, const Geometry& geometry) {
   const Box& box = geometry.box;
   // Along an open axis, the box says nothing of the density.
   if (periodic_axes(box.periodic, box.dimensions) < box.dimensions) return found;
-  const std::vector<std::size_t>& sizes = plan.class_sizes;
+  const std::vector<std::size_t>& sizes = plan.classes->sizes;
   for (std::size_t cell = 0; cell < plan.cutoffs.size(); ++cell) {
     if (plan.cutoffs[cell] == 0) continue;
     const double pairs =
@@ -62,7 +62,7 @@ Footprint Footprint::of_crowd(const ForcePlan& plan, const Model& model) {
     // pairs.
     double cubes = 1;
     for (const double length : extent) cubes *= std::floor(length * std::sqrt(3.0) / cutoff) + 1;
-    const auto size = static_cast<double>(plan.class_sizes[c]);
+    const auto size = static_cast<double>(plan.classes->sizes[c]);
     found.neighbors += size / count * std::max(size / cubes - 1, 0.0);
   }
   return found;

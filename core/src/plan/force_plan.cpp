@@ -171,29 +171,33 @@ std::int32_t own_cell(const Term& term, std::size_t of_class, std::size_t class_
 
 }  // namespace
 
-ForcePlan::ForcePlan(const Model& model) : particle_count(model.particle_count()), dt_(model.clock.dt) {
-  Classes all = classify(model);
-  classes = std::move(all.of_particle);
-  class_count = static_cast<std::uint32_t>(all.count);
+ForcePlan::ForcePlan(const Model& model) : ForcePlan(model, nullptr, nullptr) {}
+
+ForcePlan::ForcePlan(const Model& model, std::shared_ptr<const Classes> known_classes,
+                     std::shared_ptr<const GroupTable> known_groups)
+    : particle_count(model.particle_count()),
+      classes(known_classes ? std::move(known_classes) : std::make_shared<Classes>(classify(model))),
+      class_count(static_cast<std::uint32_t>(classes->count)),
+      groups(known_groups ? std::move(known_groups) : std::make_shared<GroupTable>(model)),
+      external_forces(model.external_forces),
+      dt_(model.clock.dt) {
   for (std::size_t c = 0; c < class_count; ++c) {
-    const auto holds = [&](const SetPointer& set) { return all.is_in(set, c); };
+    const auto holds = [&](const SetPointer& set) { return classes->is_in(set, c); };
     roles.push_back(std::ranges::any_of(model.frozen, holds)            ? Role::frozen
                     : std::ranges::any_of(model.unthermostatted, holds) ? Role::unthermostatted
                                                                         : Role::thermostatted);
   }
-  class_sizes.resize(class_count);
-  for (const std::uint32_t of_class : classes) ++class_sizes[of_class];
-  class_sizes = model.share.sum(class_sizes);
   has_one_way_ = std::ranges::any_of(model.interactions, &Interaction::one_way);
-  add_terms(model, all);
+  add_terms(model);
   columns = plan_columns(model, terms);
   find_cutoffs(model);
-  add_links(model);
+  if (!exclusions().empty() && std::ranges::count(terms, Reach::unlimited, &Term::reach) > 0)
+    throw InputError("a force with no cutoff acts on every pair, so nothing can be excluded");
 }
 
-void ForcePlan::add_terms(const Model& model, const Classes& all) {
+void ForcePlan::add_terms(const Model& model) {
   std::map<std::size_t, std::shared_ptr<const Interaction>> copies;
-  for (Draft& draft : draft_terms(model, all)) {
+  for (Draft& draft : draft_terms(model, *classes)) {
     std::vector<Origin> origins;
     Term& term = terms.emplace_back(fill_tables(std::move(draft), model, origins));
     for (std::size_t c = 0; !is_bonded(term.scope) && c < class_count; ++c)
@@ -209,21 +213,6 @@ void ForcePlan::add_terms(const Model& model, const Classes& all) {
                                                             term.precision, dt_, model.clock.step);
       term.is_ramped = true;
     }
-  }
-}
-
-void ForcePlan::add_links(const Model& model) {
-  if (has(Scope::pair)) links[0] = link_exclusions(model);
-  if (!links[0].empty() && std::ranges::count(terms, Reach::unlimited, &Term::reach) > 0)
-    throw InputError("a force with no cutoff acts on every pair, so nothing can be excluded");
-  for (const Scope scope : {Scope::bond, Scope::angle, Scope::dihedral}) {
-    if (!has(scope)) continue;
-    std::vector<bool> used(group_type_count(*model.system, scope));
-    for (const Interaction& interaction : model.interactions) {
-      if (interaction.scope != scope) continue;
-      for (const std::size_t type : interaction.group_types) used[type] = true;
-    }
-    links.at(member_count(scope) - 1) = link_groups(model, scope, used);
   }
 }
 
@@ -264,7 +253,7 @@ void ForcePlan::find_cutoffs(const Model& model) {
     std::vector<double> largest(class_count);
     const std::vector<double> sizes = is_known ? values_of(*model.system, term.scale) : std::vector<double>();
     for (std::size_t i = 0; i < sizes.size(); ++i)
-      largest[classes[i]] = std::max(largest[classes[i]], sizes[i]);
+      largest[class_of(i)] = std::max(largest[class_of(i)], sizes[i]);
     largest = model.share.max(largest);
     for (std::size_t cell = 0; cell < cutoffs.size(); ++cell) {
       const std::size_t place = term.place_of(cell);
@@ -286,17 +275,18 @@ void ForcePlan::choose_separations(Precision precision, double neighbor_distance
 }
 
 bool ForcePlan::conserves_momentum() const {
-  return !has_one_way_ && std::ranges::all_of(terms, [](const Term& term) {
-    const bool is_outside = term.scope == Scope::field || term.scope == Scope::wall;
-    const formula::Compiled* formula = term.force->formula();
-    const bool is_reciprocal = formula != nullptr ? formula->is_symmetric() : term.force->is_reciprocal();
-    return !term.wirings[FORCELINK_STAGE_FORCE].exists || (!is_outside && is_reciprocal);
-  });
+  const auto conserves = [](const auto& external) { return external->momentum == Momentum::conserved; };
+  return !has_one_way_ && std::ranges::all_of(external_forces, conserves) &&
+         std::ranges::all_of(terms, [](const Term& term) {
+           const bool is_outside = term.scope == Scope::field || term.scope == Scope::wall;
+           const formula::Compiled* formula = term.force->formula();
+           const bool is_reciprocal =
+               formula != nullptr ? formula->is_symmetric() : term.force->is_reciprocal();
+           return !term.wirings[FORCELINK_STAGE_FORCE].exists || (!is_outside && is_reciprocal);
+         });
 }
 
 bool ForcePlan::has(Scope scope) const { return std::ranges::count(terms, scope, &Term::scope) > 0; }
-
-bool ForcePlan::has_links() const { return !std::ranges::all_of(links, &GroupList::empty); }
 
 ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& clock) {
   System four{.ids = {1, 2, 3, 4},

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "model/model.hpp"
-#include "physics/integrator.hpp"
 #include "plan/classes.hpp"
 #include "plan/column_plan.hpp"
 #include "plan/group_table.hpp"
@@ -21,6 +20,9 @@ class ForcePlan {
  public:
   /// Throws an InputError if the interactions pass a limit.
   explicit ForcePlan(const Model& model);
+  /// The same, with what an earlier plan has worked out and is still right. Either may be null.
+  ForcePlan(const Model& model, std::shared_ptr<const Classes> known_classes,
+            std::shared_ptr<const GroupTable> known_groups);
 
   /// Brings the potentials to a step of their ramps. Returns whether any has changed. Throws an InputError if
   /// a force refuses its parameters there.
@@ -31,27 +33,25 @@ class ForcePlan {
   void choose_separations(Precision precision, double neighbor_distance);
 
   /// Whether any term needs a neighbour list.
-  [[nodiscard]] bool lists_pairs() const { return std::ranges::max(cutoffs) > 0; }
+  [[nodiscard]] bool lists_pairs() const { return longest_cutoff() > 0; }
+  [[nodiscard]] double longest_cutoff() const { return std::ranges::max(cutoffs); }
   [[nodiscard]] bool conserves_momentum() const;
 
   [[nodiscard]] bool has(Scope scope) const;
-  [[nodiscard]] const GroupList& links_of(Scope bonded) const { return links.at(member_count(bonded) - 1); }
-  [[nodiscard]] const GroupList& exclusions() const { return links[0]; }
-  [[nodiscard]] bool has_links() const;
+  [[nodiscard]] const GroupList& exclusions() const { return (*groups)[GroupKind::excluded_pair]; }
+  /// For particle i of this rank's slice.
+  [[nodiscard]] std::uint32_t class_of(std::size_t i) const { return classes->of_particle[i]; }
 
   std::uint64_t particle_count;  ///< of all slices
-
-  /// A class is all the particles that are in the same ones of the sets that the model names, and of
-  /// about the same size where a cutoff follows their size.
-  std::vector<std::uint32_t> classes;  ///< of each particle of this rank's slice
-  std::uint32_t class_count = 1;
-  std::vector<std::size_t> class_sizes;
+  std::shared_ptr<const Classes> classes;
+  std::uint32_t class_count;
   std::vector<double> cutoffs;    ///< for each ordered pair of classes, the longest that is finite, or 0
   bool fine_separations = false;  ///< neighbours' separations take all 64 bits
   ColumnPlan columns;
-  std::vector<Role> roles;         ///< by class
-  std::vector<Term> terms;         ///< in order of scope
-  std::array<GroupList, 4> links;  ///< in order of width
+  std::vector<Role> roles;  ///< by class
+  std::vector<Term> terms;  ///< in order of scope
+  std::shared_ptr<const GroupTable> groups;
+  ExternalForces external_forces;
 
  private:
   struct RampedPotential {
@@ -61,8 +61,7 @@ class ForcePlan {
     std::uint64_t step;  ///< that the potential is for
   };
 
-  void add_terms(const Model& model, const Classes& all);
-  void add_links(const Model& model);
+  void add_terms(const Model& model);
   void find_cutoffs(const Model& model);
 
   std::vector<RampedPotential> ramped_;

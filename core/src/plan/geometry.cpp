@@ -119,8 +119,9 @@ std::optional<std::string> fault_of_geometry(const Box& box, const Vector& room,
                      edge / cutoff, max_cutoffs_per_edge);
 }
 
-Geometry::Geometry(const Box& of_box, const Vector& of_room, const Wanted& wanted)
-    : box(of_box),
+Geometry::Geometry(const Box& of_box, const Vector& of_room, Wanted of_wanted)
+    : wanted(std::move(of_wanted)),
+      box(of_box),
       room(of_room),
       cell(with_room(box, room)),
       particle_count(std::accumulate(wanted.class_sizes.begin(), wanted.class_sizes.end(), 0.0)),
@@ -197,11 +198,11 @@ template <class Real> Metric<Real> Geometry::metric() const {
 }
 
 std::optional<Fraction> Geometry::to_fraction(const Vector& position, Triple<std::int32_t>& image) const {
-  const auto bits = [](double fraction, bool periodic, std::int32_t& rotates) {
+  const auto bits = [](double fraction, bool periodic, std::int32_t& crossed) {
     if (!periodic) return static_cast<std::uint64_t>(static_cast<std::int64_t>(fraction * 0x1p64));
     double whole = std::floor(fraction);
     if (fraction - whole == 1) fraction = whole += 1;  // a tiny negative fraction
-    rotates += static_cast<std::int32_t>(whole);
+    crossed += static_cast<std::int32_t>(whole);
     return static_cast<std::uint64_t>((fraction - whole) * 0x1p64);
   };
   const Vector f = in_edges(cell, position);

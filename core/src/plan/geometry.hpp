@@ -45,7 +45,7 @@ struct Geometry {
   };
 
   /// They must have passed fault_of_geometry().
-  Geometry(const Box& of_box, const Vector& of_room, const Wanted& wanted);
+  Geometry(const Box& of_box, const Vector& of_room, Wanted of_wanted);
 
   template <class Real> [[nodiscard]] Metric<Real> metric() const;
 
@@ -53,6 +53,7 @@ struct Geometry {
   [[nodiscard]] std::optional<Fraction> to_fraction(const Vector& position,
                                                     Triple<std::int32_t>& image) const;
 
+  Wanted wanted;
   Box box;
   Vector room;
   Box cell;  ///< what coordinates are fractions of: the box, with its open edges lengthened

@@ -23,57 +23,49 @@ void for_each_group(const System& system, Scope scope, const auto& visit) {
   walk(system.impropers, system.dihedrals.type_names.size());
 }
 
-void check_total(std::uint64_t links, const char* what) {
-  if (links > UINT32_MAX)
+void check_total(std::uint64_t entries, const char* what) {
+  if (entries > UINT32_MAX)
     throw InputError(fmt::format("there are too many {}: the limit is 2^32 members in all", what));
 }
 
-}  // namespace
-
-std::size_t group_type_count(const System& system, Scope scope) {
-  if (scope == Scope::bond) return system.bonds.type_names.size();
-  if (scope == Scope::angle) return system.angles.type_names.size();
-  return system.dihedrals.type_names.size() + system.impropers.type_names.size();
-}
-
-GroupList link_groups(const Model& model, Scope scope, const std::vector<bool>& used) {
+/// Leaves out the groups of the types that are not `used`.
+GroupList list_groups(const Model& model, Scope scope, const std::vector<bool>& used) {
   const System& system = *model.system;
-  GroupList table{static_cast<std::uint32_t>(member_count(scope)),
-                  std::vector<std::uint32_t>(model.particle_count() + 1)};
+  GroupList list{traits_of(group_kind(scope)), std::vector<std::uint32_t>(model.particle_count() + 1)};
   std::uint64_t total = 0;
   for_each_group(system, scope, [&](std::span<const std::uint32_t> members, std::uint32_t type) {
     if (!used[type]) return;
-    for (const std::uint32_t member : members) ++table.starts[member + 1];
+    for (const std::uint32_t member : members) ++list.starts[member + 1];
     total += members.size();
   });
   check_total(total, "bonded groups");
 
-  std::partial_sum(table.starts.begin(), table.starts.end(), table.starts.begin());
+  std::partial_sum(list.starts.begin(), list.starts.end(), list.starts.begin());
 
-  table.words.resize(total * table.width);
-  std::vector<std::uint32_t> next = table.starts;
+  list.words.resize(total * list.traits.width());
+  std::vector<std::uint32_t> next = list.starts;
   for_each_group(system, scope, [&](std::span<const std::uint32_t> members, std::uint32_t type) {
     for (std::uint32_t place = 0; used[type] && place < members.size(); ++place) {
-      std::uint32_t* word = &table.words[std::size_t{next[members[place]]++} * table.width];
+      std::uint32_t* word = &list.words[std::size_t{next[members[place]]++} * list.traits.width()];
       for (const std::uint32_t member : members) {
         if (member != members[place]) *word++ = member;
       }
       *word = GroupWord::of(type, place);
     }
   });
-  return table;
+  return list;
 }
 
-GroupList link_exclusions(const Model& model) {
+GroupList list_exclusions(const Model& model) {
   const System& system = *model.system;
   const Exclusions exclusions = model.exclusions.value_or(Exclusions());
   const std::array excluded = {exclusions.one_two, exclusions.one_three, exclusions.one_four};
   const std::size_t depth = excluded[2] ? 3 : excluded[1] ? 2 : excluded[0] ? 1 : 0;
-  if (depth == 0 || system.bonds.members.empty()) return {1};
-  const GroupList bonds = link_groups(model, Scope::bond, std::vector(system.bonds.type_names.size(), true));
+  if (depth == 0 || system.bonds.members.empty()) return {};
+  const GroupList bonds = list_groups(model, Scope::bond, std::vector(system.bonds.type_names.size(), true));
 
   // A breadth-first search from each particle meets every other first by the shortest path.
-  GroupList table{1, {0}};
+  GroupList list{traits_of(GroupKind::excluded_pair), {0}};
   std::vector<std::uint32_t> last_met_from(model.particle_count(), UINT32_MAX);
   std::vector<std::uint32_t> met;
   for (std::uint32_t ordinal = 0; ordinal < model.particle_count(); ++ordinal) {
@@ -81,11 +73,11 @@ GroupList link_exclusions(const Model& model) {
     last_met_from[ordinal] = ordinal;
     for (std::size_t level = 0, next = 0; level < depth; ++level) {
       for (const std::size_t end = met.size(); next < end; ++next) {
-        const std::span<const std::uint32_t> links = bonds.of(met[next]);
-        for (std::size_t k = 0; k < links.size(); k += bonds.width) {
-          if (std::exchange(last_met_from[links[k]], ordinal) == ordinal) continue;
-          met.push_back(links[k]);
-          if (excluded.at(level)) table.words.push_back(links[k]);
+        const std::span<const std::uint32_t> entries = bonds.of(met[next]);
+        for (std::size_t k = 0; k < entries.size(); k += bonds.traits.width()) {
+          if (std::exchange(last_met_from[entries[k]], ordinal) == ordinal) continue;
+          met.push_back(entries[k]);
+          if (excluded.at(level)) list.words.push_back(entries[k]);
         }
       }
     }
@@ -96,10 +88,36 @@ GroupList link_exclusions(const Model& model) {
                       i < system.ids.size() ? fmt::format("particle {}", system.ids[i]) : "a particle", depth,
                       met.size() - 1, max_exclusions_of_a_particle));
     }
-    check_total(table.words.size(), "exclusions");
-    table.starts.push_back(static_cast<std::uint32_t>(table.words.size()));
+    check_total(list.words.size(), "exclusions");
+    list.starts.push_back(static_cast<std::uint32_t>(list.words.size()));
   }
-  return table;
+  return list;
+}
+
+}  // namespace
+
+std::size_t group_type_count(const System& system, Scope scope) {
+  if (scope == Scope::bond) return system.bonds.type_names.size();
+  if (scope == Scope::angle) return system.angles.type_names.size();
+  return system.dihedrals.type_names.size() + system.impropers.type_names.size();
+}
+
+GroupTable::GroupTable(const Model& model) {
+  const auto acts_in = [&](Scope scope) {
+    return std::ranges::any_of(model.interactions, [&](const Interaction& interaction) {
+      return interaction.scope == scope && !interaction.parts.empty();
+    });
+  };
+  if (acts_in(Scope::pair)) lists[std::size_t(GroupKind::excluded_pair)] = list_exclusions(model);
+  for (const Scope scope : {Scope::bond, Scope::angle, Scope::dihedral}) {
+    if (!acts_in(scope)) continue;
+    std::vector<bool> used(group_type_count(*model.system, scope));
+    for (const Interaction& interaction : model.interactions) {
+      if (interaction.scope != scope) continue;
+      for (const std::size_t type : interaction.group_types) used[type] = true;
+    }
+    lists.at(std::size_t(group_kind(scope))) = list_groups(model, scope, used);
+  }
 }
 
 }  // namespace forcelink

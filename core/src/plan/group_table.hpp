@@ -1,49 +1,55 @@
-// Bonded groups and exclusions, as lists for each particle.
+// Bonded groups and excluded pairs, as lists for each particle.
+
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
 
 #include "model/model.hpp"
-#include "physics/internal_coordinates.hpp"
+#include "physics/groups.hpp"
 
 namespace forcelink {
 
 inline constexpr std::size_t max_exclusions_of_a_particle = 4096;
 
-/// For each particle of all slices, by ordinal, the links that GroupWord describes. They name other particles
-/// by ordinal.
+/// The groups of one kind. Each particle of all slices has an entry for each group that it is in, which
+/// GroupTraits describes. Particles go by ordinal.
 struct GroupList {
-  std::uint32_t width = 0;  ///< words in a link. An exclusion is one, with no tag.
-  /// In links; one more than there are particles, or none if nothing reads the table.
-  std::vector<std::uint32_t> starts;
+  GroupTraits traits{};
+  std::vector<std::uint32_t> starts;  ///< in entries; one more than there are particles, unless it is empty
   std::vector<std::uint32_t> words;
 
   [[nodiscard]] bool empty() const { return words.empty(); }
 
   [[nodiscard]] std::span<const std::uint32_t> of(std::uint32_t ordinal) const {
-    return {words.data() + std::size_t{starts[ordinal]} * width,
-            std::size_t{starts[ordinal + 1] - starts[ordinal]} * width};
+    if (empty()) return {};
+    return {words.data() + std::size_t{starts[ordinal]} * traits.width(),
+            std::size_t{starts[ordinal + 1] - starts[ordinal]} * traits.width()};
   }
 
-  /// Calls visit(ordinal) for each that a particle's links name.
+  /// Calls visit(ordinal) for each other member of a particle's groups.
   void for_each_partner(std::uint32_t ordinal, const auto& visit) const {
-    if (empty()) return;
     const std::span<const std::uint32_t> own = of(ordinal);
     for (std::size_t k = 0; k < own.size(); ++k) {
-      if (width == 1 || (k + 1) % width != 0) visit(own[k]);
+      if (k % traits.width() < traits.partners()) visit(own[k]);
     }
   }
 };
 
-/// How many types of group a bonded scope has. A link's cell is its group's type.
+/// The groups that matter to a model's forces.
+struct GroupTable {
+  /// Throws an InputError if they pass a limit.
+  explicit GroupTable(const Model& model);
+
+  const GroupList& operator[](GroupKind kind) const { return lists.at(std::size_t(kind)); }
+  [[nodiscard]] bool empty() const { return std::ranges::all_of(lists, &GroupList::empty); }
+
+  std::array<GroupList, group_kinds> lists;
+};
+
+/// How many types of group a bonded scope has. A group's cell in a Term is its type.
 std::size_t group_type_count(const System& system, Scope scope);
-
-/// Leaves out the groups of the types that are not `used`.
-GroupList link_groups(const Model& model, Scope scope, const std::vector<bool>& used);
-
-/// Throws an InputError if they pass a limit.
-GroupList link_exclusions(const Model& model);
 
 }  // namespace forcelink

@@ -11,31 +11,26 @@ void check_integrator(const Integrator& integrator, const Box& box, Precision pr
 /// Likewise.
 void check_box_ramps(const std::array<std::optional<Ramp>, 3>& lengths, const Box& box, Precision precision);
 
-Method method_of(const Integrator& integrator);
+inline Method method_of(const Integrator& integrator) { return static_cast<Method>(integrator.index()); }
 
 /// Turns a model's integrator and ramps into the StepParameters of each step.
 class IntegratorPlan {
  public:
-  /// Throws an InputError if the model's settings do not go together. The model must outlive it.
-  IntegratorPlan(const Model& model, const ForcePlan& plan, double neighbor_distance);
+  /// Throws an InputError if the model's settings do not go together.
+  IntegratorPlan(const Model& model, const ForcePlan& plan, double neighbor_distance, double total_mass);
 
   [[nodiscard]] StepParameters parameters(std::uint64_t step, const Geometry& geometry) const;
 
   StepVariant variant{};
-  double freedoms = 0;  ///< of the particles that can move
-  bool conserves_momentum = false;
-  double total_mass = 0;
+  StepFacts facts{};  ///< but for those of the step and the geometry
 
  private:
-  void set_thermostat(StepParameters& parameters, double tau, std::uint64_t step) const;
-  void set_piston(StepParameters& parameters, const Npt& npt, std::uint64_t step) const;
+  void count_freedoms(const Model& model, const ForcePlan& plan);
 
-  const Model& model_;
-  UnitFactors units_;
-  PressureByAxes pressures_;
-  double thermal_freedoms_ = 0, spin_freedoms_ = 0;  ///< of the thermostatted particles
-  double least_piston_mass_ = 0, longest_cutoff_;
-  std::uint64_t particle_key_, thermostat_key_, piston_key_, spin_key_;
+  Integrator settings_;
+  std::array<std::optional<Ramp>, 3> box_ramps_;
+  double longest_cutoff_;
+  std::uint64_t particle_key_;
 };
 
 }  // namespace forcelink

@@ -22,7 +22,7 @@ class Levels {
   /// That of the level with the most particles.
   [[nodiscard]] double typical_cutoff() const;
 
-  /// For one domain. All but `reference position_to_range` and `table`.
+  /// For one domain. All but `reference_to_range` and `table`.
   [[nodiscard]] Grids grids(const Box& box, const RangeFor& range_for, const Division& division) const;
 
   [[nodiscard]] std::vector<float> table(const RangeFor& range_for) const;

@@ -226,6 +226,35 @@ void Job::set_force(std::size_t interaction, std::string_view entry) {
   impl_->note_change(fmt::format("set_force {}", interaction), document);
 }
 
+void Job::set_params(std::size_t interaction, std::string_view params) {
+  const nlohmann::json document = parse_json(params, "params");
+  const Place place("params");
+  ForceConfig given{.params = read_params({document, place}, impl_->config.folder)};
+  given.read_through(impl_->config.new_force_inputs());
+  require_ramp_lengths(given, place);
+  impl_->staged.set_params(interaction, scheduled(given.params, {simulation().step()}));
+  impl_->protect_inputs(given, {});
+  impl_->note_change(fmt::format("set_params {}", interaction), document);
+}
+
+std::size_t Job::add_external_force(ExternalForce force, Momentum momentum) {
+  const std::size_t number = simulation().add_external_force(std::move(force), momentum);
+  impl_->note_change("add_external_force", number);
+  return number;
+}
+
+void Job::remove_external_force(std::size_t number) {
+  simulation().remove_external_force(number);
+  impl_->note_change("remove_external_force", number);
+}
+
+void Job::restore(const Snapshot& snapshot) {
+  if (const std::uint64_t first = impl_->staged.start().step; snapshot.step < first)
+    throw InputError(fmt::format("the snapshot is of step {}, and the present stage began at step {}",
+                                 snapshot.step, first));
+  simulation().restore(snapshot);
+}
+
 void Job::remove_interaction(std::size_t interaction) {
   impl_->staged.remove_added(interaction);
   if (std::vector<Report::Force>& listed = impl_->runner.report.forces; interaction < listed.size())

@@ -34,6 +34,8 @@ void LastGoodStep::start(Simulation& simulation) {
   using Timer = std::chrono::steady_clock;
   const Timer::time_point before = Timer::now();
   kept_.reset();  // first, so that two need not fit
+  if (simulation.external_force_count() > 0)
+    return;  // a caller's function does not expect steps to come again
   kept_ = simulation.snapshot();
   next_time_ = before + std::max<Timer::duration>(200 * (Timer::now() - before), std::chrono::seconds(5));
 }
@@ -45,7 +47,9 @@ void LastGoodStep::follow(Simulation& simulation) {
 
 Snapshot LastGoodStep::find(Simulation& simulation) const {
   Snapshot failed = simulation.snapshot();
-  if (!kept_ || kept_->step >= failed.step || has_finite_forces(simulation)) return failed;
+  if (!kept_ || kept_->step >= failed.step || simulation.external_force_count() > 0 ||
+      has_finite_forces(simulation))
+    return failed;
   std::optional<Snapshot> before = step_before(failed, *kept_, simulation);
   simulation.restore(failed);
   return before ? std::move(*before) : std::move(failed);

@@ -122,6 +122,8 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, StagedSim
   }
   compare(course_of(std::move(then), stage, length_matters), course_of(std::move(now), stage, length_matters),
           Place("the config has changed"));
+  if (staged.simulation().shares_origin(checkpoint.snapshot))
+    return record;  // whatever has been edited since
   const System system = staged.simulation().state();
   if (system.ids == checkpoint.snapshot.system.ids && system.masses != checkpoint.snapshot.system.masses) {
     const auto [was, is] = std::ranges::mismatch(checkpoint.snapshot.system.masses, system.masses);

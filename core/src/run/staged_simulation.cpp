@@ -144,9 +144,9 @@ void StagedSimulation::enter_stage(const StageStart& start) {
     if (!has_common_interactions_) {
       entry.add_to(simulation_, span());
     } else if (has_ramp(entry.potential.params) && !replaced_.contains(index)) {
-      entry.place.blame([&] {
-        simulation_.set_force(index, entry.potential.force, scheduled(entry.potential.params, span()));
-      });
+      Parameters params = given_params_[index];
+      params.merge(scheduled(entry.potential.params, span()));
+      entry.place.blame([&] { simulation_.set_force(index, entry.potential.force, params); });
     }
   }
   has_common_interactions_ = true;
@@ -197,6 +197,11 @@ void StagedSimulation::set_force(std::size_t number, const ForceConfig& potentia
   replaced_.insert(number);
 }
 
+void StagedSimulation::set_params(std::size_t number, const Parameters& params) {
+  simulation_.set_params(index_of(number), params);
+  for (const auto& [name, value] : params) given_params_[number][name] = value;
+}
+
 void StagedSimulation::remove_added(std::size_t number) {
   if (number < config_->all_interactions().size())
     throw ArgumentError("interaction", fmt::format("{} is one of the config's, which stay", number));
@@ -221,6 +226,7 @@ std::vector<double> StagedSimulation::energies() {
   const std::vector<double> present = simulation_.energies();
   std::vector<double> all;
   for (const std::optional<std::size_t>& index : indices()) all.push_back(index ? present.at(*index) : 0);
+  all.insert(all.end(), present.begin() + std::ptrdiff_t(simulation_.interaction_count()), present.end());
   return all;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <map>
 #include <set>
 #include <vector>
 
@@ -52,6 +53,9 @@ class StagedSimulation {
   /// For good: later stages no longer give the interaction its ramps from the config.
   void set_force(std::size_t number, const ForceConfig& potential);
 
+  /// Likewise for good, while the other parameters keep their ramps.
+  void set_params(std::size_t number, const Parameters& params);
+
   /// Refuses one of the config's own.
   void remove_added(std::size_t number);
 
@@ -63,7 +67,7 @@ class StagedSimulation {
   };
   [[nodiscard]] std::vector<Active> active() const;
 
-  /// By number; 0 for those of other stages.
+  /// As in Job.
   [[nodiscard]] std::vector<double> energies();
 
  private:
@@ -82,6 +86,7 @@ class StagedSimulation {
   bool has_common_interactions_ = false;
   std::size_t first_own_ = 0;  ///< the index of the stage's first interaction
   std::set<std::size_t> replaced_;
+  std::map<std::size_t, Parameters> given_params_;  ///< by number, for the interactions of all stages
 };
 
 /// Calls `visit` at the start of each stage, on a simulation of its own that makes no step and has the box

@@ -6,9 +6,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
-#include "engine/observation.hpp"
 #include "engine/slices.hpp"
-#include "inspect/inspection.hpp"
 #include "inspect/warnings.hpp"
 #include "model/new_interaction.hpp"
 #include "model/walls.hpp"
@@ -19,7 +17,7 @@
 #include "system/arguments.hpp"
 #include "system/attributes.hpp"
 #include "system/checked_system.hpp"
-#include "system/new_positions.hpp"
+#include "system/identity.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -33,7 +31,11 @@ Model first_model(const Origin& origin, System system, const Communicator& ranks
   if (origin.lattice || share.is_first()) system = checked_system(std::move(system), origin.precision);
   if (!origin.lattice) system = scatter(std::move(system), share);
   const std::uint64_t noise_stream = has_met_no_noise ? 0 : state_digest(system, share);
+  Lineage lineage{.next_tag = static_cast<std::uint32_t>(share.particle_count(system.ids.size())),
+                  .last_id = share.max(system.ids.back()),
+                  .origin = identity_digest(system, share)};
   return {.system = std::make_shared<System>(std::move(system)),
+          .lineage = std::move(lineage),
           .share = share,
           .precision = origin.precision,
           .noise_stream = noise_stream};
@@ -44,9 +46,10 @@ Options with_precision(Options options, Precision precision) {
   return options;
 }
 
-void require_one_for_each(std::size_t count, const char* name, const System& system) {
-  if (count != system.ids.size())
-    throw InputError(fmt::format("there are {} {} for {} particles", count, name, system.ids.size()));
+bool ends_alike(const Interaction& a, const Interaction& b) {
+  return std::ranges::equal(a.parts, b.parts, [](const Interaction::Part& x, const Interaction::Part& y) {
+    return x.cutoff == y.cutoff && x.first_type == y.first_type && x.second_type == y.second_type;
+  });
 }
 
 }  // namespace
@@ -71,13 +74,16 @@ void LocalSimulation::require_one_rank(const char* what) const {
 }
 
 Engine& LocalSimulation::engine() {
+  if (engine_ && pending_ && !engine_->update(*pending_)) drop_engine();
+  pending_.reset();
   if (!engine_) start_engine({});
   return *engine_;
 }
 
 void LocalSimulation::start_engine(std::optional<ExactState> exact) {
-  engine_.emplace(model_, device_, std::move(exact), is_profiled_ ? &profile_ : nullptr);
-  is_reviewed_ = false;
+  if (!backend_) backend_ = device_.make_backend();
+  engine_.emplace(model_, device_, backend_, std::move(exact), is_profiled_ ? &profile_ : nullptr);
+  pending_.reset();
   if (const int domains = engine_->domain_count(); domains < share().count()) {
     warn(fmt::format(
         "the box is too small for {} domains that are each as wide as the cutoff and the skin, so {} "
@@ -92,29 +98,38 @@ void LocalSimulation::review() {
   for (const std::string& warning : warnings_about(model_, plan)) warn(warning);
 }
 
+void LocalSimulation::note_change(unsigned flags) {
+  if (!pending_) pending_.emplace();
+  pending_->flags |= flags;
+  if (pending_->has(Change::sets | Change::groups)) is_reviewed_ = is_stirred_ = false;
+  if (flags != 0 && share().are_several()) drop_engine();
+}
+
+void LocalSimulation::follow_settings() {
+  try {
+    if (engine_ && pending_ && !engine_->update(*pending_)) drop_engine();
+    pending_.reset();
+  } catch (const InputError&) {
+    drop_engine();
+  }
+}
+
 void LocalSimulation::drop_engine() {
-  if (has_moved()) start_from(current());
-  if (engine_) model_.contacts = engine_->contacts();  // those of a snapshot
+  if (!engine_) return;
+  engine_->synchronize();
+  if (!engine_->on_host().all()) return start_from(engine_->stored_state());
+  model_.contacts = engine_->contacts();  // those of a snapshot
   engine_.reset();
 }
 
 void LocalSimulation::start_from(System slice) {
   if (engine_) {
-    model_.strain_rate = engine_->state().strain_rate;
+    model_.strain_rate = engine_->state().npt.strain_rate;
     model_.contacts = engine_->contacts();
   }
   engine_.reset();
   model_.system = std::make_shared<System>(std::move(slice));
   model_.clock.restart();
-}
-
-void LocalSimulation::change(const std::function<void(System&)>& edit) {
-  System whole = gather(current(), share());
-  if (share().is_first()) {
-    edit(whole);
-    whole = checked_system(std::move(whole), model_.precision);
-  }
-  start_from(scatter(std::move(whole), share()));
 }
 
 void LocalSimulation::load_plugins(const std::filesystem::path& folder) { registry_.load_folder(folder); }
@@ -123,7 +138,6 @@ void LocalSimulation::add_set(const std::string& name, const Selection& selectio
   const bool needs_positions = std::holds_alternative<InRegion>(selection);
   const ParticleSet& set = needs_positions ? sets_.add(name, selection, current(), share())
                                            : sets_.add(name, selection, start(), share());
-  if (needs_positions) regions_[name] = std::const_pointer_cast<ParticleSet>(find_set(name, "set"));
   if (share().all(std::ranges::count(set.members, true) == 0))
     warn(fmt::format("the set {} is empty", quote(name)));
 }
@@ -138,18 +152,27 @@ Interaction LocalSimulation::with_force(Interaction interaction, const ForceChoi
   interaction.params = params;
   interaction.force = registry_.find(choice, formula_kind(interaction.scope), params, device_.gpu_compiler(),
                                      [&](const std::string& text) { warn(text); });
-  complete(interaction, model_, box(), sets_);
+  prepare(interaction);
+  return interaction;
+}
+
+void LocalSimulation::prepare(Interaction& interaction, const Interaction* earlier) {
+  complete(interaction, model_, sets_);
+  if (earlier == nullptr || !ends_alike(interaction, *earlier))
+    check_against_particles(interaction, model_, box());
   agree_on_force(interaction, share());
   if (const auto note = device_.admit(*interaction.force)) warn(*note);
   for (const std::string& warning : warnings_about(interaction, model_)) warn(warning);
-  return interaction;
 }
 
 void LocalSimulation::add(const Interaction& target, const ForceChoice& choice, const Parameters& params) {
   Interaction interaction = with_force(target, choice, params);
-  drop_engine();
-  parked_contacts_.give_to(model_.contacts, model_.interactions.size(), contact_label(interaction));
+  if (const std::string label = contact_label(interaction); !label.empty()) {
+    drop_engine();
+    parked_contacts_.give_to(model_.contacts, model_.interactions.size(), label);
+  }
   model_.interactions.push_back(std::move(interaction));
+  note_change(Change::interactions);
 }
 
 void LocalSimulation::add_interaction(const std::string& set1, const std::string& set2,
@@ -188,22 +211,73 @@ const Interaction& LocalSimulation::interaction(std::size_t index) const {
 
 void LocalSimulation::remove_interaction(std::size_t index) {
   const std::ptrdiff_t place = &interaction(index) - model_.interactions.data();
-  drop_engine();
+  // Contacts name their interaction by its number.
+  const auto keeps_history = [](const Interaction& entry) { return entry.force->gives(FORCELINK_HISTORY); };
+  if (std::any_of(model_.interactions.begin() + place, model_.interactions.end(), keeps_history))
+    drop_engine();
   parked_contacts_.park(model_.contacts, index, contact_label(interaction(index)));
   model_.interactions.erase(model_.interactions.begin() + place);
   model_.contacts.forget(index, true);
+  note_change(Change::interactions);
+}
+
+void LocalSimulation::replace_interaction(std::size_t index, Interaction changed) {
+  const Interaction& old = interaction(index);
+  const bool is_same_force = changed.force == old.force;
+  if (!is_same_force && old.force->gives(FORCELINK_HISTORY)) {
+    drop_engine();
+    model_.contacts.forget(index, false);
+  }
+  const unsigned flags = is_same_force && ends_alike(changed, old) ? 0 : unsigned{Change::interactions};
+  model_.interactions[index] = std::move(changed);
+  note_change(flags);
 }
 
 void LocalSimulation::set_force(std::size_t index, const ForceChoice& force, const Parameters& params) {
-  Interaction changed = with_force(interaction(index), force, params);
-  drop_engine();
-  if (changed.force != interaction(index).force) model_.contacts.forget(index, false);
-  model_.interactions[index] = std::move(changed);
+  replace_interaction(index, with_force(interaction(index), force, params));
+}
+
+void LocalSimulation::set_params(std::size_t index, const Parameters& params) {
+  const Interaction& old = interaction(index);
+  Parameters all = params;
+  all.insert(old.params.begin(), old.params.end());
+  if (old.force->formula() != nullptr && all.size() > old.params.size())
+    return set_force(index, old.choice, all);  // which says what it lacks
+  Interaction changed = old;
+  changed.params = std::move(all);
+  prepare(changed, &old);
+  replace_interaction(index, std::move(changed));
+}
+
+std::size_t LocalSimulation::add_external_force(ExternalForce force, Momentum momentum) {
+  require_one_rank("an external force");
+  if (!force) throw ArgumentError("force", "the function is empty");
+  const auto watched = [this, force = std::move(force)](const ExternalFrame& frame) {
+    ExternalResult result = force(frame);
+    if (!result.virial && traits_of(model_.clock.method).has_barostat)
+      warn(
+          "an external force gives no virial, so the barostat takes it for a field, with no part in the "
+          "pressure");
+    return result;
+  };
+  model_.external_forces.push_back(std::make_shared<External>(External{watched, momentum}));
+  note_change();
+  return model_.external_forces.size() - 1;
+}
+
+void LocalSimulation::remove_external_force(std::size_t number) {
+  ExternalForces& forces = model_.external_forces;
+  if (number >= forces.size())
+    throw InputError(
+        fmt::format("there is no external force {}; there are {}, counted from 0", number, forces.size()));
+  if (engine_) engine_->synchronize();  // its last call
+  forces.erase(forces.begin() + std::ptrdiff_t(number));
+  note_change();
 }
 
 void LocalSimulation::set_exclusions(const Exclusions& exclusions) {
-  drop_engine();
   model_.exclusions = exclusions;
+  note_change(Change::groups);
   if ((exclusions.one_two || exclusions.one_three || exclusions.one_four) && start().bonds.members.empty())
     warn("the system has no bonds, so nothing is excluded");
 }
@@ -213,12 +287,17 @@ void LocalSimulation::set_integrator(const Integrator& integrator) {
   const double dt = std::visit([](const auto& settings) { return settings.dt; }, integrator);
   std::vector<Interaction> interactions = model_.interactions;
   for (Interaction& entry : interactions) entry = entry.prepared(model_.precision, dt, model_.clock.step);
-  drop_engine();
+  if (engine_) {  // on the old clock
+    engine_->synchronize();
+    engine_->stop_barostat();
+  }
+  const bool had_barostat = traits_of(model_.clock.method).has_barostat;
   model_.interactions = std::move(interactions);
   model_.integrator = integrator;
   model_.strain_rate = {};
   model_.clock.dt = dt;
   model_.clock.method = method_of(integrator);
+  note_change(traits_of(model_.clock.method).has_barostat == had_barostat ? 0 : unsigned{Change::ranges});
 }
 
 void LocalSimulation::replace_sets(std::vector<SetPointer> Model::*role,
@@ -226,12 +305,14 @@ void LocalSimulation::replace_sets(std::vector<SetPointer> Model::*role,
   std::vector<SetPointer> found;
   found.reserve(names.size());
   for (const std::string& name : names) found.push_back(find_set(name, argument));
-  drop_engine();
+  if (found == model_.*role) return note_change();
   model_.*role = std::move(found);
+  note_change(Change::sets);
 }
 
 void LocalSimulation::set_frozen(const std::vector<std::string>& sets) {
   replace_sets(&Model::frozen, sets, "frozen");
+  if (pending_->has(Change::sets)) follow_settings();  // they lose their velocities now
 }
 
 void LocalSimulation::set_unthermostatted(const std::vector<std::string>& sets) {
@@ -240,25 +321,29 @@ void LocalSimulation::set_unthermostatted(const std::vector<std::string>& sets) 
 
 void LocalSimulation::ramp_box(const std::array<std::optional<Ramp>, 3>& lengths) {
   check_box_ramps(lengths, box(), model_.precision);
-  drop_engine();
+  const bool moved_box = model_.moves_box();
   model_.box_ramps = lengths;
+  note_change(model_.moves_box() == moved_box ? 0 : unsigned{Change::ranges});
 }
 
 void LocalSimulation::set_seed(std::uint64_t seed) {
-  drop_engine();
   model_.seed = seed;
+  note_change();
 }
 
 void LocalSimulation::set_noise_stream(std::uint64_t stream) {
-  drop_engine();
   model_.noise_stream = stream;
+  note_change();
   has_chosen_noise_ = true;
 }
 
 void LocalSimulation::thermalize_spins(bool replace) {
   if (!particles_rotate(model_)) return;
+  const bool has_spins =
+      start().attributes.contains(spin_names[0]) ||
+      (engine_ && !engine_->on_host().attributes && engine_->plan().columns.layout.rotates());
+  if (has_spins && !replace) return;
   drop_engine();
-  if (!replace && start().attributes.contains(spin_names[0])) return;
   System slice = start();
   draw_spins(slice, model_);
   start_from(std::move(slice));
@@ -266,131 +351,29 @@ void LocalSimulation::thermalize_spins(bool replace) {
 
 void LocalSimulation::set_skin(double skin) {
   if (skin != 0) check_positive("skin", skin);
-  drop_engine();
   model_.skin = skin;
+  note_change(Change::ranges);
 }
 
 void LocalSimulation::simulate(std::uint64_t steps) {
   if (model_.clock.dt == 0)
     throw InputError("there is no integrator: call set_integrator() before simulate()");
-  review();
-  if (steps == 0) return;
-  if (model_.clock.is_at_start()) {
-    if (std::optional<System> slice = stirred(model_)) start_from(std::move(*slice));
+  const bool may_need_stirring = rescales_velocities(model_);
+  if (steps > 0 && engine_ && pending_ && pending_->flags == 0 && is_reviewed_ &&
+      is_stirred_ == may_need_stirring) {
+    const std::uint64_t before = model_.clock.step;
+    if (engine_->update(*pending_, /*may_step=*/true)) pending_.reset();
+    steps -= model_.clock.step - before;
+    parked_contacts_.clear();
   }
+  review();
+  if (steps == 0) return engine().advance(0);
+  if (may_need_stirring && !is_stirred_ && model_.clock.is_at_start()) {
+    if (std::optional<System> slice = stirred(current(), model_)) start_from(std::move(*slice));
+  }
+  is_stirred_ = may_need_stirring;
   parked_contacts_.clear();
   engine().advance(steps);
-}
-
-Observables LocalSimulation::observe() {
-  review();
-  const Tally tally = engine().measure().tally;
-  if (tally.sums[Tally::out_of_range] > 0 && !std::exchange(has_warned_of_range_, true)) {
-    for (const std::string& warning :
-         warnings_about_ranges(model_, engine().plan(), engine().read_columns().attributes))
-      warn(warning);
-  }
-  return observables_from(tally, model_, engine().box(), engine().integrator());
-}
-
-std::vector<double> LocalSimulation::energies() {
-  std::vector<double> energies;
-  while (energies.size() < model_.interactions.size()) {
-    const Tally tally = engine().measure({.first_part = static_cast<std::int32_t>(energies.size())}).tally;
-    energies.insert(energies.end(), tally.sums + Tally::parts, tally.sums + Tally::parts + Tally::part_count);
-  }
-  energies.resize(model_.interactions.size());
-  return energies;
-}
-
-std::vector<Vector> LocalSimulation::forces() {
-  const Readings readings = engine().measure({.readings = true}).readings;
-  std::vector<Vector> forces;
-  forces.reserve(start().ids.size());
-  for (const Reading& reading : readings.get()) forces.push_back(as_vector(reading.force));
-  return gather(std::move(forces), share());
-}
-
-std::vector<Vector> LocalSimulation::torques() {
-  engine().measure();
-  return gather(engine().read_columns().torques, share());
-}
-
-std::future<System> LocalSimulation::slice_later() {
-  const auto changes_attributes = [](const Interaction& entry) {
-    return entry.force->has_early_pass() || needs_rotation(*entry.force);
-  };
-  const bool at_start = model_.clock.is_at_start();
-  if (at_start && std::ranges::none_of(model_.interactions, changes_attributes))
-    return std::async(std::launch::deferred, starting_state, model_);
-  Readings readings = engine().read_particles();
-  std::future<System> state =
-      at_start ? std::async(std::launch::deferred, starting_state, model_)
-               : std::async(std::launch::deferred, state_from, model_.system, box(), std::move(readings));
-  return std::async(std::launch::deferred,
-                    [state = std::move(state), changed = engine().read_columns().attributes]() mutable {
-                      System system = state.get();
-                      changed.merge(system.attributes);
-                      system.attributes = std::move(changed);
-                      return system;
-                    });
-}
-
-std::future<System> LocalSimulation::state_later() {
-  if (!share().are_several()) return slice_later();
-  std::promise<System> whole;  // only this thread may talk to the other ranks
-  whole.set_value(gather(slice_later().get(), share()));
-  return whole.get_future();
-}
-
-DeviceState LocalSimulation::state_on_device() {
-  static_assert(sizeof(Reading) % sizeof(double) == 0);
-  require_one_rank("the state on the device");
-  const std::shared_ptr<const Reading> rows = engine().measure({.readings = true, .in_place = true}).in_place;
-  return {&rows->position.x, &rows->velocity.x,
-          &rows->force.x,    sizeof(Reading) / sizeof(double),
-          device_.gpu(),     rows};
-}
-
-void LocalSimulation::set_positions(const std::vector<Vector>* positions) {
-  change([&](System& whole) {
-    require_one_for_each(positions->size(), "positions", whole);
-    replace_positions(whole, *positions);
-  });
-  if (model_.clock.step == 0 && !has_chosen_noise_) model_.noise_stream = state_digest(start(), share());
-}
-
-void LocalSimulation::set_images(const std::vector<Image>* images) {
-  change([&](System& whole) {
-    require_one_for_each(images->size(), "images", whole);
-    whole.images = *images;
-  });
-}
-
-void LocalSimulation::set_velocities(const std::vector<Vector>* velocities) {
-  change([&](System& whole) {
-    require_one_for_each(velocities->size(), "velocities", whole);
-    whole.velocities = *velocities;
-  });
-}
-
-void LocalSimulation::set_attributes(const Attributes* attributes) {
-  change([&](System& whole) {
-    for (const auto& [name, values] : *attributes) whole.attributes[name] = values;
-  });
-}
-
-CheckReport LocalSimulation::check() {
-  require_one_rank("a check");
-  Model now = model_;
-  now.system = std::make_shared<System>(slice_later().get());
-  now.clock.restart();
-  for (const std::string& warning : warnings_about(now, ForcePlan(now))) warn(warning);
-  return check_interactions(now, device_, registry_);
-}
-
-ExportedKernel LocalSimulation::export_kernel(std::size_t index) {
-  return export_interaction(interaction(index), model_, registry_);
 }
 
 }  // namespace forcelink

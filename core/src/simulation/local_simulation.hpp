@@ -6,6 +6,7 @@
 #include <forcelink/simulation.hpp>
 #include <forcelink/start.hpp>
 
+#include "edit/edit.hpp"
 #include "engine/engine.hpp"
 #include "inspect/force_samples.hpp"
 #include "model/parked_contacts.hpp"
@@ -24,8 +25,8 @@ struct Origin {
 /// One rank's part of a Simulation, which documents its members. With one rank, it is all of it.
 ///
 /// Every rank makes the same calls of those that are not const. What has an element for each particle is
-/// whole on the first rank, and absent on the others. The engine is made when it is first needed, and
-/// dropped when the model changes.
+/// whole on the first rank, and absent on the others. The engine is made when it is first needed. It
+/// follows an edit of the particles at once, and changes of settings when it is next needed.
 class LocalSimulation {
  public:
   LocalSimulation(const Origin& origin, System whole, const Options& options, const Communicator& ranks);
@@ -45,6 +46,7 @@ class LocalSimulation {
   void remove_interaction(std::size_t index);
   void set_force(std::size_t index, const ForceChoice& force, const Parameters& params);
 
+  void set_params(std::size_t index, const Parameters& params);
   void set_exclusions(const Exclusions& exclusions);
   void set_integrator(const Integrator& integrator);
   void set_frozen(const std::vector<std::string>& sets);
@@ -57,7 +59,7 @@ class LocalSimulation {
 
   void simulate(std::uint64_t steps);
 
-  bool conserves_momentum() { return engine().integrator().conserves_momentum; }
+  bool conserves_momentum() { return engine().integrator().variant.conserves_momentum; }
   Observables observe();
   std::vector<double> energies();
   std::vector<Vector> forces();
@@ -71,53 +73,75 @@ class LocalSimulation {
   void set_positions(const std::vector<Vector>* positions);
   void set_velocities(const std::vector<Vector>* velocities);
   void set_attributes(const Attributes* attributes);
+  void set_masses(const std::vector<double>* masses);
+  void set_charges(const std::vector<double>* charges);
+  void set_types(const std::vector<std::uint32_t>* types, const std::vector<std::string>* names);
+  void set_box(const Box& box, Scale positions);
+  std::vector<std::int64_t> add_particles(const System* particles);
+  void remove_particles(const std::vector<std::int64_t>* ids);
+  void add_groups(Bonded kind, const GroupIds* groups, const std::string& type);
+  void remove_groups(Bonded kind, const GroupIds* groups);
 
   // These are for one rank alone.
+  std::size_t add_external_force(ExternalForce force, Momentum momentum);
+  void remove_external_force(std::size_t number);
   DeviceState state_on_device();
   CheckReport check();
   ExportedKernel export_kernel(std::size_t index);
 
   [[nodiscard]] std::optional<std::size_t> changed_force(const Snapshot& snapshot) const;
+  [[nodiscard]] bool shares_origin(const Snapshot& snapshot) const;
+  [[nodiscard]] std::uint64_t revision() const { return revision_; }
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const Interaction& interaction(std::size_t index) const;
   [[nodiscard]] const std::string& device() const { return device_description_; }
   [[nodiscard]] const Profile& profile() const { return profile_; }
   [[nodiscard]] Box box() const { return engine_ ? engine_->box() : start().box; }
-  [[nodiscard]] bool converged() const { return engine_ && engine_->state().descent.converged != 0; }
+  [[nodiscard]] bool converged() const {
+    return engine_ && engine_->state().fire.converged != 0 && !pending_;
+  }
 
   void warn(const std::string& text);
 
  private:
   [[nodiscard]] const System& start() const { return *model_.system; }
   [[nodiscard]] const Slicing& share() const { return model_.share; }
-  [[nodiscard]] bool has_moved() const { return !model_.clock.is_at_start() || converged(); }
   void require_one_rank(const char* what) const;
 
+  /// It has followed every change.
   Engine& engine();
   void start_engine(std::optional<ExactState> exact);
-
-  /// Warns of what the settings leave out or give twice, once for each engine.
+  /// Follows a change of settings, with these of Change's flags.
+  void note_change(unsigned flags = 0);
+  /// Has any engine follow the settings now, and drops it if they do not go together as yet.
+  void follow_settings();
+  /// Takes the particles back to the host.
+  void drop_engine();
+  void start_from(System slice);
+  /// Warns of what the settings leave out or give twice, once for each arrangement of them.
   void review();
 
-  /// Comes before any change to the model.
-  void drop_engine();
-
-  std::future<System> slice_later();
-
   /// The slice that a new engine would start from.
-  System current() { return has_moved() ? slice_later().get() : start(); }
+  System current();
+  std::future<System> slice_later();
+  std::future<System> with_measured_columns(std::future<System> slice);
 
-  void start_from(System slice);
-
-  /// Goes on from the particles as they are, after `edit` has had the whole of them.
-  void change(const std::function<void(System&)>& edit);
+  using EditFunction = std::function<void(Edit&)>;
+  void edit(const EditFunction& apply);
+  bool edit_in_place(const EditFunction& apply);
+  void finish_edit(Edit& edit);
+  /// Has the first rank edit the whole of `slice`, and starts from the result with no engine.
+  void edit_whole(System slice, const Contacts& contacts, const EditFunction& apply);
 
   /// `interaction` with this force, ready to run. Nothing is changed.
   Interaction with_force(Interaction interaction, const ForceChoice& choice, const Parameters& params);
+  /// Makes it ready to run, unless it is refused. `earlier` has been checked against the particles.
+  void prepare(Interaction& interaction, const Interaction* earlier = nullptr);
+  void replace_interaction(std::size_t index, Interaction changed);
   void add(const Interaction& target, const ForceChoice& choice, const Parameters& params);
 
   SetPointer find_set(const std::string& name, const char* argument) {
-    return sets_.find(name, start(), argument);
+    return sets_.find(name, start(), share(), argument);
   }
   void replace_sets(std::vector<SetPointer> Model::*role, const std::vector<std::string>& names,
                     const char* argument);
@@ -125,8 +149,6 @@ class LocalSimulation {
   Model model_;
   ForceRegistry registry_;
   Sets sets_;
-  /// The sets whose members depend on where the particles were, and so belong to a snapshot.
-  std::map<std::string, std::shared_ptr<ParticleSet>> regions_;
   ParkedContacts parked_contacts_;
   ForceSamples force_samples_;
   Device device_;
@@ -135,7 +157,11 @@ class LocalSimulation {
   bool is_profiled_;
   std::function<void(const std::string&)> on_message_;
   std::set<std::string> warnings_;
+  std::shared_ptr<Backend> backend_;  ///< it outlasts an engine, with its memory and its kernels
   std::optional<Engine> engine_;
+  std::optional<Change> pending_;  ///< what the engine has yet to follow
+  std::uint64_t revision_ = 0;
+  bool is_stirred_ = false;  ///< a thermostat has acted since the velocities or the sets last changed
   bool is_reviewed_ = false, has_warned_of_range_ = false, has_chosen_noise_ = false;
 };
 

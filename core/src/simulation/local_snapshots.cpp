@@ -6,15 +6,31 @@
 #include "parallel/wire.hpp"
 #include "simulation/local_simulation.hpp"
 #include "system/checked_system.hpp"
+#include "system/identity.hpp"
 
 namespace forcelink {
+
+namespace {
+
+/// The second test finds a system that has been changed since the snapshot was taken.
+bool descends_from(std::uint64_t origin, const ExactState& exact, const System& saved) {
+  return exact.lineage.origin == origin && exact.identity == identity_digest(saved);
+}
+
+}  // namespace
+
+bool LocalSimulation::shares_origin(const Snapshot& snapshot) const {
+  return !snapshot.exact.empty() &&
+         descends_from(model_.lineage.origin, decode(snapshot.exact), completed(snapshot.system));
+}
 
 Snapshot LocalSimulation::snapshot() {
   ExactState exact = gather(engine().save(), share());
   System slice = current();
   engine().add_missing_attributes(slice);
   System whole = gather(std::move(slice), share());
-  for (const auto& [name, set] : regions_) {
+  for (const auto& [name, set] : sets_.all()) {
+    if (!set->is_region()) continue;
     const std::vector<bool> members = gather(set->members, share());
     exact.regions[name].assign(members.begin(), members.end());
   }
@@ -23,20 +39,29 @@ Snapshot LocalSimulation::snapshot() {
     if (share().is_first()) exact.force_samples.push_back(force_samples_.of(entry, whole, model_.clock));
   }
   force_samples_.forget_old_potentials();
+  if (share().is_first()) exact.identity = identity_digest(whole);
   return {std::move(whole), model_.clock.step, model_.clock.now().time, encode(exact)};
 }
 
 void LocalSimulation::restore(const Snapshot* snapshot) {
-  System whole = gather(start(), share());
   ExactState exact;
   std::tuple<std::uint64_t, double, bool> when;
-  if (share().is_first()) {
-    whole = resumed_from(snapshot->system, whole, model_.precision);
-    if (!snapshot->exact.empty()) exact = decode(snapshot->exact, whole);
+  edit_whole(start(), {}, [&](Edit& edit) {
+    System saved = checked_system(snapshot->system, model_.precision);
+    if (!snapshot->system.images.empty()) {  // one on a face of the box might have been wrapped to the other
+      saved.positions = snapshot->system.positions;
+      saved.images = snapshot->system.images;
+    }
+    if (!snapshot->exact.empty()) exact = decode(snapshot->exact);
+    if (!descends_from(model_.lineage.origin, exact, saved)) require_same_particles(saved, edit.system());
+    if (!snapshot->exact.empty()) check_state(exact, saved);
+    Lineage lineage = exact.lineage.origin != 0 ? exact.lineage : model_.lineage;
+    lineage.origin = model_.lineage.origin;
+    edit.restore(std::move(saved), std::move(lineage), exact.regions);
     when = {snapshot->step, snapshot->time, !snapshot->exact.empty()};
-  }
+  });
   const auto [step, time, is_exact] = wire::decoded<decltype(when)>(share().from_first(wire::encoded(when)));
-  start_from(scatter(std::move(whole), share()));
+
   model_.strain_rate = {};
   model_.contacts = {};
   parked_contacts_.clear();
@@ -45,10 +70,6 @@ void LocalSimulation::restore(const Snapshot* snapshot) {
   if (!is_exact) return start_engine({});
   exact = scatter(std::move(exact), share());
   model_.noise_stream = exact.noise_stream;
-  for (const auto& [name, set] : regions_) {
-    if (const auto saved = exact.regions.find(name); saved != exact.regions.end())
-      std::copy_n(saved->second.begin() + share().first_ordinal(), set->members.size(), set->members.begin());
-  }
   start_engine(std::move(exact));
 }
 
@@ -58,7 +79,19 @@ void LocalSimulation::restore_contacts(const Snapshot* snapshot) {
   if (share().is_first()) {
     if (snapshot->system.ids != whole.ids) throw InputError("the snapshot is of other particles");
     if (snapshot->exact.empty()) throw InputError("the snapshot lacks the engine's state");
-    exact = decode(snapshot->exact, snapshot->system);
+    exact = decode(snapshot->exact);
+    check_state(exact, snapshot->system);
+    // Partners go by tag, and this simulation's particles may have others.
+    const std::vector<std::uint32_t>& tags = exact.lineage.tags;
+    for (Contacts::Key& key : exact.particles.contacts.keys) {
+      if (key.partner == the_wall) continue;
+      const std::size_t ordinal =
+          tags.empty() ? key.partner : std::ranges::lower_bound(tags, key.partner) - tags.begin();
+      const bool is_there =
+          ordinal < whole.ids.size() && exact.lineage.tag_of(std::uint32_t(ordinal)) == key.partner;
+      key.partner =
+          model_.lineage.tag_of(is_there ? std::uint32_t(ordinal) : key.ordinal);  // no particle meets itself
+    }
   }
   exact = scatter(std::move(exact), share());
   std::vector<std::string> labels;
@@ -75,7 +108,7 @@ void LocalSimulation::restore_contacts(const Snapshot* snapshot) {
 
 std::optional<std::size_t> LocalSimulation::changed_force(const Snapshot& snapshot) const {
   if (snapshot.exact.empty()) return {};
-  const std::vector<std::vector<double>> then = decode(snapshot.exact, snapshot.system).force_samples;
+  const std::vector<std::vector<double>> then = decode(snapshot.exact).force_samples;
   const Clock clock{
       .step = snapshot.step, .dt = model_.clock.dt, .start_step = snapshot.step, .start_time = snapshot.time};
   for (std::size_t k = 0; k < std::min(then.size(), model_.interactions.size()); ++k) {

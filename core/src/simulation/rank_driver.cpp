@@ -20,6 +20,9 @@ void RankDriver::lead(std::uint32_t simulation, std::uint32_t command, const std
   } catch (const SimulationError&) {
     in_step_ = true;  // every rank throws these at the same point
     throw;
+  } catch (const SharedRefusal&) {
+    in_step_ = true;
+    throw;
   }
   ranks_.wait_for_all();
   in_step_ = true;
@@ -41,6 +44,8 @@ void RankDriver::follow(const Options& options) {
     try {
       if (command < Commands::create) Commands::obey(command, locals.at(simulation), arguments);
     } catch (const SimulationError&) {
+      continue;
+    } catch (const SharedRefusal&) {
       continue;
     }
     if (command == Commands::create)

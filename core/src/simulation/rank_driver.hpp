@@ -47,7 +47,10 @@ using Commands = CommandList<
     &LocalSimulation::restore, &LocalSimulation::set_positions, &LocalSimulation::set_velocities,
     &LocalSimulation::set_attributes, &LocalSimulation::set_images, &LocalSimulation::set_noise_stream,
     &LocalSimulation::thermalize_spins, &LocalSimulation::conserves_momentum,
-    &LocalSimulation::restore_contacts>;
+    &LocalSimulation::restore_contacts, &LocalSimulation::set_params, &LocalSimulation::set_masses,
+    &LocalSimulation::set_charges, &LocalSimulation::set_types, &LocalSimulation::set_box,
+    &LocalSimulation::add_particles, &LocalSimulation::remove_particles, &LocalSimulation::add_groups,
+    &LocalSimulation::remove_groups>;
 
 class RankDriver {
  public:

@@ -32,10 +32,18 @@ class Simulation::Impl {
     if (driver_ != nullptr) driver_->destroy(number_);
   }
 
-  LocalSimulation& local() { return *local_; }
+  [[nodiscard]] const LocalSimulation& local() const { return *local_; }
+
+  /// For this rank alone.
+  template <auto method> auto call_here(auto&&... arguments) {
+    if (is_in_call_) throw InputError("an external force cannot use the simulation that is calling it");
+    is_in_call_ = true;
+    const std::unique_ptr<bool, void (*)(bool*)> guard(&is_in_call_, [](bool* flag) { *flag = false; });
+    return (*local_.*method)(std::forward<decltype(arguments)>(arguments)...);
+  }
 
   template <auto method> auto call(const auto&... arguments) {
-    const auto work = [&] { return (local().*method)(arguments...); };
+    const auto work = [&] { return call_here<method>(arguments...); };
     if (driver_ == nullptr) return work();
     if constexpr (std::is_void_v<decltype(work())>) {
       driver_->lead(number_, Commands::number_of<method>(), wire::encoded(arguments...), work);
@@ -51,6 +59,7 @@ class Simulation::Impl {
   std::optional<LocalSimulation> local_;
   RankDriver* driver_ = nullptr;
   std::uint32_t number_ = 0;
+  bool is_in_call_ = false;
 };
 
 Simulation::Simulation(System system, const Options& options) {
@@ -116,6 +125,20 @@ void Simulation::set_force(std::size_t interaction, const ForceChoice& force, co
   impl_->call<&LocalSimulation::set_force>(interaction, force, params);
 }
 
+void Simulation::set_params(std::size_t interaction, const Parameters& params) {
+  impl_->call<&LocalSimulation::set_params>(interaction, params);
+}
+
+std::size_t Simulation::add_external_force(ExternalForce force, Momentum momentum) {
+  return impl_->call_here<&LocalSimulation::add_external_force>(std::move(force), momentum);
+}
+
+std::size_t Simulation::external_force_count() const { return impl_->local().model().external_forces.size(); }
+
+void Simulation::remove_external_force(std::size_t number) {
+  impl_->call_here<&LocalSimulation::remove_external_force>(number);
+}
+
 void Simulation::set_exclusions(const Exclusions& exclusions) {
   impl_->call<&LocalSimulation::set_exclusions>(exclusions);
 }
@@ -162,6 +185,14 @@ Box Simulation::box() const { return impl_->local().box(); }
 
 std::size_t Simulation::particle_count() const { return impl_->local().model().particle_count(); }
 
+std::vector<std::string> Simulation::type_names() const { return impl_->local().model().system->type_names; }
+
+std::uint64_t Simulation::revision() const { return impl_->local().revision(); }
+
+bool Simulation::shares_origin(const Snapshot& snapshot) const {
+  return impl_->local().shares_origin(snapshot);
+}
+
 std::uint64_t Simulation::step() const { return impl_->local().model().clock.step; }
 
 Observables Simulation::observe() { return impl_->call<&LocalSimulation::observe>(); }
@@ -179,7 +210,7 @@ System Simulation::state() {
 
 std::future<System> Simulation::state_later() { return impl_->call<&LocalSimulation::state_later>(); }
 
-DeviceState Simulation::state_on_device() { return impl_->local().state_on_device(); }
+DeviceState Simulation::state_on_device() { return impl_->call_here<&LocalSimulation::state_on_device>(); }
 
 Snapshot Simulation::snapshot() { return impl_->call<&LocalSimulation::snapshot>(); }
 
@@ -209,10 +240,42 @@ void Simulation::set_attributes(const Attributes& attributes) {
   impl_->call<&LocalSimulation::set_attributes>(&attributes);
 }
 
-CheckReport Simulation::check() { return impl_->local().check(); }
+void Simulation::set_masses(const std::vector<double>& masses) {
+  impl_->call<&LocalSimulation::set_masses>(&masses);
+}
+
+void Simulation::set_charges(const std::vector<double>& charges) {
+  impl_->call<&LocalSimulation::set_charges>(&charges);
+}
+
+void Simulation::set_types(const std::vector<std::uint32_t>& types, const std::vector<std::string>& names) {
+  impl_->call<&LocalSimulation::set_types>(&types, &names);
+}
+
+void Simulation::set_box(const Box& box, Scale positions) {
+  impl_->call<&LocalSimulation::set_box>(box, positions);
+}
+
+std::vector<std::int64_t> Simulation::add_particles(const System& particles) {
+  return impl_->call<&LocalSimulation::add_particles>(&particles);
+}
+
+void Simulation::remove_particles(const std::vector<std::int64_t>& ids) {
+  impl_->call<&LocalSimulation::remove_particles>(&ids);
+}
+
+void Simulation::add_groups(Bonded kind, const GroupIds& groups, const std::string& type) {
+  impl_->call<&LocalSimulation::add_groups>(kind, &groups, type);
+}
+
+void Simulation::remove_groups(Bonded kind, const GroupIds& groups) {
+  impl_->call<&LocalSimulation::remove_groups>(kind, &groups);
+}
+
+CheckReport Simulation::check() { return impl_->call_here<&LocalSimulation::check>(); }
 
 ExportedKernel Simulation::export_kernel(std::size_t interaction) {
-  return impl_->local().export_kernel(interaction);
+  return impl_->call_here<&LocalSimulation::export_kernel>(interaction);
 }
 
 }  // namespace forcelink

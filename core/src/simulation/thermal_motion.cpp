@@ -48,8 +48,9 @@ Translation translation_of(const std::vector<Vector>& velocities, const Chosen& 
 }
 
 Triple<double> normal_for(std::size_t i, std::uint32_t stream, const Model& model) {
-  return normal_noise<double>(stream_key(model.noise_seed(), Purpose::thermal_motion, stream),
-                              model.clock.step, model.share.first_ordinal() + static_cast<std::uint32_t>(i));
+  return normal_noise<double>(
+      stream_key(model.noise_seed(), Purpose::thermal_motion, stream), model.clock.step,
+      model.lineage.tag_of(model.share.first_ordinal() + static_cast<std::uint32_t>(i)));
 }
 
 /// `heat` is the mean of m v^2 along one axis. The total momentum stays as it is.
@@ -101,10 +102,10 @@ void set_spins(System& slice, double heat, const Chosen& chosen, const Model& mo
   }
 }
 
-bool has_spins(const Chosen& chosen, const Model& model) {
+bool has_spins(const System& slice, const Chosen& chosen, const Model& model) {
   bool found = false;
   for (const char* name : spin_names) {
-    const std::vector<double> spins = values_of(*model.system, name);
+    const std::vector<double> spins = values_of(slice, name);
     for (std::size_t i = 0; i < chosen.size(); ++i) found = found || (chosen[i] && spins[i] != 0);
   }
   return model.share.any(found);
@@ -135,21 +136,20 @@ void draw_spins(System& slice, const Model& model) {
   set_spins(slice, translation_of(slice.velocities, moving, model).heat(slice.box.dimensions), moving, model);
 }
 
-std::optional<System> stirred(const Model& model) {
+bool rescales_velocities(const Model& model) { return first_heat(model) != 0; }
+
+std::optional<System> stirred(System slice, const Model& model) {
   const double heat = first_heat(model);
-  if (heat == 0) return {};
-  const System& start = *model.system;
   std::vector<SetPointer> left_out = model.frozen;
   left_out.insert(left_out.end(), model.unthermostatted.begin(), model.unthermostatted.end());
-  const Chosen chosen = all_but(left_out, start.ids.size());
-  const Translation sums = translation_of(start.velocities, chosen, model);
+  const Chosen chosen = all_but(left_out, slice.ids.size());
+  const Translation sums = translation_of(slice.velocities, chosen, model);
   // The second term allows for the rounding of a common drift.
   const bool are_at_rest =
-      sums.count > 1 ? sums.heat(start.box.dimensions) < 1e-6 * heat + 1e-12 * sums.twice_kinetic / sums.count
+      sums.count > 1 ? sums.heat(slice.box.dimensions) < 1e-6 * heat + 1e-12 * sums.twice_kinetic / sums.count
                      : sums.count == 1 && sums.twice_kinetic == 0 && !left_out.empty();
-  const bool lack_spins = sums.count > 0 && particles_rotate(model) && !has_spins(chosen, model);
+  const bool lack_spins = sums.count > 0 && particles_rotate(model) && !has_spins(slice, chosen, model);
   if (!are_at_rest && !lack_spins) return {};
-  System slice = start;
   if (are_at_rest) add_velocities(slice, heat, chosen, model);
   if (lack_spins) set_spins(slice, heat, chosen, model);
   return slice;

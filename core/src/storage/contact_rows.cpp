@@ -6,11 +6,12 @@
 namespace forcelink {
 
 template <class Real>
-void ContactCapacity::pack(const Contacts& contacts, std::vector<std::uint64_t>& starts,
-                           std::vector<ContactCell<Real>>& cells) {
-  const std::uint32_t size = plan_.columns.layout.history_size;
+void ContactCapacity::pack(const ForcePlan& plan, std::size_t first, const Contacts& contacts,
+                           std::vector<std::uint64_t>& starts, std::vector<ContactCell<Real>>& cells) {
+  const std::uint32_t size = plan.columns.layout.history_size;
   if (size == 0) return;
-  const std::vector<std::uint32_t>& classes = plan_.classes;
+  by_class_.resize(plan.class_count, first_capacity);
+  const auto classes = std::span(plan.classes->of_particle).subspan(first);
   std::vector<std::uint64_t> counts(classes.size());
   for (const Contacts::Key& key : contacts.keys) ++counts[key.ordinal];
   for (std::size_t ordinal = 0; ordinal < classes.size(); ++ordinal)
@@ -25,7 +26,7 @@ void ContactCapacity::pack(const Contacts& contacts, std::vector<std::uint64_t>&
   for (std::size_t ordinal = 0; ordinal < classes.size(); ++ordinal) cells[starts[ordinal]].key = 1;
 
   std::set<std::int64_t> kept;
-  for (const Term& term : plan_.terms) {
+  for (const Term& term : plan.terms) {
     if (term.has_history()) kept.insert(term.interactions.begin(), term.interactions.end());
   }
   for (std::size_t k = 0; k < contacts.keys.size(); ++k) {
@@ -58,10 +59,10 @@ Contacts gather_contacts(const std::vector<std::uint64_t>& starts,
   return contacts;
 }
 
-template void ContactCapacity::pack(const Contacts&, std::vector<std::uint64_t>&,
-                                    std::vector<ContactCell<float>>&);
-template void ContactCapacity::pack(const Contacts&, std::vector<std::uint64_t>&,
-                                    std::vector<ContactCell<double>>&);
+template void ContactCapacity::pack(const ForcePlan&, std::size_t, const Contacts&,
+                                    std::vector<std::uint64_t>&, std::vector<ContactCell<float>>&);
+template void ContactCapacity::pack(const ForcePlan&, std::size_t, const Contacts&,
+                                    std::vector<std::uint64_t>&, std::vector<ContactCell<double>>&);
 template Contacts gather_contacts(const std::vector<std::uint64_t>&, const std::vector<ContactCell<float>>&,
                                   std::uint32_t);
 template Contacts gather_contacts(const std::vector<std::uint64_t>&, const std::vector<ContactCell<double>>&,

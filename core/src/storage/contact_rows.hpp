@@ -11,19 +11,23 @@ namespace forcelink {
 /// result depends on it.
 class ContactCapacity {
  public:
-  ContactCapacity(const ForcePlan& plan, const Communicator& ranks)
-      : plan_(plan), ranks_(ranks), by_class_(plan.class_count, 8) {}
+  explicit ContactCapacity(const Communicator& ranks) : ranks_(ranks) {}
 
   /// For a particle that has run out.
-  void grow(std::uint32_t ordinal) { by_class_[ranks_.are_several() ? 0 : plan_.classes[ordinal]] *= 2; }
+  void grow(const ForcePlan& plan, std::uint32_t ordinal) {
+    by_class_.resize(plan.class_count, first_capacity);
+    by_class_[ranks_.are_several() ? 0 : plan.class_of(ordinal)] *= 2;
+  }
 
-  /// Leaves out those of interactions that keep no history. Both arrays stay empty if none does.
+  /// Lays out rows for the particles of the plan's slice from `first` on, whose contacts count from there. It
+  /// leaves out the contacts of interactions that keep no history. Both arrays stay empty if none does.
   template <class Real>
-  void pack(const Contacts& contacts, std::vector<std::uint64_t>& starts,
-            std::vector<ContactCell<Real>>& cells);
+  void pack(const ForcePlan& plan, std::size_t first, const Contacts& contacts,
+            std::vector<std::uint64_t>& starts, std::vector<ContactCell<Real>>& cells);
 
  private:
-  const ForcePlan& plan_;
+  static constexpr std::uint64_t first_capacity = 8;
+
   Communicator ranks_;
   std::vector<std::uint64_t> by_class_;
 };

@@ -1,12 +1,10 @@
 #pragma once
 
+#include <cstdint>
 #include <variant>
 #include <vector>
 
 #include "physics/pack_buffers.hpp"
-#include "plan/geometry.hpp"
-#include "storage/contact_rows.hpp"
-#include "system/box.hpp"
 
 namespace forcelink {
 
@@ -15,35 +13,45 @@ template <class Real, template <class> class Array> struct ParticleArrays {
   /// A search reads this many reference positions at a time, and so past the last.
   static constexpr std::size_t spare_references = 8;
 
-  ParticleArrays() = default;
-
-  ParticleArrays(std::size_t count, const Triple<int>& of_zoom, const ColumnLayout& of_layout,
-                 bool distributed, bool with_images = true)
-      : packed_positions(count),
-        other_bits(sizeof(Real) == 4 ? count : 0),
-        motions(count),
-        ordinals(count),
-        charges(count),
-        references(count + spare_references),
-        images(with_images ? count : 0),
-        moving_columns(count * of_layout.moving()),
-        label_columns(count * of_layout.labels),
-        zoom(of_zoom),
-        layout(of_layout),
-        is_distributed(distributed) {}
-
-  /// With arrays as long as another's. The `second` copy that a back end keeps shares what a sort leaves
-  /// alone.
-  static ParticleArrays like(const auto& other, bool second = false) {
-    ParticleArrays made(other.size(), other.zoom, other.layout, other.is_distributed,
-                        !second || other.is_distributed);
-    made.contacts = Array<ContactCell<Real>>(other.contacts.size());
-    made.contact_starts = Array<std::uint64_t>(second ? 0 : other.contact_starts.size());
-    made.contact_row = other.contact_row;
-    return made;
+  /// Makes room for `count` particles, laid out like those of `other`. What it held may be lost. The `second`
+  /// copy that a device keeps shares what a sort leaves alone.
+  void reshape(std::size_t count, const auto& other, bool second = false) {
+    zoom = other.zoom;
+    layout = other.layout;
+    is_distributed = other.is_distributed;
+    contact_row = other.contact_row;
+    packed_positions.resize(count);
+    other_bits.resize(sizeof(Real) == 4 ? count : 0);
+    motions.resize(count);
+    ordinals.resize(count);
+    tags.resize(count);
+    charges.resize(count);
+    references.resize(count + spare_references);
+    images.resize(!second || is_distributed ? count : 0);
+    moving_columns.resize(count * layout.moving());
+    label_columns.resize(count * layout.labels);
   }
 
-  /// With several ranks, a back end's arrays also hold ghosts, and have room to spare.
+  /// Calls copy(to, from, bytes) to put the first `count` particles of `source` at `first` and on. It leaves
+  /// out the contacts.
+  void copy_from(const auto& source, std::size_t count, std::size_t first, const auto& copy) {
+    const auto each = [&](auto& to, const auto& from, std::size_t columns = 1) {
+      for (std::size_t k = 0; k < columns && count > 0; ++k)
+        copy(to.data() + k * size() + first, from.data() + k * source.size(), count * sizeof *to.data());
+    };
+    each(packed_positions, source.packed_positions);
+    if (sizeof(Real) == 4) each(other_bits, source.other_bits);
+    each(motions, source.motions);
+    each(ordinals, source.ordinals);
+    each(tags, source.tags);
+    each(charges, source.charges);
+    each(references, source.references);
+    each(images, source.images);
+    each(moving_columns, source.moving_columns, layout.moving());
+    each(label_columns, source.label_columns, layout.labels);
+  }
+
+  /// A device's arrays also hold any ghosts, and have room to spare.
   [[nodiscard]] std::size_t size() const { return ordinals.size(); }
 
   [[nodiscard]] Particles<Real> view() { return view_with(*this); }
@@ -56,7 +64,7 @@ template <class Real, template <class> class Array> struct ParticleArrays {
              zoom,
              {moving_columns.data(), count},
              contacts.data()},
-            {ordinals.data(), charges.data(), references.data(), {label_columns.data(), count}},
+            {ordinals.data(), tags.data(), charges.data(), references.data(), {label_columns.data(), count}},
             (is_distributed ? images : first.images).data(),
             first.contact_starts.data(),
             layout,
@@ -67,6 +75,7 @@ template <class Real, template <class> class Array> struct ParticleArrays {
   [[nodiscard]] Record ghost_record(bool with_reference, bool with_motion) {
     Record record;
     record.add(ordinals.data());
+    record.add(tags.data());
     record.add(packed_positions.data());
     if (sizeof(Real) == 4) record.add(other_bits.data());
     if (with_reference) record.add(references.data());
@@ -82,21 +91,6 @@ template <class Real, template <class> class Array> struct ParticleArrays {
     record.add(images.data());
     record.add(contacts.data(), contact_row);
     return record;
-  }
-
-  /// Calls visit(mine, theirs) for each array.
-  void zip(auto& other, auto&& visit) {
-    visit(packed_positions, other.packed_positions);
-    visit(other_bits, other.other_bits);
-    visit(motions, other.motions);
-    visit(ordinals, other.ordinals);
-    visit(charges, other.charges);
-    visit(references, other.references);
-    visit(images, other.images);
-    visit(moving_columns, other.moving_columns);
-    visit(label_columns, other.label_columns);
-    visit(contacts, other.contacts);
-    visit(contact_starts, other.contact_starts);
   }
 
   /// After a step has written its frame to `next`.
@@ -120,7 +114,7 @@ template <class Real, template <class> class Array> struct ParticleArrays {
   Array<PackedPosition<Real>> packed_positions;
   Array<Triple<std::uint32_t>> other_bits;
   Array<Motion<Real>> motions;
-  Array<std::uint32_t> ordinals;
+  Array<std::uint32_t> ordinals, tags;
   Array<Real> charges;
   Array<ReferencePosition> references;
   Array<Triple<std::int32_t>> images;
@@ -130,47 +124,21 @@ template <class Real, template <class> class Array> struct ParticleArrays {
   Triple<int> zoom{};
   ColumnLayout layout{};
   bool is_distributed = false;
-  std::uint64_t contact_row = 0;  ///< the cells of each particle, if they `is_distributed`
+  std::uint64_t contact_row = 0;  ///< how many cells each particle has, if `is_distributed`
 };
 
 template <class T> using HostArray = std::vector<T>;
 template <class Real> using HostParticles = ParticleArrays<Real, HostArray>;
 using AnyParticles = std::variant<HostParticles<float>, HostParticles<double>>;
 
-/// The first `count` of some particles, with zeros for any that are lacking.
-template <class Real> HostParticles<Real> resized(HostParticles<Real>& particles, std::size_t count);
-
-/// All that a run changes of a particle, to the bit, whatever the device and the precision.
-struct ExactParticle {
-  Fraction position;
-  Triple<double> velocity;  ///< as stored
-  Triple<std::uint32_t> reference;
-  Triple<std::int32_t> image;  ///< of the reference position
-
-  /// Puts the reference position where the particle is.
-  void renew_reference();
-};
-
-/// Those of a slice.
-struct ExactParticles {
-  std::vector<ExactParticle> each;
-  Attributes moving;  ///< as stored; any that it lacks is as in the model's system
-  Contacts contacts;
-
-  void renew_references() { std::ranges::for_each(each, &ExactParticle::renew_reference); }
-};
-
-ExactParticles exact_particles(const Model& model, const Geometry& geometry);
-ExactParticles exact_particles(AnyParticles stored, const ColumnPlan& columns);
-AnyParticles pack(const ExactParticles& particles, const Model& model, const ForcePlan& plan,
-                  const Geometry& geometry, ContactCapacity& room);
-
-/// What a measurement left in the columns, in order of id.
-struct MeasuredColumns {
-  Attributes attributes;  ///< those that change
-  std::vector<Vector> torques;
-};
-
-MeasuredColumns measured_columns(AnyParticles stored, const ColumnPlan& columns);
+/// Zeros for `count` particles of several ranks, laid out like the others.
+template <class Real> HostParticles<Real> blank_particles(std::size_t count, const auto& like) {
+  HostParticles<Real> blank;
+  blank.reshape(count, like);
+  blank.contacts.resize(count * blank.contact_row);
+  for (std::size_t i = 0; blank.contact_row > 0 && i <= count; ++i)
+    blank.contact_starts.push_back(i * blank.contact_row);
+  return blank;
+}
 
 }  // namespace forcelink

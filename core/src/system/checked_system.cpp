@@ -33,35 +33,12 @@ bool is_in_range(const Vector& velocity, double mass, Precision precision) {
          (fits(std::sqrt(speed_squared), precision) && std::isfinite(mass * speed_squared));
 }
 
-/// The third edge of a flat box is given a length, so that the rest of the core can treat all boxes alike.
-void complete_box(Box& box, Precision precision) {
-  if (box.dimensions != 2 && box.dimensions != 3)
-    throw InputError(fmt::format("a box has 2 or 3 dimensions, not {}", box.dimensions));
-  if (box.dimensions == 2) {
-    if (box.edges[0][2] != 0 || box.edges[1][2] != 0)
-      throw InputError("in two dimensions, the box's first two edges must have z = 0");
-    const double depth = std::min(edge_length(box, 0), edge_length(box, 1));
-    box.edges[2] = {0, 0, depth};
-    box.origin[2] = -depth / 2;
-    box.periodic[2] = false;
-  }
-  if (const auto fault = fault_of_box(box, precision)) throw InputError(*fault);
-}
-
 template <class T>
 void fill(std::vector<T>& array, const char* name, std::size_t count, const T& default_value,
           const char* owners = "particles") {
   if (array.empty()) array.assign(count, default_value);
   if (array.size() != count)
     throw InputError(fmt::format("there are {} {} for {} {}", array.size(), name, count, owners));
-}
-
-void check_type_names(const std::vector<std::string>& names) {
-  std::set<std::string_view> seen;
-  for (const std::string& name : names) {
-    if (name == "all") throw InputError("a type cannot be called \"all\", which stands for all of them");
-    if (!seen.insert(name).second) throw InputError(fmt::format("two types are called {}", quote(name)));
-  }
 }
 
 void check_elements(const System& system) {
@@ -97,28 +74,71 @@ void complete_groups(Groups<size>& groups, const std::string& kind, const System
   }
 }
 
-void check_particle(const System& system, std::size_t i, Precision precision) {
-  const auto refuse = [&](const std::string& problem) {
-    throw InputError(fmt::format("particle {}: {}", system.ids[i], problem));
-  };
-  if (i > 0 && system.ids[i] <= system.ids[i - 1])
-    refuse(fmt::format("ids must increase, and it follows {}", system.ids[i - 1]));
-  if (!is_finite(system.positions[i])) refuse("its position is not finite");
-  if (!is_finite(system.velocities[i])) refuse("its velocity is not finite");
-  if (system.box.dimensions == 2 && (system.positions[i][2] != 0 || system.velocities[i][2] != 0))
-    refuse("in two dimensions, its position and velocity must have z = 0");
-  if (!std::isfinite(system.charges[i])) refuse("its charge is not finite");
-  if (!(system.masses[i] > 0) || !std::isfinite(system.masses[i]))
-    refuse("its mass must be positive and finite");
-  if (!fits(system.masses[i], precision))
-    refuse(fmt::format("its mass {} {}", system.masses[i], beyond_precision));
-  if (!is_in_range(system.velocities[i], system.masses[i], precision))
-    refuse(fmt::format("its velocity ({}) {}", fmt::join(system.velocities[i], ", "), beyond_precision));
-  if (system.types[i] >= system.type_names.size())
-    refuse(fmt::format("its type {} has no name", system.types[i]));
+[[noreturn]] void refuse_particle(const System& system, std::size_t i, const std::string& problem) {
+  throw InputError(fmt::format("particle {}: {}", system.ids[i], problem));
 }
 
+constexpr const char* out_of_plane = "in two dimensions, its position and velocity must have z = 0";
+
 }  // namespace
+
+void complete_box(Box& box, Precision precision) {
+  if (box.dimensions != 2 && box.dimensions != 3)
+    throw InputError(fmt::format("a box has 2 or 3 dimensions, not {}", box.dimensions));
+  if (box.dimensions == 2) {
+    if (box.edges[0][2] != 0 || box.edges[1][2] != 0)
+      throw InputError("in two dimensions, the box's first two edges must have z = 0");
+    const double depth = std::min(edge_length(box, 0), edge_length(box, 1));
+    box.edges[2] = {0, 0, depth};
+    box.origin[2] = -depth / 2;
+    box.periodic[2] = false;
+  }
+  if (const auto fault = fault_of_box(box, precision)) throw InputError(*fault);
+}
+
+void check_type_names(const std::vector<std::string>& names) {
+  std::set<std::string_view> seen;
+  for (const std::string& name : names) {
+    if (name == "all") throw InputError("a type cannot be called \"all\", which stands for all of them");
+    if (!seen.insert(name).second) throw InputError(fmt::format("two types are called {}", quote(name)));
+  }
+}
+
+void check_and_wrap_positions(System& system) {
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    if (!is_finite(system.positions[i])) refuse_particle(system, i, "its position is not finite");
+    if (system.box.dimensions == 2 && system.positions[i][2] != 0) refuse_particle(system, i, out_of_plane);
+    if (!wrap(system.box, system.positions[i], system.images[i]))
+      refuse_particle(system, i, "it is more than 2^31 box lengths away");
+  }
+}
+
+void check_velocities(const System& system, Precision precision) {
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    const Vector& velocity = system.velocities[i];
+    if (!is_finite(velocity)) refuse_particle(system, i, "its velocity is not finite");
+    if (system.box.dimensions == 2 && velocity[2] != 0) refuse_particle(system, i, out_of_plane);
+    if (!is_in_range(velocity, system.masses[i], precision))
+      refuse_particle(system, i,
+                      fmt::format("its velocity ({}) {}", fmt::join(velocity, ", "), beyond_precision));
+  }
+}
+
+void check_masses(const System& system, Precision precision) {
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    const double mass = system.masses[i];
+    if (!(mass > 0) || !std::isfinite(mass))
+      refuse_particle(system, i, "its mass must be positive and finite");
+    if (!fits(mass, precision))
+      refuse_particle(system, i, fmt::format("its mass {} {}", mass, beyond_precision));
+  }
+}
+
+void check_charges(const System& system) {
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    if (!std::isfinite(system.charges[i])) refuse_particle(system, i, "its charge is not finite");
+  }
+}
 
 std::optional<std::string> fault_of_box(const Box& box, Precision precision) {
   if (!is_finite(box.origin) || !std::isfinite(total_edge_length(box)) || !std::isnormal(box.volume())) {
@@ -168,42 +188,19 @@ System checked_system(System system, Precision precision) {
   complete_groups(system.impropers, "improper", system);
 
   for (std::size_t i = 0; i < count; ++i) {
-    check_particle(system, i, precision);
-    if (!wrap(system.box, system.positions[i], system.images[i]))
-      throw InputError(fmt::format("particle {}: it is more than 2^31 box lengths away", system.ids[i]));
+    if (i > 0 && system.ids[i] <= system.ids[i - 1])
+      refuse_particle(system, i, fmt::format("ids must increase, and it follows {}", system.ids[i - 1]));
+    if (system.types[i] >= system.type_names.size())
+      refuse_particle(system, i, fmt::format("its type {} has no name", system.types[i]));
   }
+  check_and_wrap_positions(system);
+  check_charges(system);
+  check_masses(system, precision);
+  check_velocities(system, precision);
   complete_attributes(system);
   return system;
 }
 
 System completed(System system) { return checked_system(std::move(system), Precision::full); }
-
-System resumed_from(const System& later, const System& start, Precision precision) {
-  System system = checked_system(later, precision);
-  const auto require = [](bool same, const char* what) {
-    if (!same) throw InputError(fmt::format("the saved state is of another system: its {} differ", what));
-  };
-  const auto same_groups = [&](auto groups) {
-    return (system.*groups).members == (start.*groups).members &&
-           (system.*groups).types == (start.*groups).types;
-  };
-  require(system.ids == start.ids, "particles");
-  require(system.types == start.types && system.type_names == start.type_names, "types");
-  require(system.masses == start.masses && system.charges == start.charges, "masses or charges");
-  require(same_groups(&System::bonds) && same_groups(&System::angles) && same_groups(&System::dihedrals) &&
-              same_groups(&System::impropers),
-          "bonded groups");
-  require(system.box.periodic == start.box.periodic && system.box.dimensions == start.box.dimensions,
-          "boundaries");
-  require(system.units == start.units, "units");
-  system.elements = start.elements;
-  system.attributes.insert(start.attributes.begin(), start.attributes.end());  // those that it lacks
-  // As they were saved: one on a face of the box might have been wrapped to the other.
-  if (!later.images.empty()) {
-    system.positions = later.positions;
-    system.images = later.images;
-  }
-  return system;
-}
 
 }  // namespace forcelink

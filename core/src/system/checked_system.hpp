@@ -16,7 +16,14 @@ std::optional<std::string> fault_of_box(const Box& box, Precision precision);
 /// nonsense, or numbers that this precision cannot hold.
 System checked_system(System system, Precision precision);
 
-/// `later`, checked. Throws an InputError unless it differs from `start` only by what a run changes.
-System resumed_from(const System& later, const System& start, Precision precision);
+// Its parts, for a complete system that has been given new values.
+
+/// The third edge of a flat box is given a length, so that the rest of the core can treat all boxes alike.
+void complete_box(Box& box, Precision precision);
+void check_type_names(const std::vector<std::string>& names);
+void check_and_wrap_positions(System& system);
+void check_velocities(const System& system, Precision precision);
+void check_masses(const System& system, Precision precision);
+void check_charges(const System& system);
 
 }  // namespace forcelink

@@ -48,7 +48,8 @@ Likeness likeness_of(const System& system, const std::vector<Vector>& positions)
 
 }  // namespace
 
-void replace_positions(System& system, const std::vector<Vector>& positions) {
+std::vector<Image> images_for(const System& system, const std::vector<Vector>& positions) {
+  std::vector<Image> images = system.images;
   const Likeness likeness = likeness_of(system, positions);
   const bool is_shift = likeness.all_move_alike && likeness.some_are_outside;
   // Unwrapped positions cannot all differ from the wrapped ones by one vector, unless all images are the
@@ -64,13 +65,13 @@ void replace_positions(System& system, const std::vector<Vector>& positions) {
       // A move that is not finite or too long for an image is refused when the system is checked.
       if (!system.box.periodic[k] || !(std::abs(move[k]) < 0x1p29)) continue;
       if (are_unwrapped || are_unrelated) {
-        system.images[i][k] = 0;
+        images[i][k] = 0;
       } else if (!is_shift) {
-        system.images[i][k] -= static_cast<std::int32_t>(std::round(move[k]));
+        images[i][k] -= static_cast<std::int32_t>(std::round(move[k]));
       }
     }
   }
-  system.positions = positions;
+  return images;
 }
 
 }  // namespace forcelink

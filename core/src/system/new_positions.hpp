@@ -6,8 +6,8 @@
 
 namespace forcelink {
 
-/// Gives a wrapped system new positions, and the images that Simulation::set_positions() promises. The
-/// positions are left unwrapped.
-void replace_positions(System& system, const std::vector<Vector>& positions);
+/// The images that Simulation::set_positions() promises for new positions of a wrapped system, before those
+/// are wrapped.
+std::vector<Image> images_for(const System& system, const std::vector<Vector>& positions);
 
 }  // namespace forcelink

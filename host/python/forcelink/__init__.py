@@ -6,9 +6,10 @@ chosen, the stages and all warnings go to the logger "forcelink".
 
 from . import _core
 from ._errors import Error, InputError, SimulationError
+from ._external import Frame, GpuArray
 from ._results import DeviceState, Finding, Observables
 from ._simulation import Simulation
-from ._system import Box, Groups, System
+from ._system import Box, Groups, Snapshot, System
 
 __version__: str = _core.version
 
@@ -17,10 +18,13 @@ __all__ = [
     "DeviceState",
     "Error",
     "Finding",
+    "Frame",
+    "GpuArray",
     "Groups",
     "InputError",
     "Observables",
     "Simulation",
     "SimulationError",
+    "Snapshot",
     "System",
 ]

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import atexit
-import hashlib
 import os
 import time
-from collections import deque
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, NoReturn, SupportsFloat
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _core
 from ._errors import InputError
-from ._inputs import Number, choose, to_array, to_attributes, to_json, to_vectors
+from ._external import Adapter, ExternalForce
+from ._inputs import choose, to_json
+from ._particles import Particles
 from ._results import DeviceState, Finding, Observables
 from ._signals import deferring_signals
-from ._system import UNSTATED_LJ, Box, System, from_core, to_core
+from ._system import UNSTATED_LJ, System, from_core, to_core
 
 PathLike = str | os.PathLike[str]
 
@@ -38,18 +39,6 @@ def _entry(force: str | None, keys: Mapping[str, object]) -> str:
     named = {"force": force, **{"from" if key == "from_" else key: value for key, value in keys.items()}}
     return to_json({key: value for key, value in named.items() if value is not None})
 
-
-def _frozen(array: NDArray[Number]) -> NDArray[Number]:
-    """Writing to a copy would change nothing, without a word."""
-    array.flags.writeable = False
-    return array
-
-
-def _digest(positions: NDArray[np.float64]) -> bytes:
-    return hashlib.sha1(np.ascontiguousarray(positions).data, usedforsecurity=False).digest()
-
-
-_READINGS_KEPT = 4
 
 _running: set[Simulation] = set()
 
@@ -70,7 +59,7 @@ def _stop_all(but: Simulation | None = None) -> None:
 os.register_at_fork(after_in_child=_running.clear)
 
 
-class Simulation:
+class Simulation(Particles):
     """Particles, the forces on them, and the device that moves them.
 
     `config` is a config's file, the same as a dict, or just a `System`. A dict's "system" may be a `System`
@@ -88,7 +77,7 @@ class Simulation:
     they may only call `stop` on it.
     """
 
-    __slots__ = ("__weakref__", "_images_read", "_job")
+    __slots__ = ("__weakref__", "_external_forces")
 
     def __init__(
         self,
@@ -100,7 +89,8 @@ class Simulation:
         threads: int | None = None,
         plugins: PathLike | Sequence[PathLike] = (),
     ) -> None:
-        self._images_read: deque[tuple[bytes, NDArray[np.int32]]] = deque(maxlen=_READINGS_KEPT)
+        super().__init__()
+        self._external_forces: list[Adapter] = []
         options = _core.Options(
             device or "",
             choose("precision", precision, _core.Precision),
@@ -147,6 +137,31 @@ class Simulation:
     def set_force(self, interaction: int, force: str | None = None, **keys: object) -> None:
         """Replaces an interaction's law and all its `params`. Its sets, cutoff and shift stay."""
         self._job.set_force(_count("interaction", interaction), _entry(force, keys))
+
+    def set_params(self, interaction: int, /, **params: object) -> None:
+        """Replaces these of an interaction's `params`. The others stay."""
+        self._job.set_params(_count("interaction", interaction), to_json(params))
+
+    def add_external_force(self, force: ExternalForce, *, conserves_momentum: bool = False) -> int:
+        """Adds a force that is computed inside each step, and returns its number, from 0.
+
+        `force(frame)` gets a `Frame`, and returns the energy, the forces and perhaps the virial: six numbers
+        as in `Observables`, or a matrix. It is called for measurements too, and must not use this simulation.
+        If it raises an exception, the simulation stays at that step and can go on. `conserves_momentum` says
+        that the forces add up to 0, so that the temperature leaves out the centre of mass.
+        """
+        if not callable(force):
+            raise TypeError(f"expected a function, not a {type(force).__name__}")
+        adapter = Adapter(force)
+        # The core's reference is weak, or a force that mentions this simulation would keep it for ever.
+        number = self._job.add_external_force(weakref.proxy(adapter), conserves_momentum)
+        self._external_forces.append(adapter)
+        return number
+
+    def remove_external_force(self, number: int) -> None:
+        """Those after it move up."""
+        self._job.remove_external_force(_count("number", number))
+        del self._external_forces[int(number)]
 
     def remove_interaction(self, interaction: int) -> None:
         """Removes one that `add_interaction` has added. Those after it move up."""
@@ -209,9 +224,6 @@ class Simulation:
             for where, test, verdict, detail in self._job.check()
         ]
 
-    def __len__(self) -> int:
-        return self._job.particle_count()
-
     def __repr__(self) -> str:
         if self in _running:
             return "<forcelink.Simulation that is running>"
@@ -235,55 +247,6 @@ class Simulation:
         """Whether the integrator "fire" has met its tolerance."""
         return self._job.converged()
 
-    @property
-    def box(self) -> Box:
-        """A read-only copy of the box."""
-        box = Box(**self._job.box())
-        box.edges, box.origin = _frozen(box.edges), _frozen(box.origin)
-        return box
-
-    @property
-    def positions(self) -> NDArray[np.float64]:
-        """A read-only copy, wrapped into the box. Assign wrapped or unwrapped ones to move the particles.
-        Those that are put back get their old images."""
-        state = self._job.state()
-        digest = _digest(state["positions"])
-        if not self._images_read or self._images_read[0][0] != digest:
-            self._images_read.appendleft((digest, state["images"]))
-        return _frozen(state["positions"])
-
-    @positions.setter
-    def positions(self, values: ArrayLike) -> None:
-        positions = to_vectors("positions", values, self.box.dimensions)
-        self._job.set_positions(positions)
-        # However far the particles have gone since, positions that were read here belong with their images.
-        if (images := dict(reversed(self._images_read)).get(_digest(positions))) is not None:
-            self._job.set_images(images)
-
-    @property
-    def images(self) -> NDArray[np.int32]:
-        """A read-only copy of the edges between each position and the unwrapped one. Assign to it to
-        replace them."""
-        return _frozen(self._job.state()["images"])
-
-    @images.setter
-    def images(self, values: ArrayLike) -> None:
-        self._job.set_images(to_array("images", values, np.int32, 3))
-        self._images_read.clear()
-
-    @property
-    def velocities(self) -> NDArray[np.float64]:
-        """A read-only copy. Assign to it to replace them."""
-        return _frozen(self._job.state()["velocities"])
-
-    @velocities.setter
-    def velocities(self, values: ArrayLike) -> None:
-        self._job.set_velocities(to_vectors("velocities", values, self.box.dimensions))
-
-    def set_attributes(self, **attributes: ArrayLike) -> None:
-        """Adds attributes, or replaces them. Each is as in a `System`."""
-        self._job.set_attributes(to_attributes(attributes))
-
     def forces(self) -> NDArray[np.float64]:
         """The force on each particle."""
         return self._job.forces()
@@ -294,7 +257,8 @@ class Simulation:
         return torques if len(torques) else np.zeros((len(self), 3))
 
     def energies(self) -> NDArray[np.float64]:
-        """The potential energy of each interaction, by number; 0 for those of other stages."""
+        """The potential energy of each interaction, by number, with 0 for those of other stages; and then of
+        each external force."""
         return self._job.energies()
 
     def observe(self) -> Observables:

@@ -28,7 +28,7 @@ class _Unstated(str):
 
 UNSTATED_LJ = cast(Units, _Unstated("lj"))
 
-_GROUP_SIZES = {"bonds": 2, "angles": 3, "dihedrals": 4, "impropers": 4}
+GROUP_SIZES = {"bonds": 2, "angles": 3, "dihedrals": 4, "impropers": 4}
 _MOST_UNNAMED_TYPES = 1000
 
 
@@ -71,7 +71,7 @@ class Box:
         self.periodic = tuple(bool(flag) for flag in (*flags, False)[:3])
 
 
-def _numbered(
+def numbered_types(
     argument: str, types: ArrayLike | None, names: Sequence[str]
 ) -> tuple[NDArray[np.uint32], list[str]]:
     """Types that are given by name are numbered as they first appear, after those of `names`. Numbers with no
@@ -106,7 +106,7 @@ class Groups:
     ) -> None:
         shape = shape_of("members", members)
         self.members = to_array("members", members, np.uint32, shape[-1] if shape else 0)
-        self.types, self.type_names = _numbered("types", types, type_names)
+        self.types, self.type_names = numbered_types("types", types, type_names)
 
 
 @dataclass(init=False, eq=False, slots=True)
@@ -166,12 +166,12 @@ class System:
         self.ids = to_array("ids", ids, np.int64)
         self.masses = to_array("masses", masses, np.float64)
         self.charges = to_array("charges", charges, np.float64)
-        self.types, self.type_names = _numbered("types", types, type_names)
+        self.types, self.type_names = numbered_types("types", types, type_names)
         self.images = to_array("images", images, np.int32, 3)
         self.molecules = to_array("molecules", molecules, np.int64)
         self.attributes = to_attributes(attributes or {})
         for (name, size), given in zip(
-            _GROUP_SIZES.items(), (bonds, angles, dihedrals, impropers), strict=True
+            GROUP_SIZES.items(), (bonds, angles, dihedrals, impropers), strict=True
         ):
             parts = _fields_of(given) if isinstance(given, Groups) else {"members": given}
             setattr(
@@ -243,12 +243,22 @@ class System:
         return to_atoms(from_core(_core.completed(to_core(self))))
 
 
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """All that a simulation has come to, for `Simulation.restore`. It can be pickled."""
+
+    system: System
+    step: int
+    time: float
+    exact: bytes = field(repr=False)  # the engine's own state, which makes the next steps the same to the bit
+
+
 def _fields_of(whole: Box | Groups | System) -> dict[str, Any]:
     return {part.name: getattr(whole, part.name) for part in fields(whole)}
 
 
 def from_core(parts: dict[str, Any]) -> System:
-    parts |= {name: Groups(*parts[name]) for name in _GROUP_SIZES}
+    parts |= {name: Groups(*parts[name]) for name in GROUP_SIZES}
     parts |= {"box": Box(**parts["box"]), "units": parts["units"].name}
     generated = parts.pop("_generated")
     system = System(**parts)
@@ -256,13 +266,17 @@ def from_core(parts: dict[str, Any]) -> System:
     return system
 
 
+def box_to_core(box: Box) -> dict[str, Any]:
+    return _fields_of(Box(**_fields_of(box)))
+
+
 def to_core(system: System) -> dict[str, Any]:
     """Any field may have been assigned to since the system was made, so this makes it again."""
     parts = _fields_of(
         System(**{part.name: getattr(system, part.name) for part in fields(System) if part.init})
     )
-    groups = {name: tuple(_fields_of(parts[name]).values()) for name in _GROUP_SIZES}
-    box = _fields_of(Box(**_fields_of(parts["box"])))
+    groups = {name: tuple(_fields_of(parts[name]).values()) for name in GROUP_SIZES}
+    box = box_to_core(parts["box"])
     return (
         parts | groups | {"box": box, "units": _core.Units[parts["units"]], "_generated": system._generated}
     )

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include <nanobind/stl/array.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
@@ -73,17 +74,19 @@ nb::object to_array(std::vector<bool> flags) {
   return array_of<std::uint8_t, bool>({flags.begin(), flags.end()});
 }
 
-std::vector<Vector> to_vectors(nb::handle array) {
-  std::vector<Vector> vectors;
-  assign(vectors, array);
-  return vectors;
+nb::object to_array(std::vector<std::int64_t> ids) { return array_of(std::move(ids)); }
+
+template <class T> std::vector<T> from_array(nb::handle array) {
+  std::vector<T> values;
+  assign(values, array);
+  return values;
 }
 
-std::vector<Image> to_images(nb::handle array) {
-  std::vector<Image> images;
-  assign(images, array);
-  return images;
-}
+template std::vector<Vector> from_array(nb::handle);
+template std::vector<Image> from_array(nb::handle);
+template std::vector<double> from_array(nb::handle);
+template std::vector<std::uint32_t> from_array(nb::handle);
+template std::vector<std::int64_t> from_array(nb::handle);
 
 Attributes to_attributes(const nb::dict& arrays) {
   Attributes attributes;
@@ -118,13 +121,17 @@ nb::dict to_fields(System system) {
   return fields;
 }
 
+Box to_box(nb::handle fields) {
+  Box box;
+  assign(box.edges, fields["edges"]);
+  assign(box.origin, fields["origin"]);
+  assign(box.periodic, fields["periodic"]);
+  assign(box.dimensions, fields["dimensions"]);
+  return box;
+}
+
 System to_system(const nb::dict& fields) {
-  System system;
-  const nb::object box = fields["box"];
-  assign(system.box.edges, box["edges"]);
-  assign(system.box.origin, box["origin"]);
-  assign(system.box.periodic, box["periodic"]);
-  assign(system.box.dimensions, box["dimensions"]);
+  System system{.box = to_box(fields["box"])};
   assign(system.type_names, fields["type_names"]);
   assign(system.units, fields["units"]);
   assign(system.elements, fields["elements"]);
@@ -151,6 +158,50 @@ nb::tuple to_arrays(const DeviceState& state, std::size_t particles) {
         .cast();
   };
   return nb::make_tuple(view(state.positions), view(state.velocities), view(state.forces));
+}
+
+nb::dict to_fields(const ExternalFrame& frame) {
+  const nb::capsule owner = owner_of(std::make_unique<std::shared_ptr<const void>>(frame.owner));
+  const auto view = [&]<class T>(const T* first) -> nb::object {
+    if (!frame.gpu)
+      return nb::ndarray<nb::numpy, T>(const_cast<T*>(first), {frame.particle_count, 3}, owner).cast();
+    return nb::ndarray<nb::array_api, T>(const_cast<T*>(first), {frame.particle_count, 3}, owner, {},
+                                         nb::dtype<T>(), nb::device::cuda::value, *frame.gpu)
+        .cast();
+  };
+  nb::dict fields;
+  fields["step"] = frame.step;
+  fields["time"] = frame.time;
+  fields["box"] = to_fields(frame.box);
+  fields["count"] = frame.particle_count;
+  fields["gpu"] = frame.gpu;
+  fields["stream"] = reinterpret_cast<std::uintptr_t>(frame.stream);
+  fields["arrays"] = nb::make_tuple(view(frame.positions), view(frame.images));
+  if (!frame.gpu) return fields;
+  fields["addresses"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(frame.positions),
+                                       reinterpret_cast<std::uintptr_t>(frame.images));
+  fields["to_host"] = nb::cpp_function([to_host = frame.to_host] {
+    Configuration copy = to_host();
+    return nb::make_tuple(array_of(std::move(copy.positions)), array_of(std::move(copy.images)));
+  });
+  return fields;
+}
+
+ExternalResult to_result(nb::handle parts) {
+  using Array = nb::ndarray<nb::ro, nb::shape<-1, 3>>;
+  const auto array = std::make_shared<Array>(nb::cast<Array>(parts[1]));
+  ExternalResult result{.energy = nb::cast<double>(parts[0]),
+                        .virial = nb::cast<std::optional<std::array<double, 6>>>(parts[2])};
+  ForceArray& forces = result.forces;
+  forces.is_float = array->dtype() == nb::dtype<float>();
+  if (!forces.is_float && array->dtype() != nb::dtype<double>())
+    throw nb::type_error("an external force must give forces of float32 or float64");
+  forces.data = array->data();
+  forces.particle_count = array->shape(0);
+  forces.strides = {array->stride(0), array->stride(1)};
+  forces.is_on_gpu = array->device_type() != nb::device::cpu::value;
+  forces.owner = array;
+  return result;
 }
 
 }  // namespace forcelink::python

@@ -14,17 +14,25 @@ namespace nb = nanobind;
 nb::object to_array(std::vector<Vector> vectors);
 nb::object to_array(std::vector<double> numbers);
 nb::object to_array(std::vector<bool> flags);
+nb::object to_array(std::vector<std::int64_t> ids);
 
-std::vector<Vector> to_vectors(nb::handle array);
-std::vector<Image> to_images(nb::handle array);
+/// For vectors, images, numbers, types and ids.
+template <class T> std::vector<T> from_array(nb::handle array);
 Attributes to_attributes(const nb::dict& arrays);
 
 /// The keys are the fields of the Python classes of the same names.
 nb::dict to_fields(const Box& box);
 nb::dict to_fields(System system);
+Box to_box(nb::handle fields);
 System to_system(const nb::dict& fields);
 
 /// Positions, velocities and forces, for DLPack.
 nb::tuple to_arrays(const DeviceState& state, std::size_t particles);
+
+/// The arrays are NumPy's on the CPU. On a GPU they serve DLPack, and "to_host" gives NumPy's.
+nb::dict to_fields(const ExternalFrame& frame);
+
+/// From an energy, a float or double array or its DLPack capsule, and six numbers or None.
+ExternalResult to_result(nb::handle parts);
 
 }  // namespace forcelink::python

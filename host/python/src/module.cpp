@@ -69,7 +69,14 @@ class SharedJob {
   auto use(const auto& work) {
     const std::unique_lock lock(mutex_, std::try_to_lock);
     if (!lock) throw InputError("another thread is using this simulation");
-    return without_gil([&] { return std::invoke(work, job_); });
+    // A kept exception would keep its traceback, and through that the simulation, alive.
+    const std::unique_ptr<Failure, void (*)(Failure*)> forget(&failure_, [](Failure* kept) { *kept = {}; });
+    try {
+      return without_gil([&] { return std::invoke(work, job_); });
+    } catch (const SimulationError& error) {
+      if (failure_.raised && failure_.message == error.what()) std::rethrow_exception(failure_.raised);
+      throw;
+    }
   }
 
   auto read(const auto& member) {
@@ -79,6 +86,9 @@ class SharedJob {
   /// An exception from Python, as for Ctrl-C, stops the run in good order and is raised after that.
   Observables run(std::optional<std::uint64_t> steps, std::uint64_t every, const nb::object& function) {
     std::exception_ptr raised;
+    interruption_ = &raised;
+    const std::unique_ptr<SharedJob, void (*)(SharedJob*)> guard(
+        this, [](SharedJob* job) { job->interruption_ = nullptr; });
     const auto in_python = [&](const auto& work) {
       const nb::gil_scoped_acquire gil;
       try {
@@ -104,7 +114,41 @@ class SharedJob {
 
   void request_stop() { job_.request_stop(); }
 
+  std::size_t add_external_force(nb::object function, bool conserves_momentum) {
+    const std::shared_ptr<nb::object> kept(new nb::object(std::move(function)), [](nb::object* object) {
+      const nb::gil_scoped_acquire gil;
+      delete object;
+    });
+    const ExternalForce force = [this, kept](const ExternalFrame& frame) { return call(*kept, frame); };
+    return use([&](Job& job) { return job.add_external_force(force, Momentum{conserves_momentum}); });
+  }
+
  private:
+  /// The core sees an external force's exception as a failed step, and the caller gets the exception itself.
+  struct Failure {
+    std::string message;
+    std::exception_ptr raised;
+  };
+
+  ExternalResult call(const nb::object& function, const ExternalFrame& frame) {
+    const nb::gil_scoped_acquire gil;
+    try {
+      return to_result(function(to_fields(frame)));
+    } catch (const nb::python_error& error) {
+      if (error.matches(PyExc_KeyboardInterrupt) && interruption_ != nullptr && !*interruption_) {
+        *interruption_ = std::current_exception();  // the step is completed, and then the run stops
+        job_.request_stop();
+        return call(function, frame);
+      }
+      const std::string message = "step " + std::to_string(frame.step) + ": an external force raised " +
+                                  nb::repr(error.value()).c_str();
+      if (failure_.message != message) failure_ = {message, std::current_exception()};
+      throw SimulationError(message);
+    }
+  }
+
+  Failure failure_;
+  std::exception_ptr* interruption_ = nullptr;  ///< of the run that is under way
   std::recursive_mutex mutex_;
   Job job_;
 };
@@ -145,6 +189,9 @@ void bind_settings(nb::class_<SharedJob>& type) {
   type.def("add_interaction", job_method(&Job::add_interaction))
       .def("remove_interaction", job_method(&Job::remove_interaction))
       .def("set_force", job_method(&Job::set_force))
+      .def("set_params", job_method(&Job::set_params))
+      .def("add_external_force", &SharedJob::add_external_force)
+      .def("remove_external_force", job_method(&Job::remove_external_force))
       .def("add_set", job_method(&Job::add_set))
       .def("set_exclusions", job_method(&Job::set_exclusions))
       .def("set_integrator", job_method(&Job::set_integrator))
@@ -175,20 +222,60 @@ void bind_state(nb::class_<SharedJob>& type) {
            [](SharedJob& job) {
              return to_arrays(job.read(&Simulation::state_on_device), job.read(&Simulation::particle_count));
            })
-      .def("set_positions",
-           [](SharedJob& job, nb::handle array) {
-             job.read([values = to_vectors(array)](Simulation& physics) { physics.set_positions(values); });
+      .def("type_names", [](SharedJob& job) { return job.read(&Simulation::type_names); })
+      .def("snapshot", [](SharedJob& job) {
+        Snapshot taken = job.read(&Simulation::snapshot);
+        return nb::make_tuple(python::to_fields(std::move(taken.system)), taken.step, taken.time,
+                              nb::bytes(taken.exact.data(), taken.exact.size()));
+      });
+}
+
+template <class T> auto array_setter(void (Simulation::*method)(const std::vector<T>&)) {
+  return [method](SharedJob& job, nb::handle array) {
+    job.read([method, values = from_array<T>(array)](Simulation& physics) { (physics.*method)(values); });
+  };
+}
+
+void bind_edits(nb::class_<SharedJob>& type) {
+  type.def("set_positions", array_setter(&Simulation::set_positions))
+      .def("set_images", array_setter(&Simulation::set_images))
+      .def("set_velocities", array_setter(&Simulation::set_velocities))
+      .def("set_masses", array_setter(&Simulation::set_masses))
+      .def("set_charges", array_setter(&Simulation::set_charges))
+      .def("remove_particles", array_setter(&Simulation::remove_particles))
+      .def("set_types",
+           [](SharedJob& job, nb::handle array, const std::vector<std::string>& names) {
+             job.read([&, types = from_array<std::uint32_t>(array)](Simulation& physics) {
+               physics.set_types(types, names);
+             });
            })
-      .def("set_images",
-           [](SharedJob& job, nb::handle array) {
-             job.read([values = to_images(array)](Simulation& physics) { physics.set_images(values); });
+      .def("set_attributes",
+           [](SharedJob& job, const nb::dict& arrays) {
+             job.read(
+                 [values = to_attributes(arrays)](Simulation& physics) { physics.set_attributes(values); });
            })
-      .def("set_velocities",
-           [](SharedJob& job, nb::handle array) {
-             job.read([values = to_vectors(array)](Simulation& physics) { physics.set_velocities(values); });
+      .def("set_box",
+           [](SharedJob& job, const nb::dict& fields, bool scale) {
+             job.read(
+                 [scale, box = to_box(fields)](Simulation& physics) { physics.set_box(box, Scale{scale}); });
            })
-      .def("set_attributes", [](SharedJob& job, const nb::dict& arrays) {
-        job.read([values = to_attributes(arrays)](Simulation& physics) { physics.set_attributes(values); });
+      .def("add_particles",
+           [](SharedJob& job, const nb::dict& fields) {
+             return to_array(job.read(
+                 [added = to_system(fields)](Simulation& physics) { return physics.add_particles(added); }));
+           })
+      .def("add_groups",
+           [](SharedJob& job, Bonded kind, const GroupIds& groups, const std::string& name) {
+             job.read([&](Simulation& physics) { physics.add_groups(kind, groups, name); });
+           })
+      .def("remove_groups",
+           [](SharedJob& job, Bonded kind, const GroupIds& groups) {
+             job.read([&](Simulation& physics) { physics.remove_groups(kind, groups); });
+           })
+      .def("restore", [](SharedJob& shared, const nb::dict& fields, std::uint64_t step, double time,
+                         const nb::bytes& exact) {
+        const Snapshot snapshot{to_system(fields), step, time, {exact.c_str(), exact.size()}};
+        shared.use([&](Job& job) { job.restore(snapshot); });
       });
 }
 
@@ -223,6 +310,7 @@ void bind_job(nb::module_& module) {
       .def("request_stop", &SharedJob::request_stop);
   bind_settings(type);
   bind_state(type);
+  bind_edits(type);
 }
 
 /// The names are a config's and the command line's.
@@ -234,6 +322,11 @@ void bind_choices(nb::module_& module) {
       .value("real", Units::real)
       .value("metal", Units::metal)
       .value("si", Units::si);
+  nb::enum_<Bonded>(module, "Bonded")
+      .value("bonds", Bonded::bonds)
+      .value("angles", Bonded::angles)
+      .value("dihedrals", Bonded::dihedrals)
+      .value("impropers", Bonded::impropers);
   nb::enum_<Verdict>(module, "Verdict")
       .value("passed", Verdict::passed)
       .value("skipped", Verdict::skipped)

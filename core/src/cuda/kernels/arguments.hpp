@@ -1,17 +1,15 @@
 // What the host hands to the kernels.
 #pragma once
 
-#include "physics/internal_coordinates.hpp"
-#include "physics/region.hpp"
+#include "integrators/control.hpp"
 #include "physics/tally.hpp"
 
 namespace forcelink::cuda {
 
 inline constexpr int block_size = 128;
 inline constexpr int warp_size = 32;
-inline constexpr int group_size = 4;
+inline constexpr int quad_size = 4;
 inline constexpr int dispatch_slots = 32;
-inline constexpr int link_widths = 4;
 inline constexpr int argument_potential_bytes = 512;
 
 /// A thread for each particle leaves most of the GPU idle in a small system, and its long list is then all
@@ -28,44 +26,28 @@ struct Shape {
   }
 };
 
-/// Four neighbours of one particle, which pads its last group with its own index.
-struct alignas(16) NeighborGroup {
-  uint32_t indices[group_size];
+/// Four neighbours of one particle, which pads its last quad with its own index.
+struct alignas(16) NeighborQuad {
+  uint32_t indices[quad_size];
 };
 
 struct alignas(8) GroupSpan {
   uint32_t first, count;
 };
 
-/// A LinkTable in the particles' present order, which names other particles by index.
+/// A GroupList in the particles' present order, which names other particles by index.
 struct GroupView {
   GroupSpan* spans;
   uint32_t* words;
 };
 
-/// Each warp of particles has a stretch of rows in one pool. A row holds a group for each of them.
+/// Each warp of particles has a stretch of rows in one pool. A row holds a quad for each of them.
 struct ListView {
-  NeighborGroup* pool;
-  uint32_t* first_rows;    ///< by warp
-  uint32_t* group_counts;  ///< by particle
-  GroupView links[link_widths];
+  NeighborQuad* pool;
+  uint32_t* first_rows;   ///< by warp
+  uint32_t* quad_counts;  ///< by particle
+  GroupView groups[group_kinds];
   bool* borders;  ///< by block of a pass: whether it may meet a ghost
-};
-
-/// How kernels tell the host, and the kernels queued behind them, that they cannot go on. The host queues
-/// many steps without waiting, and those that come too late do nothing.
-struct Control {
-  static constexpr uint32_t unset = absent;
-
-  uint32_t halt_at = unset;  ///< the first of the queued steps that must not run
-  uint32_t culprit = unset;  ///< the lowest ordinal whose force failed
-  uint32_t crowded = unset;  ///< the lowest ordinal whose contacts did not fit
-  uint64_t rows_needed = 0;  ///< by the last build of the list; if they did not fit, halt_at is 0
-  uint32_t links_placed[link_widths] = {};
-  uint32_t thrown_away = 0;  ///< the last step that ran
-  IntegratorState state;
-
-  FORCELINK_SHARED void clear() { *this = {.state = state}; }
 };
 
 template <class Real> struct alignas(16) PassArguments {
@@ -82,12 +64,13 @@ template <class Real> struct alignas(16) PassArguments {
   uint32_t place_in_queue;  ///< 0 for a measurement
   bool on_border;           ///< which blocks this launch is for
 
-  // For a step:
+  const Triple<Real>* force_buffer;
   Frame<Real> next;
 
   // For a measurement:
   Reading* readings;
   int32_t first_part;
+  bool synchronizes;  ///< instead
 };
 
 /// One slot of the device's dispatch table.

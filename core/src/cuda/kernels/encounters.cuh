@@ -26,33 +26,33 @@ template <class Program> class Encounters {
     Real mass;  ///< of j; only for_each_other() sets it
   };
 
-  /// Calls each(pair) for every entry of this thread's share of the list, and four(pairs) for each group of
+  /// Calls each(pair) for every entry of this thread's share of the list, and four(pairs) for each quad of
   /// them. Some are past the cutoff, and some are the particle itself.
   template <class Each, class Four>
   __device__ __forceinline__ void for_each_neighbor(Each each, Four four) const {
     constexpr uint32_t shares = Program::Threads::shares;
     const uint32_t share = Program::Threads::share();
     const uint64_t first_row = args_.list.first_rows[i_ / warp_size] + share;
-    uint32_t groups_left = (args_.list.group_counts[i_] + shares - 1 - share) / shares;
-    if (groups_left == 0) return;
-    const NeighborGroup* row = args_.list.pool + first_row * warp_size + i_ % warp_size;
-    NeighborGroup next = stream_in(row);
+    uint32_t quads_left = (args_.list.quad_counts[i_] + shares - 1 - share) / shares;
+    if (quads_left == 0) return;
+    const NeighborQuad* row = args_.list.pool + first_row * warp_size + i_ % warp_size;
+    NeighborQuad next = stream_in(row);
     do {
-      const NeighborGroup group = next;
-      if (--groups_left > 0) next = stream_in(row += shares * warp_size);
-      PackedPosition<Real> others[group_size];
-      Pair pairs[group_size];
+      const NeighborQuad quad = next;
+      if (--quads_left > 0) next = stream_in(row += shares * warp_size);
+      PackedPosition<Real> others[quad_size];
+      Pair pairs[quad_size];
 #pragma unroll
-      for (int k = 0; k < group_size; ++k) others[k] = packed_position_of(group.indices[k]);
+      for (int k = 0; k < quad_size; ++k) others[k] = packed_position_of(quad.indices[k]);
 #pragma unroll
-      for (int k = 0; k < group_size; ++k) {
-        const Triple<Real> separation = separation_from(group.indices[k], others[k]);
-        pairs[k] = {group.indices[k], cell_with(uint32_t(others[k].particle_class)), separation,
+      for (int k = 0; k < quad_size; ++k) {
+        const Triple<Real> separation = separation_from(quad.indices[k], others[k]);
+        pairs[k] = {quad.indices[k], cell_with(uint32_t(others[k].particle_class)), separation,
                     dot(separation, separation)};
         each(pairs[k]);
       }
       four(pairs);
-    } while (groups_left > 0);
+    } while (quads_left > 0);
   }
 
   /// Calls each(pair) for every other particle, and after_tile() now and then. All threads of the block must
@@ -208,9 +208,9 @@ template <class Program> class Encounters {
     return uint32_t(packed.particle_class) * Program::class_count + other_class;
   }
 
-  static __device__ __forceinline__ NeighborGroup stream_in(const NeighborGroup* group) {
+  static __device__ __forceinline__ NeighborQuad stream_in(const NeighborQuad* quad) {
     // It is read once: leave the cache to the packed positions.
-    const uint4 four = __ldcs(reinterpret_cast<const uint4*>(group));
+    const uint4 four = __ldcs(reinterpret_cast<const uint4*>(quad));
     return {four.x, four.y, four.z, four.w};
   }
 

@@ -1,5 +1,5 @@
-// The load on one particle: no other particle's threads add to it, so sums have a fixed order and need no
-// atomics.
+// The force and the torque on one particle. No other particle's threads add to them, so sums have a fixed
+// order and need no atomics.
 #pragma once
 
 #include "cuda/kernels/encounters.cuh"
@@ -31,12 +31,12 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     Program::for_each_term([&]<class Term>(Term) { add_own_part<Term>(); });
   }
 
-  ForceTorque<Real> load{};
+  ForceTorque<Real> total{};
   ContactRow<Real> contacts;
   Tally tally{};
 
  private:
-  static constexpr bool with_virial = !measuring && Program::variant().has_piston;
+  static constexpr bool with_virial = !measuring && Program::Integrator::has_barostat;
   static constexpr uint32_t history_size = Program::variant().columns.history_size;
 
   template <Scope scope, class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {
@@ -47,7 +47,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
 
   /// Adding up tile by tile keeps the rounding of a million terms near that of a thousand.
   __device__ __forceinline__ void add_all_pairs() {
-    Triple<Real> total{};
+    Triple<Real> of_tiles{};
     Base::for_each_other(
         [&](const Pair& pair) {
           for_each_term<Scope::pair>([&]<class Term>(Term) {
@@ -55,31 +55,31 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
           });
         },
         [&] {
-          total += load.force;
-          load.force = {};
+          of_tiles += total.force;
+          total.force = {};
         });
-    load.force = total;
+    total.force = of_tiles;
   }
 
   __device__ __forceinline__ void add_neighbors() {
     Base::for_each_neighbor(
         [&](const Pair& pair) {
           for_each_term<Scope::pair>([&]<class Term>(Term) {
-            if constexpr (Term::reach != Reach::unlimited && !Term::interpreted_in_groups)
+            if constexpr (Term::reach != Reach::unlimited && !Term::interpreted_in_quads)
               add_pair<Term>(pair);
           });
         },
         [&](const Pair* pairs) {
           for_each_term<Scope::pair>([&]<class Term>(Term) {
-            if constexpr (Term::interpreted_in_groups) add_interpreted<Term>(pairs);
+            if constexpr (Term::interpreted_in_quads) add_interpreted<Term>(pairs);
           });
         });
-    Threads::add_up(load.force);
-    if constexpr (Program::variant().columns.rotates()) Threads::add_up(load.torque);
-    if constexpr (with_virial) Threads::add_up(load.virial);
+    Threads::add_up(total.force);
+    if constexpr (Program::variant().columns.rotates()) Threads::add_up(total.torque);
+    if constexpr (with_virial) Threads::add_up(total.virial);
     if constexpr (measuring) {
 #pragma unroll
-      for (double& sum : tally.sums) Threads::add_up(sum);
+      for (int k = 0; k < count_of_sums<Tally>; ++k) Threads::add_up(numbers_of(tally)[k]);
     }
   }
 
@@ -96,34 +96,30 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   }
 
   template <class Term>
-  __device__ __forceinline__ PotentialValue<Real> switched(const PotentialValue<Real>& value, uint32_t cell,
-                                                           Real r_squared) const {
-    if constexpr (!Term::has_switch) return value;
-    return reinterpret_cast<const SwitchingFunction<Real>*>(
-        args_.tables + Term::switches)[Term::uniform ? 0 : cell](value, r_squared);
+  __device__ __forceinline__ Truncation<Real> truncation(uint32_t cell, Real energy_at_cutoff) const {
+    if constexpr (!Term::has_switch) return {.energy_at_cutoff = energy_at_cutoff};
+    return {true, true,
+            reinterpret_cast<const SwitchingFunction<Real>*>(args_.tables +
+                                                             Term::switches)[Term::uniform ? 0 : cell],
+            energy_at_cutoff};
   }
 
   template <class Term> __device__ __forceinline__ int32_t interaction(uint32_t cell) const {
     return table_entry<Term, int32_t>(args_, Term::interactions, cell);
   }
 
-  template <class Term> __device__ __forceinline__ void add_energy(uint32_t cell, double energy) {
-    tally.add_energy(energy, args_.first_part == Tally::no_part ? Tally::no_part
-                                                                : interaction<Term>(cell) - args_.first_part);
+  template <class Term> __device__ __forceinline__ int32_t part(uint32_t cell) const {
+    return args_.first_part == Tally::no_part ? Tally::no_part : interaction<Term>(cell) - args_.first_part;
   }
 
   template <class Term>
-  __device__ __forceinline__ void add_push(uint32_t cell, const Triple<Real>& lever, const Triple<Real>& push,
-                                           Real energy) {
-    load.force += push;
-    if constexpr (with_virial) load.virial += lever * push;
-    if constexpr (measuring) {
-      tally.add_virial(lever, push);
-      add_energy<Term>(cell, double(energy) / sharers_of(Term::scope));
-    }
+  __device__ __forceinline__ void add(uint32_t cell, const Contribution<Real>& contribution) {
+    total.force += contribution.force;
+    if constexpr (with_virial) total.virial += contribution.virial_diagonal();
+    if constexpr (measuring) tally.add(contribution, part<Term>(cell));
   }
 
-  /// `pair` is what the potential is told, and `internal coordinate` what its result does.
+  /// `pair` is what the potential is told, and `coordinate` how its result moves the particle.
   template <class Term>
   __device__ __forceinline__ void add_potential(const Pair& pair,
                                                 const InternalCoordinate<Real>& coordinate) {
@@ -135,20 +131,19 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     Base::template set_inputs<Term, Force>(
         inputs, pair, Term::has_history ? contacts.find(partner, interaction<Term>(pair.cell)) : nullptr);
     constexpr bool with_energy = measuring || Term::has_switch;
-    PotentialValue<Real> value =
-        switched<Term>(evaluate<Term, Force, with_energy>(args_, pair.cell, pair.r_squared, inputs, outputs),
-                       pair.cell, pair.r_squared);
-
+    const PotentialValue<Real> value =
+        evaluate<Term, Force, with_energy>(args_, pair.cell, pair.r_squared, inputs, outputs);
     if constexpr (Term::has_history)
       store_history(contacts.append(partner, interaction<Term>(pair.cell)), history_size, Force{}, listed);
-    if constexpr (Term::gives_torque) load.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
-    const Triple<Real> push = push_of(Term::scope, coordinate, value.force, Term::gives_vector,
-                                      listed_vector<Real>(Force{}, FORCELINK_FORCE, listed));
-    if (is_shifted<Term>(pair.cell))
-      value.energy -= evaluate<Term, Force, true>(args_, pair.cell, cutoff_squared<Term>(pair.cell, pair.j),
-                                                  inputs, outputs)
-                          .energy;
-    add_push<Term>(pair.cell, coordinate.lever, push, value.energy);
+    if constexpr (Term::gives_torque) total.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
+    const Triple<Real> vector = listed_vector<Real>(Force{}, FORCELINK_FORCE, listed);
+    const Real shift = is_shifted<Term>(pair.cell)
+                           ? evaluate<Term, Force, true>(
+                                 args_, pair.cell, cutoff_squared<Term>(pair.cell, pair.j), inputs, outputs)
+                                 .energy
+                           : 0;
+    add<Term>(pair.cell, contribution_of(Term::scope, coordinate, value, truncation<Term>(pair.cell, shift),
+                                         Term::gives_vector, vector));
   }
 
   template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
@@ -163,10 +158,10 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   /// A formula has no memory to misread, so pairs past the cutoff are evaluated with the rest and then
   /// ignored.
   template <class Term> __device__ __forceinline__ void add_interpreted(const Pair* pairs) {
-    uint32_t cells[group_size];
+    uint32_t cells[quad_size];
     bool any = false;
 #pragma unroll
-    for (int k = 0; k < group_size; ++k) {
+    for (int k = 0; k < quad_size; ++k) {
       cells[k] = pairs[k].cell;
       any |= acts<Term>(pairs[k]);
     }
@@ -183,19 +178,18 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
         return inputs[slot];
       };
     };
-    Real energy[group_size], at_cutoff[group_size], force_over_r[group_size];
+    Real energy[quad_size], at_cutoff[quad_size], force_over_r[quad_size];
     if constexpr (measuring && Term::has_shift)
-      interpret<Term, true, group_size>(args_, cells, input_at(true), at_cutoff, force_over_r);
-    interpret<Term, measuring || Term::has_switch, group_size>(args_, cells, input_at(false), energy,
-                                                               force_over_r);
+      interpret<Term, true, quad_size>(args_, cells, input_at(true), at_cutoff, force_over_r);
+    interpret<Term, measuring || Term::has_switch, quad_size>(args_, cells, input_at(false), energy,
+                                                              force_over_r);
 #pragma unroll
-    for (int k = 0; k < group_size; ++k) {
+    for (int k = 0; k < quad_size; ++k) {
       if (!acts<Term>(pairs[k])) continue;
-      PotentialValue<Real> value = switched<Term>({energy[k], force_over_r[k]}, cells[k], pairs[k].r_squared);
-      if constexpr (measuring && Term::has_shift)
-        value.energy -= is_shifted<Term>(cells[k]) ? at_cutoff[k] : 0;
-      const InternalCoordinate<Real> coordinate = pair_coordinate(pairs[k].separation, pairs[k].j);
-      add_push<Term>(cells[k], coordinate.lever, coordinate.direction * value.force, value.energy);
+      const Real shift = is_shifted<Term>(cells[k]) ? at_cutoff[k] : 0;
+      add<Term>(cells[k],
+                contribution_of<Real>(Scope::pair, pair_coordinate(pairs[k].separation, pairs[k].j),
+                                      {energy[k], force_over_r[k]}, truncation<Term>(cells[k], shift)));
     }
   }
 
@@ -206,10 +200,10 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     Base::template evaluate_alone<Term, Force>(
         cell, [&](double energy, const double* numbered, const auto& listed) {
           const double* xyz = numbered + FORCELINK_FIELD_FORCE;
-          load.force += Triple<double>{xyz[0], xyz[1], xyz[2]}.as<Real>();
+          total.force += Triple<double>{xyz[0], xyz[1], xyz[2]}.as<Real>();
           if constexpr (Term::gives_torque)
-            load.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
-          if constexpr (measuring) add_energy<Term>(cell, energy);
+            total.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
+          if constexpr (measuring) tally.add_energy(energy, part<Term>(cell));
         });
   }
 
@@ -228,19 +222,20 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
 
   template <Scope scope> __device__ __forceinline__ void add_groups() {
     constexpr int size = member_count(scope);
-    struct alignas(size == 3 ? 4 : 4 * size) Link {
+    struct alignas(size == 3 ? 4 : 4 * size) Entry {
       uint32_t others[size - 1];
-      GroupWord tag;
+      GroupWord group;
     };
-    const GroupView& view = args_.list.links[size - 1];
+    const GroupView& view = args_.list.groups[int(group_kind(scope))];
     const GroupSpan span = view.spans[i_];
     const Fraction own = args_.particles.frame.position(i_, packed);
     for (uint32_t k = 0; k < span.count; ++k) {
-      const Link link = reinterpret_cast<const Link*>(view.words)[span.first + k];
+      const Entry entry = reinterpret_cast<const Entry*>(view.words)[span.first + k];
       const InternalCoordinate<Real> coordinate = bonded_coordinate<size, Program::tilted>(
-          args_.particles.frame, metric_, own, link.others, link.tag.place());
+          args_.particles.frame, metric_, own, entry.others, entry.group.member());
       for_each_term<scope>([&]<class Term>(Term) {
-        if (Base::template acts_in<Term>(link.tag.cell())) add_coordinate<Term>(link.tag.cell(), coordinate);
+        if (Base::template acts_in<Term>(entry.group.type()))
+          add_coordinate<Term>(entry.group.type(), coordinate);
       });
     }
   }
@@ -252,7 +247,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       const int32_t cell = Base::template own_cell<Term>();
       if (cell < 0) return;
       if constexpr (measuring && Term::has_own_energy)
-        add_energy<Term>(cell, args_.particles.labels.columns(Term::energy_column, i_));
+        tally.add_energy(args_.particles.labels.columns(Term::energy_column, i_), part<Term>(cell));
       if constexpr (measuring && Term::range_count > 0) {
         const auto* ranges = reinterpret_cast<const ExpectedRange*>(args_.tables + Term::ranges);
         for (uint32_t k = 0; k < Term::range_count; ++k)
@@ -260,7 +255,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       }
       if (Term::watches_scale && !is_within_bound(read(Term::Force::scale(), args_.particles, i_, args_.now),
                                                   args_.terms[Term::slot].largest_scale))
-        load.force.x = not_a_number<Real>();
+        total.force.x = not_a_number<Real>();
     }
   }
 };

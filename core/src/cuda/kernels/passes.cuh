@@ -5,6 +5,7 @@
 #include "cuda/kernels/early_pass.cuh"
 #include "cuda/kernels/forces.cuh"
 #include "cuda/kernels/reduce.cuh"
+#include "integrators/particle_step.hpp"
 
 namespace forcelink::cuda {
 
@@ -19,10 +20,10 @@ __device__ __forceinline__ decltype(auto) metric_now(const Arguments<Real>& args
 }
 
 template <class Program, class Real>
-__device__ __forceinline__ Integration<Real> integration(const Arguments<Real>& args,
-                                                         const Metric<Real>& metric) {
-  return {Program::variant(), args.particles,  args.roles,         metric,
-          args.now,           args.parameters, args.control->state};
+__device__ __forceinline__ ParticleStep<Real, typename Program::Integrator> particle_step(
+    const Arguments<Real>& args, const Metric<Real>& metric) {
+  return {Program::variant(), args.particles,  args.roles,          metric,
+          args.now,           args.parameters, args.control->state, args.force_buffer};
 }
 
 /// Calls use(work, i, metric) once for each particle. Where the whole block must take part in the work,
@@ -66,29 +67,33 @@ __device__ __forceinline__ void early_pass(const Arguments<Real>& args) {
 
 template <class Program, class Real> __device__ __forceinline__ void step(const Arguments<Real>& args) {
   if (is_idle<Program>(args)) return;
-  StepSums total{};
+  typename Program::Integrator::Sums sums{};
   for_own_particle<Program, ForceSum<Program, false>>(
       args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
-        const Move move = integration<Program>(args, metric).step(args.next, i, sum.packed, sum.load, total);
+        const auto own = particle_step<Program>(args, metric);
+        const Move move = own.move(args.next, i, sum.packed, own.with_buffer(i, sum.total), sums);
         if (move == Move::past_half_skin) halt_after_this_step(args);
         if (move == Move::out_of_range) report(args, &Control::culprit, i);
         if (Program::variant().columns.history_size > 0 && !sum.contacts.close())
           report(args, &Control::crowded, i);
       });
-  if constexpr (constexpr int count = Program::variant().sum_count(); count > 0)
-    store_block_totals<count, Program::Threads::threads>(total.sums, args.block_sums);
+  if constexpr (constexpr int count = Program::Integrator::sum_count(Program::variant()); count > 0)
+    store_block_totals<count, Program::Threads::threads>(numbers_of(sums), args.block_sums);
 }
 
+/// It synchronises too, which saves linking a third copy of the forces.
 template <class Program, class Real> __device__ __forceinline__ void measure(const Arguments<Real>& args) {
   if (is_idle<Program>(args)) return;
   Tally tally{};
   for_own_particle<Program, ForceSum<Program, true>>(
       args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
+        const auto own = particle_step<Program>(args, metric);
+        const ForceTorque<Real> total = own.with_buffer(i, sum.total);
+        if (args.synchronizes) return own.synchronize(args.next, i, total);
         tally = sum.tally;
-        if (!tally.add_particle(integration<Program>(args, metric), i, sum.load, args.readings))
-          report(args, &Control::culprit, i);
+        if (!own.measure(i, total, tally, args.readings)) report(args, &Control::culprit, i);
       });
-  store_block_totals<Tally::slots, Program::Threads::threads>(tally.sums, args.block_sums);
+  store_block_totals<count_of_sums<Tally>, Program::Threads::threads>(numbers_of(tally), args.block_sums);
 }
 
 }  // namespace forcelink::cuda

@@ -34,7 +34,7 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
   const SearchShare share{Threads::share(), Threads::shares};
   const ReferencePosition at = search.references[i];
   const float* ranges_squared = one_range ? nullptr : search.grids.ranges_squared(at);
-  const GroupView& exclusions = search.list.links[0];
+  const GroupView& exclusions = search.list.groups[int(GroupKind::excluded_pair)];
   const GroupSpan excluded = excludes ? exclusions.spans[i] : GroupSpan{};
   const auto test_run = [&](uint32_t begin, uint32_t end) {
     for (uint32_t first = begin; first < end; first += 32) {
@@ -88,7 +88,7 @@ template <class Threads> __device__ __forceinline__ uint64_t take_rows(const Sea
 /// for.
 template <uint32_t stride>
 __device__ __forceinline__ void unpack_rows(const Hits* kept, uint32_t slots, uint32_t begin, uint32_t end,
-                                            uint32_t i, NeighborGroup* column) {
+                                            uint32_t i, NeighborQuad* column) {
   Hits hits{};
   const auto refill = [&] {
     if (hits.in_range != 0 || slots == 0) return;
@@ -96,7 +96,7 @@ __device__ __forceinline__ void unpack_rows(const Hits* kept, uint32_t slots, ui
     slots &= slots - 1;
   };
   if (begin > 0) {
-    uint32_t to_skip = begin * group_size;
+    uint32_t to_skip = begin * quad_size;
     for (refill(); to_skip >= __popc(hits.in_range); refill()) {
       to_skip -= __popc(hits.in_range);
       hits.in_range = 0;
@@ -104,7 +104,7 @@ __device__ __forceinline__ void unpack_rows(const Hits* kept, uint32_t slots, ui
     for (; to_skip > 0; --to_skip) take_first(hits);
   }
   for (uint32_t row = begin; row < end; ++row) {
-    uint32_t j[group_size];
+    uint32_t j[quad_size];
 #pragma unroll
     for (uint32_t& index : j) {
       refill();
@@ -149,8 +149,8 @@ __global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_
                       if (by == share.index) written = all.count;
                       all = {all.count + its.count, all.slots | its.slots};
                     });
-  const uint32_t group_count = (all.count + group_size - 1) / group_size;
-  uint32_t rows = group_count;
+  const uint32_t quad_count = (all.count + quad_size - 1) / quad_size;
+  uint32_t rows = quad_count;
   for (int distance = warp_size / 2; distance > 0; distance /= 2)
     rows = max(rows, __shfl_xor_sync(~0U, rows, distance));
   const uint64_t first_row = take_rows<Threads>(search, rows);
@@ -161,25 +161,25 @@ __global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_
   }
   if (share.index == 0) {
     if (i % warp_size == 0) search.list.first_rows[i / warp_size] = uint32_t(first_row);
-    search.list.group_counts[i] = group_count;
+    search.list.quad_counts[i] = quad_count;
   }
 
-  NeighborGroup* column = search.list.pool + first_row * warp_size + i % warp_size;
+  NeighborQuad* column = search.list.pool + first_row * warp_size + i % warp_size;
   if (all.slots != too_many) {
     const uint32_t begin = rows * share.index / share.count;
-    const uint32_t end = min(rows * (share.index + 1) / share.count, group_count);
+    const uint32_t end = min(rows * (share.index + 1) / share.count, quad_count);
     if (begin < end)
       unpack_rows<Threads::particles>(&kept[0][Threads::place()], all.slots, begin, end, i, column);
     return;
   }
   const auto write = [&](uint32_t j) {
-    column[uint64_t{written / group_size} * warp_size].indices[written % group_size] = j;
+    column[uint64_t{written / quad_size} * warp_size].indices[written % quad_size] = j;
     ++written;
   };
   for_each_hit<Threads, tilted, one_range, excludes, has_ghosts>(search, i, [&](Hits hits) {
     while (hits.in_range != 0) write(take_first(hits));
   });
-  while (share.index == share.count - 1 && written % group_size != 0) write(i);
+  while (share.index == share.count - 1 && written % quad_size != 0) write(i);
 }
 
 }  // namespace forcelink::cuda

@@ -29,7 +29,7 @@ __global__ void fill_bins(const uint32_t* ordinals, uint32_t count, const uint32
   if (bin != absent) binned_ordinals[bin_starts[bin] + atomicSub(bin_sizes + bin, 1) - 1] = ordinals[i];
 }
 
-/// With no `bins`, the order stays as it is; with ghosts, they get each particle's place. `indices` gets the
+/// With no `bins`, it goes by ordinal; with ghosts, they get each particle's place. `indices` gets the
 /// place of each ordinal, unless it is null. It clears `control` too, which saves a launch.
 template <class Real>
 __global__ void move_particles(Particles<Real> from, Particles<Real> to, uint32_t count, bool references_kept,
@@ -40,18 +40,20 @@ __global__ void move_particles(Particles<Real> from, Particles<Real> to, uint32_
   if (i == 0) control->clear();
   if (i >= count || (from.is_distributed && bins[i] == absent)) return;
   const uint32_t ordinal = from.labels.ordinals[i];
-  const uint32_t place = bins == nullptr ? i : place_in_order(binned_ordinals, bin_starts + bins[i], ordinal);
+  const uint32_t place =
+      bins == nullptr ? ordinal : place_in_order(binned_ordinals, bin_starts + bins[i], ordinal);
   if (from.is_distributed) bins[i] = place;
   to.take(place, from, i, references_kept);
   if (indices != nullptr) indices[ordinal] = place;
 }
 
-/// Copies a GroupList, with indices for ordinals, so that the links of a block of particles lie together.
+/// Copies a GroupList, with indices for ordinals, so that the entries of a block of particles lie together.
 /// Where they lie differs from run to run, and no result depends on it. `*placed` must start at 0.
-template <uint32_t width>
+template <GroupKind kind>
 __global__ void __launch_bounds__(block_size)
-    place_links(const uint32_t* starts, const uint32_t* words, const uint32_t* ordinals,
-                const uint32_t* indices, uint32_t count, GroupView to, uint32_t* placed) {
+    place_groups(const uint32_t* starts, const uint32_t* words, const uint32_t* ordinals,
+                 const uint32_t* indices, uint32_t count, GroupView to, uint32_t* placed) {
+  constexpr uint32_t width = traits_of(kind).width(), partners = traits_of(kind).partners();
   using Scan = cub::BlockScan<uint32_t, block_size>;
   __shared__ typename Scan::TempStorage scan_space;
   __shared__ uint32_t block_first;
@@ -59,18 +61,18 @@ __global__ void __launch_bounds__(block_size)
   const uint32_t i = blockIdx.x * block_size + threadIdx.x;
   const uint32_t source = i < count ? starts[ordinals[i]] : 0;
   GroupSpan span{0, i < count ? starts[ordinals[i] + 1] - source : 0};
-  uint32_t block_links = 0;
-  Scan(scan_space).ExclusiveSum(span.count, span.first, block_links);
-  if (threadIdx.x == 0) block_first = atomicAdd(placed, block_links);
+  uint32_t block_entries = 0;
+  Scan(scan_space).ExclusiveSum(span.count, span.first, block_entries);
+  if (threadIdx.x == 0) block_first = atomicAdd(placed, block_entries);
   __syncthreads();
   if (i >= count) return;
   span.first += block_first;
   to.spans[i] = span;
-  for (uint32_t link = 0; link < span.count; ++link) {
-    const uint32_t* from = words + uint64_t{source + link} * width;
-    uint32_t* out = to.words + uint64_t{span.first + link} * width;
+  for (uint32_t entry = 0; entry < span.count; ++entry) {
+    const uint32_t* from = words + uint64_t{source + entry} * width;
+    uint32_t* out = to.words + uint64_t{span.first + entry} * width;
 #pragma unroll
-    for (uint32_t k = 0; k < width; ++k) out[k] = width > 1 && k + 1 == width ? from[k] : indices[from[k]];
+    for (uint32_t k = 0; k < width; ++k) out[k] = k < partners ? indices[from[k]] : from[k];
   }
 }
 
@@ -82,11 +84,13 @@ __global__ void mark_borders(ListView list, const ReferencePosition* references,
   if (i >= census.owned) return;
   uint32_t highest = 0;
 #pragma unroll
-  for (uint32_t width = 2; width <= link_widths; ++width) {
-    const GroupView& links = list.links[width - 1];
-    const GroupSpan span = links.words != nullptr ? links.spans[i] : GroupSpan{};
-    for (uint32_t k = 0; k < span.count * width; ++k) {
-      if ((k + 1) % width != 0) highest = max(highest, links.words[uint64_t{span.first} * width + k]);
+  for (int kind = 0; kind < group_kinds; ++kind) {
+    const GroupTraits traits = traits_of(GroupKind(kind));
+    const GroupView& groups = list.groups[kind];
+    const GroupSpan span = traits.acts && groups.words != nullptr ? groups.spans[i] : GroupSpan{};
+    for (uint32_t k = 0; k < span.count * traits.width(); ++k) {
+      if (k % traits.width() < traits.partners())
+        highest = max(highest, groups.words[uint64_t{span.first} * traits.width() + k]);
     }
   }
   if (highest == absent) *lacks_partners = 1;

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace forcelink::cuda {
+namespace forcelink {
 
 /// Guesses how many steps the list has left. Too few cost a wait for the host, too many an empty launch each;
 /// the trajectory is the same.
@@ -20,4 +20,4 @@ class ListLife {
   std::uint64_t age_ = 0, last_life_ = 0;
 };
 
-}  // namespace forcelink::cuda
+}  // namespace forcelink

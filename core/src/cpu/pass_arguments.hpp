@@ -9,18 +9,19 @@
 namespace forcelink::cpu {
 
 /// What all blocks of one pass over the particles share.
-template <class Real> struct Pass {
+template <class Real> struct PassArguments {
   const ForcePlan& plan;
   const std::vector<HostTermIn<Real>>& terms;
   Particles<Real> particles;
   std::uint32_t count;           ///< that this rank moves; any ghosts follow them
-  const std::uint32_t* indices;  ///< by ordinal; null if the plan has no links
+  const std::uint32_t* indices;  ///< by ordinal; null if the plan has no groups
   Metric<Real> metric;
   Instant now;
   InstructionSet instruction_set;
   bool with_virial = false;                    ///< its diagonal, for a step
   ContactCell<Real>* next_contacts = nullptr;  ///< for a step
   std::int32_t first_part = Tally::no_part;
+  const PassArguments* earlier = nullptr;  ///< the same terms before a change; see Evaluation::earlier
 
   /// Whether a particle that takes part in a term has passed the bound of its cutoff.
   [[nodiscard]] bool has_outgrown(const Term& term, std::uint32_t i) const {

@@ -1,0 +1,74 @@
+#include "backend/external_pass.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
+namespace forcelink {
+namespace {
+
+/// What is wrong with a result, apart from the numbers of its forces.
+std::optional<std::string> fault_of_result(const ExternalResult& result, const ExternalFrame& frame) {
+  const ForceArray& forces = result.forces;
+  if (forces.particle_count != frame.particle_count || forces.data == nullptr)
+    return fmt::format("gives forces for {} particles, and there are {}",
+                       forces.data != nullptr ? forces.particle_count : 0, frame.particle_count);
+  if (forces.is_on_gpu && !frame.gpu) return "gives forces on a GPU, and the simulation is on the CPU";
+  if (!std::isfinite(result.energy))
+    return fmt::format("gives the energy {}, which is not finite", result.energy);
+  if (result.virial && !std::ranges::all_of(*result.virial, [](double x) { return std::isfinite(x); }))
+    return "gives a virial that is not finite";
+  return {};
+}
+
+}  // namespace
+
+ExternalFrame frame_of(const Task& task, const IntegratorState& state, ParticleStore& particles) {
+  ExternalFrame frame = particles.locate(task.geometry->metric<double>().stretched(state.stretch).place,
+                                         task.integrator->variant.flat);
+  frame.box = stretched(task.geometry->box, state.stretch);
+  return frame;
+}
+
+void ExternalPass::run(const Task& task, const IntegratorState& state, const Instant& now,
+                       ParticleStore& particles, bool tolerant) {
+  const ExternalForces& forces = task.plan->external_forces;
+  const bool may_fail = tolerant && failed_step_ == now.step;
+  energies_.assign(forces.size(), 0);
+  virial_ = {};
+  particles.clear_force_buffer();
+
+  for (std::size_t k = 0; k < forces.size(); ++k) {
+    // Each gets a copy of its own, since not every array library lets it be read-only.
+    ExternalFrame frame = frame_of(task, state, particles);
+    frame.step = now.step;
+    frame.time = now.time;
+    const auto fail = [&](const std::string& fault) {
+      throw SimulationError(fmt::format("step {}: external force {} {}", now.step, k, fault));
+    };
+    try {
+      const ExternalResult result = forces[k]->force(frame);
+      if (const auto fault = fault_of_result(result, frame)) fail(*fault);
+      if (const std::uint32_t culprit = particles.add_to_force_buffer(result.forces); culprit != absent)
+        fail(fmt::format("gives particle {} a force that is not finite", task.id_of(culprit)));
+      const auto [xx, yy, zz, xy, xz, yz] = result.virial.value_or(std::array<double, 6>{});
+      energies_[k] = result.energy;
+      virial_ = {virial_.diagonal + Triple<double>{xx, yy, zz},
+                 virial_.off_diagonal + Triple<double>{xy, xz, yz}};
+    } catch (...) {
+      failed_step_ = now.step;
+      if (!may_fail) throw;
+    }
+  }
+}
+
+void ExternalPass::add_to(Measurement& measurement) const {
+  measurement.external_energies = energies_;
+  for (const double energy : energies_) measurement.tally.potential_energy += energy;
+  measurement.tally.virial.diagonal += virial_.diagonal;
+  measurement.tally.virial.off_diagonal += virial_.off_diagonal;
+}
+
+}  // namespace forcelink

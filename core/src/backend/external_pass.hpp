@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backend/backend.hpp"
+
+namespace forcelink {
+
+/// Calls the external forces, checks what they return, and puts their sum in the force buffer.
+class ExternalPass {
+ public:
+  /// Passes on what a force throws, and throws a SimulationError for a result that is wrong. If it is
+  /// `tolerant` and one has failed at this step before, it leaves that force out instead. So the state after
+  /// a failure can be read, and the force removed.
+  void run(const Task& task, const IntegratorState& state, const Instant& now, ParticleStore& particles,
+           bool tolerant);
+
+  // Of the last run:
+  [[nodiscard]] const SymmetricTensor& virial() const { return virial_; }
+  void add_to(Measurement& measurement) const;
+
+ private:
+  std::vector<double> energies_;
+  SymmetricTensor virial_{};
+  std::optional<std::uint64_t> failed_step_;
+};
+
+/// What an external force is shown of the particles. `state` has the stretch of the box.
+ExternalFrame frame_of(const Task& task, const IntegratorState& state, ParticleStore& particles);
+
+}  // namespace forcelink

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include <forcelink/external_force.hpp>
+
+#include "domains/domains.hpp"
+#include "plan/schedule.hpp"
+
+namespace forcelink {
+
+/// New values for all particles, by ordinal. An empty array leaves that value as it is.
+struct Patch {
+  struct Column {
+    bool is_moving;
+    std::uint32_t index;
+    std::vector<double> values;
+  };
+
+  std::vector<Fraction> positions;
+  std::vector<Triple<std::int32_t>> images;  ///< they must come with any positions
+  std::span<const Vector> velocities;
+  std::span<const double> masses, charges;
+  std::span<const std::uint32_t> classes;
+  std::vector<unsigned char> is_frozen;  ///< by class; it is always given
+  std::vector<Column> columns;
+};
+
+/// The particles in the memory of a device. There are two frames of them: a step reads one and writes the
+/// other. The arrays only ever grow.
+class ParticleStore {
+ public:
+  ParticleStore() = default;
+  ParticleStore(const ParticleStore&) = delete;
+  ParticleStore& operator=(const ParticleStore&) = delete;
+  virtual ~ParticleStore() = default;
+
+  /// Takes particles of its own precision, in place of all that it has.
+  virtual void load(AnyParticles particles) = 0;
+  /// Its own, just as they are stored.
+  virtual AnyParticles copy_to_host() = 0;
+
+  /// After a pass has written the next frame. A step has written the contacts too.
+  virtual void swap_frames(bool with_contacts) = 0;
+  virtual void set_zoom(const Triple<int>& zoom) = 0;
+
+  // Edits, which need all particles on one rank. New positions, classes or counts call for new lists.
+
+  virtual void overwrite(const Patch& patch) = 0;
+  /// Returns false, and changes nothing, if there is no room for them.
+  virtual bool append(const AnyParticles& particles) = 0;
+  virtual void remove(std::span<const std::uint32_t> new_ordinals) = 0;
+
+  // External forces, likewise.
+
+  /// Fills in the arrays of an ExternalFrame, and where they are.
+  virtual ExternalFrame locate(const Placement& place, bool flat) = 0;
+  virtual void clear_force_buffer() = 0;
+  /// Returns the lowest ordinal whose force is not finite, or `absent`. It has finished with the array.
+  virtual std::uint32_t add_to_force_buffer(const ForceArray& forces) = 0;
+
+  // Ghosts; see Halo.
+
+  /// With no `domains`, it has all the particles.
+  virtual void share_among(std::shared_ptr<Domains> domains, const ForcePlan& plan) = 0;
+  virtual Census regroup(bool references_kept) = 0;
+  virtual bool settle(const std::uint32_t* places, bool lacks_partners) = 0;
+  virtual void refresh_ghosts(const Pass::Reads& reads) = 0;
+};
+
+}  // namespace forcelink

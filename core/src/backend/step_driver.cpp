@@ -1,0 +1,189 @@
+#include "backend/step_driver.hpp"
+
+#include <algorithm>
+
+#include <forcelink/error.hpp>
+
+namespace forcelink {
+
+void StepDriver::follow(const Task& task) {
+  if (task.geometry != task_.geometry || task.plan->groups != task_.plan->groups) {
+    backend_.set_geometry(task);
+    lists_are_stale_ = true;
+  }
+  backend_.particles().share_among(task.domains, *task.plan);
+  task_ = task;
+  is_linked_ = false;
+  for (const Goal goal : {Goal::step, Goal::measure, Goal::synchronize})
+    schedules_.at(std::size_t(goal)) =
+        schedule_for(goal, *task.plan, task.integrator->variant, task.domains != nullptr);
+}
+
+void StepDriver::link() {
+  backend_.set_forces(task_);
+  is_linked_ = true;
+}
+
+void StepDriver::set_state(const IntegratorState& state) {
+  state_ = state;
+  backend_.reset(state);
+}
+
+void StepDriver::build_lists(bool references_kept) {
+  ParticleStore& particles = backend_.particles();
+  do {
+    backend_.build_lists(particles.regroup(references_kept), references_kept);
+    lists_fit_ = false;
+    if (task_.domains) finish([] {});  // one rank could not repeat a pass alone, if its lists did not fit
+  } while (task_.domains && !particles.settle(backend_.places(), backend_.lacks_partners()));
+  lists_are_stale_ = false;
+  life_.renew();
+}
+
+std::uint64_t StepDriver::list_entries() {
+  return backend_.list_entries(finish([] {}).control);
+}
+
+Advance StepDriver::advance(const Clock& clock, std::uint64_t most) {
+  // The host takes part in each step of several ranks, and in each step with an external force.
+  const bool runs_ahead = backend_.runs_ahead() && !task_.domains && task_.plan->external_forces.empty();
+  std::uint32_t queued = 0;
+  Evaluation last{};
+  PassReport report = finish(
+      [&] { queued = queue_steps(clock, runs_ahead ? std::min(most, life_.steps_to_queue()) : 1, last); });
+
+  Control& control = report.control;
+  const StepVariant& variant = task_.integrator->variant;
+  const bool ends_on_host = task_.domains && has_globals(variant);
+  if (task_.domains) report = of_all_ranks(report);
+  if (ends_on_host && !control.has_failed())
+    finish_step(control, 0, variant, last.parameters, report.totals.numbers, clock.dt);
+  state_ = control.state;
+  if (ends_on_host || !control.last_step_stands()) backend_.reset(state_);  // new lists clear any other halt
+
+  const std::uint32_t ran = std::min(queued, control.halt_at);
+  const std::uint32_t made = control.last_step_stands() ? ran : ran - 1;
+  if (made % 2 == 1) backend_.particles().swap_frames(/*with_contacts=*/true);
+  lists_are_stale_ = control.last_step_stands() && control.halt_at != absent;
+  life_.add_steps(made);
+  return {made, control.culprit, control.crowded};
+}
+
+Measurement StepDriver::measure(const Instant& now, const MeasureRequest& request, bool tolerant) {
+  Evaluation measuring = evaluation(Goal::measure, now);
+  measuring.request = request;
+  PassReport report = finish([&] { queue(measuring, tolerant); });
+  if (report.control.has_failed()) backend_.reset(state_);
+  if (task_.domains) report = of_all_ranks(report);
+
+  Measurement found{named_sums<Tally>(report.totals.numbers), report.control.culprit};
+  if (!task_.plan->external_forces.empty()) external_.add_to(found);
+  if (request.readings) backend_.take_readings(request, found);
+  if (request.readings && task_.domains)
+    found.readings = ready_readings(task_.domains->collect(found.readings.get()));
+  return found;
+}
+
+void StepDriver::synchronize(const Instant& now) {
+  Evaluation synchronizing = evaluation(Goal::synchronize, now);
+  finish([&] { queue(synchronizing, /*tolerant=*/true); });
+  backend_.particles().swap_frames(/*with_contacts=*/false);
+  set_state(state_.synchronized());
+}
+
+bool StepDriver::step_into(const Task& task, const Instant& now, const Clock& restarted) {
+  const auto needs_only_positions = [](const ForcePlan& plan) {
+    const ColumnLayout& layout = plan.columns.layout;
+    return plan.external_forces.empty() && plan.columns.early_terms.empty() &&
+           layout.moving() + layout.history_size == 0 &&
+           std::ranges::none_of(plan.terms, &Term::reads_motion);
+  };
+  if (task.domains || !needs_only_positions(*task_.plan) || !needs_only_positions(*task.plan)) return false;
+  const Evaluation synchronizing = evaluation(Goal::synchronize, now);
+  if (!backend_.keep_forces()) return false;
+
+  const Task old_task = task_;
+  const IntegratorState old_state = state_;
+  const auto go_back = [&] {
+    follow(old_task);
+    set_state(old_state);
+  };
+  bool stands = false;
+  earlier_ = &synchronizing;
+  try {
+    follow(task);
+    link();
+    set_state(state_.synchronized());
+    stands = advance(restarted, 1).steps == 1;
+  } catch (...) {
+    earlier_ = nullptr;
+    go_back();
+    throw;
+  }
+  earlier_ = nullptr;
+  if (!stands) go_back();
+  return stands;
+}
+
+Evaluation StepDriver::evaluation(Goal goal, const Instant& now) {
+  if (task_.plan->follow_ramps(now.step)) backend_.update_potentials();
+  return {.goal = goal,
+          .now = now,
+          .parameters = task_.integrator->parameters(now.step, *task_.geometry),
+          .earlier = earlier_};
+}
+
+/// Returns how many it has queued.
+std::uint32_t StepDriver::queue_steps(const Clock& clock, std::uint64_t most, Evaluation& last) {
+  for (std::uint32_t place = 0; place < most; ++place) {
+    try {
+      last = evaluation(Goal::step, clock.after(place));
+    } catch (const InputError&) {
+      if (place == 0) throw;
+      return place;  // a force refuses a step of its ramp, which is an error only once the run gets there
+    }
+    last.place_in_queue = place;
+    queue(last);
+  }
+  return static_cast<std::uint32_t>(most);
+}
+
+void StepDriver::queue(Evaluation& evaluation, bool tolerant) {
+  for (const Pass& pass : schedules_.at(std::size_t(evaluation.goal))) {
+    if (pass.kind == Pass::Kind::external) {
+      if (!lists_fit_) finish([] {});  // so that no retry calls the caller's forces twice
+      external_.run(task_, state_, evaluation.now, backend_.particles(), tolerant);
+      evaluation.parameters.buffer_virial = external_.virial().diagonal;
+    } else if (task_.domains && pass.reads.any()) {
+      backend_.run(pass, evaluation, Portion::interior);
+      backend_.particles().refresh_ghosts(pass.reads);
+      backend_.run(pass, evaluation, Portion::border);
+    } else {
+      backend_.run(pass, evaluation, Portion::all);
+    }
+  }
+}
+
+/// Queues passes and waits for them. Only then does the host learn whether a GPU's last lists fitted. If they
+/// did not, the passes did nothing, and are queued again behind larger ones.
+PassReport StepDriver::finish(const std::function<void()>& queue_passes) {
+  while (true) {
+    queue_passes();
+    const PassReport report = backend_.wait();
+    lists_fit_ = !report.control.lists_overflowed();
+    if (lists_fit_) return report;
+    backend_.enlarge_lists(report.control);
+  }
+}
+
+PassReport StepDriver::of_all_ranks(const PassReport& own) const {
+  return task_.domains->share().combine(own, [](PassReport all, const PassReport& other) {
+    all.control.halt_at = std::min(all.control.halt_at, other.control.halt_at);
+    all.control.culprit = std::min(all.control.culprit, other.control.culprit);
+    all.control.crowded = std::min(all.control.crowded, other.control.crowded);
+    all.totals += other.totals;
+    return all;
+  });
+}
+
+}  // namespace forcelink

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <functional>
+
+#include "backend/backend.hpp"
+#include "backend/external_pass.hpp"
+#include "backend/list_life.hpp"
+
+namespace forcelink {
+
+struct Advance {
+  std::uint64_t steps = 0;  ///< that were made; one that failed or was thrown away has moved nothing
+  std::uint32_t culprit = absent, crowded = absent;  ///< as in Control
+};
+
+/// Runs schedules on a back end. It owns their order, the ghosts, retries, and queueing ahead.
+///
+/// With several ranks, each has one and all make the same calls. Totals are then those of all particles.
+class StepDriver {
+ public:
+  explicit StepDriver(Backend& backend) : backend_(backend) {}
+
+  /// Takes up a new task. Another geometry or other groups need new lists before the next evaluation.
+  void follow(const Task& task);
+  /// Gets the back end ready for the task's forces, which may take a GPU seconds. Evaluations need it first.
+  void link();
+  [[nodiscard]] bool is_linked() const { return is_linked_; }
+
+  /// From the reference positions that the particles have, if those are `kept`, or else from new ones.
+  void build_lists(bool references_kept);
+  [[nodiscard]] bool lists_are_stale() const { return lists_are_stale_; }
+  /// It waits until they are built.
+  std::uint64_t list_entries();
+
+  /// Makes up to `most` steps. It may make fewer, and stops as soon as the lists are stale, the box is
+  /// stretched past what they allow, or a force fails.
+  Advance advance(const Clock& clock, std::uint64_t most);
+  /// With `tolerant`, external forces that have failed at this step before are left out if they fail again.
+  Measurement measure(const Instant& now, const MeasureRequest& request, bool tolerant);
+  /// Gives the particles the velocities and attributes that a tolerant measurement reports.
+  void synchronize(const Instant& now);
+
+  /// As synchronize(), follow(task) and one step from the `restarted` clock, to the bit, but in one pass that
+  /// finds each separation once. The task differs only by parameters. Returns false, and has changed nothing,
+  /// unless the back end and the forces allow that and the step stands.
+  bool step_into(const Task& task, const Instant& now, const Clock& restarted);
+
+  [[nodiscard]] const IntegratorState& state() const { return state_; }
+  void set_state(const IntegratorState& state);
+
+ private:
+  Evaluation evaluation(Goal goal, const Instant& now);
+  void queue(Evaluation& evaluation, bool tolerant = false);
+  PassReport finish(const std::function<void()>& queue_passes);
+  std::uint32_t queue_steps(const Clock& clock, std::uint64_t most, Evaluation& last);
+  [[nodiscard]] PassReport of_all_ranks(const PassReport& own) const;
+
+  Backend& backend_;
+  Task task_;
+  std::array<Schedule, 3> schedules_;  ///< by goal
+  ExternalPass external_;
+  IntegratorState state_;  ///< as of the last wait
+  ListLife life_;
+  const Evaluation* earlier_ = nullptr;  ///< during step_into()
+  bool is_linked_ = false, lists_are_stale_ = true, lists_fit_ = false;
+};
+
+}  // namespace forcelink

@@ -1,0 +1,91 @@
+// The list of integrators, and the structs that hold what each of them declares.
+#pragma once
+
+#include "integrators/brownian.hpp"
+#include "integrators/fire.hpp"
+#include "integrators/npt.hpp"
+
+namespace forcelink {
+
+/// Returns visit(integrator), for an empty object of the method's struct.
+template <class Visit> FORCELINK_SHARED constexpr auto with_integrator(Method method, Visit visit) {
+  switch (method) {
+    case Method::langevin:
+      return visit(integrators::Langevin{});
+    case Method::brownian:
+      return visit(integrators::Brownian{});
+    case Method::nvt:
+      return visit(integrators::Nvt{});
+    case Method::npt:
+      return visit(integrators::Npt{});
+    case Method::fire:
+      return visit(integrators::Fire{});
+    default:
+      return visit(integrators::Nve{});
+  }
+}
+
+/// The constants of an integrator's struct, for code that is not compiled for one. See nve.hpp.
+struct MethodTraits {
+  const char* name;
+  bool has_inertia, is_minimizer, is_stochastic, has_state, has_barostat;
+};
+
+FORCELINK_SHARED constexpr MethodTraits traits_of(Method method) {
+  return with_integrator(method, []<class I>(I) {
+    return MethodTraits{I::name,          I::has_inertia, I::is_minimizer,
+                        I::is_stochastic, I::has_state,   I::has_barostat};
+  });
+}
+
+FORCELINK_SHARED constexpr int sum_count(const StepVariant& variant) {
+  return with_integrator(variant.method, [&]<class I>(I) { return I::sum_count(variant); });
+}
+
+/// No integrator has more named sums.
+inline constexpr int max_step_sums = 8;
+
+/// What a ramp asks of the box in one step, and how far it may go.
+struct BoxParameters {
+  Triple<double> next_stretch;         ///< 0 along an axis with no ramp
+  double least_stretch, most_stretch;  ///< that the neighbour lists allow
+  Matrix<double> face_normals;  ///< rows: each over the width of the box with no stretch; 0 if non-periodic
+  double least_width;           ///< twice the longest cutoff
+};
+
+/// The settings for one step. All that does not depend on the particles is worked out by the host.
+struct StepParameters {
+  double inertia, inverse_inertia;  ///< energy per (mass times velocity squared)
+  double thermal_energy;            ///< kT
+  uint64_t noise_key;
+  Triple<double> buffer_virial;  ///< the diagonal, of the forces in the force buffer
+  BoxParameters box;
+
+  integrators::Langevin::Parameters langevin;
+  integrators::Brownian::Parameters brownian;
+  integrators::Nvt::Parameters nvt;
+  integrators::Npt::Parameters npt;
+  integrators::Fire::Parameters fire;
+};
+
+/// What a run changes that belongs to no particle.
+struct IntegratorState {
+  Triple<double> stretch{1, 1, 1};  ///< of the box, from that of the Geometry
+  double refused_width = 0;  ///< if not 0, the last step was thrown away for shrinking the box to this width
+
+  integrators::Nvt::State nvt;
+  integrators::Npt::State npt;
+  integrators::Fire::State fire;
+
+  [[nodiscard]] FORCELINK_SHARED bool stretch_is_within(double least, double most) const {
+    const auto within = [&](double x) { return x >= least && x <= most; };
+    return within(stretch.x) && within(stretch.y) && within(stretch.z);
+  }
+
+  /// What is left once the velocities have caught up with the positions.
+  [[nodiscard]] FORCELINK_SHARED IntegratorState synchronized() const {
+    return {.stretch = stretch, .npt = npt};
+  }
+};
+
+}  // namespace forcelink

@@ -1,0 +1,158 @@
+// What a pass does with one particle, once its force is known: moves it, measures it, or synchronises it.
+#pragma once
+
+#include "integrators/methods.hpp"
+#include "physics/tally.hpp"
+
+namespace forcelink {
+
+enum class Move { fine, past_half_skin, out_of_range };
+
+template <class Real, class OfIntegrator> struct ParticleStep {
+  using Integrator = OfIntegrator;
+  using Sums = typename Integrator::Sums;
+
+  StepVariant variant;
+  const Particles<Real>& particles;
+  const Role* roles;  ///< by class
+  const Metric<Real>& metric;
+  const Instant& now;
+  const StepParameters& parameters;
+  const IntegratorState& state;
+  const Triple<Real>* force_buffer;  ///< by slot: what passes before this one have found
+
+  /// Completes the force on particle i.
+  [[nodiscard]] FORCELINK_SHARED ForceTorque<Real> with_buffer(uint32_t i, ForceTorque<Real> total) const {
+    if (variant.has_force_buffer) total.force += force_buffer[particles.slot(i)];
+    return total;
+  }
+
+  /// Takes particle i to the next frame. A force that is not finite gives `out_of_range`.
+  FORCELINK_SHARED Move move(const Frame<Real>& next, uint32_t i, const PackedPosition<Real>& packed,
+                             const ForceTorque<Real>& total, Sums& sums) const {
+    Motion<Real> motion = particles.frame.motions[i];
+    const Role role = role_of(packed);
+    const Triple<Real> drift =
+        role == Role::frozen ? total.force * Real(0)  // which is not finite if the force is not
+                             : Integrator::translate(*this, i, role, motion, in_plane(total.force), sums);
+    next.motions[i] = motion;
+    Integrator::add_up(*this, role, motion, total.virial, sums);
+    next.columns.copy(variant.columns.integrated, i, particles.labels.columns, i);
+    if (variant.columns.rotates() && !rotate(next, i, role, total.torque, sums)) return Move::out_of_range;
+
+    const Triple<Real> share = drift * metric.inverse_longest_move;
+    if (!(dot(share, share) < 1)) return Move::out_of_range;
+    const Fraction position =
+        particles.frame.position(i, packed) +
+        metric.space_to_fraction.times(drift).template as<int64_t>().template as<uint64_t>();
+    next.set_position(i, position, uint32_t(packed.particle_class));
+
+    const ReferencePosition at = reference_of(position, 0);
+    if (metric.place.has_lost(at)) return Move::out_of_range;
+    const Triple<float> moved =
+        metric.reference_to_half_skin.times(difference(at, particles.labels.references[i]));
+    return dot(moved, moved) < 1 ? Move::fine : Move::past_half_skin;
+  }
+
+  /// Completes the tally of particle i. Returns false if its force or energy is not finite. `readings` is by
+  /// slot, and may be null.
+  FORCELINK_SHARED bool measure(uint32_t i, const ForceTorque<Real>& total, Tally& tally,
+                                Reading* readings) const {
+    const bool finite =
+        is_finite(total.force) && is_finite(total.torque) && is_finite(tally.potential_energy);
+    const Triple<double> velocity =
+        velocity_now(i, finite ? total.force : Triple<Real>{}).template as<double>();
+    const Triple<double> momentum = velocity * double{particles.frame.motions[i].mass};
+    tally.motion.add_product(velocity, momentum * parameters.inertia);
+    tally.momentum += momentum;
+    if (const ColumnLayout& layout = variant.columns; layout.rotates()) {
+      const Rotor body = rotor_now(i, finite ? total.torque : Triple<Real>{});
+      tally.twice_rotational_energy += body.twice_energy() * parameters.inertia;
+      const Triple<double> torque = total.torque.template as<double>();
+      particles.labels.columns.set_vector(layout.spin_now(), i, body.in_box_axes(body.spin));
+      particles.labels.columns.set_vector(layout.torque_now(), i,
+                                          variant.flat ? Triple<double>{0, 0, torque.z} : torque);
+    }
+    if (readings != nullptr) {
+      Triple<double> position = metric.place(particles.frame.position(i));
+      if (variant.flat) position.z = 0;
+      readings[particles.slot(i)] = {position, velocity, in_plane(total.force).template as<double>(),
+                                     particles.image(i), particles.labels.ordinals[i]};
+    }
+    return finite;
+  }
+
+  /// Copies particle i to the next frame, with the velocity, spin and attributes that a measurement reports:
+  /// those at the time of the positions. The forces can then be changed.
+  FORCELINK_SHARED_APART void synchronize(const Frame<Real>& next, uint32_t i,
+                                          const ForceTorque<Real>& total) const {
+    const Frame<Real>& frame = particles.frame;
+    const ColumnLayout& layout = variant.columns;
+    const bool finite = is_finite(total.force) && is_finite(total.torque);
+    next.set_position(i, frame.position(i), uint32_t(frame.packed_positions[i].particle_class));
+    next.motions[i] = {velocity_now(i, finite ? total.force : Triple<Real>{}), frame.motions[i].mass};
+    next.columns.copy(layout.moving(), i, frame.columns, i);
+    next.columns.copy(layout.integrated, i, particles.labels.columns, i);
+    if (!layout.rotates()) return;
+    const Rotor body = rotor_now(i, finite ? total.torque : Triple<Real>{});
+    next.columns.set_vector(layout.spin(), i, body.in_box_axes(body.spin));
+  }
+
+  // The rest serves the integrators.
+
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> kicked(Role role, const Motion<Real>& motion,
+                                                     const Triple<Real>& force, double duration) const {
+    return add_dithered(motion.velocity, Integrator::kick(*this, role, motion, force, duration), now.dither);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> thermal_velocity(uint32_t i, Real mass) const {
+    return in_plane(normal_noise<Real>(parameters.noise_key, now.step, particles.labels.tags[i])) *
+           root(Real(parameters.thermal_energy * parameters.inverse_inertia) / mass);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<double> thermal_spin(uint32_t i, const Rotor& body) const {
+    const Triple<double> variance =
+        body.inverse_inertia * (parameters.thermal_energy * parameters.inverse_inertia);
+    return normal_noise<Real>(parameters.noise_key + 1, now.step, particles.labels.tags[i])
+               .template as<double>() *
+           Triple<double>{root(variance.x), root(variance.y), root(variance.z)};
+  }
+
+ private:
+  [[nodiscard]] FORCELINK_SHARED Role role_of(const PackedPosition<Real>& packed) const {
+    return variant.has_roles ? roles[packed.particle_class] : Role::thermostatted;
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> in_plane(const Triple<Real>& v) const {
+    return {v.x, v.y, variant.flat ? 0 : v.z};
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> velocity_now(uint32_t i, const Triple<Real>& force) const {
+    const Role role = role_of(particles.frame.packed_positions[i]);
+    if (role == Role::frozen || Integrator::is_minimizer) return {};
+    return kicked(role, particles.frame.motions[i], in_plane(force), now.lag);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED_APART Rotor rotor_now(uint32_t i, const Triple<Real>& torque) const {
+    const Role role = role_of(particles.frame.packed_positions[i]);
+    Rotor body(particles, variant.columns, variant.flat, i);
+    Integrator::kick_spin(*this, role, body, torque.template as<double>(), now.lag);
+    if (role == Role::frozen || Integrator::is_minimizer) body.spin = {};
+    return body;
+  }
+
+  /// Returns whether the new spin is finite.
+  FORCELINK_SHARED_APART bool rotate(const Frame<Real>& next, uint32_t i, Role role,
+                                     const Triple<Real>& torque, Sums& sums) const {
+    Rotor body(particles, variant.columns, variant.flat, i);
+    if (role == Role::frozen) {
+      body.spin = {};
+    } else {
+      Integrator::rotate(*this, i, role, body, torque.template as<double>(), sums);
+    }
+    body.store(next.columns, variant.columns, i, now.dither);
+    return is_finite(dot(body.spin, body.spin));
+  }
+};
+
+}  // namespace forcelink

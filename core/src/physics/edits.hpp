@@ -1,0 +1,112 @@
+// Changes to the particles where they are stored, between two steps. Each kind of work is called once for
+// each particle, in any order. Arrays that come from the host, or go there, are by ordinal.
+
+#pragma once
+
+#include "physics/region.hpp"
+
+namespace forcelink {
+
+/// A null array leaves that value as it is.
+template <class Real> struct Overwrite {
+  Particles<Real> particles;
+  const Fraction* positions;
+  const Triple<int32_t>* images;  ///< they come with any new positions
+  const Triple<double>* velocities;
+  const double *masses, *charges;
+  const uint32_t* classes;
+  const unsigned char* is_frozen;  ///< by class
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    const Frame<Real>& frame = particles.frame;
+    const uint32_t k = particles.labels.ordinals[i];
+    ReferencePosition& reference = particles.labels.references[i];
+    if (classes != nullptr) reference.particle_class = classes[k];
+    frame.set_position(i, positions != nullptr ? positions[k] : frame.position(i), reference.particle_class);
+    if (positions != nullptr) reference = frame.reference(i);
+    if (images != nullptr) particles.images[k] = images[k] - crossings(reference, frame.reference(i));
+
+    Motion<Real>& motion = frame.motions[i];
+    if (velocities != nullptr) motion.velocity = velocities[k].as<Real>();
+    if (is_frozen[reference.particle_class] != 0) motion.velocity = {};
+    if (masses != nullptr) motion.mass = Real(masses[k]);
+    if (charges != nullptr) particles.labels.charges[i] = Real(charges[k]);
+  }
+};
+
+template <class Real> struct OverwriteColumn {
+  Columns<Real> columns;
+  uint32_t column;
+  const uint32_t* ordinals;
+  const double* values;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const { columns(column, i) = Real(values[ordinals[i]]); }
+};
+
+/// Copies the particles that stay, in order of their new ordinals. Those that go have `absent` for one.
+template <class Real> struct Renumber {
+  Particles<Real> from, to;
+  const uint32_t* new_ordinals;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    const uint32_t ordinal = new_ordinals[from.labels.ordinals[i]];
+    if (ordinal == absent) return;
+    to.take(ordinal, from, i, /*reference_kept=*/true);
+    to.labels.ordinals[ordinal] = ordinal;
+    to.images[ordinal] = from.images[from.slot(i)];
+  }
+};
+
+/// Packs each position anew, for another zoom.
+template <class Real> struct Rezoom {
+  Frame<Real> before, after;  ///< the same arrays
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    after.set_position(i, before.position(i), uint32_t(before.packed_positions[i].particle_class));
+  }
+};
+
+/// Gives the wrapped positions in space, and their images.
+template <class Real> struct Locate {
+  Particles<Real> particles;
+  Placement place;
+  bool flat;
+  Triple<double>* positions;
+  Triple<int32_t>* images;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    const Triple<double> at = place(particles.frame.position(i));
+    const Triple<bool> is_periodic{place.open.x == 0, place.open.y == 0, place.open.z == 0};
+    positions[particles.slot(i)] = {at.x, at.y, flat ? 0 : at.z};
+    images[particles.slot(i)] = particles.image(i) * is_periodic.as<int32_t>();
+  }
+};
+
+/// Adds a caller's forces to the force buffer. It is called for each ordinal.
+template <class Real> struct AddForces {
+  const void* forces;
+  bool is_float;
+  int64_t particle_stride, axis_stride;
+  Triple<Real>* buffer;
+  uint32_t* culprit;  ///< gets the lowest ordinal whose force is not finite; that force is left out
+
+  FORCELINK_SHARED void operator()(uint32_t k) const {
+    const auto number = [&](int64_t axis) {
+      const int64_t at = k * particle_stride + axis * axis_stride;
+      return is_float ? Real(static_cast<const float*>(forces)[at])
+                      : Real(static_cast<const double*>(forces)[at]);
+    };
+    const Triple<Real> force{number(0), number(1), number(2)};
+    if (is_finite(force)) {
+      buffer[k] += force;
+      return;
+    }
+#ifdef __CUDA_ARCH__
+    atomicMin(culprit, k);
+#else
+    *culprit = k < *culprit ? k : *culprit;
+#endif
+  }
+};
+
+}  // namespace forcelink

@@ -1,0 +1,43 @@
+#include "plan/schedule.hpp"
+
+#include <algorithm>
+
+namespace forcelink {
+namespace {
+
+/// The labels from the first that a term's sum and update write to the last.
+Pass::Reads written_by(const Term& term) {
+  Pass::Reads reads{.first_label = UINT32_MAX};
+  for (const forcelink_stage stage : {FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
+    for (const Wire& wire : term.wirings[stage].outputs) {
+      reads.first_label = std::min(reads.first_label, wire.index);
+      reads.end_label = std::max(reads.end_label, wire.index + 1);
+    }
+  }
+  return reads;
+}
+
+}  // namespace
+
+bool has_globals(const StepVariant& variant) {
+  return variant.moves_box || traits_of(variant.method).has_state;
+}
+
+Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant, bool has_several_ranks) {
+  using enum Pass::Kind;
+  Schedule passes;
+  if (!plan.external_forces.empty()) passes.push_back({external});
+
+  Pass::Reads changed{.frame = true};
+  for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k) {
+    passes.push_back({sum, k, changed});
+    changed = written_by(plan.terms[plan.columns.early_terms[k]]);
+  }
+  passes.push_back({.kind = forces, .reads = changed});
+
+  if (goal == Goal::measure) passes.push_back({totals});
+  if (goal == Goal::step && has_globals(variant)) passes.push_back({has_several_ranks ? totals : globals});
+  return passes;
+}
+
+}  // namespace forcelink

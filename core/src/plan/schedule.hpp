@@ -1,0 +1,50 @@
+// The order of the work in a step, for every device.
+
+#pragma once
+
+#include <vector>
+
+#include "plan/integrator_plan.hpp"
+
+namespace forcelink {
+
+/// What the forces are evaluated for.
+enum class Goal {
+  step,         ///< kick and drift into the next frame
+  measure,      ///< add up a Tally, and change nothing that a step reads
+  synchronize,  ///< copy into the next frame, with velocities that have caught up with the positions
+};
+
+/// One piece of work. It writes only the next frame, the Control, or what follows from the present frame, so
+/// a step that fails or is refused can be thrown away.
+struct Pass {
+  enum class Kind {
+    external,  ///< the caller's forces fill the force buffer, while the device waits
+    sum,       ///< one term's sum over neighbours and its update write attributes
+    forces,    ///< each particle gathers its force, and does with it what the Goal says
+    totals,    ///< the named sums of the forces pass are added up for the host
+    globals,   ///< they are added up where they are, and the integrator updates its state and the box
+  };
+
+  /// What it reads of neighbours that has changed since the pass before. Ghosts get that first.
+  struct Reads {
+    bool frame = false;
+    std::uint32_t first_label = 0, end_label = 0;
+
+    [[nodiscard]] bool any() const { return frame || first_label < end_label; }
+  };
+
+  Kind kind;
+  std::size_t early_term = 0;  ///< of a sum: its place in ColumnPlan::early_terms
+  Reads reads{};
+};
+
+using Schedule = std::vector<Pass>;
+
+/// Whether anything but the particles changes in a step.
+bool has_globals(const StepVariant& variant);
+
+/// With several ranks, the host updates the globals from the totals of all.
+Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant, bool has_several_ranks);
+
+}  // namespace forcelink

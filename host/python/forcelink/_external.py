@@ -1,0 +1,173 @@
+"""A force that the caller computes inside each step: what it is shown, and what it may return."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import DTypeLike, NDArray
+
+from ._errors import SimulationError
+from ._results import DeviceArray
+from ._system import Box
+
+_DLPACK_CPU = 1
+_DLPACK_GPU = (2, 13)  # CUDA's memory, and its managed memory
+
+
+class GpuArray(NDArrayOperatorsMixin):
+    """N rows of 3 on a GPU. PyTorch, CuPy and JAX take it where it is, by `from_dlpack`. To NumPy it is an
+    array like any other, at the price of a copy to the host."""
+
+    def __init__(
+        self, array: DeviceArray, interface: dict[str, Any], copy: Callable[[], NDArray[Any]]
+    ) -> None:
+        self._array, self._copy = array, copy
+        self.__cuda_array_interface__ = interface
+        self.shape: tuple[int, int] = interface["shape"]
+        self.dtype = np.dtype(interface["typestr"])
+
+    def __dlpack__(self, /, *, stream: object = None, **options: Any) -> Any:
+        """The array is complete, so it is ready for any stream."""
+        is_for_host = options.get("dl_device") == (_DLPACK_CPU, 0)
+        return (self._copy() if is_for_host else self._array).__dlpack__(**options)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return self._array.__dlpack_device__()
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self._copy(), dtype) if copy else np.asarray(self._copy(), dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        def on_host(values: Sequence[Any]) -> tuple[Any, ...]:
+            return tuple(value._copy() if isinstance(value, GpuArray) else value for value in values)
+
+        if "out" in options:
+            options["out"] = on_host(options["out"])
+        return getattr(ufunc, method)(*on_host(inputs), **options)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._copy()[index]
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or not hasattr(np.ndarray, name):
+            raise AttributeError(name)
+        return getattr(self._copy(), name)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Frame:
+    """The particles at the step that is being made, in order of id. The arrays are copies that the force may
+    keep: NumPy's on the CPU, and a `GpuArray` on a GPU. The positions are wrapped into the box."""
+
+    positions: Any
+    images: Any
+    box: Box
+    step: int
+    time: float
+
+
+ExternalForce = Callable[[Frame], Sequence[Any]]
+
+
+def _frame(fields: dict[str, Any]) -> Frame:
+    arrays = fields["arrays"]
+    if fields["gpu"] is not None:
+        to_host = functools.cache(fields["to_host"])
+
+        def wrapped(k: int, dtype: str) -> GpuArray:
+            interface = {
+                "version": 3,
+                "shape": (fields["count"], 3),
+                "typestr": dtype,
+                "data": (fields["addresses"][k], False),
+            }
+            return GpuArray(fields["arrays"][k], interface, lambda: to_host()[k])
+
+        arrays = wrapped(0, "<f8"), wrapped(1, "<i4")
+    return Frame(
+        positions=arrays[0],
+        images=arrays[1],
+        box=Box(**fields["box"]),
+        step=fields["step"],
+        time=fields["time"],
+    )
+
+
+def _detached(value: Any) -> Any:
+    """PyTorch exports no tensor that is part of a graph."""
+    return value.detach() if hasattr(value, "requires_grad") else value
+
+
+def _gpu_of(value: Any) -> int | None:
+    if isinstance(value, GpuArray) or not hasattr(value, "__dlpack_device__"):
+        return None
+    kind, index = value.__dlpack_device__()
+    return int(index) if kind in _DLPACK_GPU else None
+
+
+def _on_host(what: str, value: Any) -> NDArray[Any]:
+    value = _detached(value)
+    array = np.asarray(value.tolist() if _gpu_of(value) is not None else value)
+    if array.dtype.kind not in "iuf" or np.ma.is_masked(value):
+        raise ValueError(f"gives {what} of something other than real numbers")
+    return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
+
+
+def _forces(given: Any, fields: dict[str, Any]) -> Any:
+    gpu = _gpu_of(given)
+    forces = _on_host("forces", given) if gpu is None else _detached(given)
+    shape = tuple(forces.shape)
+    if gpu is None and shape == (fields["count"], 2) and fields["box"]["dimensions"] == 2:
+        return np.pad(forces, ((0, 0), (0, 1)))
+    if shape != (fields["count"], 3):
+        raise ValueError(f"gives forces of the shape {shape}, not {(fields['count'], 3)}")
+    if gpu is None:
+        return np.require(forces, requirements="A")
+    if gpu != fields["gpu"]:
+        raise ValueError(f"gives forces on gpu:{gpu}, and the simulation is not there")
+    if not str(forces.dtype).endswith(("float32", "float64")):
+        raise ValueError(f"gives forces of {forces.dtype}, not of float32 or float64")
+    return forces.__dlpack__(stream=fields["stream"])  # which makes that stream wait for them
+
+
+def _virial(given: Any) -> list[float]:
+    virial = _on_host("a virial", given)
+    if virial.shape == (3, 3):
+        virial = ((virial + virial.T) / 2)[(0, 1, 2, 0, 0, 1), (0, 1, 2, 1, 2, 2)]
+    if virial.shape != (6,):
+        raise ValueError(f"gives a virial of the shape {virial.shape}, not (6,) or (3, 3)")
+    return [float(number) for number in virial]
+
+
+def _result(returned: object, fields: dict[str, Any]) -> tuple[float, Any, list[float] | None]:
+    if not isinstance(returned, tuple | list) or len(returned) not in (2, 3):
+        raise ValueError("must return the energy, the forces and perhaps the virial")
+    forces = _forces(returned[1], fields)
+    energy = _on_host("an energy", returned[0])
+    if energy.size != 1:
+        raise ValueError(f"gives an energy of the shape {energy.shape}, not one number")
+    virial = returned[2] if len(returned) == 3 else None
+    return float(energy.item()), forces, None if virial is None else _virial(virial)
+
+
+class Adapter:
+    """Calls a force with a `Frame`, and turns what it returns into what the core takes."""
+
+    def __init__(self, force: ExternalForce) -> None:
+        self.force = force
+
+    def __call__(self, fields: dict[str, Any]) -> tuple[float, Any, list[float] | None]:
+        returned = self.force(_frame(fields))
+        try:
+            return _result(returned, fields)
+        except ValueError as error:
+            name = getattr(self.force, "__name__", type(self.force).__name__)
+            raise SimulationError(f"step {fields['step']}: the external force {name!r} {error}") from None
