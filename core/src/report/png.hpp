@@ -1,4 +1,4 @@
-// Puts an image into a page.
+// Embeds a bitmap in an HTML page.
 #pragma once
 
 #include <array>
@@ -15,7 +15,7 @@ struct Bitmap {
   std::vector<Color> pixels;  ///< by rows, from the top
 };
 
-/// A `data:` address that holds the bitmap as a PNG file.
-std::string png_address(const Bitmap& bitmap);
+/// A `data:` URL that holds the bitmap as a PNG file.
+std::string png_data_url(const Bitmap& bitmap);
 
 }  // namespace forcelink::report

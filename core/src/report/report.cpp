@@ -81,7 +81,7 @@ std::string picture_card(const System& system) {
   return fmt::format(
       "<figure class='card'><figcaption><h3>Last frame</h3><div class='legend'>{}</div></figcaption>\n"
       "<img alt='The particles in their box' width='{}' height='{}' src='{}'></figure>\n",
-      picture_legend(system, appearance), bitmap.width, bitmap.height, png_address(bitmap));
+      picture_legend(system, appearance), bitmap.width, bitmap.height, png_data_url(bitmap));
 }
 
 std::string describe_box(const Box& box, const UnitNames& units) {
