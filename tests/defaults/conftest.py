@@ -1,15 +1,3 @@
 """These tests use forcelink with default settings. Each expects the right result or a refusal."""
 
-import pytest
-from program import flags_for
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(params=["cpu", "gpu"])
-def device(request):
-    flags_for(request.param)  # which skips a missing GPU
-    return request.param
+pytest_plugins = ["shared_fixtures"]

@@ -1,16 +1,6 @@
 import pytest
-from program import flags_for
 
-
-@pytest.fixture(params=["cpu", "gpu"])
-def device(request):
-    flags_for(request.param)  # which skips a missing GPU
-    return request.param
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+pytest_plugins = ["shared_fixtures"]
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from program import flags_for
 
 PROGRAM = os.environ["FORCELINK"]
 MPIRUN = Path(__file__).with_name("mpirun")
@@ -158,17 +157,6 @@ CONFIGS = {
         ],
     },
 }
-
-
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture(params=["cpu", "gpu"])
-def device(request):
-    flags_for(request.param)  # which skips a missing GPU
-    return request.param
 
 
 def command(ranks, *arguments):
