@@ -95,16 +95,16 @@ TEST(Report, LeavesAHugeStartOffTheScaleAndPlotsMinimisationBySteps) {
   report.stages[0].history.rows[0].potential_energy = 1e18;
   for (int i = 0; i < 15; ++i) report.stages[1].history.rows[i].temperature = 3e9 / (i + 1);
   const std::string page = text_of(report);
-  EXPECT_THAT(page, AllOf(HasSubstr("Minimisation, stage 1. relax"), HasSubstr("10<sup>18</sup>")));
-  EXPECT_THAT(page, AllOf(HasSubstr("up to 3e+09 ε/k"), HasSubstr("<span>1.1</span>")));
+  EXPECT_THAT(page, AllOf(HasSubstr("Minimisation, stage 1. relax"), HasSubstr("10¹⁸")));
+  EXPECT_THAT(page, AllOf(HasSubstr("up to 3e+09 ε/k"), HasSubstr(">1.1</text>")));
   EXPECT_THAT(page, HasSubstr("left:0.00%;right:0.00%'><span>2. run<"));
 }
 
 TEST(Report, NamesItsUnitsAndShowsAVolumeOnlyIfItChanges) {
   Report report{.stages = {stage("", 0, 1e-15)}};
   report.system.units = Units::si;
-  EXPECT_THAT(text_of(report), AllOf(HasSubstr("time (10<sup>−15</sup> s)"), HasSubstr("pressure (Pa)"),
-                                     Not(HasSubstr("Volume"))));
+  EXPECT_THAT(text_of(report),
+              AllOf(HasSubstr("time (10⁻¹⁵ s)"), HasSubstr("pressure (Pa)"), Not(HasSubstr("Volume"))));
   report.system.units = Units::real;
   report.stages[0].history.rows.back().volume = 2;
   EXPECT_THAT(text_of(report), AllOf(HasSubstr("volume (Å³)"), HasSubstr("energy per particle (kcal/mol)")));

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "plot/axis.hpp"
+#include "plot/range.hpp"
 
 namespace forcelink::check {
 

@@ -1,9 +1,6 @@
 #include "plot/markup.hpp"
 
 #include <algorithm>
-#include <cmath>
-
-#include <fmt/format.h>
 
 namespace forcelink::plot {
 namespace {
@@ -42,20 +39,6 @@ std::string escaped(std::string_view text, std::size_t most_characters) {
     text.remove_prefix(std::max<std::size_t>(length, 1));
   }
   return result;
-}
-
-std::string path_through(const std::vector<Point>& points, double width, double height) {
-  std::string path;
-  bool joined = false;
-  for (const auto& [x, y] : points) {
-    const bool finite = std::isfinite(x) && std::isfinite(y);
-    // Viewers draw nothing when a coordinate is huge.
-    if (finite)
-      path += fmt::format("{}{:.1f} {:.1f}", joined ? 'L' : 'M', width * x,
-                          height * (1 - std::clamp(y, -2.0, 3.0)));
-    joined = finite;
-  }
-  return path;
 }
 
 }  // namespace forcelink::plot

@@ -1,12 +1,11 @@
-// A line chart as HTML. Only the curves are SVG, so the text keeps its size at any width of the page.
+// A card of the report that holds a line chart, with its title, legend and a band for each stage.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "plot/axis.hpp"
-#include "plot/markup.hpp"
+#include "plot/line_chart.hpp"
 #include "report/png.hpp"
 
 namespace forcelink::report {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "analysis/frame.hpp"
-#include "plot/axis.hpp"
+#include "plot/range.hpp"
 #include "report/canvas.hpp"
 #include "system/box.hpp"
 

@@ -42,20 +42,9 @@ tr > :last-child { padding-right: 0 }
 .figures { white-space: nowrap }
 .figures tr > :nth-child(n + 3) { text-align: right }
 
-.axes { display: grid; grid-template-columns: auto 1fr; margin-top: 26px; font-size: 12px; color: var(--soft) }
-.y-name { writing-mode: vertical-rl; transform: rotate(180deg); text-align: center }
-.x-name { grid-column: 2; margin: 26px 0 0 6ch; text-align: center }
-.frame { position: relative; height: 230px; margin-right: 10px; border: solid #9aa4b2; border-width: 0 0 1px 1px;
-  white-space: nowrap }
-.frame * { position: absolute }
-.frame sup { position: static }
-.frame svg { width: 100%; height: 100% }
-.frame path { fill: none; stroke-width: 1.6px; stroke-linejoin: round; stroke-linecap: round;
-  vector-effect: non-scaling-stroke }
-.x { top: 100%; height: 5px; margin-left: -1px; border-left: 1px solid #9aa4b2 }
-.x span { top: 6px; transform: translateX(-50%) }
-.y { width: 100%; border-top: 1px solid #1c243014 }
-.y span { right: calc(100% + 7px); transform: translateY(-50%) }
+.frame { position: relative; height: 230px; margin: 26px 10px 42px 0; color: var(--soft); white-space: nowrap }
+.frame > *, .band span { position: absolute }
+.frame > svg { width: 100%; height: 100% }
 .band { top: -20px; bottom: 0 }
 .band:nth-child(even) { background: #eef2f7 }
 .band span { width: 100%; line-height: 20px; font-size: 11px; text-align: center; overflow: hidden;
