@@ -8,15 +8,6 @@
 
 namespace forcelink {
 
-Box with_depth(Box box) {
-  if (box.dimensions == 2) {
-    box.edges[2] = {0, 0, 1};
-    box.origin[2] = 0;
-    box.periodic[2] = false;
-  }
-  return box;
-}
-
 std::size_t count_members(const char* argument, const std::vector<bool>& members) {
   const std::size_t count = std::count(members.begin(), members.end(), true);
   if (count == 0) throw ArgumentError(argument, "the set has no particles");

@@ -8,9 +8,6 @@
 
 namespace forcelink {
 
-/// The box, with a third edge that can be inverted also in two dimensions.
-Box with_depth(Box box);
-
 /// Throws an ArgumentError if there are none.
 std::size_t count_members(const char* argument, const std::vector<bool>& members);
 

@@ -6,10 +6,10 @@
 #include <forcelink/analysis.hpp>
 #include <forcelink/error.hpp>
 
-#include "analysis/cell_list.hpp"
 #include "analysis/frame.hpp"
 #include "physics/philox.hpp"
 #include "system/box.hpp"
+#include "system/cell_list.hpp"
 
 namespace forcelink {
 namespace {

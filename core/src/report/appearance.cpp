@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "analysis/cell_list.hpp"
-#include "analysis/frame.hpp"
 #include "system/attributes.hpp"
+#include "system/box.hpp"
+#include "system/cell_list.hpp"
 
 namespace forcelink::report {
 namespace {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/frame.hpp"
 #include "plot/range.hpp"
 #include "report/canvas.hpp"
 #include "system/box.hpp"

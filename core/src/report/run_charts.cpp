@@ -7,7 +7,6 @@
 
 #include <fmt/format.h>
 
-#include "analysis/frame.hpp"
 #include "report/appearance.hpp"
 #include "report/unit_names.hpp"
 #include "system/box.hpp"

@@ -1,7 +1,6 @@
 // Random sequential addition.
-#include <algorithm>
-#include <limits>
 #include <numbers>
+#include <optional>
 
 #include <forcelink/start.hpp>
 
@@ -10,93 +9,10 @@
 #include "start/noise_stream.hpp"
 #include "start/room.hpp"
 #include "system/box.hpp"
+#include "system/cell_list.hpp"
 
 namespace forcelink {
 namespace {
-
-/// Points in a room, in bins so that those near a place are found in constant time.
-class BinnedPoints {
- public:
-  BinnedPoints(const Room& room, std::uint64_t capacity, double reach) : room_(room), reach_(reach) {
-    // Bins are at least `reach` wide, and wider where there would be many more of them than points.
-    Vector bins{};
-    for (double width = std::max(reach, std::numeric_limits<double>::min());; width *= 1.25) {
-      for (std::size_t axis = 0; axis < 3; ++axis)
-        bins[axis] = std::max(1.0, std::floor(room.lengths()[axis] / width));
-      if (bins[0] * bins[1] * bins[2] <= 2 * static_cast<double>(capacity)) break;
-    }
-    for (std::size_t axis = 0; axis < 3; ++axis) bins_[axis] = static_cast<std::int64_t>(bins[axis]);
-    last_in_bin_.assign(bins_[0] * bins_[1] * bins_[2], none);
-    entries_.reserve(capacity);
-  }
-
-  void add(const Vector& point) {
-    std::uint32_t& last = last_in_bin_[index_of(bin_of(point))];
-    entries_.push_back({point, last});
-    last = static_cast<std::uint32_t>(entries_.size() - 1);
-  }
-
-  [[nodiscard]] bool any_in_reach(const Vector& point) const {
-    const Bin home = bin_of(point);
-    // The point's own bin comes first, as it is the likeliest to end the search.
-    for (const int z : {0, -1, 1}) {
-      for (const int y : {0, -1, 1}) {
-        for (const int x : {0, -1, 1}) {
-          if (any_in_reach(point, {home[0] + x, home[1] + y, home[2] + z})) return true;
-        }
-      }
-      if (bins_[2] == 1) break;
-    }
-    return false;
-  }
-
- private:
-  using Bin = std::array<std::int64_t, 3>;
-  static constexpr std::uint32_t none = UINT32_MAX;
-
-  struct Entry {
-    Vector point;
-    std::uint32_t previous_in_bin;
-  };
-
-  [[nodiscard]] Bin bin_of(const Vector& point) const {
-    Bin bin{};
-    for (int axis = 0; axis < room_.box().dimensions; ++axis) {
-      const double fraction = (point[axis] - room_.corner()[axis]) / room_.lengths()[axis];
-      bin[axis] =
-          std::min(static_cast<std::int64_t>(fraction * static_cast<double>(bins_[axis])), bins_[axis] - 1);
-    }
-    return bin;
-  }
-
-  /// Bins wrap around on open axes too, which does no harm as distances do not.
-  [[nodiscard]] std::size_t index_of(Bin bin) const {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      if (bin[axis] < 0) bin[axis] = bins_[axis] - 1;
-      if (bin[axis] == bins_[axis]) bin[axis] = 0;
-    }
-    return (bin[2] * bins_[1] + bin[1]) * bins_[0] + bin[0];
-  }
-
-  [[nodiscard]] bool any_in_reach(const Vector& point, const Bin& bin) const {
-    for (std::uint32_t k = last_in_bin_[index_of(bin)]; k != none; k = entries_[k].previous_in_bin) {
-      double squared = 0;
-      for (std::size_t axis = 0; axis < 3; ++axis) {
-        double apart = std::abs(point[axis] - entries_[k].point[axis]);
-        if (room_.box().periodic[axis]) apart = std::min(apart, room_.lengths()[axis] - apart);
-        squared += apart * apart;
-      }
-      if (squared < reach_ * reach_) return true;
-    }
-    return false;
-  }
-
-  const Room& room_;
-  double reach_;
-  Bin bins_{};
-  std::vector<std::uint32_t> last_in_bin_;
-  std::vector<Entry> entries_;
-};
 
 /// Spheres that are added at random jam when they fill 38.4% of space, and discs at 54.7%. The number of
 /// tries grows without bound on the way there, so we stop a little short.
@@ -120,8 +36,8 @@ void check_filling(const Room& room, std::uint64_t count, double diameter) {
 }
 
 std::vector<Vector> scatter(const Room& room, const Packing& packing) {
-  std::optional<BinnedPoints> placed;
-  if (packing.min_distance > 0) placed.emplace(room, packing.count, packing.min_distance);
+  std::optional<CellList> placed;
+  if (packing.min_distance > 0) placed.emplace(room.box(), packing.min_distance, packing.count);
   std::vector<Vector> positions;
   positions.reserve(packing.count);
   // A small or thin box can jam below the limit. At the limit, a large one needs a few hundred for each
@@ -136,8 +52,8 @@ std::vector<Vector> scatter(const Room& room, const Packing& packing) {
                                       positions.size(), packing.count));
     }
     const Vector point = room.random_point(draws);
-    if (placed && placed->any_in_reach(point)) continue;
-    if (placed) placed->add(point);
+    if (placed && placed->any_near(point)) continue;
+    if (placed) placed->add(point, static_cast<std::uint32_t>(positions.size()));
     positions.push_back(point);
   }
   return positions;

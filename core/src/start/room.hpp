@@ -14,7 +14,6 @@ class Room {
   Room(const Space& space, std::uint64_t particle_count, double default_margin);
 
   [[nodiscard]] const Box& box() const { return box_; }
-  [[nodiscard]] const Vector& corner() const { return corner_; }
   /// 0 along z, in two dimensions.
   [[nodiscard]] const Vector& lengths() const { return lengths_; }
 

@@ -34,6 +34,15 @@ Vector Box::unwrapped(const Vector& position, const Image& image) const {
       forcelink::edges(*this).times(Triple<std::int32_t>{image[0], image[1], image[2]}.as<double>()));
 }
 
+Box with_depth(Box box) {
+  if (box.dimensions == 2) {
+    box.edges[2] = {0, 0, 1};
+    box.origin[2] = 0;
+    box.periodic[2] = false;
+  }
+  return box;
+}
+
 bool is_tilted(const Box& box) {
   const Matrix<double> m = edges(box);
   return m.xy != 0 || m.xz != 0 || m.yz != 0 || m.yx != 0 || m.zx != 0 || m.zy != 0;

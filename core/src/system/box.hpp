@@ -10,6 +10,9 @@ namespace forcelink {
 inline Triple<double> as_triple(const Vector& v) { return {v[0], v[1], v[2]}; }
 inline Vector as_vector(const Triple<double>& v) { return {v.x, v.y, v.z}; }
 
+/// The box, with a third edge that can be inverted also in two dimensions.
+Box with_depth(Box box);
+
 /// Whether an edge is not along its own axis.
 bool is_tilted(const Box& box);
 
