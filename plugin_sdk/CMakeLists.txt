@@ -24,7 +24,7 @@ target_include_directories(forcelink_builder PUBLIC .)
 target_link_libraries(forcelink_builder PRIVATE
   forcelink_sdk forcelink_warnings Boost::headers ${FORCELINK_FMT} Threads::Threads)
 set_target_properties(forcelink_builder PROPERTIES UNITY_BUILD ${FORCELINK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-set_source_files_properties(builder/os_windows.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # <windows.h> has macros
+set_source_files_properties(builder/run_program.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # slow, and has <windows.h>
 forcelink_optimise(forcelink_builder -O1)
 forcelink_embed_text(forcelink_builder sdk_headers ROOT "${CMAKE_CURRENT_SOURCE_DIR}/include" FILES ${headers})
 

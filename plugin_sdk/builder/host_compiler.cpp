@@ -8,6 +8,7 @@
 #include <forcelink/abi.h>
 
 #include "builder/os.hpp"
+#include "builder/run_program.hpp"
 
 namespace forcelink::builder {
 namespace fs = std::filesystem;

@@ -27,10 +27,6 @@ std::filesystem::path path_in(const char* variable);
 /// The file that `path` would run, if there is one.
 std::optional<std::filesystem::path> program_at(std::filesystem::path path);
 
-/// Runs a program, with no shell, and waits for it. All that it prints is appended to `log`.
-/// Returns whether it succeeded, and throws if it cannot be started.
-bool run_program(const std::vector<std::string>& command, const std::filesystem::path& log);
-
 /// Makes a folder with a new name. Only this user can enter it, or on Windows whoever can enter `parent`.
 std::filesystem::path make_scratch_folder(const std::filesystem::path& parent);
 
