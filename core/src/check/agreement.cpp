@@ -139,7 +139,7 @@ struct SinglePrecision {
   Differences in_core, out_of_range, inexact;
 };
 
-/// One call serves all lines, since each call compiles a kernel.
+/// Samples all lines in one call, since each call compiles a kernel.
 std::vector<Samples> sample_on_gpu(const Subject& subject, const std::vector<Line>& lines,
                                    Precision precision) {
   std::vector<Row> rows;

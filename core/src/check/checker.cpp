@@ -49,7 +49,7 @@ Outcome test_cutoff(const Subject& subject) {
   return outcome;
 }
 
-/// Every other test passes a force that is 0 at all samples.
+/// Catches a force that is 0 at all samples, which every other test would pass.
 std::optional<Outcome> test_nonzero(const Subject& subject) {
   for (const Line& line : all_lines(subject)) {
     for (const Sample& sample : line.sample(line.grid())) {
@@ -66,7 +66,7 @@ std::optional<Outcome> test_nonzero(const Subject& subject) {
                  "whole numbers such as 1/2"};
 }
 
-/// -pi and pi are one and the same dihedral.
+/// Tests that the potential agrees at -pi and pi, which are the same dihedral angle.
 Outcome test_periodic(const Subject& subject) {
   const Line line = lines_at_rest(subject)[0];
   const Samples samples = line.sample(line.grid());
@@ -75,7 +75,7 @@ Outcome test_periodic(const Subject& subject) {
   const std::vector<double> forces = line.envelope(samples, force_column);
   const double rounding = 8 * (subject.uses_float ? FLT_EPSILON : DBL_EPSILON);
   for (const int column : {energy_column, force_column}) {
-    // A force times one radian is an energy, so one scale serves both.
+    // A force times one radian is an energy, so one scale serves the force and the energy.
     const double allowance = 1e-4 * std::max(forces.front(), forces.back()) + rounding * last.size(column);
     if (std::abs(first.value[column] - last.value[column]) <= allowance) continue;
     // A harmonic improper has a kink there, which is harmless.
@@ -94,7 +94,7 @@ void leave_out_limit(std::vector<CurvePoint>& curve) {
   if (longest != curve.rbegin()) curve.resize((curve.rend() - longest) * 19 / 20);
 }
 
-/// A field is drawn along the edge of the box in whose direction it pushes hardest.
+/// Fills in the curve to plot. A field is traced along the box edge in whose direction its force is largest.
 void trace_curve(const Subject& subject, InteractionReport& report) {
   const std::vector<Line> lines = lines_at_rest(subject);
   double strongest = -1;

@@ -16,9 +16,9 @@ struct Rule {
   double tolerance;
 };
 
-// Interpolation errors change sign with each row of a table, and mistakes do not, so a longer stretch can be
-// held to less. Wide blocks also see past the rounding of a large energy. The first rule that finds a fault
-// describes it.
+// Interpolation errors change sign with each row of a table, and mistakes do not, so a longer stretch gets a
+// tighter tolerance. Wide blocks also see past the rounding of a large energy. The first rule that finds a
+// fault describes that fault.
 constexpr Rule rules[] = {{4, 4, 1e-4}, {1, 4, 3e-3}, {1, 1, 0.1}, {16, 4, 1e-4}, {64, 3, 1e-4}};
 
 Cell merged(const std::vector<Cell>& cells, std::size_t first, std::size_t count) {

@@ -10,7 +10,7 @@ namespace {
 /// Distances closer than this, relatively, may be one to a potential: even a double potential can hold a
 /// float table.
 constexpr double resolution = 1e-6;
-/// Bounds the work on a potential that is rough everywhere.
+/// Bounds the time spent on a potential that is rough everywhere.
 constexpr std::size_t most_pieces = 1 << 15;
 
 struct Piece {
@@ -88,7 +88,8 @@ EnergyBalance balance_energy(const Line& line) {
       if (!estimate.finite) cell = {cell.from, cell.to};
       if (!cell.finite) continue;
 
-      // A wrong force shows in both halves alike. A jump, or a feature between the samples, shows in one.
+      // A wrong force shows alike in both halves of a piece. A jump, or a feature between the samples, shows
+      // in one half.
       const double gap = std::abs(estimate.work - estimate.fall);
       const bool unsettled = estimate.error > 1e-6 * std::max(cell.scale, estimate.most_work) ||
                              (gap > cell.rounding && estimate.lopsidedness > gap / 2);

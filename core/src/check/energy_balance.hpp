@@ -8,15 +8,16 @@
 
 namespace forcelink::check {
 
-/// All but `from` and `to` are energies, and are 0 if the potential is not finite in the cell.
+/// One interval of a line. All members but `from` and `to` are energies, and are 0 if the potential is not
+/// finite in the interval.
 struct Cell {
   double from = 0, to = 0;
   bool finite = false;
   double work = 0;      ///< the integral of the force
-  double fall = 0;      ///< of the energy, leaving out jumps
+  double fall = 0;      ///< the drop in energy, leaving out jumps
   double scale = 0;     ///< the work that the largest force nearby would do
-  double rounding = 0;  ///< of a difference of energies; it does not add up over neighbouring cells
-  double doubt = 0;     ///< the error of the integral, which does
+  double rounding = 0;  ///< the error of `fall`, which does not add up over neighbouring cells
+  double doubt = 0;     ///< the error of `work`, which adds up over neighbouring cells
 };
 
 struct Jump {

@@ -1,4 +1,4 @@
-// The tests that have files of their own. docs/check.md gives their rules.
+// Declares the checker's tests that have files of their own. docs/check.md gives their rules.
 #pragma once
 
 #include <string>

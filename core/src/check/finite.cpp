@@ -29,7 +29,8 @@ std::string describe(const Line& line, const Sample& sample) {
                      line.column_name(column), sample.value[column]);
 }
 
-/// A distance may have a core, and an angle or position may have singular points.
+/// Tests that the samples are finite, allowing for a core at short distances and for singular angles or
+/// positions.
 Outcome test_samples(const Line& line, const Samples& samples) {
   const auto first_good = std::ranges::find_if(samples, is_finite);
   const bool radial = is_radial(line.subject->kind);
@@ -50,7 +51,7 @@ Outcome test_samples(const Line& line, const Samples& samples) {
                       line.place(edge(line, first_good[-1].at, first_good->at)))};
 }
 
-/// For a bond that is not finite from the sample `past` on, as FENE is.
+/// Judges a bond potential that is not finite from the sample `past` on, such as FENE.
 Outcome test_up_to_limit(const Line& line, const Samples& samples, Samples::const_iterator past) {
   Outcome within = test_samples(line, {samples.begin(), past});
   if (within.verdict == Verdict::failed) return within;

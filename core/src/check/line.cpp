@@ -41,7 +41,7 @@ std::pair<double, double> range_of(const Subject& subject) {
   return {1e-3 * subject.cutoff, (1 - 3e-6) * subject.cutoff};
 }
 
-/// For any kind but a field, since they all have the inputs of a pair.
+/// A line for a pair, bond, angle or dihedral potential, which all take the inputs of a pair.
 Line pair_line(const Subject& subject, double charge_i, double charge_j) {
   const auto [begin, end] = range_of(subject);
   Line line{.subject = &subject, .inputs = Row(FORCELINK_PAIR_INPUTS), .begin = begin, .end = end};
@@ -53,7 +53,7 @@ Line pair_line(const Subject& subject, double charge_i, double charge_j) {
   return line;
 }
 
-/// `from` and `to` are in fractions of the box's edges.
+/// A line through the box for a field. `from` and `to` are in fractions of the box's edges.
 Line field_line(const Subject& subject, const Vector& from, const Vector& to, double charge) {
   const Box& box = subject.box;
   const auto in_space = [&](const Vector& f) {

@@ -10,8 +10,8 @@
 
 namespace forcelink::check {
 
-/// A sample's columns are the energy and then the force: x, y, z for a field, and otherwise the repulsion or
-/// torque, 0, 0.
+/// A sample's columns are the energy and then three for the force: x, y and z for a field, and otherwise the
+/// repulsion or torque and two zeros.
 inline constexpr int energy_column = 0, force_column = 1, column_count = 4;
 
 struct Sample {
@@ -27,7 +27,7 @@ using Samples = std::vector<Sample>;
 
 struct Line {
   const Subject* subject = nullptr;
-  Row inputs;  ///< those that stay the same along it
+  Row inputs;  ///< the inputs that are constant along the line
   Vector start{}, direction{1, 0, 0};
   double begin = 0, end = 0;
   std::string conditions;  ///< empty, or as in " (charges 1 and -1)"
@@ -43,8 +43,8 @@ struct Line {
   [[nodiscard]] double force_along(const Sample& sample) const;
   /// The length that the rounding of a distance, angle or position is relative to.
   [[nodiscard]] double reach(double at) const;
-  /// For each sample, the largest finite size near it. Errors are measured against this, since the value
-  /// itself means nothing where it crosses zero.
+  /// For each sample, the largest finite magnitude nearby. Errors are relative to this envelope, since an
+  /// error relative to the value itself means nothing at a zero crossing.
   [[nodiscard]] std::vector<double> envelope(const Samples& samples, int column) const;
   /// The largest energy where the potential is level, and so not in a core. A small energy elsewhere may be
   /// what is left of terms of this size.
@@ -55,11 +55,12 @@ struct Line {
   [[nodiscard]] std::string column_name(int column) const;
 };
 
-/// With no velocity or noise, and no charge of 0. A field's first three follow the edges of the box.
+/// Lines with no velocity or noise, and with nonzero charges. A field's first three lines follow the edges of
+/// the box.
 std::vector<Line> lines_at_rest(const Subject& subject);
-/// The same with velocity and noise, of either sign.
+/// The lines of lines_at_rest(), with velocity and noise of either sign.
 std::vector<Line> lines_in_motion(const Subject& subject);
-/// Those at rest, and those in motion if the potential can tell them apart.
+/// The lines at rest, and also the lines in motion if the potential reads velocity or noise.
 std::vector<Line> all_lines(const Subject& subject);
 
 }  // namespace forcelink::check

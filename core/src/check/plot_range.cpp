@@ -10,8 +10,8 @@ using plot::whole_range;
 Range pair_range(const std::vector<double>& values) {
   const Range whole = whole_range(values);
   if (values.size() < 20) return whole;
-  // Starting at the first well also leaves out the barrier of a potential that turns over, as Buckingham's
-  // does.
+  // Starting at the first well also leaves out the barrier of a potential that falls again at short range, as
+  // Buckingham's does.
   for (auto v = values.begin() + 1; v + 1 != values.end(); ++v) {
     if (v[0] < v[-1] && v[0] < v[1]) {
       const Range outer = whole_range({v, values.end()});

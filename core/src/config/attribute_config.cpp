@@ -51,7 +51,7 @@ std::string read_kind(const JsonCursor& value, const Keys& kinds) {
   if (std::ranges::none_of(kinds, [&](const std::string& key) { return value.find(key).has_value(); })) {
     Keys all = kinds;
     all.insert(all.end(), {"min", "max", "exponent", "per_type"});
-    value.allow_keys(all);  // it may only be misspelt
+    value.allow_keys(all);  // reports a misspelt kind first
   }
   return value.one_of_keys(kinds);
 }
@@ -96,7 +96,7 @@ std::vector<Rule> read_rules(const JsonCursor& value, const std::string& name) {
   return rules;
 }
 
-/// By type. Null for one that keeps the values it has.
+/// The rule for each particle type, or null for a type that keeps its values.
 std::vector<const Rule*> rules_by_type(const AttributeConfig& attribute, const Keys& types) {
   std::vector<const Rule*> rules(types.size(), attribute.rules[0].type ? nullptr : attribute.rules.data());
   for (const Rule& rule : attribute.rules) {
@@ -109,7 +109,7 @@ std::vector<const Rule*> rules_by_type(const AttributeConfig& attribute, const K
   return rules;
 }
 
-/// As many of the numbers count as the value is wide.
+/// The value for particle `i`. A value with fewer than four components fills the first elements.
 std::array<double, 4> evaluate(const AttributeConfig::Value& value, const System& system, std::size_t i,
                                Draws draws) {
   if (const auto* const distribution = std::get_if<Distribution>(&value)) return {distribution->draw(draws)};

@@ -23,7 +23,7 @@ struct AttributeConfig {
 
   struct Rule {
     Place place;
-    std::optional<std::string> type;  ///< none for all
+    std::optional<std::string> type;  ///< empty for all types
     Value value;
   };
 

@@ -27,7 +27,7 @@ Vector read_corner(const std::optional<JsonCursor>& corner, double unbounded) {
   return result;
 }
 
-/// So that every stage, and every rehearsal of one, has the files as they were before the first step.
+/// Lets every stage, and every dry run of a stage, see the forces' files as they were before the first step.
 void share_force_inputs(Config& config) {
   const std::shared_ptr<ForceInputs> inputs = config.new_force_inputs();
   for (InteractionConfig& entry : config.interactions) entry.potential.read_through(inputs);
@@ -37,7 +37,7 @@ void share_force_inputs(Config& config) {
 }
 
 void read_keys(const JsonCursor& top, Config& config) {
-  // The version comes first, as it explains any keys that this one does not know.
+  // The version is checked first, since a later version would explain any unknown keys.
   if (const auto version = top.find("version"); version && version->whole_number() != config_version) {
     version->fail(
         fmt::format("this forcelink reads version {}, not {}", config_version, version->whole_number()));
@@ -75,7 +75,7 @@ void read_keys(const JsonCursor& top, Config& config) {
   if (const auto output = top.find("output")) config.output = read_output(*output, config);
 }
 
-/// Fills in the rest from the text and the overrides.
+/// Fills in the rest of `config` from its text and its overrides.
 Config parsed(Config config) {
   nlohmann::json document = parse_json(config.text, config.name());
   for (const std::string& assignment : config.overrides) apply_override(document, assignment);

@@ -20,37 +20,37 @@ struct SetConfig {
   Selection selection;
 };
 
-/// What a config says. Keys and types have been checked; whether the values make a simulation is for
-/// Simulation to say. Paths are ready to open from the working directory.
+/// A parsed config. Its keys and types have been checked, and Simulation checks its values. Its paths can be
+/// opened from the working directory.
 struct Config {
   std::filesystem::path file;    ///< empty if it was given as text
   std::filesystem::path folder;  ///< where its paths start
   std::string text;              ///< as it was given
   Overrides overrides;
   std::string json;              ///< with the overrides applied, and no comments
-  std::string changes;           ///< that a program has made since, in words
-  bool system_is_given = false;  ///< by the program, so that `system` says nothing
+  std::string changes;           ///< describes what a program has changed since parsing
+  bool system_is_given = false;  ///< the program gives the system, and `system` is unused
 
   Units units = Units::lj;
-  bool units_are_stated = false;  ///< by the key "units"
+  bool units_are_stated = false;  ///< the config has the key "units"
   std::uint64_t seed = 1;
   std::optional<double> skin;
   std::vector<std::filesystem::path> plugins;
   SystemConfig system;
   std::vector<SetConfig> sets;
   std::optional<Exclusions> exclusions;
-  std::vector<InteractionConfig> interactions;  ///< those of every stage
+  std::vector<InteractionConfig> interactions;  ///< these act in every stage
   std::vector<StageConfig> stages;              ///< at least one
   OutputConfig output;
 
-  /// What messages call it.
+  /// The config's name in messages.
   [[nodiscard]] std::string name() const { return file.empty() ? "config" : file.string(); }
   [[nodiscard]] Place top() const { return Place(name()); }
 
-  /// The config's own, then each stage's. The log's energies are in this order.
+  /// The top-level interactions, then each stage's. The log's energies are in this order.
   [[nodiscard]] std::vector<const InteractionConfig*> all_interactions() const;
 
-  /// Nothing has been read through it yet. The config's own interactions share one.
+  /// An empty cache of the forces' files. The config's top-level interactions share one such cache.
   [[nodiscard]] std::shared_ptr<ForceInputs> new_force_inputs() const;
 
   /// Whether a stage's "steps" sets the pace of a ramp or of the box.
@@ -61,7 +61,7 @@ Config read_config(const std::filesystem::path& file, const Overrides& overrides
 Config read_config(const ConfigText& text, const Overrides& overrides);
 Config read_config(const ConfigText& text, const System& given);
 
-/// One of "sets".
+/// Reads one member of the config's "sets".
 Selection read_selection(const JsonCursor& set);
 
 Exclusions read_exclusions(const JsonCursor& exclude);

@@ -62,7 +62,7 @@ void IntegratorConfig::apply_to(Simulation& simulation, const Span& stage) const
 }
 
 IntegratorConfig read_integrator(const JsonCursor& integrator) {
-  if (!integrator.find("kind")) {  // it may only be misspelt
+  if (!integrator.find("kind")) {  // "kind" may only be misspelt
     integrator.allow_keys({"kind", "dt", "frozen", "unthermostatted", "temperature", "damping",
                            "rotational_damping", "tau", "pressure", "tau_p", "force_tolerance", "max_move"});
   }

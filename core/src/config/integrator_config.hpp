@@ -16,7 +16,8 @@ struct IntegratorConfig {
   Integrator method;  ///< with ramps as ramp_config.hpp reads them
   std::vector<std::string> frozen, unthermostatted;
 
-  /// Its ramps follow `stage`. An InputError gives its place.
+  /// Sets the simulation's integrator, with ramps scheduled over `stage`. An InputError names the place in
+  /// the config.
   void apply_to(Simulation& simulation, const Span& stage) const;
 };
 

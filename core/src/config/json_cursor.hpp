@@ -15,8 +15,8 @@
 
 namespace forcelink {
 
-/// A JSON value that knows its place in the file. Asking it for what it is not throws an InputError that
-/// gives the place. It borrows the document.
+/// A JSON value that knows its place in the file. Reading the value as the wrong type throws an InputError
+/// that names that place. The cursor borrows the document.
 class JsonCursor {
  public:
   JsonCursor(const nlohmann::json& value, Place place) : value_(&value), place_(std::move(place)) {}

@@ -19,8 +19,8 @@ namespace {
 
 using Json = nlohmann::json;
 
-/// A pass that builds nothing and throws at the first fault. The library's own parser keeps the last of two
-/// equal keys, and its callback interface takes quadratic time on an array of objects.
+/// A SAX pass that builds nothing and throws at the first fault. The JSON library's own parser keeps the last
+/// of two equal keys, and its callback interface takes quadratic time on an array of objects.
 class Checker final : public Json::json_sax_t {
  public:
   Checker(std::string file, std::string_view text) : file_(std::move(file)), text_(text) {}
@@ -54,7 +54,7 @@ class Checker final : public Json::json_sax_t {
   }
 
  private:
-  /// An open object, or an open array, which never has keys.
+  /// An object or array that is still being parsed. An array has no keys.
   struct Level {
     std::set<std::string> keys;
     std::string key;

@@ -12,7 +12,7 @@ namespace forcelink {
 inline constexpr std::size_t max_json_bytes = 16 << 20;
 inline constexpr std::size_t max_json_depth = 32;
 
-/// The bytes of a file. One past the limit above is an InputError.
+/// The bytes of a file. A file over the size limit is an InputError.
 std::string read_json_text(const std::filesystem::path& file);
 
 /// Parses JSON that may have comments. A key given twice in one object is an InputError, as is text past the

@@ -1,4 +1,4 @@
-// Readings of a config's values that several of its parts need.
+// Readers of JSON values that several sections of a config share.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@
 
 namespace forcelink {
 
-/// The place in `words` of the string at `value`. `what` names such a word in the error, as in "integrator".
+/// The index in `words` of the string at `value`. `what` names such a word in the error, as in "integrator".
 std::size_t read_choice(const JsonCursor& value, std::string_view what,
                         const std::vector<std::string>& words);
 

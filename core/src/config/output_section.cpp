@@ -20,7 +20,7 @@ void limit_curves(const JsonCursor& list, std::size_t limit) {
     list.fail(fmt::format("{} curves are too many: the limit is {}", list.size(), limit));
 }
 
-/// Names that are given come first, so that a default never takes one.
+/// Names that the config gives are assigned first, so that a default name never takes one of them.
 Names name_interactions(const Config& config) {
   const std::vector<const InteractionConfig*> entries = config.all_interactions();
   std::set<std::string> taken;

@@ -5,7 +5,7 @@
 
 namespace forcelink {
 
-/// `config` has its interactions and stages already.
+/// Reads "output". The interactions and stages of `config` must have been read.
 OutputConfig read_output(const JsonCursor& output, const Config& config);
 
 }  // namespace forcelink

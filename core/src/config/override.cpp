@@ -18,12 +18,12 @@ namespace {
 using Json = nlohmann::json;
 using Step = std::variant<std::string, std::size_t>;
 
-/// Takes steps off the front of an assignment.
+/// Parses the keys and indices at the front of a `path=value` assignment.
 class PathReader {
  public:
   PathReader(std::string_view assignment, const Place& place) : rest_(assignment), place_(place) {}
 
-  /// Up to and with the equals sign.
+  /// Consumes the path and the equals sign.
   std::vector<Step> steps() {
     std::vector<Step> result{key()};
     while (!skip('=')) {

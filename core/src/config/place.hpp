@@ -12,7 +12,7 @@ namespace forcelink {
 /// Where a value is in a config, as messages give it: `melt.json: interactions[2].params`.
 class Place {
  public:
-  /// The top of the file.
+  /// The place of the file's top-level value.
   explicit Place(std::string file) : text_(std::move(file)) {}
 
   [[nodiscard]] Place member(std::string_view key) const;

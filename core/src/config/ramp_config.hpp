@@ -16,16 +16,16 @@ namespace forcelink {
 struct Span {
   std::uint64_t first_step = 0, steps = 0;
 
-  /// A stage that is too long to count never ends.
+  /// Saturates at UINT64_MAX, so a stage that is too long to count never ends.
   [[nodiscard]] std::uint64_t last_step() const {
     return first_step + std::min(steps, UINT64_MAX - first_step);
   }
 };
 
-/// A number, or {"from", "to", "steps"}.
+/// Reads a number, or an object with "from", "to" and "steps".
 Ramp read_ramp(const JsonCursor& value);
 
-/// These pass over ramps that stay where they are.
+/// Calls `action` on each ramp, skipping constant ones.
 void for_each_ramp(Parameters& params, const std::function<void(Ramp&)>& action);
 void for_each_ramp(Integrator& integrator, const std::function<void(Ramp&)>& action);
 
@@ -42,7 +42,7 @@ template <class Settings> bool needs_stage_length(Settings settings) {
   return found;
 }
 
-/// The settings with their ramps moved to a stage.
+/// A copy of `settings` whose ramps start at the first step of `stage`.
 template <class Settings> Settings scheduled(Settings settings, const Span& stage) {
   for_each_ramp(settings, [&](Ramp& ramp) {
     const Span span{stage.first_step, ramp.last_step == 0 ? stage.steps : ramp.last_step};

@@ -13,7 +13,7 @@
 
 namespace forcelink {
 
-/// By axis, for `edges[k][k]`. One with no value is left alone.
+/// The box's length along each axis, `edges[k][k]`. An axis with no value keeps its length.
 using Lengths = std::array<std::optional<double>, 3>;
 
 /// The box at the end of a stage. It has one of `lengths`, `scale`, `density` and `packing_fraction`.
@@ -25,7 +25,8 @@ struct BoxTarget {
   /// The volume of the particles, as spheres or discs, if the target depends on it.
   [[nodiscard]] double solid_volume(const System& system) const;
 
-  /// For a stage that starts with this box. Throws an InputError if the target does not suit it.
+  /// The final lengths for a stage that begins with the box `start`. Throws an InputError if the target does
+  /// not suit that box.
   [[nodiscard]] Lengths lengths_from(const Box& start, std::size_t particles, double solid) const;
 };
 
@@ -34,8 +35,8 @@ struct StageConfig {
   std::string name{};
   std::optional<std::uint64_t> steps{};  ///< only a config with no "stages" can leave it out
   std::optional<IntegratorConfig> integrator{};
-  bool has_own_integrator = false;                ///< and not the config's
-  std::vector<InteractionConfig> interactions{};  ///< beside the config's own
+  bool has_own_integrator = false;                ///< the stage does not use the config's
+  std::vector<InteractionConfig> interactions{};  ///< in addition to the top-level ones
   std::optional<double> thermalize{};
   std::optional<BoxTarget> box{};
 
@@ -48,7 +49,8 @@ struct StageConfig {
 std::vector<InteractionConfig> read_interactions(const JsonCursor& owner,
                                                  const std::filesystem::path& folder);
 
-/// One or more, from the top of a config. Each has the config's integrator unless it names its own.
+/// Reads the stages of a config, of which there is at least one. A stage has the config's integrator unless
+/// it names its own.
 std::vector<StageConfig> read_stages(const JsonCursor& top, const std::filesystem::path& folder);
 
 }  // namespace forcelink

@@ -42,7 +42,7 @@ std::string read_source(const JsonCursor& system) {
     }
   }
   if (std::ranges::none_of(sources, [&](const std::string& key) { return system.find(key).has_value(); }))
-    system.allow_keys(all);  // it may only be misspelt
+    system.allow_keys(all);  // reports a misspelt key first
   std::string source = system.one_of_keys(sources);
   const Keys allowed = keys_with(source);
   for (const std::string& key : all) {
@@ -298,7 +298,7 @@ System build_system(const SystemConfig& config, Units units, std::uint64_t seed,
     place.member("attributes").blame(check);
   }
   if (config.temperature) {
-    // A run that starts from another's state must not draw the same velocities again.
+    // A run that starts from an earlier run's state must not draw that run's velocities again.
     const std::uint64_t own_seed = config.file ? seed ^ state_digest(system) : seed;
     place.blame([&] { draw_velocities(system, *config.temperature, own_seed); });
   }

@@ -33,12 +33,13 @@ struct SystemConfig {
 /// Checks keys and types. Whether the values make a system is for build_system() to say.
 SystemConfig read_system_config(const JsonCursor& system, const std::filesystem::path& folder);
 
-/// Its errors name their place in the config. `tell` is given its notes and warnings.
+/// Builds the system that the config describes. Errors name their place in the config. Notes and warnings go
+/// to `tell`.
 System build_system(
     const SystemConfig& config, Units units, std::uint64_t seed,
     const std::function<void(const std::string&)>& tell = [](const std::string&) {});
 
-/// The lattice, if that is all that there is to the system.
+/// The config's lattice, if the system is a lattice with no further changes.
 std::optional<Lattice> plain_lattice(const SystemConfig& config, std::uint64_t seed);
 
 }  // namespace forcelink

@@ -10,12 +10,12 @@
 
 namespace forcelink {
 
-/// It borrows the attributes.
+/// One column of a file, which borrows the attributes that it is made of.
 struct AttributeColumn {
   std::string name;
   std::vector<const std::vector<double>*> parts;
 
-  /// Particle by particle.
+  /// The column's values, particle by particle.
   [[nodiscard]] std::vector<double> rows() const;
 };
 

@@ -17,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The first byte and the line ends show up a transfer as text.
+/// The magic's first byte and its line ends reveal a file that was transferred in text mode.
 constexpr std::string_view magic =
     "\x89"
     "forcelink\r\n";
@@ -25,7 +25,7 @@ constexpr std::uint32_t format_version = 1;
 constexpr std::size_t header_size = magic.size() + sizeof(std::uint32_t) + sizeof(std::uint64_t);
 constexpr std::size_t checksum_size = sizeof(std::uint32_t);
 
-/// It is there only if the system has `elements`.
+/// A checkpoint has this section only if its system has `elements`.
 constexpr const char* elements_section = "elements";
 
 /// Calls `section(name, fields...)` for each section that every snapshot has.
@@ -49,7 +49,7 @@ void list_sections(Snapshot& snapshot, const auto& section) {
   section("engine", snapshot.exact);
 }
 
-/// Fewer than `count` at the end of the file.
+/// Reads `count` bytes, or fewer at the end of the file.
 std::string read_bytes(std::istream& stream, std::size_t count) {
   std::string bytes(count, '\0');
   stream.read(bytes.data(), static_cast<std::streamsize>(count));

@@ -9,7 +9,7 @@
 
 namespace forcelink {
 
-/// Bytes by name.
+/// The bytes of each section, by the section's name.
 using Sections = std::map<std::string, std::string>;
 
 struct Checkpoint {
@@ -23,7 +23,7 @@ bool is_checkpoint(const std::filesystem::path& file);
 /// Throws an InputError if the file is missing, damaged, of a later version or no checkpoint at all.
 Checkpoint read_checkpoint(const std::filesystem::path& file);
 
-/// Replaces `file`, all at once.
+/// Replaces `file` atomically.
 void write_checkpoint(const std::filesystem::path& file, Checkpoint checkpoint);
 
 }  // namespace forcelink

@@ -8,7 +8,7 @@ namespace forcelink {
 
 enum class FileFormat { gsd, xyz, lammps_data };
 
-/// By the file's name.
+/// The format that the file's name implies.
 inline FileFormat format_of(const std::filesystem::path& file) {
   const std::string extension = lower_case(file.extension().string());
   if (extension == ".gsd") return FileFormat::gsd;

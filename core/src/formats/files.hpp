@@ -8,7 +8,7 @@
 
 namespace forcelink {
 
-/// read_system(), with what else the reader knows of the file.
+/// Like read_system(), but also returns what else the reader knows of the file.
 ParticleFile read_particle_file(const ReadRequest& request);
 
 /// Throws what write_system() would for this name and this system, but touches no file.

@@ -7,12 +7,12 @@
 
 namespace forcelink {
 
-/// For a file that could not be read: what it is and what to do with it, if it is in another format than its
-/// name stands for.
+/// Names the real format of a file that could not be read, with a remedy, if that format is not the one that
+/// the file's name implies.
 std::optional<std::string> describe_foreign_file(const std::filesystem::path& file);
 
-/// Throws an InputError if the name is that of such a format. Other programs go by the name, and would fail
-/// on LAMMPS data under it.
+/// Throws an InputError if the name is that of a foreign format. Other programs go by the name, and would
+/// fail on LAMMPS data under it.
 void refuse_foreign_name(const std::filesystem::path& file);
 
 }  // namespace forcelink

@@ -19,17 +19,18 @@ class FrameWriter {
     std::uint64_t first = 0, end = 0;
   };
 
-  /// Makes an empty file into one with no frames.
+  /// Writes the header of a trajectory with no frames into an empty file.
   virtual void start(std::ostream& file) = 0;
 
-  /// In place of start(): takes up a file of `size` bytes after its first `frames`. Returns how many of them
-  /// are there and whole.
+  /// Called in place of start(), to continue a file of `size` bytes after its first `frames` frames. Returns
+  /// how many of those frames are complete.
   virtual std::uint64_t resume(std::istream& file, std::uint64_t size, std::uint64_t frames) = 0;
 
-  /// Follows a resume() that found them all. Cut after last_frame(), the file is then as it was at that time.
+  /// Called after a resume() that found all its frames. Once truncated after last_frame(), the file is as it
+  /// was when that frame was written.
   virtual void forget_later_frames(std::ostream& file) = 0;
 
-  /// Where it is, if there is one. Later frames leave these bytes alone.
+  /// The byte range of the last frame, if there is one. Later frames leave these bytes alone.
   [[nodiscard]] virtual Bytes last_frame() const = 0;
 
   /// Readers do not see the frame until all of it is there.

@@ -15,7 +15,7 @@ namespace {
 using formats::Quaternion;
 using Numbers = std::vector<double>;
 
-/// With the engine's defaults for those that the system lacks.
+/// The values of the attributes `names`, with the engine's defaults for any that the system lacks.
 template <std::size_t size>
 std::array<Numbers, size> parts_of(const System& system, const std::array<const char*, size>& names) {
   std::array<Numbers, size> parts;
@@ -23,7 +23,7 @@ std::array<Numbers, size> parts_of(const System& system, const std::array<const 
   return parts;
 }
 
-/// As floats. A chunk with no such moment is the schema's default, and says nothing.
+/// Whether any moment is nonzero as a float. All zeros are the schema's default, and carry no information.
 bool has_nonzero(const Numbers& moments) {
   return std::ranges::any_of(moments,
                              [](double x) { return std::abs(x) >= std::numeric_limits<float>::min(); });

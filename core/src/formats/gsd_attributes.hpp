@@ -11,8 +11,8 @@ namespace forcelink::gsd {
 
 inline constexpr const char* logged_prefix = "log/particles/";
 
-/// For an attribute that starts after the first frame. The gsd package fails on a frame that lacks a log
-/// chunk, unless the first frame has it.
+/// The chunk prefix of an attribute that first appears after frame 0. The gsd package fails on a frame that
+/// lacks a log chunk, unless frame 0 has that chunk.
 inline constexpr const char* late_prefix = "forcelink/particles/";
 
 /// The rest of `system` must have been read. Returns the names of the chunks that cannot be attributes.
@@ -25,7 +25,7 @@ struct AttributeChunk {
   std::vector<double> rows;
 };
 
-/// `attributes` stand in for the system's own.
+/// The chunks that hold `attributes`, which are written in place of the system's own.
 std::vector<AttributeChunk> attribute_chunks(const System& system, const Attributes& attributes);
 
 }  // namespace forcelink::gsd

@@ -25,25 +25,25 @@ class Input {
   /// the chunk has a row for each particle or group and their number has changed.
   void move_to_frame(std::uint64_t frame);
 
-  /// Whether a later frame has this chunk only from frame 0.
+  /// Whether the current frame is a later one that takes this chunk from frame 0.
   [[nodiscard]] bool is_inherited(const std::string& name) const {
     return has(name) && chunks_.at(name).frame != frame_;
   }
 
   [[nodiscard]] bool has(const std::string& name) const { return chunks_.contains(name); }
 
-  /// A chunk, row by row, as finite doubles or as one of the integers of a System. Fails unless it is there,
-  /// with that many numbers and each in the range of T.
+  /// Reads a chunk row by row, as finite doubles or as one of a System's integer types. Fails unless the
+  /// chunk exists, has `rows` times `columns` numbers, and each is in the range of T.
   template <class T>
   std::vector<T> numbers(const std::string& name, std::uint64_t rows, std::uint64_t columns = 1);
 
   /// The width of each chunk that has this prefix and this many rows, by the rest of its name.
   [[nodiscard]] std::map<std::string, std::size_t> tables(std::string_view prefix, std::uint64_t rows) const;
 
-  /// A chunk of any shape that is there, unless it holds anything but finite numbers.
+  /// Reads an existing chunk of any shape. Returns nothing if the chunk holds anything but finite numbers.
   std::optional<std::vector<double>> finite_numbers(const std::string& name);
 
-  /// The rows of a chunk of text; none if it is not there.
+  /// The rows of a text chunk, or none if the chunk is absent.
   std::vector<std::string> type_names(const std::string& name);
 
   [[noreturn]] void fail(std::string_view cause) const;

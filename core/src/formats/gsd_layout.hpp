@@ -62,7 +62,7 @@ struct Entry {
   Type type{};
   std::uint8_t flags = 0;
 
-  /// 0 if the type is unknown.
+  /// The size of one element, or 0 if the type is unknown.
   [[nodiscard]] std::uint64_t element_bytes() const {
     constexpr std::array<std::uint64_t, 12> bytes = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 1};
     return type <= Type::character ? bytes[static_cast<std::size_t>(type)] : 0;

@@ -15,7 +15,7 @@ std::string name_list(const std::vector<std::string>& names) {
   return list;
 }
 
-/// Empty unless the bytes from `first` to before `last` are a name_list().
+/// The names in the bytes [first, last), or none if those bytes are not a name_list().
 std::vector<std::string> read_name_list(std::istream& file, std::uint64_t first, std::uint64_t last) {
   std::string list(last - first, 0);
   std::vector<std::string> names;
@@ -73,7 +73,8 @@ void Output::start(std::ostream& file) {
   write_index_and_header(file);
 }
 
-/// False, with nothing changed, unless `stored` has the next frame and the file has all its chunks.
+/// Takes the next frame's entries from `stored`. Returns false, and changes nothing, if `stored` lacks that
+/// frame or the file lacks one of its chunks.
 bool Output::take_next_frame(std::istream& file, const std::vector<Entry>& stored, std::uint64_t size) {
   const std::uint64_t frame = frame_count();
   const auto first = stored.begin() + std::ssize(index_);

@@ -16,7 +16,7 @@ struct Chunk {
   Type type{};
   std::uint32_t columns = 1;
   std::string_view bytes;
-  /// Such a chunk is left out where it equals that of the first frame, from which readers then take it.
+  /// A static chunk is left out where it equals the first frame's, and readers then take the first frame's.
   bool is_static = false;
 };
 
@@ -27,7 +27,7 @@ struct Chunk {
 /// name, a longer list of names comes next. Every earlier state of the file can thus be found from its top.
 class Output {
  public:
-  /// `names` are those of the first list.
+  /// `names` are the chunk names of the file's first name list.
   Output(std::string_view schema, std::uint32_t schema_version, std::vector<std::string> names);
 
   void start(std::ostream& file);
@@ -37,7 +37,7 @@ class Output {
   void append(std::ostream& file, std::vector<Chunk> chunks);
 
   [[nodiscard]] std::uint64_t frame_count() const { return index_.empty() ? 0 : index_.back().frame + 1; }
-  /// Of static chunks.
+  /// Whether the first frame has a static chunk of this name.
   [[nodiscard]] bool first_frame_has(const std::string& name) const { return first_frame_.contains(name); }
 
  private:

@@ -36,7 +36,7 @@ void check_schema(const gsd::Input& input) {
                          version >> 16, version & 0xFFFF));
 }
 
-/// The box is centred on (0, 0, 0), and its tilts are slopes.
+/// GSD's box is centred on (0, 0, 0), and its tilt factors are slopes.
 Box read_box(gsd::Input& input) {
   const std::vector<double> numbers = input.has("configuration/box")
                                           ? input.numbers<double>("configuration/box", 6)
@@ -78,7 +78,8 @@ std::vector<std::uint32_t> read_types(gsd::Input& input, const std::string& kind
 void read_particles(gsd::Input& input, System& system) {
   const std::uint64_t count = read_count(input, "particles", max_particles);
   if (count == 0) input.fail("the frame has no particles: particles/N is 0 or missing");
-  // The default would put all at one point. Reading these first also proves the count.
+  // The schema's default would put all particles at one point. Reading the positions first also proves that
+  // the file holds `count` particles.
   if (count > 1 || input.has("particles/position"))
     read_rows(input, "particles/position", count, system.positions);
   if (input.has("particles/velocity")) read_rows(input, "particles/velocity", count, system.velocities);
@@ -117,7 +118,7 @@ void read_groups(gsd::Input& input, const std::string& kind, std::size_t particl
   groups.types = read_types(input, kind, count, groups.type_names.size());
 }
 
-/// Undoes the shift with which we wrote the file.
+/// Undoes the shift to GSD's centred box that forcelink made when it wrote the file.
 void restore_centre(gsd::Input& input, System& system) {
   const std::vector<double> centre = values_or(input, "forcelink/centre", 3, 0.0);
   for (std::size_t k = 0; k < 3; ++k) {

@@ -40,7 +40,7 @@ std::vector<std::string> chunk_names() {
   return names;
 }
 
-/// Readers need UTF-8 with no null in it. For anything else, fmt shows a "\x".
+/// Readers need UTF-8 with no null in it. For any other bytes, fmt shows a "\x".
 bool is_plain_text(std::string name) {
   std::ranges::replace(name, '\\', '/');
   return fmt::format("{:?}", name).find("\\x") == std::string::npos;
@@ -122,7 +122,7 @@ class GsdWriter final : public FrameWriter {
       add_types(gsd_kinds[kind], groups.types, groups.type_names);
       add_static<std::uint32_t>(fmt::format("{}/group", gsd_kinds[kind]), groups.members);
     });
-    // A frame that lacks these takes them from the first.
+    // A frame that lacks the ids takes them from the first frame.
     if (system.ids.front() != 1 || std::cmp_not_equal(system.ids.back(), system.ids.size()) ||
         output_.first_frame_has("forcelink/id"))
       add_static<std::int64_t>("forcelink/id", system.ids);
@@ -215,7 +215,7 @@ class GsdWriter final : public FrameWriter {
   gsd::Output output_{"hoomd", gsd::version(1, 4), chunk_names()};
   std::vector<gsd::Chunk> chunks_;
   std::deque<std::string> copies_;
-  // Kept from frame to frame, because fresh memory costs more than filling it.
+  // These buffers are kept from frame to frame, because allocating them costs more than filling them.
   std::vector<Floats> positions_, velocities_;
   std::vector<Image> images_;
   std::vector<float> masses_, charges_;

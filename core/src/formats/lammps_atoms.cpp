@@ -44,13 +44,14 @@ constexpr auto styles = std::to_array<AtomStyle>({
     {"sphere", false, false, true},
 });
 
-/// Known by name so that none is taken for a plain comment, and its columns for those of another style.
+/// Unsupported atom styles are listed, so that a heading which names one is not taken for a plain comment and
+/// read in another style.
 constexpr auto other_styles = std::to_array<std::string_view>(
     {"amoeba",   "apip",      "body",   "bpm",  "dielectric", "dipole",   "dpd",   "edpd",
      "electron", "ellipsoid", "hybrid", "line", "mdpd",       "meso",     "oxdna", "peri",
      "rheo",     "smd",       "sph",    "spin", "tdpd",       "template", "tri",   "wavepacket"});
 
-/// Null if the name is not that of a supported style.
+/// The supported atom style of this name, or null.
 const AtomStyle* find_style(std::string_view name) {
   name = name.substr(0, name.find('/'));  // as in "atomic/kk"
   if (name == "bond" || name == "angle") name = "molecular";
@@ -155,7 +156,7 @@ void AtomsSection::drop_styles_that_do_not_fit() {
       return true;
     return !types_.find(fields[style.type_column()]) || (style.has_molecule && !to_integer(fields[1]));
   };
-  // If none fits, parsing the row says what is wrong with it.
+  // If no style fits, all are kept, so that parsing the row reports its fault.
   if (!std::ranges::all_of(readings_, does_not_fit)) std::erase_if(readings_, does_not_fit);
 }
 

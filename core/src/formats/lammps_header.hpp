@@ -28,10 +28,11 @@ inline constexpr std::array<LammpsKind, 5> lammps_kinds = {{
     {"improper", "impropers", "Impropers", "Improper Type Labels"},
 }};
 
-/// The format has no place for the dimensions or the open edges, so we write them in the title.
+/// The format has no place for the dimensions or the non-periodic edges, so we write them in the title.
 inline constexpr std::string_view own_lammps_title = "LAMMPS data file from forcelink,";
 
-/// What a LAMMPS data file says before its first section. The counts are claims: allocate nothing by them.
+/// What a LAMMPS data file says before its first section. The counts are unchecked, so they must not size an
+/// allocation.
 struct LammpsHeader {
   std::array<std::uint64_t, lammps_kinds.size()> counts{};
   std::array<std::uint64_t, lammps_kinds.size()> type_counts{};

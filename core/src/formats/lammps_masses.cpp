@@ -40,7 +40,7 @@ void MassesSection::apply_to(System& system) const {
     system.masses.reserve(system.types.size());
     for (const std::uint32_t type : system.types) system.masses.push_back(rows_.at(type).mass);
   }
-  // Where every row has a symbol, the masses may be any, such as those of isotopes.
+  // If every row names an element's symbol, any masses are accepted, such as those of isotopes.
   const bool all_are_symbols =
       std::ranges::all_of(rows_, [](const auto& row) { return atomic_number(row.second.comment) > 0; });
   for (const auto& [type, row] : rows_) {

@@ -20,7 +20,7 @@
 namespace forcelink {
 namespace {
 
-/// A type that no particle has gets 1, because LAMMPS wants a mass for each.
+/// The mass of each type. An unused type gets the mass 1, because LAMMPS needs a mass for every type.
 std::vector<double> masses_by_type(const System& system) {
   std::vector<double> masses(system.type_names.size(), 0);
   for (std::size_t i = 0; i < system.masses.size(); ++i) {
@@ -71,7 +71,7 @@ class DataWriter {
   }
 
  private:
-  /// LAMMPS takes only positive ids.
+  /// The id to write for particle `i`. LAMMPS takes only positive ids.
   [[nodiscard]] std::int64_t id(std::size_t i) const {
     return system_.ids.front() > 0 ? system_.ids[i] : static_cast<std::int64_t>(i + 1);
   }

@@ -9,10 +9,10 @@
 
 namespace forcelink {
 
-/// Of particles, and of each kind of group.
+/// The most particle types, and the most types of each kind of bonded group.
 inline constexpr std::size_t max_types_in_file = 1'000'000;
 
-/// Of a type or an attribute.
+/// The longest name of a type or an attribute.
 inline constexpr std::size_t max_name_bytes_in_file = 1'000;
 
 /// Which limit the system is past, if any. Nothing is written that could not be read.

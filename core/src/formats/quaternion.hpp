@@ -1,4 +1,4 @@
-// Rotations, for turning a system and for HOOMD-blue's angular momenta.
+// Quaternions, for rotating a system and for HOOMD-blue's angular momenta.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ struct Quaternion {
     return {w / length, v * (1 / length)};
   }
 
-  /// For a quaternion of length 1.
+  /// Rotates `vector`. The quaternion must have length 1.
   [[nodiscard]] Triple<double> turn(const Triple<double>& vector) const {
     return (*this * Quaternion{0, vector} * conjugate()).v;
   }

@@ -21,7 +21,7 @@
 namespace forcelink {
 namespace {
 
-/// `format` is none for a checkpoint.
+/// Refuses options that do not apply to the format. `format` is empty for a checkpoint.
 void check_read_options(const ReadRequest& request, std::optional<FileFormat> format) {
   const ReadOptions& options = request.options;
   const auto check_choice = [](const char* key, const std::string& word,

@@ -15,7 +15,8 @@ Triple<double> unit(const Triple<double>& v) { return v * (1 / std::hypot(v.x, v
 
 /// The rotation whose matrix has these rows.
 formats::Quaternion rotation_of(const std::array<Vector, 3>& m) {
-  // Each row is the quaternion times four times one of its own parts. The longest has the most digits.
+  // Each row is the quaternion times four times one of its own components. The longest row is the most
+  // precise.
   const double wx = m[2][1] - m[1][2], wy = m[0][2] - m[2][0], wz = m[1][0] - m[0][1];
   const double xy = m[0][1] + m[1][0], xz = m[0][2] + m[2][0], yz = m[1][2] + m[2][1];
   const std::array<std::array<double, 4>, 4> rows = {{{1 + m[0][0] + m[1][1] + m[2][2], wx, wy, wz},
@@ -114,11 +115,11 @@ void RestrictedTriclinic::enclose_particles(std::size_t edge) {
     lowest = std::min(lowest, fraction);
     highest = std::max(highest, fraction);
   }
-  // LAMMPS drops a particle that is outside an open face by even a rounding error.
+  // LAMMPS drops a particle that is outside a non-periodic face by even a rounding error.
   const bool is_exact = !is_tilted(box_) && box_.origin[edge] == 0;
   const double slack = is_exact ? 0 : 1e-12;
   if (lowest >= slack && highest < 1 - slack) return;
-  // The centre stays, so that the frames of a GSD file share their axes.
+  // The box keeps its centre, so that the frames of a GSD file share their axes.
   constexpr double margin = 1.001;
   const double factor = margin * 2 * std::max(0.5 - lowest, highest - 0.5);
   const Triple<double> old_edge = as_triple(box_.edges[edge]);

@@ -9,9 +9,9 @@ namespace forcelink {
 /// A system as seen from the axes that LAMMPS and HOOMD-blue demand: the first edge points along +x, the
 /// second lies in the xy plane towards +y, and the third points towards +z.
 ///
-/// The system is turned about the point (0, 0, 0) and never mirrored: of a left-handed box, the last edge is
-/// reversed, which leaves the lattice as it was. An open edge grows at both ends to hold the particles. Where
-/// none of that is needed, every number keeps its bits.
+/// The system is rotated about the point (0, 0, 0) and never mirrored: a left-handed box has its last edge
+/// reversed, which leaves the lattice as it was. A non-periodic edge grows at both ends to hold the
+/// particles. Where none of these changes is needed, every number keeps its bits.
 class RestrictedTriclinic {
  public:
   /// `system` must outlive the view.
@@ -26,7 +26,8 @@ class RestrictedTriclinic {
   [[nodiscard]] Vector velocity(std::size_t i) const { return turned(system_.velocities[i]); }
   [[nodiscard]] Image image(std::size_t i) const;
 
-  /// Orientations and vectors turn. Moments of inertia do not, so a system with them gains orientations.
+  /// Orientations and vectors are rotated. Moments of inertia are not, so a system that has them gains
+  /// orientations.
   [[nodiscard]] const Attributes& attributes() const { return is_turned_ ? attributes_ : system_.attributes; }
 
  private:

@@ -14,7 +14,7 @@ class RowWriter {
  public:
   explicit RowWriter(std::ostream& out) : out_(out) {}
 
-  /// Each field is a word, a number or an array of them.
+  /// Adds fields to the line. Each field is a word, a number or an array of words or numbers.
   template <class... Fields> void add(const Fields&... fields) { (add_one(fields), ...); }
 
   /// Adds the last fields of a line, and ends it.

@@ -40,7 +40,7 @@ inline bool is_standard_xyz_column(std::string_view name) {
 /// ASE measures in Å, eV and daltons, which makes its unit of time about 10.18 fs.
 inline bool shares_ase_lengths(Units units) { return units == Units::real || units == Units::metal; }
 
-/// What turns mass times velocity into the column "momenta".
+/// The factor from mass times velocity to the column "momenta".
 inline double ase_momentum_factor(Units units) {
   if (!shares_ase_lengths(units)) return 1;
   return std::sqrt(factors_of(Units::metal).inertia) * (units == Units::real ? 1000 : 1);

@@ -96,7 +96,8 @@ void complete_edges(Box& box, std::span<const Vector> positions) {
 
   for (std::size_t k = 0; k < 3; ++k) {
     if (box.edges[k] != Vector{}) continue;
-    // The edge's own axis will do unless the others nearly span it. One of the three has at least 1/√3 left.
+    // The edge's own axis serves unless the other edges nearly span that axis. One of the three axes has a
+    // normal part of at least 1/√3.
     std::size_t axis = k;
     while (length(normal_part(axes[axis], units)) < 0.5) axis = (axis + 1) % 3;
     const Triple<double> direction = add_unit(normal_part(axes[axis], units));

@@ -9,7 +9,7 @@
 
 namespace forcelink {
 
-/// From the keys on the line that `reader` is on. An open edge may have no length.
+/// Reads the box from the keys of the line that `reader` is on. A non-periodic edge may have no length.
 Box read_xyz_box(const LineReader& reader, const XyzKeys& keys);
 
 /// Sets each edge that has no length at right angles to the others, and makes it span the particles.

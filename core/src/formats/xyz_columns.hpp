@@ -12,7 +12,7 @@
 namespace forcelink {
 
 struct XyzColumns {
-  /// None if the file lacks it.
+  /// A column's index, or nothing if the file lacks the column.
   using Column = std::optional<std::size_t>;
   using VectorColumns = std::array<Column, 3>;
 
@@ -32,7 +32,7 @@ struct XyzColumns {
   std::vector<std::string> unusable;  ///< the names of further columns that cannot be attributes
 };
 
-/// `reader` is on the line of keys.
+/// `reader` must be on the frame's second line, which holds the keys.
 XyzColumns find_xyz_columns(const LineReader& reader, const XyzKeys& keys);
 
 }  // namespace forcelink

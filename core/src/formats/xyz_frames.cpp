@@ -12,7 +12,8 @@
 namespace forcelink {
 namespace {
 
-/// A remark may follow the count, but a row of a particle has at least three more numbers.
+/// Whether the line is a frame's particle count. A remark may follow the count, but a particle's row has at
+/// least three more numbers.
 bool is_at_count(const LineReader& reader) {
   const auto is_number = [](std::string_view field) { return to_number(field).has_value(); };
   return to_integer(reader.fields()[0]) && std::ranges::count_if(reader.fields(), is_number) < 3;
@@ -42,7 +43,7 @@ bool skip_xyz_frame(LineReader& reader) {
   return next_xyz_frame(reader, count);
 }
 
-/// A last frame that is cut short counts, so that it is refused and not passed over.
+/// A truncated last frame is counted too, so that choosing it is an error and not a silent skip.
 std::uint64_t count_xyz_frames(const std::filesystem::path& file) {
   if (!std::filesystem::is_regular_file(file))
     throw ArgumentError("frame", "a pipe can be read only once, so count its frames from 0");

@@ -19,7 +19,7 @@ class XyzKeys {
   /// The value, without its quotes. Fails if the key is there twice.
   [[nodiscard]] std::optional<std::string_view> find(std::string_view key) const;
 
-  /// Likewise, but takes the key in other letter case if it is not there as given.
+  /// Like find(), but falls back on the key in any other letter case.
   [[nodiscard]] std::optional<std::string_view> find_in_any_case(std::string_view key) const;
 
  private:

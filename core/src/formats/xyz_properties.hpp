@@ -34,10 +34,10 @@ class XyzProperties {
   /// if it has another width.
   std::optional<std::size_t> take(std::initializer_list<std::string_view> names, std::size_t width);
 
-  /// Likewise, but a property of another width is left where it is.
+  /// Like take(), but leaves a property of another width untaken and does not fail.
   std::optional<std::size_t> take_if_it_fits(std::string_view name, std::size_t width);
 
-  /// Those that have not been taken.
+  /// The properties that have not been taken.
   [[nodiscard]] const std::vector<Property>& rest() const { return properties_; }
 
  private:

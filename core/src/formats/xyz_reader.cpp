@@ -19,7 +19,7 @@
 namespace forcelink {
 namespace {
 
-/// The system has no bonded groups.
+/// The system must have no bonded groups, since their members are not renumbered.
 void sort_particles_by_id(System& system) {
   if (std::ranges::is_sorted(system.ids)) return;
   std::vector<std::size_t> order(system.ids.size());
@@ -109,7 +109,7 @@ class XyzReader {
     return mass;
   }
 
-  /// A column of the type R has such a number as 7.000.
+  /// Also accepts a whole number written as a real, such as 7.000 in a column of the type R.
   [[nodiscard]] std::int64_t read_whole_number(std::size_t column, std::string_view what) const {
     const std::string_view field = reader_.fields()[column];
     const std::size_t last = field.find_last_not_of('0');
@@ -124,7 +124,7 @@ class XyzReader {
     });
   }
 
-  /// False if a field is not a finite number.
+  /// Reads the attribute's fields of the current row. Returns false if one is not a finite number.
   bool read_attribute(AttributeRows& attribute) {
     for (const std::string_view field : reader_.fields().subspan(attribute.run.first, attribute.run.width)) {
       const std::optional<double> number = to_number(field);
@@ -182,7 +182,7 @@ ParticleFile read_xyz(const ReadRequest& request) {
   const std::uint64_t count = enter_xyz_frame(reader, request);
   const XyzKeys keys(reader);
   if (const auto units = keys.find(xyz_units_key)) request.check_units(*units);
-  // Other programs use this key for all kinds of things, so only the name of a set of units counts.
+  // Other programs use the key "units" for all kinds of things, so only the name of a unit system counts.
   if (const auto units = keys.find("units");
       units && (*units == "lj" || *units == "real" || *units == "metal" || *units == "si"))
     request.check_units(*units);

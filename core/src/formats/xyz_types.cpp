@@ -12,7 +12,7 @@
 namespace forcelink {
 namespace {
 
-/// ASE writes the lists that Python's to_ase() gives it as JSON.
+/// The words that `key` lists. They may be in JSON, which is how ASE writes the lists from Python's to_ase().
 std::vector<std::string_view> listed_words(const XyzKeys& keys, const char* key) {
   const std::string_view text = keys.find(key).value_or("");
   constexpr std::string_view json = "_JSON [";

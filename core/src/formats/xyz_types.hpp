@@ -26,7 +26,7 @@ class XyzTypes {
   /// The species of the row that the reader is on, as the file has it.
   [[nodiscard]] std::string_view species() const;
 
-  /// The type of that row.
+  /// The particle type of the row that the reader is on.
   std::uint32_t read();
 
   /// Gives the system its type names and elements.

@@ -14,7 +14,7 @@ class XyzVelocities {
   XyzVelocities(const LineReader& reader, const ReadRequest& request, const XyzColumns& columns,
                 bool has_units);
 
-  /// Of the row that the reader is on. Fails if the particle moves and the unit of that cannot be known.
+  /// The velocity in the row that the reader is on. Fails if the velocity is nonzero and its unit is unknown.
   [[nodiscard]] Vector read(std::string_view species) const;
 
  private:
@@ -28,7 +28,8 @@ class XyzVelocities {
   bool velocity_unit_is_known_;
 };
 
-/// A component whose column the file lacks is 0. `what` names a number for the message.
+/// Reads a vector from the current row, with 0 for a component that has no column. `what` names a component
+/// in messages.
 Vector read_xyz_vector(const LineReader& reader, const XyzColumns::VectorColumns& columns,
                        std::string_view what);
 

@@ -117,7 +117,7 @@ class FrameBody {
   bool has_numbers_ = false;  ///< ASE refuses a species that is no element, unless Z stands in for it
 };
 
-/// False if the frame is not whole.
+/// Reads past one frame. Returns false if the frame is truncated.
 bool skip_frame(std::istream& file) {
   std::array<char, 32> first_line{};
   file.getline(first_line.data(), first_line.size());

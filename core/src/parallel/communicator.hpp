@@ -13,7 +13,7 @@
 
 namespace forcelink {
 
-/// Every rank throws it at the same point, so they can all go on.
+/// An error that every rank throws at the same point, so that all ranks can go on.
 class SharedRefusal : public InputError {
  public:
   using InputError::InputError;
@@ -36,7 +36,7 @@ class Communicator {
   [[nodiscard]] bool is_first() const { return index() == 0; }
   [[nodiscard]] bool are_several() const { return count() > 1; }
 
-  /// Each gives as many elements, and gets those of all.
+  /// An all-gather: every rank gives the same number of elements, and gets the elements of all ranks.
   template <class T> [[nodiscard]] std::vector<T> from_all(const std::vector<T>& mine) const {
     static_assert(std::is_trivially_copyable_v<T>);
     if (!are_several()) return mine;
@@ -45,7 +45,7 @@ class Communicator {
     return all;
   }
 
-  /// Element by element.
+  /// An all-reduce of a vector, element by element.
   template <class T> [[nodiscard]] std::vector<T> combine(std::vector<T> mine, const auto& operation) const {
     if (!are_several()) return mine;
     const std::vector<T> all = from_all(mine);
@@ -59,7 +59,7 @@ class Communicator {
     return are_several() ? combine(std::vector<T>{mine}, operation)[0] : mine;
   }
 
-  // These take a value or a vector of them.
+  // The reductions take a value or a vector of values.
   [[nodiscard]] auto sum(const auto& mine) const {
     return combine(mine, [](auto total, const auto& part) { return total += part; });
   }
@@ -73,16 +73,16 @@ class Communicator {
   void send(int rank, std::string_view bytes) const;
   [[nodiscard]] std::string receive(int rank) const;
 
-  /// Everyone gets the first's bytes.
+  /// A broadcast: every rank gets the bytes of rank 0.
   std::string from_first(std::string bytes) const;  // NOLINT(modernize-use-nodiscard)
 
-  /// The first gets everyone's bytes, in order. The others get none.
+  /// A gather: rank 0 gets the bytes of all ranks, in order. The other ranks get none.
   [[nodiscard]] std::vector<std::string> to_first(std::string bytes) const;
 
-  /// What the others will send, if this rank sends `outgoing`.
+  /// How many records the other ranks will send here, given that this rank sends `outgoing`.
   [[nodiscard]] Counts announce(const Counts& outgoing) const;
 
-  /// Both arrays hold records of `size` bytes, in order of rank.
+  /// An all-to-all exchange. `out` and `in` hold records of `size` bytes, in order of rank.
   void exchange(const void* out, const Counts& outgoing, void* in, const Counts& incoming,
                 std::size_t size) const;
 
@@ -125,7 +125,7 @@ class Slicing : public Communicator {
   Slicing() = default;
   Slicing(const Communicator& ranks, std::uint64_t total) : Communicator(ranks), total_(total) {}
 
-  /// Of all slices, given the size of this one.
+  /// The number of particles in all slices, given the number in this rank's slice.
   [[nodiscard]] std::uint64_t particle_count(std::uint64_t in_slice) const {
     return are_several() ? total_ : in_slice;
   }

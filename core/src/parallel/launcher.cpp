@@ -39,7 +39,7 @@ bool is_slurm_job_outside_srun() {
 /// How many ranks the launcher says that it has started.
 struct Launch {
   int count = 1;
-  const char* variable = "";  ///< that says so
+  const char* variable = "";  ///< the environment variable that gives the count
   bool offers_mpi = false;
 };
 

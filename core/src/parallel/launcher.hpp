@@ -12,7 +12,7 @@ namespace forcelink {
 /// several ranks that MPI does not join.
 std::unique_ptr<Transport> join_ranks(const std::filesystem::path& module);
 
-/// Empty if the module can be loaded.
+/// Why the MPI module cannot be loaded, or an empty string if it can.
 std::string why_no_mpi(const std::filesystem::path& module);
 
 }  // namespace forcelink

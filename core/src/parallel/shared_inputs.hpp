@@ -16,7 +16,7 @@ struct InputsReference {
   std::vector<std::uint64_t> released;  ///< the numbers of those that rank 0 has finished with
 };
 
-// Only the thread that talks to the other ranks calls these.
+// Only the thread that talks to the other ranks may call the two functions below.
 InputsReference reference_to(const std::shared_ptr<ForceInputs>& inputs);
 std::shared_ptr<ForceInputs> counterpart_of(const InputsReference& reference);
 

@@ -86,7 +86,7 @@ void check_gpu_code(const forcelink_force& force) {
   check_struct(*force.image, "forcelink_image");
   if (force.image->bytes == nullptr || force.image->byte_count == 0)
     throw InputError("its image of GPU code is empty");
-  // These go into generated source.
+  // These names are pasted into generated source.
   const auto is_symbol = [](const char* name) { return name != nullptr && is_identifier(name); };
   if (!is_symbol(force.device_function) || !is_symbol(force.device_pointer) ||
       (force.lifetime != nullptr && !is_symbol(force.device_lifetime))) {

@@ -1,7 +1,8 @@
 // Checks the structs that a plugin returns, before anything else reads them.
 //
-// Each must be at least as long as it was in the first release. A longer one comes from a later SDK, where a
-// member that is zero asks for nothing new. So it can be used only if all that we do not know of it is zero.
+// Each struct must be at least as long as it was in the first release. A longer struct comes from a later
+// SDK, where a member that is zero asks for nothing new. So a longer struct is accepted only if its unknown
+// members are all zero.
 #pragma once
 
 #include <vector>
@@ -10,12 +11,13 @@
 
 namespace forcelink {
 
-// These throw an InputError with the cause.
+// Both overloads of check_description() throw an InputError with the cause.
 
-/// Afterwards the name and the model of each force can be read.
+/// Checks a plugin's struct, after which the name and the model of each force are safe to read.
 void check_description(const forcelink_plugin& plugin);
 
-/// With the structs that it points to. What its needs, stages and roles mean is left to PluginForce.
+/// Checks a force's struct and the structs that it points to. PluginForce checks what the needs, stages and
+/// roles mean.
 void check_description(const forcelink_force& force);
 
 /// What ParameterInfo::type calls a forcelink_parameter_type.

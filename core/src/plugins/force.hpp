@@ -1,4 +1,4 @@
-// A force, whichever way it was brought.
+// The interface of a force, whether it comes from a plugin, a source file or a formula.
 #pragma once
 
 #include <algorithm>
@@ -21,11 +21,12 @@
 
 namespace forcelink {
 
-/// No potential asks for more, and memory from `new` or from CUDA has at least this.
+/// The largest alignment that a potential may need. Memory from `new` or from CUDA has at least this
+/// alignment.
 inline constexpr std::size_t law_alignment = 16;
 
-/// A force with values for its parameters. This is a pattern and is never run: each device makes its own
-/// copy, and points that at its own copies of the blocks.
+/// A force with values for its parameters. This object is a prototype and is never evaluated: each device
+/// makes a copy, and points the copy at the device's own copies of the blocks.
 struct Potential {
   struct Block {
     std::size_t pointer_offset;  ///< where in `bytes` its address goes
@@ -36,12 +37,12 @@ struct Potential {
   struct Range {
     std::string attribute;
     double low, high;
-    std::string text;  ///< what to warn of if it does not
+    std::string text;  ///< the warning for a value outside the range
   };
 
   std::vector<std::byte> bytes;
   std::vector<Block> blocks;
-  Cutoff cutoff;                        ///< that the force declares, if any
+  Cutoff cutoff;                        ///< the cutoff that the force declares, if any
   std::vector<std::string> warnings{};  ///< each follows the force's title and a space
   std::vector<Range> ranges{};
 };
@@ -54,7 +55,7 @@ struct TypeNames {
   bool operator==(const TypeNames&) const = default;
 };
 
-/// What a potential is made for, beside its parameters.
+/// What a potential depends on, beside its parameters.
 struct Circumstances {
   Precision precision = Precision::mixed;
   double cutoff = 0;  ///< 0 unless the interaction gives one for all its pairs
@@ -92,13 +93,13 @@ class Force {
     return routines_.at(stage);
   }
 
-  /// Whether it has a sum or an update.
+  /// Whether the force has a sum stage or an update stage.
   [[nodiscard]] bool has_early_pass() const {
     return routines_[FORCELINK_STAGE_SUM] || routines_[FORCELINK_STAGE_UPDATE];
   }
 
-  /// Whether it has only a force, with only the numbered slots, and if that is of a pair, only along the
-  /// line.
+  /// Whether the force stage is the only stage, uses only the numbered slots and, for a pair, acts only along
+  /// the line between the particles.
   [[nodiscard]] bool is_plain() const {
     const std::optional<Routine>& force = routines_[FORCELINK_STAGE_FORCE];
     return force && force->inputs.empty() && force->outputs.empty() && !has_early_pass() &&
@@ -115,10 +116,11 @@ class Force {
     return full == nullptr || (full->flags & FORCELINK_NOT_RECIPROCAL) == 0;
   }
 
-  /// For messages, in quotes where they belong.
+  /// The force's name for messages, with any quotes that it needs.
   [[nodiscard]] virtual std::string title() const = 0;
 
-  /// Throws an ArgumentError for parameters that are unknown, missing or refused. None is a Ramp or PerType.
+  /// Throws an ArgumentError for parameters that are unknown, missing or refused. No parameter may be a Ramp
+  /// or a PerType.
   [[nodiscard]] virtual Potential prepare(const Parameters& params,
                                           const Circumstances& circumstances) const = 0;
 
@@ -126,11 +128,11 @@ class Force {
   virtual void evaluate(const forcelink_batch& batch, Precision precision,
                         forcelink_instruction_set set) const = 0;
 
-  // Exactly one of these is not null.
+  // Exactly one of code() and formula() is not null.
   [[nodiscard]] virtual const forcelink_force* code(Precision /*precision*/) const { return nullptr; }
   [[nodiscard]] virtual const formula::Compiled* formula() const { return nullptr; }
 
-  /// Whether it is single precision even in a `double` run.
+  /// Whether the force computes in single precision even in a `double` run.
   [[nodiscard]] bool uses_float() const {
     const forcelink_force* full = code(Precision::full);
     return full != nullptr && (full->flags & FORCELINK_USES_FLOAT) != 0;

@@ -23,8 +23,8 @@ class ForceRegistry {
   /// Loads this program's own forces, the plugins of the standing folders, and those in `folders`.
   explicit ForceRegistry(const std::vector<std::filesystem::path>& folders);
 
-  /// A library that fails to load is noted, and the others still load. A file is loaded once, however it is
-  /// reached. Throws an InputError if the folder cannot be read.
+  /// Loads the plugins of a folder. A library that fails to load is recorded, and the others still load. A
+  /// file is loaded once, by whatever path it is reached. Throws an InputError if the folder cannot be read.
   void load_folder(const std::filesystem::path& folder);
 
   /// Throws an ArgumentError. A formula becomes a force of `formula_kind`, which is not a field, and takes

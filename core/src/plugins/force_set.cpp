@@ -14,7 +14,7 @@ namespace {
 
 using Entries = std::vector<const forcelink_force*>;
 
-/// The entries of one name, by model, in the order that the plugin lists them.
+/// Groups the plugin's entries of one force name by model, in the order that the plugin lists them.
 std::vector<Entries> by_model(const Entries& entries) {
   const auto model = [](const forcelink_force* entry) {
     return std::string_view(entry->model != nullptr ? entry->model : "");

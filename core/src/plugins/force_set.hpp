@@ -15,17 +15,17 @@ using ForcePointer = std::shared_ptr<const Force>;
 /// The forces of some plugins, by name.
 class ForceSet {
  public:
-  /// A force that cannot be used is noted as a failure.
+  /// Adds a plugin's forces. A force that cannot be used is recorded as a failure.
   void add(const std::shared_ptr<const forcelink_plugin>& plugin, const std::filesystem::path& file);
 
   void note_failure(LoadFailure failure) { failures_.push_back(std::move(failure)); }
 
-  // These throw an ArgumentError unless exactly one plugin has the force.
+  // Both overloads of find() throw an ArgumentError unless exactly one plugin has the force.
   [[nodiscard]] ForcePointer find(const std::string& name) const;
   [[nodiscard]] ForcePointer find(const Member& member) const;
   [[nodiscard]] ForcePointer find(const Function& function) const;
 
-  /// By name, and each family in its own order.
+  /// All forces, sorted by name. The members of a family keep their own order.
   [[nodiscard]] std::vector<ForcePointer> all() const;
   [[nodiscard]] const std::vector<LoadFailure>& failures() const { return failures_; }
 

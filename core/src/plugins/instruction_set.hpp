@@ -5,7 +5,8 @@
 
 #include <forcelink/abi.h>
 
-/// Goes before a loop whose turns are independent. Unrolling it first would keep it from being vectorised.
+/// Goes before a loop whose iterations are independent. Unrolling the loop first would keep it from being
+/// vectorised.
 #ifdef __clang__
 #define FORCELINK_VECTOR_LOOP _Pragma("clang loop vectorize(assume_safety)")
 #elif defined(_MSC_VER)
@@ -24,17 +25,19 @@ namespace forcelink {
 
 using InstructionSet = forcelink_instruction_set;
 
-/// The widest that the processor has, or a narrower one that $FORCELINK_INSTRUCTION_SET names.
+/// The widest instruction set that the processor has, or a narrower one that $FORCELINK_INSTRUCTION_SET
+/// names.
 InstructionSet choose_instruction_set();
 
 std::string_view name_of(InstructionSet set);
 
 #ifdef _MSC_VER
-// It cannot widen single functions. Nor does it define __x86_64__, so it gets the baseline alone.
+// MSVC cannot compile single functions for a wider instruction set. Nor does it define __x86_64__, so it gets
+// the baseline alone.
 template <class Work> void run_baseline(const Work& work) { work(); }
 #else
-// `work` is inlined into each of these, with all that it calls. No function with wider instructions is left
-// over for the linker to pick for other callers.
+// `work` and all that it calls are inlined into each run_*() function. So no function with wider instructions
+// is left for the linker to pick for other callers.
 template <class Work> __attribute__((flatten)) void run_baseline(const Work& work) { work(); }
 #endif
 

@@ -6,16 +6,17 @@
 
 namespace forcelink {
 
-/// The prefix's `lib`.
+/// The `lib` folder of the installation's prefix.
 std::filesystem::path library_folder();
 
-/// Those that every simulation loads: the shipped plugins', then each of $FORCELINK_PLUGIN_PATH.
+/// The plugin folders that every simulation loads: that of the shipped plugins, then each of
+/// $FORCELINK_PLUGIN_PATH.
 std::vector<std::filesystem::path> standing_plugin_folders();
 
-/// A build with no MPI has none.
+/// The path of the MPI module, which a build without MPI lacks.
 std::filesystem::path mpi_module();
 
-/// The manual and the examples. A build tree has none.
+/// The folder of the manual and the examples, which a build tree lacks.
 std::filesystem::path data_folder();
 
 }  // namespace forcelink

@@ -4,7 +4,7 @@
 
 namespace forcelink {
 
-/// While it lives, running_plugin() gives `label` on this thread. It goes round a call into a plugin.
+/// A guard around a call into a plugin. While it lives, running_plugin() gives `label` on this thread.
 class PluginCall {
  public:
   explicit PluginCall(const std::string& label);

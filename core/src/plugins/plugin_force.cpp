@@ -69,7 +69,7 @@ std::vector<Routine::Slot> slots_of(const forcelink_slot* const* list, forcelink
   return slots;
 }
 
-/// Adds those that `names` lacks, with a vector as one.
+/// Adds the slots' names to `names`, without repeats. The components of a vector give one name.
 void describe(const std::vector<Routine::Slot>& slots, std::vector<std::string>& names) {
   for (const auto& [role, name] : slots) {
     constexpr std::array unnamed = {"particle_noise", "history", "vector_force", "torque", "", "",

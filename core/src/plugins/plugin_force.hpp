@@ -33,7 +33,7 @@ class PluginForce final : public Force {
   const forcelink_force* full_ = nullptr;
 };
 
-/// The plugin's widest function that is no wider than `set`.
+/// The plugin's batch function for the widest instruction set that is no wider than `set`.
 forcelink_batch_function* batch_function(const forcelink_force& code, forcelink_instruction_set set);
 
 }  // namespace forcelink

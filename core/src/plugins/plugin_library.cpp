@@ -59,7 +59,7 @@ std::shared_ptr<shared_library> load_present_version(const fs::path& file) {
   }
   const std::string label = "the plugin " + file.string();
   const PluginCall call(label);  // loading runs its initialisers
-  // The last lets Windows find the DLLs that a plugin needs in the plugin's own folder.
+  // The altered search path lets Windows find the DLLs that a plugin needs in the plugin's own folder.
   using namespace boost::dll::load_mode;
   auto library = std::make_shared<shared_library>((folder / file.filename()).make_preferred(),
                                                   rtld_now | rtld_local | load_with_altered_search_path);

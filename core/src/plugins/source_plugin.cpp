@@ -16,7 +16,7 @@ namespace forcelink {
 namespace fs = std::filesystem;
 namespace {
 
-/// Only identifiers and numbers that were printed here reach the source.
+/// The constants as macros. Only identifiers, and numbers that this function printed, reach the source.
 std::map<std::string, std::string> as_macros(const Constants& constants) {
   std::map<std::string, std::string> macros;
   for (const auto& [name, value] : constants) {
@@ -37,7 +37,8 @@ std::map<std::string, std::string> as_macros(const Constants& constants) {
   return macros;
 }
 
-/// A misspelt constant would otherwise leave the source's own default in force.
+/// Refuses a constant that the source does not use, since a misspelt one would leave the source's default in
+/// force.
 void check_used(const Constants& constants, const builder::IsolatedSource& source) {
   std::string text = ' ' + source.own_text;
   std::ranges::replace_if(
@@ -50,7 +51,7 @@ void check_used(const Constants& constants, const builder::IsolatedSource& sourc
 
 builder::PluginBuild plan_build(const Source& source, GpuCompiler gpu) {
   auto macros = as_macros(source.constants);
-  // So that its symbols differ from those of the same file built ahead of time.
+  // This macro makes the plugin's symbols differ from those of the same file built ahead of time.
   macros.emplace("FORCELINK_FROM_SOURCE", "1");
   // On a GPU, the CPU code only prepares parameters and explains failures.
   const bool optimise_host = gpu.identity.empty();
@@ -71,7 +72,8 @@ std::shared_ptr<const forcelink_plugin> open_built(const fs::path& library, cons
   throw InputError(fmt::format("{}: {}", source.string(), error.what()));
 }
 
-/// Null if it is absent or damaged, has just been removed, or is on a disk that code cannot be loaded from.
+/// Loads a plugin from the cache. Returns null if the entry is absent or damaged, has just been removed, or
+/// is on a disk that code cannot be loaded from.
 std::shared_ptr<const forcelink_plugin> open_cached(const CacheEntry& entry) try {
   return entry.read() ? open_plugin(entry.file()) : nullptr;
 } catch (const InputError&) {
@@ -91,7 +93,7 @@ std::shared_ptr<const forcelink_plugin> SourcePlugin::open(
   if (const std::string warnings = build_.write(library); !warnings.empty()) warn(warnings);
   auto plugin = open_built(library, file_);
   if (std::error_code in_use; fs::remove(library, in_use)) return plugin;
-  // Windows keeps the file of a loaded library, so there the folder has to outlast it.
+  // Windows cannot remove the file of a loaded library, so the scratch folder must outlive the library.
   return {plugin.get(), [plugin, scratch](const forcelink_plugin* /*same*/) mutable {
             plugin.reset();
             scratch.reset();

@@ -19,7 +19,7 @@ class SourcePlugin {
   /// Reads the source and its headers. Throws an ArgumentError.
   SourcePlugin(const Source& source, GpuCompiler gpu);
 
-  /// The same for the same text, headers, constants and compilers.
+  /// The cache key, which depends only on the text, the headers, the constants and the compilers.
   [[nodiscard]] const std::string& key() const { return build_.key(); }
 
   /// Takes the library from the cache, or builds it. Throws an ArgumentError with the compiler's messages.

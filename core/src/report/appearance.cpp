@@ -18,7 +18,8 @@ double quantile(std::vector<double>& values, double fraction) {
   return *nth;
 }
 
-/// With no diameters, size is judged by how near others come. The nearest are those of the smallest type.
+/// Guesses each type's radius from nearest-neighbour distances, for a system with no diameters. The nearest
+/// neighbours are taken to be of the smallest type.
 void guess_radii(const System& system, std::vector<Appearance::Type>& types) {
   const double range = std::min(1.5 * mean_spacing(system), least_width(with_depth(system.box)));
   const CellList cells(system, std::vector<bool>(system.positions.size(), true), range);
@@ -43,7 +44,7 @@ void guess_radii(const System& system, std::vector<Appearance::Type>& types) {
   for (Appearance::Type& type : types) type.radius = swelling * (type.radius - smallest / 2);
 }
 
-/// Empty unless the diameters can be drawn.
+/// Each particle's radius from its diameter, or none if the diameters cannot be drawn.
 std::vector<double> given_radii(const System& system) {
   std::vector<double> radii = values_of(system, diameter_name);
   const auto is_sound = [](double diameter) { return diameter >= 0 && diameter < 1e100; };
@@ -64,7 +65,7 @@ double median_bond_length(const System& system) {
   return quantile(lengths, 0.5);
 }
 
-/// Empty if bonds join all particles into one molecule.
+/// A colour for each particle by its molecule, or none if bonds join all particles into one molecule.
 std::vector<Color> color_molecules(const System& system) {
   std::vector<std::uint32_t> parent(system.positions.size());
   std::iota(parent.begin(), parent.end(), 0);
@@ -131,8 +132,7 @@ Appearance::Appearance(const System& system) : types(system.type_names.size()), 
   }
   if (!has_bonds) return;
 
-  // Beads are slim enough to show their bonds, unless they float in a solvent, where their clusters matter
-  // more.
+  // Beads are drawn slim enough to show their bonds, except in a solvent, where their clusters matter more.
   const double bond_length = median_bond_length(system);
   bond_radius = 0.2 * bond_length;
   for (std::size_t k = 0; k < types.size(); ++k) {

@@ -10,10 +10,10 @@
 
 namespace forcelink::report {
 
-/// For types, molecules and curves. They repeat after a dozen.
+/// The colour of the nth type, molecule or curve. The colours repeat after a dozen.
 Color nth_color(std::size_t index);
 
-/// Between particles that fill the box evenly.
+/// The distance between neighbours if the particles filled the box evenly.
 double mean_spacing(const System& system);
 
 /// The system has particles, at finite positions, and its types are filled in.
@@ -24,13 +24,14 @@ struct Appearance {
     std::size_t count = 0;
     Color color{};
     double radius = 0;
-    bool solvent = false;  ///< it would hide the others
+    bool solvent = false;  ///< drawn in full, this type would hide the others
   };
 
   std::vector<Type> types;
   std::vector<double> radii;  ///< by particle, if they have diameters; a type's is then the mean of its own
   double bond_radius = 0;
-  /// By particle. Filled only where molecules are all of one type, so that only they can tell anything apart.
+  /// Each particle's colour by its molecule. Filled only if the molecules are all of one type, since colours
+  /// by type would then show nothing.
   std::vector<Color> molecule_colors;
 };
 

@@ -13,14 +13,15 @@ class Canvas {
  public:
   Canvas(int width, int height);
 
-  /// A cylinder with round ends, which is a sphere if they coincide. It may lie outside the canvas.
+  /// Draws a cylinder with round ends, or a sphere if the ends coincide. The shape may lie outside the
+  /// canvas.
   void draw(Triple<double> from, Triple<double> to, double radius, const Color& color);
 
-  /// On white, and darker in hollows, which are judged at the scale of `grain`.
+  /// The finished picture on a white background, with ambient occlusion at the length scale `grain`.
   [[nodiscard]] Bitmap develop(double grain) const;
 
  private:
-  /// Of the samples, which are finer than the pixels.
+  /// The size of the canvas in samples, which are finer than the pixels.
   int width_, height_;
   std::vector<float> depths_;
   std::vector<Color> colors_;

@@ -5,7 +5,7 @@
 namespace forcelink {
 namespace {
 
-/// The spacing of the rows once `offered` have come. It leaves one place for the latest.
+/// The stride of the kept rows after `offered` rows. The stride leaves one slot for the latest row.
 std::uint64_t stride(std::uint64_t offered) {
   return offered == 0 ? 1 : std::bit_ceil((offered - 1) / (History::max_rows - 1) + 1);
 }

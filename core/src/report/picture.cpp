@@ -13,7 +13,7 @@ namespace {
 constexpr double longest_side = 1000, margin = 6;  // pixels
 constexpr std::size_t most_solvent_dots = 2500;
 
-/// Bit k of `corner` says whether edge k leads to it.
+/// The position of a corner of the box. Bit k of `corner` says whether edge k is added to the origin.
 Vector corner_of(const Box& box, int corner) {
   Triple<double> position = as_triple(box.origin);
   for (int k = 0; k < box.dimensions; ++k) position += as_triple(box.edges[k]) * (corner >> k & 1);

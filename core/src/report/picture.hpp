@@ -8,7 +8,8 @@
 
 namespace forcelink::report {
 
-/// At most 1000 pixels each way. In three dimensions z points up; two are seen from above.
+/// A picture of at most 1000 pixels each way. A 3D system has z pointing up, and a 2D system is seen from
+/// above.
 Bitmap draw_picture(const System& system, const Appearance& appearance);
 
 }  // namespace forcelink::report

@@ -50,7 +50,7 @@ std::string table(const char* attributes, const std::vector<std::string>& headin
   return element("div", "class='table'", element("table", attributes, table_row("th", headings) + rows));
 }
 
-/// The last frame of a run that failed may not be.
+/// The last frame of a run that failed may not be drawable.
 bool is_drawable(const System& system) {
   const auto in_reach = [](const Vector& x) {
     return std::abs(x[0]) + std::abs(x[1]) + std::abs(x[2]) < 1e100;

@@ -12,7 +12,7 @@
 
 namespace forcelink {
 
-/// Whatever is left empty is left off the page.
+/// The content of the page. An empty member is left off the page.
 struct Report {
   struct Stage {
     std::string name;        ///< may be empty
@@ -52,7 +52,8 @@ struct Report {
   double seconds = 0;
 };
 
-/// One page that needs no other file. Its size is bounded, but for the text and the number of curves.
+/// Renders a self-contained HTML page. The page's size is bounded, except by the text and the number of
+/// curves.
 std::string render_report(const Report& report);
 
 }  // namespace forcelink

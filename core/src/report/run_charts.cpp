@@ -171,7 +171,8 @@ Chart msd_chart(const Report& report) {
     Chart::Curve& curve = chart.curves.emplace_back();
     curve.name = msd.set;
     const std::size_t count = std::min(msd.times.size(), msd.values.size());
-    // Evenly along the logarithmic axis, counted from the end so that the last is among them.
+    // The points are spread evenly along the logarithmic axis, and counted from the end so that the last
+    // point is among them.
     for (std::size_t n = count; n > 0; n -= n / 100 + 1)
       curve.points.push_back({msd.times[n - 1], msd.values[n - 1]});
   }

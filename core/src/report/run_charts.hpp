@@ -8,7 +8,7 @@
 
 namespace forcelink::report {
 
-/// Whether its steps took no time.
+/// Whether the stage's steps advanced no simulated time.
 bool is_minimization(const Report::Stage& stage);
 
 /// Whether the particles are grains or parcels of fluid, whose motion is a huge temperature that means
@@ -23,7 +23,7 @@ std::vector<Chart> history_charts(const Report& report);
 
 Chart rdf_chart(const std::vector<Report::Rdf>& rdfs, const System& system);
 
-/// That of all particles in one frame, which has at least two.
+/// The chart of g(r) among all particles of one frame, which must have at least two.
 Chart frame_rdf_chart(const System& system);
 
 Chart msd_chart(const Report& report);

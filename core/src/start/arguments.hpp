@@ -27,13 +27,13 @@ inline void expect_type_name(const std::string& argument, const std::string& nam
     throw ArgumentError(argument, R"(a type cannot be called "all", which stands for all of them)");
 }
 
-/// Types are looked up one after another, for each particle.
+/// Limits the number of types, since each particle's type is found by a linear search.
 inline void expect_few_types(const std::string& argument, std::size_t count) {
   constexpr std::size_t limit = 1024;
   if (count > limit) throw ArgumentError(argument, fmt::format("too many types: the limit is {}", limit));
 }
 
-/// Of a rectangular box.
+/// The longest edge of a rectangular box.
 inline double longest_edge(const Box& box) {
   return std::max({box.edges[0][0], box.edges[1][1], box.dimensions == 3 ? box.edges[2][2] : 0});
 }

@@ -15,7 +15,7 @@ namespace {
 
 std::string key_of(std::size_t kind, std::string_view key) { return fmt::format("chains[{}].{}", kind, key); }
 
-/// In beads; no more than `max_particles` + 1.
+/// The number of beads in a chain, capped at `max_particles` + 1.
 std::uint64_t length_of(const ChainKind& kind) {
   std::uint64_t length = 0;
   for (const ChainBlock& block : kind.blocks) length += std::min(block.length, max_particles + 1 - length);
@@ -37,7 +37,8 @@ void check_kind(const ChainKind& kind, std::size_t index) {
   }
 }
 
-/// There are fewer angles and dihedrals than bonds, so they need no check of their own.
+/// Counts the beads, and checks the limits on beads and bonds. Angles and dihedrals are fewer than bonds, so
+/// they need no check.
 std::uint64_t count_beads(const std::vector<ChainKind>& kinds) {
   std::uint64_t beads = 0, bonds = 0;
   for (const ChainKind& kind : kinds) {
@@ -53,7 +54,7 @@ std::uint64_t count_beads(const std::vector<ChainKind>& kinds) {
   return beads;
 }
 
-/// Those that are listed, and then the others in the order in which blocks name them.
+/// The listed types, and then any others in the order in which the blocks name them.
 std::vector<ParticleType> types_of(const Chains& chains) {
   check_types(chains.types);
   std::vector<ParticleType> types = chains.types;

@@ -11,10 +11,10 @@ namespace forcelink {
 
 using Copies = std::array<std::uint64_t, 3>;
 
-/// A whole number of each edge.
+/// A translation by a whole number of each edge.
 using Shift = std::array<std::int64_t, 3>;
 
-/// In two dimensions the third may be left at 0, and comes back as 1.
+/// Checks the numbers of copies. In two dimensions the third may be 0, and is returned as 1.
 inline Copies checked_copies(const std::string& argument, Copies copies, int dimensions) {
   if (dimensions == 2) {
     if (copies[2] > 1) throw ArgumentError(argument, "there is no third axis in two dimensions");
@@ -35,7 +35,7 @@ inline std::uint64_t count_copies(std::uint64_t each, const Copies& copies, std:
   return each;
 }
 
-/// Along the first edge fastest.
+/// Visits the shift of each copy, with the first edge varying fastest.
 template <class Visit> void for_each_copy(const Copies& copies, const Visit& visit) {
   const auto along = [&](std::size_t axis) { return static_cast<std::int64_t>(copies[axis]); };
   for (std::int64_t z = 0; z < along(2); ++z) {

@@ -11,12 +11,12 @@ class Draws {
  public:
   Draws(std::uint64_t key, std::uint64_t item) : key_(key), item_(static_cast<std::uint32_t>(item)) {}
 
-  /// Never 0 or 1.
+  /// A uniform deviate that is never 0 or 1.
   double uniform() { return (static_cast<double>(bits() >> 12) + 0.5) * 0x1p-52; }
 
   double between(double low, double high) { return low + (high - low) * uniform(); }
 
-  /// The remainder's bias is at most `count` / 2^64.
+  /// A uniform integer below `count`, with a modulo bias of at most `count` / 2^64.
   std::uint64_t below(std::uint64_t count) { return bits() % count; }
 
  private:

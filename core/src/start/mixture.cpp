@@ -12,7 +12,7 @@
 namespace forcelink {
 namespace {
 
-/// Each type's fraction, given or not.
+/// Each type's fraction of the particles, including the types that give no fraction.
 std::vector<double> fractions_of(const std::vector<ParticleType>& types) {
   double given = 0, others = 0;
   for (std::size_t k = 0; k < types.size(); ++k) {
@@ -35,7 +35,8 @@ std::vector<double> fractions_of(const std::vector<ParticleType>& types) {
   return fractions;
 }
 
-/// By the method of largest remainders: each count is within 1 of its share, and they add up to `total`.
+/// Divides `total` by the method of largest remainders: each count is within 1 of its share, and the counts
+/// add up to `total`.
 std::vector<std::size_t> apportion(const std::vector<double>& fractions, std::size_t total) {
   std::vector<std::size_t> counts;
   std::vector<double> remainders;
@@ -93,7 +94,8 @@ void mix_types(System& system, const std::vector<ParticleType>& types, std::uint
     return;
   }
   check_types(types);
-  // Each is drawn from those that are left, so a slice needs no memory for the rest.
+  // Each particle's type is drawn from the counts that are left, so a slice needs no memory for the other
+  // slices.
   std::vector<std::size_t> left = apportion(fractions_of(types), total);
   Draws draws(stream_key(seed, Purpose::initial_types), 0);
   for (std::uint64_t ordinal = 0; ordinal < first + system.positions.size(); ++ordinal) {

@@ -13,7 +13,7 @@ namespace forcelink {
 /// Checks names, masses and charges.
 void check_types(const std::vector<ParticleType>& types);
 
-/// Those that the types give.
+/// The masses of the types that give one.
 MassesByType masses_of(const std::vector<ParticleType>& types);
 
 /// Fills in the type names, masses and charges that go with `system.types`. In `lj` units, the masses stay

@@ -7,7 +7,8 @@
 namespace forcelink {
 namespace {
 
-// This is a union-find forest, in which `first` is a particle's parent and `shift` is relative to that.
+// The attachments form a union-find forest, in which `first` is a particle's parent and `shift` is relative
+// to that parent.
 
 void skip_parent(std::vector<Attachment>& forest, std::uint32_t particle) {
   const Attachment parent = forest[forest[particle].first];

@@ -1,4 +1,4 @@
-// How bonded particles hang together across periodic faces. Image flags play no part in it.
+// Finds how bonded particles connect across periodic faces, without using image flags.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 namespace forcelink {
 
-/// What takes `to` to its image nearest to `from`.
+/// The shift that takes `to` to its periodic image nearest to `from`.
 Shift shift_towards(const Box& box, const Vector& from, const Vector& to);
 
 /// Visits each two particles that follow one another in a bond, an angle, a dihedral or an improper.
@@ -26,11 +26,11 @@ template <class Visit> void for_each_link(const System& system, const Visit& vis
   walk(system.impropers);
 }
 
-/// A particle's place in its molecule, which is all that links join it to.
+/// A particle's place in its molecule, which is all the particles that bonded groups connect it to.
 struct Attachment {
   std::uint32_t first = 0;  ///< the molecule's first particle
-  /// Moved by this, each particle is next to those it is linked to. A molecule that is linked to its own
-  /// image has no end, and keeps some links that cross the box.
+  /// This shift puts the particle next to its bonded neighbours. A molecule that is bonded to its own
+  /// periodic image is infinite, and keeps some bonds that cross the box.
   Shift shift{};
 };
 

@@ -40,8 +40,8 @@ std::vector<Vector> scatter(const Room& room, const Packing& packing) {
   if (packing.min_distance > 0) placed.emplace(room.box(), packing.min_distance, packing.count);
   std::vector<Vector> positions;
   positions.reserve(packing.count);
-  // A small or thin box can jam below the limit. At the limit, a large one needs a few hundred for each
-  // particle.
+  // A small or thin box can jam below the filling limit. At that limit, a large box needs a few hundred tries
+  // for each particle.
   std::uint64_t tries_left = 1000 * (packing.count + 1000);
   Draws draws(stream_key(packing.seed, Purpose::initial_positions), 0);
   while (positions.size() < packing.count) {

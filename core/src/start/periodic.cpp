@@ -11,8 +11,8 @@
 namespace forcelink {
 namespace {
 
-/// A link that spans more than half the box may cross the faces, or may really be that long once they are
-/// open. Only the image flags can tell.
+/// A bond that spans more than half the box may cross the faces, or may really be that long once the axis is
+/// non-periodic. Only the image flags can tell.
 void check_links(const System& system, const std::vector<Attachment>& molecules, int axis) {
   for (const bool by_flags : {false, true}) {
     for_each_link(system, [&](std::uint32_t i, std::uint32_t j) {
@@ -30,7 +30,7 @@ void check_links(const System& system, const std::vector<Attachment>& molecules,
   }
 }
 
-/// Each molecule goes to the side where most of it is.
+/// Makes each molecule whole along `axis`, on the side of the box where most of the molecule is.
 void join_molecules(System& system, const std::vector<Attachment>& molecules, int axis) {
   std::vector<double> total_shift(molecules.size()), size(molecules.size());
   for (const auto& [first, shift] : molecules) {
@@ -49,7 +49,7 @@ void join_molecules(System& system, const std::vector<Attachment>& molecules, in
 }  // namespace
 
 void set_periodic(System& system, const std::array<bool, 3>& periodic) {
-  // The wrapping is undone, as a particle may be beyond a face that is about to be opened.
+  // The wrapping is undone, as a particle may be beyond a face that is about to become non-periodic.
   System result = checked_system(system, Precision::full);
   result.positions = system.positions;
   result.images = system.images;

@@ -18,7 +18,8 @@ void check_count(std::uint64_t each, const Copies& copies, std::uint64_t limit, 
                         fmt::format("the copies have too many {}: the limit is {}", what, limit));
 }
 
-/// A small file can ask for any number of copies. This counts only the arrays that are made here.
+/// Refuses copies that would not fit in memory, since a small file can ask for any number. Only the arrays
+/// that replication makes are counted.
 void check_memory(const System& system, const Copies& copies) {
   const std::size_t particle_bytes = 2 * sizeof(Vector) + sizeof(Image) + sizeof(std::uint32_t) +
                                      sizeof(double) * (4 + system.attributes.size());
@@ -36,7 +37,8 @@ void check_memory(const System& system, const Copies& copies) {
   }
 }
 
-/// What each copy adds to labels from `least` to `most`, so that no two copies share one.
+/// The offset from one copy's labels to the next copy's, such that labels from `least` to `most` never
+/// collide.
 std::int64_t label_step(std::int64_t least, std::int64_t most, const Copies& copies) {
   constexpr std::int64_t limit = INT64_MAX / 2;
   least = std::min<std::int64_t>(least, 1);
@@ -79,8 +81,8 @@ std::vector<Shift> mended_images(const System& system) {
   return images;
 }
 
-/// A copy is the unwrapped system, moved by whole edges. So the members of a group are in the same copy,
-/// except in a molecule with no end.
+/// A copy is the unwrapped system, moved by whole edges. So the members of a bonded group are in the same
+/// copy, except in an infinite molecule.
 template <std::size_t size>
 Groups<size> copy_groups(const Groups<size>& groups, const System& system, const std::vector<Shift>& images,
                          const Copies& copies) {

@@ -14,7 +14,7 @@ class Room {
   Room(const Space& space, std::uint64_t particle_count, double default_margin);
 
   [[nodiscard]] const Box& box() const { return box_; }
-  /// 0 along z, in two dimensions.
+  /// The lengths of the region. In two dimensions, the length along z is 0.
   [[nodiscard]] const Vector& lengths() const { return lengths_; }
 
   [[nodiscard]] Vector random_point(Draws& draws) const;

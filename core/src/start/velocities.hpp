@@ -6,7 +6,7 @@
 
 namespace forcelink {
 
-/// For one rank's slice.
+/// Draws the velocities of one rank's slice.
 void draw_velocities(System& system, double temperature, std::uint64_t seed, std::uint32_t stream,
                      const Slicing& share);
 

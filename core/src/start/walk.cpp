@@ -49,15 +49,16 @@ std::optional<std::vector<Vector>> random_walk(const ChainKind& kind, std::size_
   int misses = 0;
   std::uint64_t longest = 0;
   for (std::uint64_t tries = 0; beads.size() < bead_count; ++tries) {
-    // Only progress earns more tries, so a chain that cannot fit is given up as soon, however long it is.
+    // The limit on tries grows only with progress, so a chain that cannot fit is given up early, however long
+    // it is.
     longest = std::max<std::uint64_t>(longest, beads.size());
     if (tries == 1000 * (longest + 1000)) return std::nullopt;
     if (const Vector bead = next_bead(beads, kind, room, draws); room.holds(bead)) {
       beads.push_back(bead);
       misses = 0;
     } else if (++misses == misses_before_retreat) {
-      // It is stuck at an open face. The stiffer it is, the further back it must go to turn away, so the
-      // retreat has no typical length.
+      // The chain is stuck at a non-periodic face. A stiffer chain must retreat further to bend away, so the
+      // length of the retreat is drawn from a scale-free distribution.
       beads.resize(beads.size() - std::min(beads.size(), static_cast<std::size_t>(1 / draws.uniform())));
       misses = 0;
     }

@@ -24,7 +24,8 @@ std::string trimmed(const std::string& text) {
   return first == std::string::npos ? "" : text.substr(first, text.find_last_not_of(blanks) + 1 - first);
 }
 
-/// A spreadsheet's error value also starts with #, and its row must not vanish.
+/// Whether `text` starts a comment. A spreadsheet's error value also starts with #, and its row must not
+/// vanish.
 bool starts_comment(std::string_view text) {
   constexpr std::array errors = {"#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"};
   return text.starts_with('#') &&
@@ -50,7 +51,7 @@ Cells cells_of(std::string_view line, char separator) {
   return cells;
 }
 
-/// It is generous, so that a first row with a bad number is refused and not passed over as a title.
+/// The test is generous, so that a first row with a bad number is refused and not skipped as a title.
 bool resembles_number(const std::string& cell) {
   const std::string text = lower_case(cell.substr(cell.starts_with('-') || cell.starts_with('+') ? 1 : 0));
   if (text == "inf" || text == "nan") return true;

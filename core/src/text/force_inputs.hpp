@@ -14,7 +14,8 @@ class ForceInputs {
  public:
   explicit ForceInputs(bool units_are_stated = true) : units_are_stated_(units_are_stated) {}
 
-  /// False for a config with no "units". It runs in lj, which says nothing of the units of its files.
+  /// False for a config with no "units". Such a config runs in lj, which says nothing of the units of its
+  /// files.
   [[nodiscard]] bool units_are_stated() const { return units_are_stated_; }
 
   /// The T of that name. `read` is called for a pointer to it only if there is none yet.

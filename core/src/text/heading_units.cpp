@@ -30,7 +30,7 @@ constexpr auto unit_names = std::to_array<UnitNames>({
      {}},
 });
 
-/// Nothing if the word is no unit.
+/// Whether `units` has the unit `word`, or nothing if the word is no unit.
 std::optional<bool> unit_fits(std::string_view word, Units units) {
   if (word == "au") return false;  // atomic units, where "Au" is gold
   for (const auto& [names, fits] : unit_names) {
@@ -57,7 +57,8 @@ std::vector<std::string_view> words_among_units(std::string_view text) {
   return words;
 }
 
-/// A single letter may be a label, as in "U (A-B)". It counts alone in brackets or beside a longer unit.
+/// A single letter may be a label, as in "U (A-B)". So a letter counts as a unit only alone in brackets, or
+/// beside a longer unit.
 std::string_view first_foreign(const std::vector<std::string_view>& words, bool letters_count, Units units) {
   const auto is_long_unit = [&](std::string_view word) { return word.size() > 1 && unit_fits(word, units); };
   letters_count = letters_count || std::ranges::any_of(words, is_long_unit);

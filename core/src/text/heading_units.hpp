@@ -8,15 +8,15 @@
 
 namespace forcelink {
 
-/// For one column's heading, such as "U (kJ/mol)" or "r_nm".
+/// The first foreign unit in one column's heading, such as "U (kJ/mol)" or "r_nm".
 std::string_view foreign_unit_in_heading(std::string_view heading, Units units);
 
-/// For a line that holds only units and names of columns, such as "nm, kJ/mol, kJ/mol/nm" or "# r in nm".
-/// Prose is passed over: it may tell what the numbers were converted from.
+/// The first foreign unit in a line of only units and column names, such as "nm, kJ/mol, kJ/mol/nm" or "# r
+/// in nm". Prose is ignored, as it may tell what the numbers were converted from.
 std::string_view foreign_unit_in_line(std::string_view line, bool (*names_column)(std::string_view),
                                       Units units);
 
-/// As in: real units (Å and kcal/mol).
+/// The units in words, such as "real units (Å and kcal/mol)".
 std::string_view describe_units(Units units);
 
 }  // namespace forcelink

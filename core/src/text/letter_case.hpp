@@ -6,7 +6,7 @@
 
 namespace forcelink {
 
-/// Only ASCII letters change, whatever the locale.
+/// Lowers only ASCII letters, whatever the locale.
 inline std::string lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

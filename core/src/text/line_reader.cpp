@@ -20,14 +20,14 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-/// The longest first. Python's csv module writes that on Windows.
+/// Line ends, the longest first. Python's csv module writes the longest on Windows.
 constexpr std::array<std::string_view, 4> line_ends = {"\r\r\n", "\r\n", "\n", "\r"};
 
 /// The buffer is kept at least this full, so that it holds any line whole.
 constexpr std::size_t least_unread = LineReader::max_line_bytes + line_ends[0].size();
 constexpr std::size_t buffer_bytes = 2 * least_unread;
 
-/// The first test settles nearly every character.
+/// The comparison with ' ' comes first, as it rules out nearly every character.
 bool is_blank(char c) { return c <= ' ' && (c == ' ' || (c >= '\t' && c <= '\r')); }
 
 /// Removes the first word from `text` and returns it. It is empty if only blanks were left.
@@ -83,7 +83,7 @@ LineReader::LineReader(const std::filesystem::path& file, std::uint64_t max_byte
       max_bytes_(max_bytes),
       buffer_(std::make_unique_for_overwrite<char[]>(buffer_bytes)),
       unread_(buffer_.get(), 0) {
-  std::error_code has_no_size;  // as of a pipe
+  std::error_code has_no_size;  // a pipe has no size
   if (const auto size = std::filesystem::file_size(file, has_no_size); !has_no_size) check_size(size);
   refill();
   const std::string_view start = unread_.substr(0, 2);
@@ -110,8 +110,8 @@ void LineReader::refill() {
 
 std::string_view LineReader::peek_line() {
   if (unread_.size() < least_unread && !stream_.eof()) refill();
-  // Two searches for one byte are far quicker than one for either. The likelier goes first, to bound the
-  // other.
+  // Two searches for one byte each are far quicker than one search for either byte. The likelier line end is
+  // searched for first, which bounds the second search.
   std::string_view line = unread_.substr(0, unread_.find(last_line_end_));
   line = line.substr(0, line.find(last_line_end_ == '\n' ? '\r' : '\n'));
   if (line.size() > max_line_bytes)

@@ -17,7 +17,7 @@ namespace forcelink {
 /// The value of `text`, if all of it is a decimal integer that fits.
 std::optional<std::int64_t> to_integer(std::string_view text);
 
-/// Likewise for a finite number, which may have Fortran's exponent: 1.5D-3.
+/// The value of `text`, if all of it is a finite number. The exponent may be Fortran's: 1.5D-3.
 std::optional<double> to_number(std::string_view text);
 
 /// The parts of `text` between any of the `separators`, without empty ones.

@@ -31,7 +31,7 @@ class NumberFile {
     return *number;
   }
 
-  /// The next on the line that has been started. It is empty if there is none.
+  /// The next word on the current line, or an empty string if there is none.
   std::string_view word() { return in_line_ && line_has_more() ? words_->texts[next_++] : ""; }
 
   /// The rest of the line, or the whole of the next if none has been started.

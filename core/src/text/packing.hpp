@@ -45,7 +45,7 @@ class Packer {
   }
 };
 
-/// Throws an InputError if the bytes run out. It borrows them.
+/// Reads values from borrowed bytes. Throws an InputError if the bytes run out.
 class Unpacker {
  public:
   explicit Unpacker(std::string_view bytes) : rest_(bytes) {}

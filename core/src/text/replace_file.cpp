@@ -20,7 +20,8 @@ std::string failure(const fs::path& file, std::error_code cause = {errno, std::g
   return fmt::format("{}: cannot write the file: {}", file.string(), cause.message());
 }
 
-/// It has a hash of the name, as the name itself may be as long as a name can be.
+/// The prefix holds a hash of the target's name, since that name may already have the greatest length
+/// allowed.
 std::string temporary_prefix(const fs::path& target) {
   return fmt::format(".forcelink-{:016x}-", std::hash<std::string>()(target.filename().string()));
 }

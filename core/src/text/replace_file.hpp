@@ -15,7 +15,8 @@ std::filesystem::path resolved_path(const std::filesystem::path& file);
 /// Throws an InputError if the file cannot be made, and an Error if writing fails.
 void replace_file(const std::filesystem::path& file, const std::function<void(std::ostream&)>& write);
 
-/// Removes what a replace_file() of `file` left in its folder by being killed. None may be in progress.
+/// Removes what a replace_file() of `file` left in its folder by being killed. No replace_file() of `file`
+/// may be in progress.
 void remove_leftovers(const std::filesystem::path& file);
 
 /// Returns once what has been written to `file` is on the disk. Throws an Error if it cannot be.

@@ -18,7 +18,8 @@ namespace {
 struct TableReading {
   os::FileStamp stamp;
   std::chrono::steady_clock::time_point stamp_first_seen;
-  /// Whether it was read so long after that, that any later change gives another stamp.
+  /// Whether the file was read so long after `stamp_first_seen` that any later change must give another
+  /// stamp.
   bool is_settled = false;
   std::weak_ptr<const TableFile> tables{};
 };

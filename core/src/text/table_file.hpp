@@ -15,7 +15,7 @@ namespace forcelink {
 /// "file:line: cause".
 class TableFile {
  public:
-  /// Reads it for a run in `units`.
+  /// Reads the file for a run in `units`.
   explicit TableFile(const std::filesystem::path& file, Units units = Units::lj);
 
   /// The file as it is on the disk now. If it has not changed since an earlier call whose result is still in
@@ -34,7 +34,7 @@ class TableFile {
   std::map<std::string, std::size_t> index_;  ///< of the first section with each keyword
 };
 
-/// One section, for a caller that needs no other.
+/// Reads one section of a table file, for a caller that needs no other section.
 inline TableRows read_table_file(const std::filesystem::path& file, const std::string& keyword,
                                  Units units = Units::lj) {
   return TableFile(file, units).section(keyword);

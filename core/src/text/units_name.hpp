@@ -8,7 +8,7 @@
 
 namespace forcelink {
 
-/// As in a config, and in LAMMPS.
+/// The name of the units in a config, which is also their name in LAMMPS.
 inline std::string_view units_name(Units units) {
   return std::array{"lj", "real", "metal", "si"}.at(static_cast<std::size_t>(units));
 }

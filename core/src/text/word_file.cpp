@@ -13,7 +13,8 @@ namespace {
 
 constexpr std::size_t max_words = 100'000'000;
 
-/// As C's strtod has it in LAMMPS: "inf" and "nan" are numbers, 1e-400 is 0, and 1e400 is infinite.
+/// Parses a number as LAMMPS does with strtod: "inf" and "nan" are numbers, 1e-400 is 0, and 1e400 is
+/// infinite.
 std::optional<double> to_any_number(std::string_view word) {
   if (const std::optional<double> finite = to_number(word)) return finite;
   if (word.starts_with('+')) word.remove_prefix(1);
