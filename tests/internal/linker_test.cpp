@@ -125,6 +125,24 @@ TEST(DeviceLinker, LinksTorquesHistoriesSumsAndAllPairs) {
   }
 }
 
+TEST(DeviceLinker, LinksFieldsThatAreFormulasBesideAPairFormula) {
+  const std::vector<std::pair<ForceChoice, Parameters>> forces = {
+      {Formula{"k*x^2 + q*mass*sin(t*y)"}, {{"k", 1}}},
+      {Formula{"diameter_i*zu"}, {}},
+      {Formula{"", "-vx, 0, 1"}, {}},
+      {Formula{"1/r"}, {}}};
+  const std::vector scopes(3, Scope::field);
+  for (const Dispatch dispatch : {Dispatch::fused, Dispatch::table}) {
+    const ForcePlan plan = plan_for(forces, Precision::mixed, dispatch, scopes);
+    EXPECT_THAT(
+        cuda::link_kernels(cuda::simulation_source({plan, Precision::mixed, dispatch}, plan, true, {}), 90),
+        HasSubstr(cuda::step_kernel));
+    const ForcePlan alone = plan_for({forces[0]}, Precision::full, dispatch, scopes);
+    EXPECT_THAT(cuda::link_kernels(cuda::rows_source({alone, Precision::full, dispatch}), 90),
+                HasSubstr(cuda::rows_kernel));
+  }
+}
+
 TEST(DeviceLinker, LinksTheKernelThatChecksALaw) {
   for (const ForceChoice& choice : {ForceChoice("well"), ForceChoice("wall"), ForceChoice(Formula{"1/r"})}) {
     const ForcePlan plan = plan_for({{choice, {}}}, Precision::full);

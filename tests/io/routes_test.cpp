@@ -107,7 +107,7 @@ FORCELINK_PAIR_FAMILY(models, 2, add, mult);
   expect_law(family + R"("model": 1)", 0, 24);
 }
 
-TEST_F(Entry, AFieldTakesASourceButNoFormula) {
+TEST_F(Entry, AFieldTakesASourceOrAFormula) {
   folder.write("slope.cu", R"(#include <forcelink/plugin.hpp>
 struct Slope {
   template <class T> __device__ T energy(forcelink::Vec3<T> position) const { return G * position.z; }
@@ -116,8 +116,9 @@ FORCELINK_FIELD(slope, Slope);
 )");
   EXPECT_NEAR(with(R"({"on": 1, "source": "slope.cu", "constants": {"G": 9.5}})").simulation().forces()[0][2],
               -9.5, law_rounding);
+  EXPECT_EQ(with(R"({"on": 1, "energy_formula": "9.5*z"})").simulation().forces()[0][2], -9.5);
   EXPECT_THAT([&] { return with(R"({"on": 1, "force_formula": "1"})"); },
-              ThrowsMessage<InputError>(HasSubstr(R"(force_formula: goes with "between")")));
+              ThrowsMessage<InputError>(HasSubstr("a field's force has 3 components, not 1")));
 }
 
 TEST_F(Entry, RefusesRoutesThatAreMixedOrMissing) {

@@ -29,7 +29,8 @@ struct Member {
   std::variant<std::string, std::size_t> model;
 };
 
-/// A force as text, in r, theta or phi. Either may be empty. With both, the force drives the motion.
+/// A force as text, in r, theta or phi, or for a field in x, y and z. Either may be empty. With both, the
+/// force drives the motion. A field's force is its three components, with commas between them.
 struct Formula {
   std::string energy, force;
 };

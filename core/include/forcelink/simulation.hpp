@@ -168,7 +168,7 @@ class FORCELINK_API Simulation {
   void remove_interaction(std::size_t interaction);
 
   /// Gives an interaction another force or other parameters. They count from 0, in the order that they were
-  /// added. With `table` dispatch, a new formula needs no compilation.
+  /// added. With `table` dispatch, a new formula needs no compilation, unless it is a field.
   void set_force(std::size_t interaction, const ForceChoice& force, const Parameters& params = {});
 
   /// Replaces these parameters of an interaction. Its force and its other parameters stay.

@@ -1,6 +1,7 @@
 #include "config/force_config.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "builder/files.hpp"
 #include "config/json_values.hpp"
@@ -18,6 +19,24 @@ std::string read_optional_text(const JsonCursor& entry, const std::string& key, 
   if (!value) return {};
   if (!value->is_string() || value->string().empty()) value->fail_expected(what);
   return value->string();
+}
+
+std::string read_component(const JsonCursor& component) {
+  if (component.is_number()) return fmt::format("{}", component.number());
+  if (!component.is_string() || component.string().empty()) component.fail_expected("a formula or a number");
+  if (component.string().find(';') != std::string::npos) {
+    component.fail(
+        R"(a component cannot have definitions; write all three in one string, as in "a*x, a*y, 0; a = 2*t")");
+  }
+  return component.string();
+}
+
+/// A field's may be an array of its three components.
+std::string read_force_formula(const JsonCursor& entry) {
+  const std::optional<JsonCursor> components = entry.find("force_formula");
+  if (!components || !components->is_array()) return read_optional_text(entry, "force_formula", "a formula");
+  components->expect_size(3);
+  return fmt::format("{}", fmt::join(components->map(read_component), ", "));
 }
 
 std::variant<std::string, Member> read_force_name(const JsonCursor& entry) {
@@ -52,8 +71,7 @@ ForceChoice read_choice(const JsonCursor& entry, const Path& folder) {
   if (entry.find("energy_formula") || entry.find("force_formula")) {
     refuse_keys(entry, {"force", "model", "source", "source_text", "constants"},
                 "does not go with a formula; to add two forces, give each an entry of its own");
-    return Formula{read_optional_text(entry, "energy_formula", "a formula"),
-                   read_optional_text(entry, "force_formula", "a formula")};
+    return Formula{read_optional_text(entry, "energy_formula", "a formula"), read_force_formula(entry)};
   }
   if (entry.find("source_text")) {
     refuse_keys(entry, {"source"}, R"(does not go with "source_text")");

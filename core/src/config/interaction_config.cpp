@@ -95,11 +95,7 @@ Scope read_scope(const JsonCursor& entry) {
     return WallConfig{value.name(), read_wall(*wall), read_cutoff(entry), read_ending(entry)};
 
   refuse_keys(entry, {"cutoff", "shift", "switch"}, R"(goes with "between" or "wall")");
-  if (key == "on") {
-    refuse_keys(entry, {"energy_formula", "force_formula"},
-                R"(goes with "between", "wall" or bonded groups; a field is a plugin's force)");
-    return FieldConfig{value.name()};
-  }
+  if (key == "on") return FieldConfig{value.name()};
   return BondedConfig{static_cast<Bonded>(std::ranges::find(bonded_keys, key) - bonded_keys.begin()),
                       value.name()};
 }

@@ -9,7 +9,8 @@ using enum Operation;
 
 class Differentiator {
  public:
-  Differentiator(Graph& graph, Id root) : g_(graph), zero_(graph.literal(0)), slopes_(graph.size(), zero_) {
+  Differentiator(Graph& graph, Id root, Id variable)
+      : g_(graph), variable_(variable), zero_(graph.literal(0)), slopes_(graph.size(), zero_) {
     for (const Id id : graph.pair_nodes({root})) slopes_[id] = slope_of(id);
   }
 
@@ -44,7 +45,8 @@ class Differentiator {
   Id slope_of(Id y) {
     const Node node = g_[y];
     if (node.degree == 0) return zero_;
-    if (y == g_.r() || node.operation == angle) return g_.literal(1);
+    if (y == variable_ || node.operation == angle) return g_.literal(1);
+    if (node.operation == field_input) return zero_;
     if (node.operation == r_squared) return g_.scale(2, g_.r());
     if (node.degree && *node.degree < 0) return g_.multiply(g_.scale(*node.degree, y), g_.inverse_r());
     if (bytecode::operand_count(node.operation) == 2) return binary_slope(node.operation, node.a, node.b, y);
@@ -143,12 +145,16 @@ class Differentiator {
   }
 
   Graph& g_;
-  Id zero_;
+  Id variable_, zero_;
   std::vector<Id> slopes_;
 };
 
 }  // namespace
 
-Id derivative(Graph& graph, Id root) { return Differentiator(graph, root).slope(root); }
+Id derivative(Graph& graph, Id root) { return Differentiator(graph, root, graph.r()).slope(root); }
+
+Id partial_derivative(Graph& graph, Id root, Id input) {
+  return Differentiator(graph, root, input).slope(root);
+}
 
 }  // namespace forcelink::formula

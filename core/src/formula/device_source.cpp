@@ -27,12 +27,15 @@ std::string spell(const Potential& potential, Id id, int precision) {
   return fmt::format("constants[{}]", potential.constant_index(id));
 }
 
-}  // namespace
-
-std::string write_device_source(const Potential& potential, const std::string& name, int precision) {
+/// A statement for each node that the outputs need.
+std::string spell_body(const Potential& potential, int precision) {
   std::string body;
   for (const Id id : potential.graph.pair_nodes(potential.outputs())) {
     const Node& node = potential.graph[id];
+    if (node.operation == Operation::field_input) {
+      body += fmt::format("  const Real v{} = inputs[{}];\n", id, node.a);
+      continue;
+    }
     std::vector<std::string> operands;
     for (const Id operand : node.operands()) operands.push_back(spell(potential, operand, precision));
     const char* function = operands.empty() ? "read_input" : "apply";
@@ -40,6 +43,27 @@ std::string write_device_source(const Potential& potential, const std::string& n
     body += fmt::format("  const Real v{} = bytecode::{}<bytecode::Operation::{}>({});\n", id, function,
                         name_of(node.operation), fmt::join(operands, ", "));
   }
+  return body;
+}
+
+}  // namespace
+
+std::string write_field_device_source(const Potential& potential, const std::string& name) {
+  std::string body = spell_body(potential, 64);
+  const std::vector<Id> outputs = potential.outputs();
+  for (std::size_t slot = 0; slot < outputs.size(); ++slot)
+    body += fmt::format("  outputs[{}] = {};\n", slot, spell(potential, outputs[slot], 64));
+  return fmt::format(
+      "__device__ __forceinline__ void {}(const void* law, const double* inputs, double* outputs, int32_t) "
+      "{{\n"
+      "  using Real [[maybe_unused]] = double;\n"
+      "  [[maybe_unused]] const double* constants = static_cast<const double*>(law);\n"
+      "{}"
+      "}}\n",
+      name, body);
+}
+
+std::string write_device_source(const Potential& potential, const std::string& name, int precision) {
   return fmt::format(
       "__device__ __forceinline__ forcelink_pair_result_f{0} {1}(const void* law, {2} r_squared, const {2}* "
       "inputs, {2}*, int32_t) {{\n"
@@ -51,9 +75,9 @@ std::string write_device_source(const Potential& potential, const std::string& n
       "{3}"
       "  return {{{4}, {5}}};\n"
       "}}\n",
-      precision, name, precision == 32 ? "float" : "double", body,
+      precision, name, precision == 32 ? "float" : "double", spell_body(potential, precision),
       potential.energy ? spell(potential, *potential.energy, precision) : "0",
-      spell(potential, potential.force_over_r, precision));
+      spell(potential, potential.force[0], precision));
 }
 
 }  // namespace forcelink::formula

@@ -42,6 +42,13 @@ std::vector<Id> find_constants(const Potential& potential) {
   return {found.begin(), found.end()};
 }
 
+Needs need_for_field_input(Id slot) {
+  if (slot >= FORCELINK_FIELD_VELOCITY && slot < FORCELINK_FIELD_VELOCITY + 3) return need_velocity;
+  if (slot == FORCELINK_FIELD_MASS) return need_mass;
+  if (slot == FORCELINK_FIELD_CHARGE) return need_charge;
+  return slot == FORCELINK_FIELD_TIME ? Needs{need_time} : 0;
+}
+
 Needs find_needs(const Potential& potential) {
   Needs needs = 0;
   for (const Id id : potential.graph.pair_nodes(potential.outputs())) {
@@ -50,8 +57,30 @@ Needs find_needs(const Potential& potential) {
     if (operation == Operation::charge_i || operation == Operation::charge_j) needs |= need_charge;
     if (operation == Operation::noise) needs |= need_noise;
     if (operation == Operation::time) needs |= need_time;
+    if (operation == Operation::field_input) needs |= need_for_field_input(potential.graph[id].a);
   }
   return needs;
+}
+
+std::vector<Id> derived_force(Graph& graph, Id energy, forcelink_kind kind) {
+  if (kind != FORCELINK_KIND_FIELD) return {graph.scale(-1, derivative(graph, energy))};
+  std::vector<Id> force(3);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Id coordinate = graph.field_input(FORCELINK_FIELD_POSITION + axis);
+    force[axis] = graph.scale(-1, partial_derivative(graph, energy, coordinate));
+  }
+  return force;
+}
+
+FieldProgram checked_field_program(const Potential& potential, bool with_energy,
+                                   const std::string& argument) {
+  FieldProgram program = write_field_program(potential, with_energy);
+  if (program.steps.size() > FieldProgram::max_steps) {
+    throw ArgumentError(argument,
+                        fmt::format("the formula is too large: it needs {} operations, and the limit is {}",
+                                    program.steps.size(), FieldProgram::max_steps));
+  }
+  return program;
 }
 
 }  // namespace
@@ -59,8 +88,9 @@ Needs find_needs(const Potential& potential) {
 struct Compiled::Impl {
   Potential potential;
   std::vector<bytecode::Instruction> force_program, full_program;
+  FieldProgram field_force_program, field_full_program;
   Needs needs = 0;
-  bool symmetric = true, uses_cutoff = false;
+  bool is_field = false, has_energy = false, symmetric = true, uses_cutoff = false;
 };
 
 Compiled::Compiled(const Formula& text, forcelink_kind kind,
@@ -82,15 +112,19 @@ Compiled::Compiled(const Formula& text, forcelink_kind kind,
   Potential& potential = impl->potential;
   Graph& graph = potential.graph;
   std::set<std::string> used;
-  Id force = 0;
-  if (!text.energy.empty()) {
-    const Id energy = resolve(graph, energy_text, kind, Quantity::energy, parameter_names, used);
+  impl->is_field = kind == FORCELINK_KIND_FIELD;
+  impl->has_energy = !text.energy.empty();
+  if (impl->has_energy) {
+    const Id energy = resolve(graph, energy_text, kind, Quantity::energy, parameter_names, used)[0];
     potential.energy = energy;
-    if (text.force.empty()) force = graph.scale(-1, derivative(graph, energy));
+    if (text.force.empty()) potential.force = derived_force(graph, energy, kind);
+  } else if (impl->is_field) {
+    potential.energy = graph.literal(0);
   }
-  if (!text.force.empty()) force = resolve(graph, force_text, kind, Quantity::force, parameter_names, used);
+  if (!text.force.empty())
+    potential.force = resolve(graph, force_text, kind, Quantity::force, parameter_names, used);
   check_used(parameter_names, used);
-  potential.force_over_r = is_angular(kind) ? force : graph.multiply(force, graph.inverse_r());
+  if (is_radial(kind)) potential.force[0] = graph.multiply(potential.force[0], graph.inverse_r());
 
   const std::string& source_of_force = (text.force.empty() ? energy_text : force_text).argument;
   potential.constants = find_constants(potential);
@@ -99,19 +133,26 @@ Compiled::Compiled(const Formula& text, forcelink_kind kind,
                         fmt::format("the formula is too large: it needs {} constants, and the limit is {}",
                                     potential.constants.size(), bytecode::max_constants));
   }
-  impl->force_program = assemble(potential, false, source_of_force);
-  impl->full_program = assemble(potential, true, energy_text.argument);
+  if (impl->is_field) {
+    impl->field_force_program = checked_field_program(potential, false, source_of_force);
+    impl->field_full_program = checked_field_program(potential, true, energy_text.argument);
+  } else {
+    impl->force_program = assemble(potential, false, source_of_force);
+    impl->full_program = assemble(potential, true, energy_text.argument);
+  }
   impl->needs = find_needs(potential);
-  impl->symmetric = ((impl->needs & need_charge) == 0 && graph.attributes.empty()) ||
+  impl->symmetric = impl->is_field || ((impl->needs & need_charge) == 0 && graph.listed_inputs.empty()) ||
                     formula::is_symmetric(graph, potential.outputs());
   impl->uses_cutoff = used.contains("cutoff") && std::ranges::count(parameter_names, "cutoff") == 0;
   impl_ = impl;
 }
 
 Needs Compiled::needs() const { return impl_->needs; }
-bool Compiled::has_energy() const { return impl_->potential.energy.has_value(); }
+bool Compiled::has_energy() const { return impl_->has_energy; }
 bool Compiled::uses_cutoff() const { return impl_->uses_cutoff; }
-const std::vector<std::string>& Compiled::attributes() const { return impl_->potential.graph.attributes; }
+const std::vector<ListedInput>& Compiled::listed_inputs() const {
+  return impl_->potential.graph.listed_inputs;
+}
 bool Compiled::is_symmetric() const { return impl_->symmetric; }
 std::size_t Compiled::constant_count() const {
   return std::max<std::size_t>(1, impl_->potential.constants.size());
@@ -134,7 +175,12 @@ const std::vector<bytecode::Instruction>& Compiled::program(bool with_energy) co
   return with_energy ? impl_->full_program : impl_->force_program;
 }
 
+const FieldProgram& Compiled::field_program(bool with_energy) const {
+  return with_energy ? impl_->field_full_program : impl_->field_force_program;
+}
+
 std::string Compiled::device_source(const std::string& name, int precision) const {
+  if (impl_->is_field) return write_field_device_source(impl_->potential, name);
   return write_device_source(impl_->potential, name, precision);
 }
 

@@ -10,16 +10,19 @@
 #include <forcelink/abi.h>
 #include <forcelink/forces.hpp>
 
+#include "formula/field_program.hpp"
+#include "formula/listed_input.hpp"
 #include "physics/bytecode.hpp"
 #include "physics/potential_inputs.hpp"
 
 namespace forcelink::formula {
 
 /// The potential of a formula is an array of numbers at the run's precision: its *constants*. They are the
-/// parts of the formula that are the same for every pair, worked out once, in double precision.
+/// parts of the formula that are the same for every pair, worked out once, in double precision. Those of a
+/// field stay in double precision.
 class Compiled {
  public:
-  /// `kind` is any but a field. Throws an ArgumentError for "energy_formula", "force_formula" or "params".
+  /// Throws an ArgumentError for "energy_formula", "force_formula" or "params".
   Compiled(const Formula& text, forcelink_kind kind, const std::vector<std::string>& parameter_names);
 
   [[nodiscard]] Needs needs() const;
@@ -27,8 +30,7 @@ class Compiled {
 
   [[nodiscard]] bool uses_cutoff() const;
 
-  /// It reads each of these of i and then of j, after the numbered inputs.
-  [[nodiscard]] const std::vector<std::string>& attributes() const;
+  [[nodiscard]] const std::vector<ListedInput>& listed_inputs() const;
 
   /// Whether it is sure to be the same with the two particles swapped.
   [[nodiscard]] bool is_symmetric() const;
@@ -38,11 +40,15 @@ class Compiled {
   [[nodiscard]] std::vector<double> constants(const std::vector<double>& values, double cutoff,
                                               double dt) const;
 
-  /// Its instructions, for bytecode::run, at most bytecode::max_instructions.
+  /// Its instructions, for bytecode::run, at most bytecode::max_instructions. A field has none.
   [[nodiscard]] const std::vector<bytecode::Instruction>& program(bool with_energy) const;
 
-  /// CUDA source that defines `name` as a forcelink_device_pair_f32 or _f64. It goes inside namespace
-  /// forcelink, after "physics/bytecode.hpp", and holds no text of the formula or of a parameter's name.
+  /// What a field has in place of bytecode.
+  [[nodiscard]] const FieldProgram& field_program(bool with_energy) const;
+
+  /// CUDA source that defines `name` as a forcelink_device_pair_f32 or _f64, or a forcelink_device_field_f64.
+  /// It goes inside namespace forcelink, after "physics/bytecode.hpp", and holds no text of the formula or of
+  /// a parameter's name.
   [[nodiscard]] std::string device_source(const std::string& name, int precision) const;
 
  private:

@@ -55,6 +55,7 @@ Graph::Graph() {
 Id Graph::literal(double value) { return intern({.operation = constant, .literal = value == 0 ? 0 : value}); }
 Id Graph::setting(std::size_t index) { return intern({.operation = constant, .setting = index}); }
 Id Graph::input(Operation operation) { return intern({.operation = operation}); }
+Id Graph::field_input(int slot) { return intern({.operation = Operation::field_input, .a = Id(slot)}); }
 
 Id Graph::intern(Node node) {
   std::optional<std::uint64_t> bits;  // a NaN cannot be a key
@@ -72,7 +73,8 @@ void Graph::describe(Node& node) const {
   if (bytecode::operand_count(operation) == 0) {
     node.uniform = operation == constant;
     node.power_of_r = operation == r_squared;
-    if (operation != r_times_dv && operation != angle) node.degree = node.power_of_r ? 2 : 0;
+    if (operation != r_times_dv && operation != angle && operation != Operation::field_input)
+      node.degree = node.power_of_r ? 2 : 0;
     return;
   }
   const Node& a = nodes_[node.a];

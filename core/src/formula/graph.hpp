@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <string>
 #include <tuple>
 #include <vector>
 
+#include "formula/listed_input.hpp"
 #include "physics/operations.hpp"
 
 namespace forcelink::formula {
@@ -19,12 +19,12 @@ using Id = std::uint32_t;
 
 struct Node {
   Operation operation;
-  Id a = 0, b = 0;                     ///< as many as the operation has operands
+  Id a = 0, b = 0;  ///< as many as the operation has operands; for a field's input, `a` is its slot
   std::optional<double> literal;       ///< the value of a constant that is known now
   std::optional<std::size_t> setting;  ///< or its place among the values that Graph::evaluate is given
 
   bool uniform = false;          ///< the same for every pair
-  bool piecewise = false;        ///< may be flat over a range of r or of the angle
+  bool piecewise = false;        ///< may be flat over a range of its variables
   bool power_of_r = false;       ///< r^degree, with no factor
   std::optional<double> degree;  ///< if it is proportional to r^degree; never for what depends on an angle
 
@@ -44,7 +44,9 @@ class Graph {
   Id literal(double value);
   Id setting(std::size_t index);
   Id input(Operation operation);
-  std::vector<std::string> attributes;  ///< that the inputs from first_i on stand for
+  Id field_input(int slot);
+  std::vector<ListedInput>
+      listed_inputs;  ///< that the inputs from first_i on, or a field's later slots, stand for
   [[nodiscard]] Id r() const { return r_; }
   [[nodiscard]] Id inverse_r() const { return inverse_r_; }
 

@@ -52,7 +52,7 @@ constexpr Infix infixes[] = {{"||", either, Operation::max},
 
 class Parser {
  public:
-  explicit Parser(const Text& text) : text_(text), tokens_(tokenize(text)) {}
+  Parser(const Text& text, bool is_vector) : text_(text), is_vector_(is_vector), tokens_(tokenize(text)) {}
 
   std::vector<Statement> statements() {
     std::vector<Statement> all;
@@ -112,10 +112,24 @@ class Parser {
       current_.name = next().spelling;
       position_ += 2;
     }
-    expression();
+    is_vector_&& current_.name.empty() ? components() : expression();
     if (next().spelling == ")") fail("this ')' closes no bracket");
     if (!at_statement_end()) expected("an operator");
     return std::move(current_);
+  }
+
+  void components() {
+    const std::string_view start = next().spelling;
+    int count = 0;
+    do {
+      expression();
+      ++count;
+    } while (accept(","));
+    if (count != 3 && at_statement_end()) {
+      text_.fail(
+          start,
+          fmt::format("a field's force has 3 components, not {}; write them as in \"-k*x, -k*y, 0\"", count));
+    }
   }
 
   void expression() {
@@ -210,6 +224,7 @@ class Parser {
   }
 
   const Text& text_;
+  bool is_vector_;
   std::vector<Token> tokens_;
   std::size_t position_ = 0;
   int nesting_ = 0;
@@ -218,7 +233,9 @@ class Parser {
 
 }  // namespace
 
-std::vector<Statement> parse(const Text& text) { return Parser(text).statements(); }
+std::vector<Statement> parse(const Text& text, bool is_vector) {
+  return Parser(text, is_vector).statements();
+}
 
 bool is_function(std::string_view name) { return functions().contains(name); }
 

@@ -21,13 +21,14 @@ struct Step {
 };
 
 struct Statement {
-  std::string_view name;  ///< empty for the formula's value
-  std::vector<Step> steps;
-  int nesting = 0;  ///< at its deepest
+  std::string_view name;    ///< empty for the formula's value
+  std::vector<Step> steps;  ///< they leave one value for each component
+  int nesting = 0;          ///< at its deepest
 };
 
-/// Exactly one statement has no name. Names are views of the text, and are not yet looked up.
-std::vector<Statement> parse(const Text& text);
+/// Exactly one statement has no name. If it is a vector, it is three expressions with commas between them.
+/// Names are views of the text, and are not yet looked up.
+std::vector<Statement> parse(const Text& text, bool is_vector);
 
 [[nodiscard]] bool is_function(std::string_view name);
 

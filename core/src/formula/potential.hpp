@@ -11,13 +11,16 @@ namespace forcelink::formula {
 
 struct Potential {
   Graph graph;
-  Id force_over_r = 0;  ///< or the torque of an angle, which has the same slot
+  /// The force over r, or the torque of an angle, or the three components of a field's force.
+  std::vector<Id> force;
   std::optional<Id> energy;
   std::vector<Id> constants;  ///< the uniform nodes that are outputs, or operands for each pair; sorted
 
   [[nodiscard]] std::vector<Id> outputs(bool with_energy = true) const {
-    if (with_energy && energy) return {*energy, force_over_r};
-    return {force_over_r};
+    std::vector<Id> all;
+    if (with_energy && energy) all.push_back(*energy);
+    for (const Id component : force) all.push_back(component);
+    return all;
   }
 
   [[nodiscard]] unsigned constant_index(Id id) const {

@@ -20,8 +20,9 @@ enum class Quantity { energy, force };
 /// Whether no parameter or definition may have this name.
 [[nodiscard]] bool is_reserved(std::string_view name, forcelink_kind kind);
 
-/// Returns the formula's value, and adds the parameters and variables that it depends on to `used`.
-Id resolve(Graph& graph, const Text& text, forcelink_kind kind, Quantity quantity,
-           const std::vector<std::string>& parameters, std::set<std::string>& used);
+/// Returns the formula's value, which for a field's force is three components, and adds the parameters and
+/// variables that it depends on to `used`.
+std::vector<Id> resolve(Graph& graph, const Text& text, forcelink_kind kind, Quantity quantity,
+                        const std::vector<std::string>& parameters, std::set<std::string>& used);
 
 }  // namespace forcelink::formula

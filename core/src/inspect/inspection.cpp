@@ -177,7 +177,12 @@ InteractionReport check_one(std::size_t index, std::size_t part, const Model& mo
 
 std::vector<Row> evaluate_on_cpu(const ForcePlan& plan, InstructionSet set, const std::vector<Row>& inputs) {
   const Term& term = plan.terms[0];
-  if (term.scope == Scope::field) return evaluate_rows<FieldBatch>(term, set, inputs);
+  using ListedFieldBatch =
+      Batch<double, FORCELINK_FIELD_INPUTS + max_listed_inputs, FORCELINK_FIELD_OUTPUTS, lanes>;
+  if (term.scope == Scope::field) {
+    return term.force->is_plain() ? evaluate_rows<FieldBatch>(term, set, inputs)
+                                  : evaluate_rows<ListedFieldBatch>(term, set, inputs);
+  }
   return term.precision == Precision::mixed ? evaluate_rows<PairBatch<float, lanes>>(term, set, inputs)
                                             : evaluate_rows<PairBatch<double, lanes>>(term, set, inputs);
 }

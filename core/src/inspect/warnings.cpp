@@ -14,6 +14,14 @@
 namespace forcelink {
 namespace {
 
+/// Appends the inputs that a field lists: 1 for each attribute, and `image_shift` for the shift.
+void add_listed_inputs(check::Row& row, const Force& force, const Triple<double>& image_shift) {
+  std::uint32_t axis = 0;
+  const Routine routine = force.routine(FORCELINK_STAGE_FORCE).value_or(Routine());
+  for (const Routine::Slot& slot : routine.inputs)
+    row.push_back(slot.role == FORCELINK_IMAGE_SHIFT ? component(image_shift, axis++) : 1);
+}
+
 /// A field sees wrapped positions. Returns the periodic axes across which its energy jumps.
 std::string axes_with_a_jump(const Interaction& interaction, const Model& model) {
   const Box& box = model.system->box;
@@ -25,6 +33,10 @@ std::string axes_with_a_jump(const Interaction& interaction, const Model& model)
       check::Row& row = rows.emplace_back(FORCELINK_FIELD_INPUTS);
       set_vector(row, FORCELINK_FIELD_POSITION, as_triple(box.origin) + edges(box).times(as_triple(place)));
       row[FORCELINK_FIELD_MASS] = row[FORCELINK_FIELD_CHARGE] = 1;
+      row[FORCELINK_FIELD_TIME] = model.clock.now().time + 0.37;  // not 0, where a field may not yet be on
+      Vector image{};
+      image.at(k) = side == 0 ? 1 : 0;  // of a particle that has just left through the opposite face
+      add_listed_inputs(row, *interaction.force, edges(box).times(as_triple(image)));
     }
   }
   const std::vector<check::Row> found =
@@ -176,16 +188,19 @@ std::vector<std::string> warnings_about(const Interaction& interaction, const Mo
   if ((force.needs() & need_charge) != 0 &&
       model.share.all(std::ranges::all_of(model.system->charges, [](double q) { return q == 0; })))
     warnings.emplace_back("reads charges, and all of them are 0");
-  if (force.formula() != nullptr && !force.formula()->is_symmetric() && interaction.scope != Scope::wall)
+  const bool is_formula = force.formula() != nullptr;
+  if (is_formula && !force.formula()->is_symmetric() && interaction.scope != Scope::wall)
     warnings.emplace_back(
         "may change when qi and qj are swapped, or other values of the two particles, and would then not "
         "conserve momentum");
-  if (interaction.scope == Scope::field && force.is_plain() && force.info().has_energy) {
+  if (interaction.scope == Scope::field && (force.is_plain() || is_formula) && force.info().has_energy) {
     if (const std::string axes = axes_with_a_jump(interaction, model); !axes.empty())
       warnings.push_back(
           fmt::format("has an energy that jumps where the box is periodic ({}), so energy is not conserved "
-                      "if particles cross there. It can take forcelink::NearestImage or forcelink::Unwrap",
-                      axes));
+                      "if particles cross there. It can {}",
+                      axes,
+                      is_formula ? "use the unwrapped position: xu, yu and zu"
+                                 : "take forcelink::NearestImage or forcelink::Unwrap"));
   }
   for (std::string& warning : warnings) warning.insert(0, force.title() + " ");
   return warnings;

@@ -23,6 +23,7 @@ enum class Operation : unsigned char {
   FORCELINK_BINARY_OPERATIONS(FORCELINK_ENUMERATE)
   FORCELINK_UNARY_OPERATIONS(FORCELINK_ENUMERATE)
   FORCELINK_INPUT_OPERATIONS(FORCELINK_ENUMERATE)
+  field_input,  ///< any input of a field, which is never bytecode
   constant,  ///< a value from outside: the same for every pair
   end
 // clang-format on

@@ -65,6 +65,67 @@ void interpret_all(const formula::Compiled& formula, const forcelink_batch& batc
   });
 }
 
+/// One value of a field's formula for each of some particles.
+using FieldValues = bytecode::Row<double, FORCELINK_BATCH_MULTIPLE>;
+
+/// `values` holds the results of the earlier steps.
+FieldValues compute_step(const formula::FieldProgram::Step& step, const FieldValues* values) {
+  using bytecode::Operation;
+  FieldValues result{};
+  const double* const a = values[step.a].at;
+  const double* const b = values[step.b].at;
+#define FORCELINK_CASE(name, ...)                                   \
+  case Operation::name:                                             \
+    for (int k = 0; k < FORCELINK_BATCH_MULTIPLE; ++k)              \
+      result.at[k] = bytecode::apply<Operation::name>(__VA_ARGS__); \
+    break;
+#define FORCELINK_BINARY_CASE(name) FORCELINK_CASE(name, a[k], b[k])
+#define FORCELINK_UNARY_CASE(name) FORCELINK_CASE(name, a[k])
+  switch (step.operation) {
+    FORCELINK_BINARY_OPERATIONS(FORCELINK_BINARY_CASE)
+    FORCELINK_UNARY_OPERATIONS(FORCELINK_UNARY_CASE)
+    default:
+      break;
+  }
+#undef FORCELINK_UNARY_CASE
+#undef FORCELINK_BINARY_CASE
+#undef FORCELINK_CASE
+  return result;
+}
+
+void interpret_field(const formula::Compiled& formula, const forcelink_batch& batch,
+                     forcelink_instruction_set set) {
+  constexpr int width = FORCELINK_BATCH_MULTIPLE;
+  const bool with_energy = batch.outputs[FORCELINK_FIELD_ENERGY] != nullptr;
+  const formula::FieldProgram& program = formula.field_program(with_energy);
+  const auto* potentials = static_cast<const double*>(batch.laws);
+  const std::size_t stride = formula.constant_count();
+  thread_local std::vector<FieldValues> storage;
+  if (storage.size() < program.steps.size()) storage.resize(program.steps.size());
+  FieldValues* const values = storage.data();
+  run_with(set, [&] {
+    for (std::size_t first = 0; first < batch.count; first += width) {
+      FieldValues* result = values;
+      for (const formula::FieldProgram::Step& step : program.steps) {
+        if (step.operation == bytecode::Operation::field_input) {
+          std::copy_n(static_cast<const double*>(batch.inputs[step.a]) + first, width, result->at);
+        } else if (step.operation != bytecode::Operation::constant) {
+          *result = compute_step(step, values);
+        } else if (batch.law_index == nullptr) {
+          std::fill_n(result->at, width, potentials[step.a]);
+        } else {
+          for (int k = 0; k < width; ++k)
+            result->at[k] = potentials[batch.law_index[first + k] * stride + step.a];
+        }
+        ++result;
+      }
+      for (int slot = with_energy ? 0 : 1; slot < FORCELINK_FIELD_OUTPUTS; ++slot)
+        std::copy_n(values[program.outputs[slot]].at, width,
+                    static_cast<double*>(batch.outputs[slot]) + first);
+    }
+  });
+}
+
 }  // namespace
 
 FormulaForce::FormulaForce(const Formula& text, forcelink_kind kind,
@@ -75,8 +136,7 @@ FormulaForce::FormulaForce(const Formula& text, forcelink_kind kind,
   info_ = {.kind = kind_name(kind), .has_energy = compiled_.has_energy(), .has_gpu_code = true};
   needs_ = compiled_.needs();
   Routine routine;
-  for (const std::string& name : compiled_.attributes())
-    routine.inputs.insert(routine.inputs.end(), {{FORCELINK_OF_I, name}, {FORCELINK_OF_J, name}});
+  for (const auto& [role, name] : compiled_.listed_inputs()) routine.inputs.push_back({role, name});
   routines_ = {routine};
 }
 
@@ -91,12 +151,14 @@ Potential FormulaForce::prepare(const Parameters& params, const Circumstances& c
     values.push_back(*number);
   }
   const std::vector<double> constants = compiled_.constants(values, circumstances.cutoff, circumstances.dt);
-  return circumstances.precision == Precision::mixed ? potential_of<float>(constants)
-                                                     : potential_of<double>(constants);
+  return circumstances.precision == Precision::mixed && kind_ != FORCELINK_KIND_FIELD
+             ? potential_of<float>(constants)
+             : potential_of<double>(constants);
 }
 
 void FormulaForce::evaluate(const forcelink_batch& batch, Precision precision,
                             forcelink_instruction_set set) const {
+  if (kind_ == FORCELINK_KIND_FIELD) return interpret_field(compiled_, batch, set);
   precision == Precision::mixed ? interpret_all<float>(compiled_, batch, set)
                                 : interpret_all<double>(compiled_, batch, set);
 }

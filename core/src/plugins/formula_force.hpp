@@ -4,7 +4,7 @@
 
 namespace forcelink {
 
-/// A force that is text. On the CPU, its bytecode runs over batches.
+/// A force that is text. On the CPU, its bytecode or its field program runs over batches.
 class FormulaForce final : public Force {
  public:
   /// Throws an ArgumentError.

@@ -189,7 +189,6 @@ void LocalSimulation::add_one_way(const std::string& on, const std::string& from
 }
 
 void LocalSimulation::add_field(const std::string& set, const ForceChoice& force, const Parameters& params) {
-  if (std::holds_alternative<Formula>(force)) throw ArgumentError("force", "a field cannot be a formula");
   add(on_set(find_set(set, "on")), force, params);
 }
 
