@@ -156,6 +156,21 @@ CONFIGS = {
             },
         ],
     },
+    "matrices_in_a_field": LIQUID
+    | {
+        "system": CRYSTAL | {"types": [{"name": "A"}, {"name": "B", "fraction": 0.2}]},
+        "interactions": [
+            LJ
+            | {
+                "cutoff": [[2.5, 2], [2, 2.2]],
+                "params": {
+                    "epsilon": [[1, 1.5], [1.5, 0.5]],
+                    "sigma": {"A": {"A": 1, "B": 0.8}, "B": {"B": 0.88}},
+                },
+            },
+            {"on": "B", "energy_formula": "mass*zu + sin(xu - t)"},
+        ],
+    },
 }
 
 

@@ -59,12 +59,24 @@ struct Function {
 /// A plain string is the name of a plugin's force.
 using ForceChoice = std::variant<std::string, Member, Formula, Source, Function>;
 
+/// A number for each pair of types, as a symmetric matrix. Fill one of the two members.
+struct PerPair {
+  /// By the names of the two types, in either order. Only the pairs that meet are needed, and a type may be
+  /// one that the system gets later.
+  std::map<std::string, std::map<std::string, Ramp>> by_name{};
+  /// A row and a column for each type that the system has when it is given the matrix, in their order.
+  std::vector<std::vector<Ramp>> rows{};
+
+  bool operator==(const PerPair&) const = default;
+};
+
 /// How far a pair force reaches. By default, as far as the force itself says.
 struct Cutoff {
   Cutoff() = default;
   Cutoff(double of_distance) : distance(of_distance) {}
   Cutoff(std::string of_attribute, double of_times, std::optional<double> most = {})
       : distance(most), attribute(std::move(of_attribute)), times(of_times) {}
+  Cutoff(PerPair distances) : per_pair(std::move(distances)) {}
 
   /// Every pair, in a box that is open on all sides.
   static Cutoff none() { return std::numeric_limits<double>::infinity(); }
@@ -75,6 +87,8 @@ struct Cutoff {
   /// If there is one, each pair's cutoff is `times` the mean of its two values.
   std::string attribute;
   double times = 1;
+  /// A distance for each pair of types, in place of the members above. None may change with the step.
+  std::optional<PerPair> per_pair;
 
   bool operator==(const Cutoff&) const = default;
 };
@@ -98,11 +112,12 @@ struct Value {
   Value(std::vector<double> numbers) : content(std::move(numbers)) {}
   Value(const Ramp& ramp) : content(ramp) {}
   Value(PerType per_type) : content(std::move(per_type)) {}
+  Value(PerPair per_pair) : content(std::move(per_pair)) {}
   Value(const char* text) : content(std::string(text)) {}
   Value(std::string text, std::filesystem::path in_folder = {})
       : content(std::move(text)), folder(std::move(in_folder)) {}
 
-  std::variant<double, std::vector<double>, std::string, Ramp, PerType> content;
+  std::variant<double, std::vector<double>, std::string, Ramp, PerType, PerPair> content;
   std::filesystem::path folder;  ///< where a relative path starts, if the parameter is a file
   std::shared_ptr<ForceInputs> inputs;
 };

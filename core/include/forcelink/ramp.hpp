@@ -18,6 +18,8 @@ struct Ramp {
                       (static_cast<double>(step - first_step) / static_cast<double>(last_step - first_step));
   }
 
+  bool operator==(const Ramp&) const = default;
+
   double from, to;
   std::uint64_t first_step = 0, last_step = 0;
 };

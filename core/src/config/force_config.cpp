@@ -5,6 +5,7 @@
 
 #include "builder/files.hpp"
 #include "config/json_values.hpp"
+#include "config/matrix_config.hpp"
 #include "config/ramp_config.hpp"
 #include "text/names.hpp"
 
@@ -91,10 +92,11 @@ ForceChoice read_choice(const JsonCursor& entry, const Path& folder) {
 Value read_value(const JsonCursor& value, const Path& folder) {
   if (value.is_boolean()) return value.boolean();
   if (value.is_number()) return value.number();
+  if (std::optional<PerPair> matrix = read_matrix(value)) return std::move(*matrix);
   if (value.is_array()) return value.map([](const JsonCursor& element) { return element.number(); });
   if (is_object(value)) return read_ramp(value);
   if (!value.is_string())
-    value.fail_expected("a number, true, false, an array of numbers, a string or a ramp");
+    value.fail_expected("a number, true, false, an array of numbers, a string, a ramp or a matrix of types");
   if (value.string().find('\0') != std::string::npos) value.fail_expected("text with no null character");
   return {value.string(), folder};
 }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "config/json_values.hpp"
+#include "config/matrix_config.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -30,6 +31,7 @@ Cutoff read_cutoff(const JsonCursor& entry) {
     read_choice(*cutoff, "cutoff", {"none"});
     return Cutoff::none();
   }
+  if (std::optional<PerPair> matrix = read_matrix(*cutoff)) return std::move(*matrix);
   if (!is_object(*cutoff)) return cutoff->number();
   cutoff->allow_keys({"attribute", "times", "max"});
   const JsonCursor attribute = cutoff->at("attribute");

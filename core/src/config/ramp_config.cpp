@@ -15,6 +15,13 @@ void visit_ramps(std::map<std::string, Ramp>& ramps, const Action& action) {
   for (auto& [name, ramp] : ramps) visit_ramps(ramp, action);
 }
 
+void visit_ramps(PerPair& matrix, const Action& action) {
+  for (auto& [name, row] : matrix.by_name) visit_ramps(row, action);
+  for (std::vector<Ramp>& row : matrix.rows) {
+    for (Ramp& ramp : row) visit_ramps(ramp, action);
+  }
+}
+
 }  // namespace
 
 Ramp read_ramp(const JsonCursor& value) {
@@ -29,6 +36,7 @@ void for_each_ramp(Parameters& params, const Action& action) {
   for (auto& [name, value] : params) {
     if (auto* const ramp = std::get_if<Ramp>(&value.content)) visit_ramps(*ramp, action);
     if (auto* const per_type = std::get_if<PerType>(&value.content)) visit_ramps(per_type->values, action);
+    if (auto* const matrix = std::get_if<PerPair>(&value.content)) visit_ramps(*matrix, action);
   }
 }
 

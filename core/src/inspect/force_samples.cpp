@@ -161,7 +161,8 @@ std::vector<double> sample_force(const Interaction& interaction, const System& p
                     .potential_indices = {0}};
     const HostTerm ready(term);
     // The part's own cutoff may be rounded to the run's precision, which a resumed run need not share.
-    const Cutoff cutoff = interaction.has_cutoff() ? interaction.cutoff_with(*term.potentials[0]) : Cutoff();
+    const Cutoff cutoff =
+        interaction.has_cutoff() ? interaction.cutoff_with(part, *term.potentials[0]) : Cutoff();
     for (const forcelink_stage stage : {FORCELINK_STAGE_FORCE, FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
       const std::optional<Routine>& routine = interaction.force->routine(stage);
       if (!routine) continue;

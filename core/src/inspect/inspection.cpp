@@ -113,6 +113,10 @@ bool sets_a_zero(const Parameters& params, std::uint64_t step) {
     using Content = std::decay_t<decltype(content)>;
     if constexpr (std::is_same_v<Content, PerType>) {
       return std::ranges::any_of(content.values, [&](const auto& type) { return type.second.at(step) == 0; });
+    } else if constexpr (std::is_same_v<Content, PerPair>) {
+      return std::ranges::any_of(content.by_name, [&](const auto& row) {
+        return std::ranges::any_of(row.second, [&](const auto& type) { return type.second.at(step) == 0; });
+      });
     } else if constexpr (std::is_convertible_v<Content, Ramp>) {
       return Ramp(content).at(step) == 0;
     }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/type_matrix.hpp"
 #include "system/arguments.hpp"
 #include "system/attributes.hpp"
 #include "text/names.hpp"
@@ -16,12 +17,32 @@ double mixed(const PerType& parameter, const Interaction::Part& part, std::uint6
   return parameter.mean == Mean::arithmetic ? (a + b) / 2 : std::sqrt(a) * std::sqrt(b);
 }
 
+/// A parameter's value for one part at one step.
+Value plain_value(const Value& value, const Interaction::Part& part, std::uint64_t step) {
+  if (const auto* ramp = std::get_if<Ramp>(&value.content)) return ramp->at(step);
+  if (const auto* per_type = std::get_if<PerType>(&value.content)) return mixed(*per_type, part, step);
+  if (const auto* matrix = std::get_if<PerPair>(&value.content))
+    return entry_of(*matrix, part.first_type->name, part.second_type->name).at(step);
+  return value;
+}
+
+/// An interaction's cutoff for one part, with no matrix.
+Cutoff plain_cutoff(const Cutoff& cutoff, const Interaction::Part& part) {
+  if (!cutoff.per_pair) return cutoff;
+  return entry_of(*cutoff.per_pair, part.first_type->name, part.second_type->name).from;
+}
+
 std::vector<Ramp> changing_ramps(const Parameters& params) {
   std::vector<Ramp> found;
   for (const auto& [name, value] : params) {
     if (const auto* ramp = std::get_if<Ramp>(&value.content)) found.push_back(*ramp);
     if (const auto* per_type = std::get_if<PerType>(&value.content)) {
       for (const auto& [type, ramp] : per_type->values) found.push_back(ramp);
+    }
+    if (const auto* matrix = std::get_if<PerPair>(&value.content)) {
+      for (const auto& [a, row] : matrix->by_name) {
+        for (const auto& [b, ramp] : row) found.push_back(ramp);
+      }
     }
   }
   std::erase_if(found, [](const Ramp& ramp) { return ramp.from == ramp.to; });
@@ -51,7 +72,7 @@ Reach reach_of(const Cutoff& cutoff) {
 }
 
 double Interaction::longest_cutoff(const Part& part, const System& system, const Communicator& ranks) const {
-  const auto& [bound, attribute, times] = part.cutoff;
+  const auto& [bound, attribute, times, no_matrix] = part.cutoff;
   if (attribute.empty()) return bound.value_or(0);
   check_positive("cutoff", times);
   const std::vector<double> values = values_of(system, attribute);
@@ -79,20 +100,15 @@ bool Interaction::is_shifted() const {
 std::shared_ptr<const Potential> Interaction::potential_at(const Part& part, Precision precision, double dt,
                                                            std::uint64_t step) const {
   Parameters plain;
-  for (const auto& [name, value] : params) {
-    const auto* ramp = std::get_if<Ramp>(&value.content);
-    const auto* per_type = std::get_if<PerType>(&value.content);
-    plain.emplace(name, ramp != nullptr       ? ramp->at(step)
-                        : per_type != nullptr ? mixed(*per_type, part, step)
-                                              : value);
-  }
+  for (const auto& [name, value] : params) plain.emplace(name, plain_value(value, part, step));
+  const Cutoff given = plain_cutoff(cutoff, part);
   return std::make_shared<Potential>(
-      force->prepare(plain, {precision, reach_of(cutoff) == Reach::fixed ? cutoff.distance.value_or(0) : 0,
-                             dt, units, types.get(), meets_type, dimensions, inputs.get()}));
+      force->prepare(plain, {precision, reach_of(given) == Reach::fixed ? given.distance.value_or(0) : 0, dt,
+                             units, types.get(), meets_type, dimensions, inputs.get()}));
 }
 
-Cutoff Interaction::cutoff_with(const Potential& potential) const {
-  return combined(cutoff, potential.cutoff, *force);
+Cutoff Interaction::cutoff_with(const Part& part, const Potential& potential) const {
+  return combined(plain_cutoff(cutoff, part), potential.cutoff, *force);
 }
 
 Interaction Interaction::prepared(Precision precision, double dt, std::uint64_t step) const {
@@ -100,7 +116,7 @@ Interaction Interaction::prepared(Precision precision, double dt, std::uint64_t 
   result.changing = changing_ramps(params);
   for (Part& part : result.parts) {
     part.potential = potential_at(part, precision, dt, step);
-    if (has_cutoff()) part.cutoff = cutoff_with(*part.potential);
+    if (has_cutoff()) part.cutoff = cutoff_with(part, *part.potential);
   }
   return result;
 }

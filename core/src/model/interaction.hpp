@@ -17,9 +17,10 @@ Reach reach_of(const Cutoff& cutoff);
 
 /// One entry of a config's "interactions".
 struct Interaction {
-  /// It has a potential for each pair of types if its parameters are mixed, and otherwise one.
+  /// It has a potential for each pair of types if a parameter or the cutoff depends on them, and otherwise
+  /// one.
   struct Part {
-    SetPointer first_type, second_type;  ///< null unless mixed
+    SetPointer first_type, second_type;  ///< null if the part serves all types
     std::shared_ptr<const Potential> potential;
     Cutoff cutoff;  ///< from the interaction's and the potential's own
   };
@@ -65,8 +66,8 @@ struct Interaction {
   [[nodiscard]] std::shared_ptr<const Potential> potential_at(const Part& part, Precision precision,
                                                               double dt, std::uint64_t step) const;
 
-  /// Where the force ends, from the interaction's cutoff and the potential's own.
-  [[nodiscard]] Cutoff cutoff_with(const Potential& potential) const;
+  /// Where the force ends for a part, from the interaction's cutoff and the potential's own.
+  [[nodiscard]] Cutoff cutoff_with(const Part& part, const Potential& potential) const;
 
   /// The same with potentials for another precision, time step or step.
   [[nodiscard]] Interaction prepared(Precision precision, double dt, std::uint64_t step) const;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/type_matrix.hpp"
 #include "system/arguments.hpp"
 #include "text/names.hpp"
 
@@ -21,10 +22,43 @@ void check_per_type(const std::string& name, const PerType& parameter, const Sys
   }
 }
 
+void check_cutoff_matrix(const Cutoff& cutoff, const PerPair& matrix) {
+  if (cutoff.distance || !cutoff.attribute.empty())
+    throw ArgumentError("cutoff", "a matrix does not go with a distance or an attribute; give one of them");
+  for (const auto& [a, row] : matrix.by_name) {
+    for (const auto& [b, distance] : row) {
+      if (distance.from > 0 && distance.from == distance.to) continue;
+      throw ArgumentError(
+          "cutoff",
+          fmt::format("that of the types {} and {} must be a positive number, not {}", quote(a), quote(b),
+                      distance.from == distance.to ? fmt::format("{}", distance.from) : "a ramp"));
+    }
+  }
+}
+
+/// Names the interaction's matrices, and returns each under the name of its argument.
+std::map<std::string, const PerPair*> name_matrices(Interaction& interaction, const System& system) {
+  std::map<std::string, const PerPair*> matrices;
+  const auto add = [&](const std::string& argument, PerPair& matrix) {
+    if (interaction.scope != Scope::pair)
+      throw ArgumentError(argument,
+                          "only a force between two sets can have a matrix of types; give one value");
+    matrix = named_matrix(matrix, system.type_names, argument);
+    matrices[argument] = &matrix;
+  };
+  for (auto& [name, value] : interaction.params) {
+    if (auto* const matrix = std::get_if<PerPair>(&value.content)) add("params." + name, *matrix);
+  }
+  if (std::optional<PerPair>& matrix = interaction.cutoff.per_pair) {
+    add("cutoff", *matrix);
+    check_cutoff_matrix(interaction.cutoff, *matrix);
+  }
+  return matrices;
+}
+
 }  // namespace
 
-std::vector<Interaction::Part> parts_of(const Interaction& interaction,
-                                        const std::set<std::uint32_t>& first_types,
+std::vector<Interaction::Part> parts_of(Interaction& interaction, const std::set<std::uint32_t>& first_types,
                                         const std::set<std::uint32_t>& second_types, const Model& model,
                                         Sets& sets) {
   const System& system = *model.system;
@@ -33,7 +67,9 @@ std::vector<Interaction::Part> parts_of(const Interaction& interaction,
     if (const auto* per_type = std::get_if<PerType>(&value.content)) mixed[name] = per_type;
     if (const auto* ramp = std::get_if<Ramp>(&value.content)) check_ramp("params", *ramp);
   }
-  if (mixed.empty()) return {{}};
+  const std::map<std::string, const PerPair*> matrices = name_matrices(interaction, system);
+  if (mixed.empty() && matrices.empty()) return {{}};
+  const char* const argument = matrices.empty() ? "per_type" : matrices.begin()->first.c_str();
   if (interaction.scope != Scope::pair)
     throw ArgumentError("per_type", "only a force between two sets can mix parameters");
   for (const auto& [name, parameter] : mixed) check_per_type(name, *parameter, system);
@@ -47,11 +83,11 @@ std::vector<Interaction::Part> parts_of(const Interaction& interaction,
         throw ArgumentError("per_type",
                             fmt::format("the type {} has no value for {}", quote(type_name), quote(name)));
     }
-    return type_sets[type] = sets.find(type_name, system, model.share, "per_type");
+    return type_sets[type] = sets.find(type_name, system, model.share, argument);
   };
   std::vector<std::pair<std::uint32_t, std::uint32_t>> pairs;
   if (const std::size_t most = std::max(first_types.size(), second_types.size()); most > max_classes)
-    throw ArgumentError("per_type",
+    throw ArgumentError(argument,
                         fmt::format("{} types are too many to mix: the limit is {}", most, max_classes));
   for (const std::uint32_t a : first_types) {
     for (const std::uint32_t b : second_types) pairs.emplace_back(std::minmax(a, b));
@@ -60,7 +96,11 @@ std::vector<Interaction::Part> parts_of(const Interaction& interaction,
   pairs.erase(std::ranges::unique(pairs).begin(), pairs.end());
   std::vector<Interaction::Part> parts;
   parts.reserve(pairs.size());
-  for (const auto& [a, b] : pairs) parts.push_back({set_of(a), set_of(b)});
+  for (const auto& [a, b] : pairs) {
+    for (const auto& [place, matrix] : matrices)
+      require_entry(*matrix, system.type_names[a], system.type_names[b], system.type_names, place);
+    parts.push_back({set_of(a), set_of(b)});
+  }
   return parts;
 }
 

@@ -8,9 +8,9 @@
 
 namespace forcelink {
 
-/// One part for each pair of the types that meet, if any parameter depends on them; otherwise one part.
-std::vector<Interaction::Part> parts_of(const Interaction& interaction,
-                                        const std::set<std::uint32_t>& first_types,
+/// One part for each pair of the types that meet, if a parameter or the cutoff depends on them; otherwise one
+/// part. It replaces the interaction's matrices by named ones.
+std::vector<Interaction::Part> parts_of(Interaction& interaction, const std::set<std::uint32_t>& first_types,
                                         const std::set<std::uint32_t>& second_types, const Model& model,
                                         Sets& sets);
 

@@ -31,8 +31,8 @@ template <class T> decltype(auto) fields_of(T& value) {
   if constexpr (is<Plain, std::tuple> || is<Plain, std::pair>) {
     return (value);
   } else if constexpr (std::is_same_v<Plain, Cutoff>) {
-    auto& [distance, attribute, times] = value;
-    return std::tie(distance, attribute, times);
+    auto& [distance, attribute, times, per_pair] = value;
+    return std::tie(distance, attribute, times, per_pair);
   } else if constexpr (std::is_same_v<Plain, Value>) {
     auto& [content, folder, inputs] = value;
     return std::tie(content, folder, inputs);

@@ -222,7 +222,8 @@ class Planner {
   void watch_scale(Term& term) const {
     for (std::size_t cell = 0; cell < term.cutoffs.size(); ++cell) {
       if (term.interactions[cell] == Term::none) continue;
-      if (!model_.interactions[term.interactions[cell]].cutoff.distance)
+      if (const Cutoff& given = model_.interactions[term.interactions[cell]].cutoff;
+          !given.distance && !given.per_pair)
         refuse(term, fmt::format(
                          R"(has a cutoff that follows {}, which changes, so its "cutoff" must give a bound)",
                          quote(term.scale)));

@@ -58,7 +58,7 @@ struct TypeNames {
 /// What a potential depends on, beside its parameters.
 struct Circumstances {
   Precision precision = Precision::mixed;
-  double cutoff = 0;  ///< 0 unless the interaction gives one for all its pairs
+  double cutoff = 0;  ///< 0 unless the interaction gives one for all the pairs that the potential serves
   double dt = 0;
   Units units = Units::lj;
   const TypeNames* types = nullptr;
@@ -119,8 +119,8 @@ class Force {
   /// The force's name for messages, with any quotes that it needs.
   [[nodiscard]] virtual std::string title() const = 0;
 
-  /// Throws an ArgumentError for parameters that are unknown, missing or refused. No parameter may be a Ramp
-  /// or a PerType.
+  /// Throws an ArgumentError for parameters that are unknown, missing or refused. No parameter may depend on
+  /// the step or the types.
   [[nodiscard]] virtual Potential prepare(const Parameters& params,
                                           const Circumstances& circumstances) const = 0;
 

@@ -8,6 +8,7 @@
 
 #include <forcelink/start.hpp>
 
+#include "model/type_matrix.hpp"
 #include "system/attributes.hpp"
 #include "system/box.hpp"
 
@@ -28,8 +29,20 @@ void stretch(System& system, const Lengths& lengths) {
   system.box = box;
 }
 
+double longest_entry(const PerPair& matrix) {
+  double longest = 0;
+  for (const std::vector<Ramp>& row : matrix.rows) {
+    for (const Ramp& distance : row) longest = std::max(longest, distance.from);
+  }
+  for (const auto& [a, row] : matrix.by_name) {
+    for (const auto& [b, distance] : row) longest = std::max(longest, distance.from);
+  }
+  return longest;
+}
+
 /// 0 if only the force knows.
 double longest_reach(const Cutoff& cutoff, const System& system) {
+  if (cutoff.per_pair) return longest_entry(*cutoff.per_pair);
   if (cutoff.distance) return *cutoff.distance;
   const std::vector<double> values = values_of(system, cutoff.attribute);
   return values.empty() ? 0 : cutoff.times * std::ranges::max(values);
@@ -45,6 +58,18 @@ void check_cutoffs(const StagedSimulation& staged, const System& system, const P
           fmt::format("the box would end {:.12g} wide, which is less than twice the cutoff, {}, of {}",
                       least_width(box), reach, active.entry->description()));
     }
+  }
+}
+
+/// For parameters that the simulation has taken before. A matrix's rows are those of its first types, since
+/// types that were added later come after them.
+void name_accepted_rows(Parameters& params, const std::vector<std::string>& type_names) {
+  for (auto& [name, value] : params) {
+    auto* const matrix = std::get_if<PerPair>(&value.content);
+    if (matrix == nullptr) continue;
+    std::vector<std::string> first_names = type_names;
+    first_names.resize(std::min(matrix->rows.size(), type_names.size()));
+    *matrix = named_matrix(*matrix, first_names, "params." + name);
   }
 }
 
@@ -146,6 +171,7 @@ void StagedSimulation::enter_stage(const StageStart& start) {
     } else if (has_ramp(entry.potential.params) && !replaced_.contains(index)) {
       Parameters params = given_params_[index];
       params.merge(scheduled(entry.potential.params, span()));
+      name_accepted_rows(params, simulation_.type_names());
       entry.place.blame([&] { simulation_.set_force(index, entry.potential.force, params); });
     }
   }
