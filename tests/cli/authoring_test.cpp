@@ -32,7 +32,8 @@ FORCELINK_PAIR_FAMILY(models, 1, add, mult);
   ASSERT_EQ(built.status, 0) << built.err;
   EXPECT_THAT(call("list --plugins made").out,
               AllOf(HasSubstr("steps(height = -2.5)"), HasSubstr("models(p: array)  [pair; model 0: add"),
-                    HasSubstr("model 1: mult"), HasSubstr("table(file: file, optional keyword: text)")));
+                    HasSubstr("model 1: mult"),
+                    HasSubstr("table(optional file: file, optional keyword: text, optional r: array,")));
   EXPECT_THAT(call("list --json --plugins made").out,
               AllOf(HasSubstr(R"("model": "mult")"), HasSubstr(R"("type": "array")")));
   EXPECT_THAT(call("list --device cpu --plugins made").out,

@@ -52,7 +52,8 @@ class Preparation : forcelink_setup {
                         type_at,
                         all_words,
                         add_warning,
-                        add_range},
+                        add_range,
+                        read_energy_rows},
         code_(code),
         title_(title),
         given_(given),
@@ -169,15 +170,28 @@ class Preparation : forcelink_setup {
     });
   }
 
-  static const forcelink_table_rows* read_rows(const forcelink_setup* setup, const char* file,
-                                               const char* keyword) {
+  static const forcelink_table_rows* read_energy_rows(const forcelink_setup* setup, const char* file,
+                                                      const char* keyword) {
     return serve<const forcelink_table_rows>(setup, [&](Preparation& self) {
       const auto read = [&] { return TableFile::current(builder::utf8_path(file), self.given_.units); };
       const TableRows& rows = self.inputs().once<TableFile>(file, read)->section(keyword);
-      return &self.views_.emplace_back(
-          forcelink_table_rows{sizeof(forcelink_table_rows), static_cast<std::uint32_t>(rows.r.size()),
-                               rows.r.data(), rows.energy.data(), rows.force.data()});
+      return &self.views_.emplace_back(forcelink_table_rows{
+          sizeof(forcelink_table_rows), static_cast<std::uint32_t>(rows.r.size()), rows.r.data(),
+          rows.energy.data(), rows.force.empty() ? nullptr : rows.force.data()});
     });
+  }
+
+  static const forcelink_table_rows* read_rows(const forcelink_setup* setup, const char* file,
+                                               const char* keyword) {
+    const forcelink_table_rows* const rows = read_energy_rows(setup, file, keyword);
+    if (rows == nullptr || rows->force != nullptr) return rows;
+    return serve<const forcelink_table_rows>(
+        setup, [&](Preparation& /*self*/) -> const forcelink_table_rows* {
+          throw InputError(
+              fmt::format("{} has no column of forces, and this plugin cannot derive them; add the column, "
+                          "or build the plugin again",
+                          file));
+        });
   }
 
   ForceInputs& inputs() { return given_.inputs != nullptr ? *given_.inputs : own_inputs_; }

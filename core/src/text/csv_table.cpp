@@ -70,9 +70,9 @@ std::optional<char> separator_of_row(std::string_view line) {
   return std::nullopt;
 }
 
-/// Where r, energy and force are in a row, and how many cells a row may have.
+/// Where r, energy and perhaps force are in a row, and how many cells a row may have.
 struct Columns {
-  std::array<std::size_t, 3> places = {0, 1, 2};
+  std::vector<std::size_t> places = {0, 1, 2};
   std::size_t count = 3;
   Cells headings{};
   std::size_t header_line = 0;  ///< 0 if there is none
@@ -87,8 +87,11 @@ std::size_t column_named(const std::string& heading) {
          names.begin();
 }
 
-std::optional<Columns> named_columns(const Cells& headings, std::size_t line) {
+/// The force may be missing only from a table of two columns: a third with an unknown heading may be the
+/// force.
+std::optional<Columns> named_columns(const Cells& headings, std::size_t line, std::size_t cells_in_row) {
   Columns columns{.count = headings.size(), .headings = headings, .header_line = line};
+  if (headings.size() == 2 && cells_in_row == 2) columns.places.resize(2);
   for (std::size_t column = 0; column < columns.places.size(); ++column) {
     if (std::ranges::count(headings, column, column_named) != 1) return std::nullopt;
     columns.places[column] = std::ranges::find(headings, column, column_named) - headings.begin();
@@ -101,16 +104,18 @@ bool names_most_columns(const Cells& headings) {
   return headings.size() == 3 && std::ranges::count(headings, 3, column_named) <= 1;
 }
 
-/// Reads the lines above the first row. A header may be a comment, as NumPy writes it.
+/// Reads the lines above the first row, which `reader` is on. A header may be a comment, as NumPy writes it.
 Columns read_header(std::span<const std::string> lines, char separator, const LineReader& reader) {
+  const std::size_t cells_in_row = cells_of(reader.line(), separator).size();
   std::size_t unknown_header = 0;
   for (std::size_t line = lines.size(); line > 0; --line) {
     const std::string text = trimmed(lines[line - 1]);
     const bool is_comment = starts_comment(text);
     const std::string headings = is_comment ? text.substr(1) : lines[line - 1];
-    if (const auto columns = named_columns(cells_of(headings, separator), line)) return *columns;
-    if (const Cells words = cells_of(headings, ' '); words.size() == 3) {
-      if (const auto columns = named_columns(words, line)) return *columns;
+    if (const auto columns = named_columns(cells_of(headings, separator), line, cells_in_row))
+      return *columns;
+    if (const Cells words = cells_of(headings, ' '); words.size() <= 3) {
+      if (const auto columns = named_columns(words, line, cells_in_row)) return *columns;
     }
     const bool is_header = (!is_comment && cells_of(headings, separator).size() >= 3) ||
                            names_most_columns(cells_of(headings, separator)) ||
@@ -196,13 +201,18 @@ TableRows read_csv_table(LineReader& reader, Units units) {
     if (cells.empty()) continue;
     if (cells.size() > count || cells.size() <= std::ranges::max(places)) {
       const bool commas_may_be_decimal = separator == ',' && cells.size() > count;
-      reader.fail(fmt::format(
-          "expected {} columns, found {}; with no header, they are r, energy and force{}", count,
-          cells.size(), commas_may_be_decimal ? ". Decimal commas need semicolons between columns" : ""));
+      const char* const hint = commas_may_be_decimal ? ". Decimal commas need semicolons between columns"
+                               : cells.size() == 2 && rows.r.empty()
+                                   ? ". Under the header \"r,energy\", the force is derived"
+                                   : "";
+      reader.fail(fmt::format("expected {} columns, found {}; with no header, they are r, energy and force{}",
+                              count, cells.size(), hint));
     }
     const double r = numbers.read(reader, cells[places[0]], "r");
     const double energy = numbers.read(reader, cells[places[1]], "the energy");
-    rows.add(reader, r, energy, numbers.read(reader, cells[places[2]], "the force"));
+    std::optional<double> force;
+    if (places.size() == 3) force = numbers.read(reader, cells[places[2]], "the force");
+    rows.add(reader, r, energy, force);
   }
   if (rows.r.size() < 2) reader.fail("a table needs at least 2 rows of r, energy and force; found 1");
   return rows;

@@ -6,7 +6,8 @@
 
 namespace forcelink {
 
-void TableRows::add(const LineReader& reader, double row_r, double row_energy, double row_force) {
+void TableRows::add(const LineReader& reader, double row_r, double row_energy,
+                    std::optional<double> row_force) {
   if (row_r < 0 || !std::isfinite(row_r))
     reader.fail(fmt::format("r must be finite and not negative, and is {}", row_r));
   if (!r.empty() && row_r <= r.back())
@@ -15,7 +16,7 @@ void TableRows::add(const LineReader& reader, double row_r, double row_energy, d
     reader.fail(fmt::format("the table has more than the limit of {} rows", max_rows));
   r.push_back(row_r);
   energy.push_back(row_energy);
-  force.push_back(row_force);
+  if (row_force) force.push_back(*row_force);
 }
 
 }  // namespace forcelink

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <vector>
 
 #include "text/line_reader.hpp"
@@ -11,10 +12,11 @@ namespace forcelink {
 struct TableRows {
   static constexpr std::size_t max_rows = 1'000'000;
 
-  std::vector<double> r, energy, force;
+  std::vector<double> r, energy;
+  std::vector<double> force;  ///< empty if the file has none
 
   /// Adds the row that `reader` is on, or fails there.
-  void add(const LineReader& reader, double row_r, double row_energy, double row_force);
+  void add(const LineReader& reader, double row_r, double row_energy, std::optional<double> row_force);
 };
 
 }  // namespace forcelink

@@ -250,6 +250,9 @@ typedef struct forcelink_setup {
   /* Has the engine warn with `text` if an attribute that the law writes leaves the range during a run. */
   void (*expect_range)(const struct forcelink_setup* setup, const char* attribute, double low, double high,
                        const char* text);
+  /* As read_table, but it also takes a CSV with no column of forces. The result's `force` is then null. */
+  const forcelink_table_rows* (*read_energy_table)(const struct forcelink_setup* setup, const char* file,
+                                                   const char* keyword);
 } forcelink_setup;
 
 /* Constructs (`begin` is 1) or destroys an object in the memory that a law was allocated. It is called once

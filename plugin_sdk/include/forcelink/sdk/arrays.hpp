@@ -41,6 +41,19 @@ struct Text {
 /// A parameter that is a path, relative to the config. It can be read in `prepare` only.
 struct File : Text {};
 
+/// A parameter that is an array of any length, in double precision whatever the run's. It can be read in
+/// `prepare` only, and is empty if the config leaves it out.
+struct Numbers {
+  [[nodiscard]] FORCELINK_FUNCTION int size() const { return value != nullptr ? int(value->count) : 0; }
+  FORCELINK_FUNCTION double operator[](int k) const { return value->numbers[k]; }
+  [[nodiscard]] FORCELINK_FUNCTION const double* begin() const {
+    return size() > 0 ? value->numbers : nullptr;
+  }
+  [[nodiscard]] FORCELINK_FUNCTION const double* end() const { return begin() + size(); }
+
+  const forcelink_value* value = nullptr;
+};
+
 /// An energy and a force at tabulated distances, each interpolated by cubics with a continuous slope. Outside
 /// the table (or if it was never filled) both are NaN, which stops the run.
 class Table {

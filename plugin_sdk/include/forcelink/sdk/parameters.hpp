@@ -30,15 +30,25 @@ template <class Type, class Real> const char* problem_with(double value) {
   return nullptr;
 }
 
+/// `name`, less the class that may qualify it. The member of a base class is listed as `Base::energy` if the
+/// law has a function of that name.
+constexpr const char* unqualified(const char* name) {
+  for (const char* next = name; *next != 0; ++next) {
+    if (*next == ':' || *next == ' ') name = next + 1;
+  }
+  return name;
+}
+
 /// The parameter that is the data member `member` of Law.
 template <class Law, auto member> struct Parameter {
   using Type = std::remove_reference_t<decltype(std::declval<Law&>().*member)>;
   using Element = std::remove_extent_t<Type>;
   static constexpr bool is_plain = std::is_arithmetic_v<Element>;
   static constexpr bool is_text = same<Type, Text> || same<Type, File>;
-  static_assert(!std::is_const_v<Element> && (is_plain || is_text || same<Type, Array> || same<Type, Table>),
-                "a parameter can be a number, a bool, a C array of them, or a forcelink::Array, Table, Text "
-                "or File, and not const");
+  static_assert(!std::is_const_v<Element> &&
+                    (is_plain || is_text || same<Type, Numbers> || same<Type, Array> || same<Type, Table>),
+                "a parameter can be a number, a bool, a C array of them, or a forcelink::Array, Numbers, "
+                "Table, Text or File, and not const");
 
   const char* name;
 
@@ -68,6 +78,8 @@ template <class Law, auto member> struct Parameter {
       }
     } else if constexpr (is_text) {
       if (value != nullptr) target.value = value->text;
+    } else if constexpr (same<Type, Numbers>) {
+      target.value = value;
     } else if constexpr (same<Type, Array>) {
       real* elements = setup.allocate(target, static_cast<int>(value->count));
       for (uint32_t k = 0; k < value->count; ++k)
@@ -79,9 +91,9 @@ template <class Law, auto member> struct Parameter {
 
   [[nodiscard]] const void* address_in(const Law& law) const { return &(law.*member); }
 
-  /// Text does not outlast `prepare`.
-  void forget_text([[maybe_unused]] Law& law) const {
-    if constexpr (is_text) (law.*member).value = nullptr;
+  /// Text and Numbers do not outlast `prepare`.
+  void forget_value([[maybe_unused]] Law& law) const {
+    if constexpr (is_text || same<Type, Numbers>) (law.*member).value = nullptr;
   }
 
  private:
@@ -89,6 +101,7 @@ template <class Law, auto member> struct Parameter {
   static bool has_default() {
     const Law law = Law();
     if constexpr (is_text) return (law.*member).value != nullptr;
+    if constexpr (same<Type, Numbers>) return true;
     return is_plain && has_initialiser<Law>(offset_in(law, &(law.*member)));
   }
 
@@ -137,7 +150,7 @@ int32_t prepare_law(const forcelink_setup& engine, void* storage, const Paramete
           name);
       return 1;
     }
-    (parameters.forget_text(law), ...);
+    (parameters.forget_value(law), ...);
     return 0;
   } catch (const Refusal& refusal) {
     return refuse(refusal.reason);

@@ -43,7 +43,7 @@
 #define FORCELINK_PARAMETERS(id, ...) \
   (FORCELINK_FOR_EACH(FORCELINK_PARAMETER, FORCELINK_LAW(id), __VA_ARGS__))
 #define FORCELINK_PARAMETER(Law, member) \
-  , ::forcelink::sdk::Parameter<Law, &Law::member> { #member }
+  , ::forcelink::sdk::Parameter<Law, &Law::member> { ::forcelink::sdk::unqualified(#member) }
 
 #define FORCELINK_FAMILY_MEMBER(family, function) FORCELINK_MEMBER_OF(FORCELINK_OPEN family, function)
 #define FORCELINK_MEMBER_OF(...) FORCELINK_MEMBER_OF_EXPANDED(__VA_ARGS__)

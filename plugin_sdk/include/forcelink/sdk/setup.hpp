@@ -83,19 +83,46 @@ class Setup {
     return static_cast<T*>(memory);
   }
 
-  /// Fills `member` from a LAMMPS table file or a CSV. `keyword` picks one of a LAMMPS file's tables.
+  /// Fills `member` from a LAMMPS table file or a CSV. `keyword` picks one of a LAMMPS file's tables. If a
+  /// CSV has no forces, they are derived.
   FORCELINK_FUNCTION void read(Table& member, Text file, Text keyword = "") {
-    const forcelink_table_rows* rows = engine_.read_table(&engine_, file.value, keyword.value);
+    const auto reader =
+        engine_has(&engine_.read_energy_table) ? engine_.read_energy_table : engine_.read_table;
+    const forcelink_table_rows* rows = reader(&engine_, file.value, keyword.value);
     require(rows != nullptr, nullptr);
-    const int count = int(rows->count);
+    fit(member, int(rows->count), rows->r, rows->energy, rows->force);
+  }
+
+  /// Fills `member` from arrays. If `force` is empty, it is derived from the energy.
+  FORCELINK_FUNCTION void fill(Table& member, Numbers r, Numbers energy, Numbers force = {}) {
+    constexpr int max_rows = 1000000;
+    if (r.size() < 2 || r.size() > max_rows)
+      refuse("r needs from 2 to ", max_rows, " numbers, and has ", r.size());
+    if (energy.size() != r.size())
+      refuse("energy needs a number for each of the ", r.size(), " in r, and has ", energy.size());
+    if (force.size() != r.size() && force.size() != 0) {
+      refuse("force needs a number for each of the ", r.size(), " in r, and has ", force.size(),
+             "; if it is left out, it is derived");
+    }
+    if (r[0] < 0) refuse("r cannot be negative, and r[0] is ", r[0]);
+    for (int k = 1; k < r.size(); ++k) {
+      if (r[k] <= r[k - 1]) refuse("r must increase, and r[", k, "] = ", r[k], " follows ", r[k - 1]);
+    }
+    fit(member, r.size(), r.begin(), energy.begin(), force.begin());
+  }
+
+ private:
+  /// `force` may be null.
+  FORCELINK_FUNCTION void fit(Table& member, int count, const double* r, const double* energy,
+                              const double* force) {
     real* knots = allocate(member.knots_, count);
     for (int k = 0; k < count; ++k) {
-      knots[k] = real(rows->r[k]);
+      knots[k] = real(r[k]);
       require(k == 0 || knots[k] > knots[k - 1], "the table's distances are too close for single precision");
     }
     real* cubics = allocate(member.cubics_, 8 * (count - 1));
-    fit_cubics(cubics, rows->r, rows->energy, count);
-    fit_cubics(cubics + 4, rows->r, rows->force, count);
+    fit_cubics(cubics, r, energy, count, /*with_derivative=*/force == nullptr);
+    if (force != nullptr) fit_cubics(cubics + 4, r, force, count, /*with_derivative=*/false);
     // One bucket to spare at the end, and half a bucket at the start of each, allow for rounding.
     const int buckets = 2 * count;
     const double width = (double(knots[count - 1]) - knots[0]) / buckets;
@@ -106,12 +133,15 @@ class Setup {
     }
   }
 
- private:
+  /// Whether the engine's struct is long enough to hold this member of it.
+  template <class Member> [[nodiscard]] FORCELINK_FUNCTION bool engine_has(const Member* member) const {
+    return engine_.size >=
+           reinterpret_cast<const char*>(member + 1) - reinterpret_cast<const char*>(&engine_);
+  }
+
   /// For the members that forcelink 0.1.0 does not have.
   [[nodiscard]] FORCELINK_FUNCTION const forcelink_setup& newer_engine() const {
-    const auto* const end = reinterpret_cast<const char*>(&engine_.expect_range + 1);
-    require(engine_.size >= end - reinterpret_cast<const char*>(&engine_),
-            "this plugin needs a newer forcelink than 0.1.0");
+    require(engine_has(&engine_.expect_range), "this plugin needs a newer forcelink than 0.1.0");
     return engine_;
   }
 
@@ -130,7 +160,10 @@ class Setup {
   }
 
   /// Hermite's cubic over each interval, in a variable that runs from 0 to 1. They are 8 numbers apart.
-  static FORCELINK_FUNCTION void fit_cubics(real* cubic, const double* x, const double* y, int count) {
+  /// `with_derivative` puts minus the slope of each cubic after it, so that such a force conserves the
+  /// interpolated energy exactly.
+  static FORCELINK_FUNCTION void fit_cubics(real* cubic, const double* x, const double* y, int count,
+                                            bool with_derivative) {
     double knot_slope = slope(x, y, count, 0);
     for (int k = 0; k + 1 < count; ++k, cubic += 8) {
       const double rise = y[k + 1] - y[k];
@@ -141,6 +174,12 @@ class Setup {
       cubic[1] = real(start);
       cubic[2] = real(3 * rise - 2 * start - end);
       cubic[3] = real(start + end - 2 * rise);
+      if (!with_derivative) continue;
+      const double width = x[k + 1] - x[k];
+      cubic[4] = real(-start / width);
+      cubic[5] = real(-2 * (3 * rise - 2 * start - end) / width);
+      cubic[6] = real(-3 * (start + end - 2 * rise) / width);
+      cubic[7] = 0;
     }
   }
 

@@ -34,7 +34,8 @@ template <class Law> std::size_t offset_in(const Law& law, const void* member) {
 }
 
 /// These construct themselves empty, and are of no use until something fills them.
-template <class T> inline constexpr bool starts_empty = same<T, Table> || same<T, Text> || same<T, File>;
+template <class T>
+inline constexpr bool starts_empty = same<T, Table> || same<T, Text> || same<T, File> || same<T, Numbers>;
 template <class T> inline constexpr bool starts_empty<Buffer<T>> = true;
 
 /// Whether `member` is all zeros for want of an initialiser.
