@@ -1,7 +1,12 @@
 """Parameters and cutoffs as matrices of types, against a sum over all pairs and against separate entries."""
 
+import json
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
+from program import call
 from pytest import approx
 
 from forcelink import InputError, Simulation, System
@@ -139,6 +144,21 @@ def test_check_examines_each_pair_of_types(device):
     findings = simulation.check()
     assert len({finding.interaction for finding in findings}) == 3
     assert [finding for finding in findings if finding.verdict == "failed"] == []
+
+
+def test_the_check_of_a_config_reports_each_pair_under_its_own_entry():
+    system = {
+        "lattice": "sc",
+        "cells": [6, 6, 6],
+        "density": 1,
+        "types": [{"name": "A", "fraction": 0.5}, {"name": "B"}],
+    }
+    matrix = {"energy_formula": "k*(2 - r)^2", "between": ALL, "cutoff": 2, "params": {"k": EPSILON.tolist()}}
+    wrong = {"energy_formula": "r", "force_formula": "1", "between": ALL, "cutoff": 2}
+    Path("sim.json").write_text(json.dumps({"system": system, "interactions": [matrix, wrong]}))
+    done = call("check", "sim.json", "--device=cpu", status=None)
+    assert re.findall(r"^interactions\[(\d)\]", done.stdout, re.MULTILINE) == ["0", "0", "0", "1"]
+    assert done.returncode != 0
 
 
 @pytest.mark.parametrize(

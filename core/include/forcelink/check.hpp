@@ -1,6 +1,7 @@
 // What Simulation::check() finds.
 #pragma once
 
+#include <cstddef>
 #include <string>
 #include <vector>
 
@@ -31,9 +32,10 @@ struct InteractionReport {
   std::string axis;  ///< what the curve runs along: "r" for a pair force
   bool has_energy = false;
   std::vector<CurvePoint> curve;
+  std::size_t interaction = 0;  ///< its index in the simulation
 };
 
-/// One report for each interaction, in order.
+/// One report for each interaction, in order, or for each of its pairs of types if it depends on them.
 using CheckReport = std::vector<InteractionReport>;
 
 /// An SVG picture of each interaction's energy and force.

@@ -196,6 +196,7 @@ CheckReport check_interactions(const Model& model, Device& device, ForceRegistry
   for (std::size_t index = 0; index < model.interactions.size(); ++index) {
     for (std::size_t part = 0; part < model.interactions[index].parts.size(); ++part) {
       report.push_back(check_one(index, part, model, device, registry));
+      report.back().interaction = index;
       for (Finding& finding : report.back().findings) {
         if (finding.test == "nonzero" && sets_a_zero(model.interactions[index].params, model.clock.step))
           finding.verdict = Verdict::warning;

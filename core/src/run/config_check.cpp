@@ -40,12 +40,15 @@ void check_stage(const Config& config, StagedSimulation& staged, CheckReport& re
     const std::string place = active.index < common
                                   ? fmt::format("interactions[{}]", active.index)
                                   : fmt::format("stages[{}].interactions[{}]", stage, active.index - common);
-    const auto add = [&](InteractionReport report, std::string_view when) {
-      report.description = fmt::format("{}{}: {}", place, when, report.description);
-      reports.push_back(std::move(report));
+    const auto add = [&](const CheckReport& all, std::string_view when) {
+      for (const InteractionReport& report : all) {
+        if (report.interaction != active.index) continue;
+        reports.push_back(report);
+        reports.back().description = fmt::format("{}{}: {}", place, when, report.description);
+      }
     };
-    add(at_start[active.index], is_ramped(active) ? ", before its ramp" : "");
-    if (is_ramped(active)) add(at_end[active.index], ", after its ramp");
+    add(at_start, is_ramped(active) ? ", before its ramp" : "");
+    if (is_ramped(active)) add(at_end, ", after its ramp");
   }
 }
 
