@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include <forcelink/export.hpp>
@@ -47,6 +48,12 @@ FORCELINK_API std::vector<std::string> format_losses(const std::filesystem::path
 /// format cannot hold the system, and an InputError if the name is that of another format, such as .pdb.
 FORCELINK_API void write_system(const std::filesystem::path& file, const System& system,
                                 std::uint64_t step = 0, double time = 0);
+
+/// Renames NAME.EXT to NAME.oldN.EXT, with the first N that is free. If `file` is a link, the link stays and
+/// its target is renamed. Returns the old path and the new one. Throws an InputError if the file cannot be
+/// renamed.
+FORCELINK_API std::pair<std::filesystem::path, std::filesystem::path> move_aside(
+    const std::filesystem::path& file);
 
 /// A GSD or extended XYZ file that grows by frames. It can be read at any time, also after a kill.
 class FORCELINK_API Trajectory {

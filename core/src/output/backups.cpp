@@ -7,6 +7,7 @@
 #include <fmt/ranges.h>
 
 #include <forcelink/error.hpp>
+#include <forcelink/files.hpp>
 
 #include "text/replace_file.hpp"
 
@@ -36,6 +37,15 @@ fs::path unused_name(const fs::path& file, std::string_view tag) {
   int number = 1;
   while (is_taken(tagged(file, tag, number))) ++number;
   return tagged(file, tag, number);
+}
+
+std::pair<fs::path, fs::path> move_aside(const fs::path& file) {
+  const fs::path from = past_links(file), to = unused_name(from, "old");
+  std::error_code error;
+  fs::rename(from, to, error);
+  if (error)
+    throw InputError(fmt::format("{} exists, and cannot be moved aside: {}", from.string(), error.message()));
+  return {from, to};
 }
 
 Backups::Backups(const std::vector<fs::path>& files, const std::vector<fs::path>& outputs) {
