@@ -45,8 +45,8 @@ class Graph {
   Id setting(std::size_t index);
   Id input(Operation operation);
   Id field_input(int slot);
-  std::vector<ListedInput>
-      listed_inputs;  ///< that the inputs from first_i on, or a field's later slots, stand for
+  /// What the inputs from first_i on stand for, or a field's slots from FORCELINK_FIELD_INPUTS on.
+  std::vector<ListedInput> listed_inputs;
   [[nodiscard]] Id r() const { return r_; }
   [[nodiscard]] Id inverse_r() const { return inverse_r_; }
 
