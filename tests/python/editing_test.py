@@ -192,3 +192,89 @@ def test_the_c_api_edits_and_takes_a_callback():
     assert read(b"forces", 3) == [0, 2, 3]
     call("free_snapshot", snapshot)
     call("destroy", handle)
+
+
+@pytest.mark.parametrize("change", ["parameter", "external force"])
+def test_a_restore_under_other_forces_gives_the_snapshots_velocities(liquid, device, change):
+    sim = Simulation(liquid, device=device, precision="double")
+    sim.run(20)
+    before = sim.snapshot()
+    if change == "parameter":
+        sim.set_params(0, epsilon=5)
+    else:
+        sim.add_external_force(lambda frame: (0, np.full((len(frame.positions), 3), 100.0)))
+    sim.run(5)
+    sim.restore(before)
+    np.testing.assert_allclose(sim.velocities, before.system.velocities, atol=1e-12)
+
+
+def test_a_refused_restore_changes_nothing(device):
+    sim = Simulation(System([8, 8, 8], [[1, 1, 1], [3, 1, 1]]), device=device)
+    sim.set_integrator("nve", dt=0.01)
+    small = sim.snapshot()
+    sim.box = [12, 12, 12]
+    sim.add_interaction("gaussian", between=["all", "all"], cutoff=5, params={"epsilon": 1, "sigma": 1})
+    sim.run(10)
+    with pytest.raises(InputError, match="half the box"):
+        sim.restore(small)
+    assert (sim.step, sim.run(1).volume) == (10, pytest.approx(12**3))
+
+
+def test_a_particle_too_far_out_of_an_open_box_is_refused(device):
+    sim = Simulation(System(Box([8, 8, 8], periodic=False), [[1, 1, 1], [3, 1, 1]]), device=device)
+    sim.add_interaction("gaussian", between=["all", "all"], cutoff=2, params={"epsilon": 1, "sigma": 1})
+    sim.set_integrator("nve", dt=0.01)
+    sim.run(2)
+    with pytest.raises(InputError, match="limit"):
+        sim.add_particles(one_at([1e8, 0, 0]))
+    assert (sim.run(1).step, len(sim)) == (3, 2)
+
+
+def test_a_stage_keeps_its_box_through_edits_and_a_resume(liquid, tmp_path):
+    del liquid["steps"]
+    liquid["stages"] = [{"steps": 40, "box": {"density": 0.5}}]
+    liquid["output"] = {"checkpoint": {"file": str(tmp_path / "run.ckpt")}}
+    sim = Simulation(liquid)
+    count = len(sim)
+    sim.run(10)
+    with pytest.raises(InputError, match="follows a ramp"):
+        sim.box = 2 * sim.box.edges
+    sim.remove_particles(sim.ids[:50])
+    sim.run(10)
+    del sim
+    resumed = Simulation(liquid)
+    resumed.resume()
+    assert resumed.run().volume == pytest.approx(count / 0.5)
+
+
+@pytest.mark.parametrize("edit", ["restore", "images", "box"])
+def test_the_displacement_begins_again_where_paths_break(edit, tmp_path):
+    velocities = [[1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0]]
+    file = tmp_path / "msd.csv"
+    sim = Simulation(
+        {
+            "system": System([10] * 3, [[5, 5, 5]] * 4, velocities=velocities),
+            "integrator": {"kind": "nve", "dt": 1},
+            "output": {"msd": {"file": str(file), "every": 4}},
+        }
+    )
+    sim.run(8)
+    if edit == "restore":
+        before = sim.snapshot()
+        sim.remove_particles([1, 2, 3])
+        sim.run(4)
+        sim.restore(before)
+    elif edit == "images":
+        sim.images = 0 * sim.images
+    else:
+        sim.set_box([20] * 3, scale=False)
+    sim.run(8)
+    rows = np.loadtxt(file, delimiter=",", skiprows=1)
+    np.testing.assert_allclose(rows[-3:], [[8, 0, 0], [12, 4, 16], [16, 8, 64]], atol=1e-4)
+
+
+def test_types_that_look_like_numbers_are_still_names():
+    sim = Simulation(System([9, 9, 9], [[1, 1, 1], [3, 1, 1]], types=["1", "2"]))
+    sim.add_particles(one_at([5, 5, 5], types=["0"]))
+    sim.add_particles(one_at([7, 5, 5], types=[1]))
+    assert [sim.type_names[number] for number in sim.types] == ["1", "2", "0", "2"]

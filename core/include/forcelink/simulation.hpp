@@ -118,6 +118,14 @@ struct ExportedKernel {
   std::string prototype;  ///< the kernel's declaration, as CUDA source
 };
 
+/// Counts of the edits that a measurement over many steps must follow.
+struct Revision {
+  std::uint64_t particles = 0;  ///< they have come or gone, or got other types or masses
+  std::uint64_t paths = 0;  ///< unwrapped positions have jumped: by a restore, new images or an unscaled box
+
+  bool operator==(const Revision&) const = default;
+};
+
 /// Particles, the forces on them, and the device that moves them.
 ///
 /// Reading never changes the trajectory, and neither does the way a run is cut into calls of simulate().
@@ -233,8 +241,7 @@ class FORCELINK_API Simulation {
 
   [[nodiscard]] std::vector<std::string> type_names() const;
 
-  /// It grows whenever particles come or go, or get other types or masses.
-  [[nodiscard]] std::uint64_t revision() const;
+  [[nodiscard]] Revision revision() const;
 
   /// The number of steps made so far.
   [[nodiscard]] std::uint64_t step() const;

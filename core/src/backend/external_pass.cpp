@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
@@ -34,34 +35,44 @@ ExternalFrame frame_of(const Task& task, const IntegratorState& state, ParticleS
 
 void ExternalPass::run(const Task& task, const IntegratorState& state, const Instant& now,
                        ParticleStore& particles, bool tolerant) {
-  const ExternalForces& forces = task.plan->external_forces;
   const bool may_fail = tolerant && failed_step_ == now.step;
-  energies_.assign(forces.size(), 0);
-  virial_ = {};
-  particles.clear_force_buffer();
-
-  for (std::size_t k = 0; k < forces.size(); ++k) {
-    // Each gets a copy of its own, since not every array library lets it be read-only.
-    ExternalFrame frame = frame_of(task, state, particles);
-    frame.step = now.step;
-    frame.time = now.time;
-    const auto fail = [&](const std::string& fault) {
-      throw SimulationError(fmt::format("step {}: external force {} {}", now.step, k, fault));
-    };
+  std::vector<bool> has_failed(task.plan->external_forces.size());
+  // A force that fails may have added to the buffer already, so the others start again without it.
+  for (std::size_t k = 0; k < has_failed.size();) {
+    if (k == 0) {
+      energies_.assign(has_failed.size(), 0);
+      virial_ = {};
+      particles.clear_force_buffer();
+    }
     try {
-      const ExternalResult result = forces[k]->force(frame);
-      if (const auto fault = fault_of_result(result, frame)) fail(*fault);
-      if (const std::uint32_t culprit = particles.add_to_force_buffer(result.forces); culprit != absent)
-        fail(fmt::format("gives particle {} a force that is not finite", task.id_of(culprit)));
-      const auto [xx, yy, zz, xy, xz, yz] = result.virial.value_or(std::array<double, 6>{});
-      energies_[k] = result.energy;
-      virial_ = {virial_.diagonal + Triple<double>{xx, yy, zz},
-                 virial_.off_diagonal + Triple<double>{xy, xz, yz}};
+      if (!has_failed[k]) add_force(k, task, state, now, particles);
+      ++k;
     } catch (...) {
       failed_step_ = now.step;
       if (!may_fail) throw;
+      has_failed[std::exchange(k, 0)] = true;
     }
   }
+}
+
+void ExternalPass::add_force(std::size_t k, const Task& task, const IntegratorState& state,
+                             const Instant& now, ParticleStore& particles) {
+  // Each gets a copy of its own, since not every array library lets it be read-only.
+  ExternalFrame frame = frame_of(task, state, particles);
+  frame.step = now.step;
+  frame.time = now.time;
+  const auto fail = [&](const std::string& fault) {
+    throw SimulationError(fmt::format("step {}: external force {} {}", now.step, k, fault));
+  };
+  const ExternalResult result = task.plan->external_forces[k]->force(frame);
+  if (const auto fault = fault_of_result(result, frame)) fail(*fault);
+  if (const std::uint32_t culprit = particles.add_to_force_buffer(result.forces); culprit != absent)
+    fail(fmt::format("gives particle {} a force that is not finite", task.id_of(culprit)));
+  const auto [xx, yy, zz, xy, xz, yz] = result.virial.value_or(std::array<double, 6>{});
+  const double has_z = task.integrator->variant.flat ? 0 : 1;
+  energies_[k] = result.energy;
+  virial_ = {virial_.diagonal + Triple<double>{xx, yy, has_z * zz},
+             virial_.off_diagonal + Triple<double>{xy, has_z * xz, has_z * yz}};
 }
 
 void ExternalPass::add_to(Measurement& measurement) const {

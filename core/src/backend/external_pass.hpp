@@ -21,6 +21,9 @@ class ExternalPass {
   void add_to(Measurement& measurement) const;
 
  private:
+  void add_force(std::size_t k, const Task& task, const IntegratorState& state, const Instant& now,
+                 ParticleStore& particles);
+
   std::vector<double> energies_;
   SymmetricTensor virial_{};
   std::optional<std::uint64_t> failed_step_;

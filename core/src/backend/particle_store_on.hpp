@@ -234,6 +234,7 @@ class ParticleStoreOn final : public ParticleStore {
 
   void hold(HostParticles<Real> host, std::size_t capacity) {
     device_.wait();
+    halo_device_.wait();
     row_starts_ = std::move(host.contact_starts);
     std::size_t cells = host.contacts.empty() ? 0 : (host.contacts.size() / host.size() + 1) * capacity;
     if (host.contact_row > 0) {

@@ -45,8 +45,9 @@ std::uint64_t StepDriver::list_entries() {
 }
 
 Advance StepDriver::advance(const Clock& clock, std::uint64_t most) {
-  // The host takes part in each step of several ranks, and in each step with an external force.
-  const bool runs_ahead = backend_.runs_ahead() && !task_.domains && task_.plan->external_forces.empty();
+  const Schedule& schedule = schedules_.at(std::size_t(Goal::step));
+  const bool runs_ahead =
+      backend_.runs_ahead() && !task_.domains && std::ranges::none_of(schedule, &Pass::needs_host);
   std::uint32_t queued = 0;
   Evaluation last{};
   PassReport report = finish(
@@ -94,8 +95,7 @@ void StepDriver::synchronize(const Instant& now) {
 bool StepDriver::step_into(const Task& task, const Instant& now, const Clock& restarted) {
   const auto needs_only_positions = [](const ForcePlan& plan) {
     const ColumnLayout& layout = plan.columns.layout;
-    return plan.external_forces.empty() && plan.columns.early_terms.empty() &&
-           layout.moving() + layout.history_size == 0 &&
+    return passes_before_forces(plan).empty() && layout.moving() + layout.history_size == 0 &&
            std::ranges::none_of(plan.terms, &Term::reads_motion);
   };
   if (task.domains || !needs_only_positions(*task_.plan) || !needs_only_positions(*task.plan)) return false;

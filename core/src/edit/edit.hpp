@@ -53,8 +53,11 @@ class Edit {
   [[nodiscard]] const Change& change() const { return change_; }
   /// Whether a set has gained or lost a type, or there is a new name of a type.
   [[nodiscard]] bool has_changed_types() const { return has_changed_types_; }
-  /// See Simulation::revision().
-  [[nodiscard]] bool is_revision() const { return is_revision_; }
+  void check_interactions() const;
+  void count_in(Revision& revision) const {
+    revision.particles += is_revision_ ? 1 : 0;
+    revision.paths += breaks_paths_ ? 1 : 0;
+  }
   void keep() { undo_.clear(); }
 
  private:
@@ -77,6 +80,7 @@ class Edit {
 
   void require_one_for_each(std::size_t count, const char* name) const;
   [[nodiscard]] std::uint32_t ordinal_of(std::int64_t id) const;
+  [[nodiscard]] bool has_scaled_cutoffs() const;
   void fetch_positions();
   void place(std::vector<Vector> positions, std::vector<Image> images);
 
@@ -87,14 +91,13 @@ class Edit {
   void append_attributes(const System& added);
   void set_members(ParticleSet& set, std::vector<bool> members);
   void renew_interactions();
-  void check_interactions() const;
 
   Model& model_;
   Sets& sets_;
   System& system_;
   LiveValues live_;
   Change change_;
-  bool has_changed_types_ = false, is_revision_ = false;
+  bool has_changed_types_ = false, is_revision_ = false, breaks_paths_ = false;
   std::vector<std::function<void()>> undo_;
 };
 

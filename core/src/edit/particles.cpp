@@ -157,6 +157,7 @@ std::vector<std::int64_t> Edit::add_particles(System added) {
     replace(set->has_type, std::move(has_type));
   }
   renew_interactions();
+  if (has_scaled_cutoffs()) check_interactions();
   is_revision_ = true;
   change_.added = count;
   return added.ids;
@@ -216,6 +217,7 @@ void Edit::restore(System saved, Lineage lineage,
   }
 
   is_revision_ = saved.ids != system_.ids || saved.types != system_.types || saved.masses != system_.masses;
+  breaks_paths_ = true;
   replace(system_, std::move(saved));
   replace(model_.lineage, std::move(lineage));
   replace(model_.contacts, {});

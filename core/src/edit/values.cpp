@@ -14,14 +14,6 @@
 namespace forcelink {
 namespace {
 
-/// A cutoff that follows a value of the particles decides their classes and the range of their lists.
-unsigned for_scaled_cutoffs(const Model& model) {
-  const auto is_scaled = [](const Interaction& entry) {
-    return !entry.parts.empty() && reach_of(entry.parts[0].cutoff) == Reach::scaled;
-  };
-  return std::ranges::any_of(model.interactions, is_scaled) ? Change::sets | Change::ranges : 0;
-}
-
 /// Particles that stay where they are would leave a group that reaches across a face with another shape.
 void require_whole_groups(const System& system, const Box& new_box) {
   for_each_kind_of_group([&](auto kind) {
@@ -41,6 +33,13 @@ void require_whole_groups(const System& system, const Box& new_box) {
 }
 
 }  // namespace
+
+/// A cutoff that follows a value of the particles decides their classes and the range of their lists.
+bool Edit::has_scaled_cutoffs() const {
+  return std::ranges::any_of(model_.interactions, [](const Interaction& entry) {
+    return !entry.parts.empty() && reach_of(entry.parts[0].cutoff) == Reach::scaled;
+  });
+}
 
 void Edit::fetch_positions() {
   if (!live_.configuration) return;
@@ -64,6 +63,7 @@ void Edit::set_positions(const std::vector<Vector>& positions) {
 
 void Edit::set_images(const std::vector<Image>& images) {
   replace_all(system_.images, images, "images");
+  breaks_paths_ = true;
   change_.flags |= Change::images;
 }
 
@@ -77,14 +77,14 @@ void Edit::set_masses(const std::vector<double>& masses) {
   replace_all(system_.masses, masses, "masses");
   check_masses(system_, model_.precision);
   is_revision_ = true;
-  change_.flags |= Change::masses | for_scaled_cutoffs(model_);
+  change_.flags |= Change::masses | (has_scaled_cutoffs() ? Change::sets | Change::ranges : 0);
 }
 
 void Edit::set_charges(const std::vector<double>& charges) {
   replace_all(system_.charges, charges, "charges");
   check_charges(system_);
   check_interactions();
-  change_.flags |= Change::charges | for_scaled_cutoffs(model_);
+  change_.flags |= Change::charges | (has_scaled_cutoffs() ? Change::sets | Change::ranges : 0);
 }
 
 void Edit::set_types(const std::vector<std::uint32_t>& types, const std::vector<std::string>& names) {
@@ -105,7 +105,7 @@ void Edit::set_attributes(const Attributes& attributes) {
   all.insert(system_.attributes.begin(), system_.attributes.end());
   replace(system_.attributes, std::move(all));
   complete_attributes(system_);
-  change_.flags |= Change::attributes | for_scaled_cutoffs(model_);
+  change_.flags |= Change::attributes | (has_scaled_cutoffs() ? Change::sets | Change::ranges : 0);
 }
 
 void Edit::set_box(Box box, Scale positions) {
@@ -114,8 +114,14 @@ void Edit::set_box(Box box, Scale positions) {
   if (box.dimensions != old.dimensions || box.periodic != old.periodic)
     throw InputError("a new box must have the dimensions and the periodic edges of the present one");
   check_box_ramps(model_.box_ramps, box, model_.precision);
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (model_.box_ramps[k] && std::abs(box.edges[k][k] / old.edges[k][k] - 1) > 1e-12)
+      throw InputError(
+          fmt::format("the box's length along {} follows a ramp, which would undo this", "xyz"[k]));
+  }
 
   if (positions == Scale::no) {
+    breaks_paths_ = true;
     fetch_positions();
     require_whole_groups(system_, box);
   }

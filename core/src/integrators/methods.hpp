@@ -20,9 +20,10 @@ template <class Visit> FORCELINK_SHARED constexpr auto with_integrator(Method me
       return visit(integrators::Npt{});
     case Method::fire:
       return visit(integrators::Fire{});
-    default:
-      return visit(integrators::Nve{});
+    case Method::nve:
+      break;
   }
+  return visit(integrators::Nve{});
 }
 
 /// The constants of an integrator's struct, for code that is not compiled for one. See nve.hpp.

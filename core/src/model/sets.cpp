@@ -73,6 +73,8 @@ std::vector<bool> select(const std::optional<Selection>& selection, const System
 
 bool ParticleSet::takes(const System& system, std::size_t i) const {
   if (!selection) return true;
+  if (const auto* const list = std::get_if<WithIds>(&*selection))  // a restore frees ids for use again
+    return std::ranges::count(list->ids, system.ids[i]) > 0;
   const auto* const types = std::get_if<OfTypes>(&*selection);
   return types != nullptr && std::ranges::count(types->names, system.type_names[system.types[i]]) > 0;
 }

@@ -23,7 +23,7 @@ struct ParticleSet {
   std::optional<Selection> selection;  ///< none for "all"
   std::vector<std::uint8_t> has_type;  ///< by type: whether a member, in any slice, is of it
 
-  /// Whether a new particle joins. Only sets of types and "all" take any.
+  /// Whether a new particle joins. A region takes none.
   [[nodiscard]] bool takes(const System& system, std::size_t i) const;
   [[nodiscard]] bool is_region() const { return selection && std::holds_alternative<InRegion>(*selection); }
   [[nodiscard]] std::vector<std::uint8_t> types_of_members(const System& system,

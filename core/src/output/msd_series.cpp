@@ -41,6 +41,8 @@ void MsdSeries::take_members(Simulation& simulation, const std::vector<std::int6
 }
 
 void MsdSeries::begin(Simulation& simulation, const System& frame, const Observables& now, Drift drift) {
+  cohorts_.clear();
+  curves_.clear();
   drift_ = drift;
   origin_ = now.step;
   origin_time_ = now.time;

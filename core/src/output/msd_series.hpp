@@ -24,6 +24,7 @@ class MsdSeries {
   /// The step at which it began, if it has.
   [[nodiscard]] std::optional<std::uint64_t> origin() const { return origin_; }
 
+  /// It may begin again.
   void begin(Simulation& simulation, const System& frame, const Observables& now, Drift drift);
 
   [[nodiscard]] Drift drift() const { return drift_; }

@@ -118,12 +118,7 @@ void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uin
     cadences_[rdf] = {config_->rdf ? config_->rdf->every : pace(20, 100), *rdf_->origin()};
   }
   if (msd_ && stage >= msd_->config().stage) {
-    if (!msd_->origin()) {
-      const System frame = simulation_->state();
-      const Observables now = simulation_->observe();
-      msd_->begin(*simulation_, frame, now, drift());
-      files_->write_msd(msd_->add(frame, now));
-    }
+    if (!msd_->origin()) begin_msd();
     cadences_[msd] = {msd_->config().every, *msd_->origin()};
   }
   follow_settings();
@@ -132,11 +127,21 @@ void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uin
 /// Where momentum is not conserved, the centre of mass diffuses or is driven, and that is part of the result.
 Drift Recorder::drift() const { return simulation_->conserves_momentum() ? Drift::removed : Drift::kept; }
 
+void Recorder::begin_msd() {
+  const System frame = simulation_->state();
+  const Observables now = simulation_->observe();
+  msd_->begin(*simulation_, frame, now, drift());
+  files_->write_msd(msd_->add(frame, now));
+  cadences_[msd] = {msd_->config().every, now.step};
+}
+
 void Recorder::follow_particles() {
-  if (std::exchange(revision_, simulation_->revision()) == simulation_->revision()) return;
+  const Revision earlier = std::exchange(revision_, simulation_->revision());
+  if (earlier == revision_) return;
   wait();
   if (rdf_) rdf_->follow_particles(*simulation_);
-  if (msd_ && msd_->origin()) msd_->follow_particles(simulation_->state().ids);
+  if (!msd_ || !msd_->origin()) return;
+  earlier.paths == revision_.paths ? msd_->follow_particles(simulation_->state().ids) : begin_msd();
 }
 
 void Recorder::follow_settings() {

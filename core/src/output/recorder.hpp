@@ -91,6 +91,7 @@ class Recorder {
   void write(const Parts& due);
   [[nodiscard]] Drift drift() const;
   void write_frame(const System& frame, const Observables& now);
+  void begin_msd();
   void follow_particles();
   void add_sections(Sections& sections) const;
   [[nodiscard]] std::string rdf_section() const;
@@ -101,7 +102,7 @@ class Recorder {
   std::array<std::optional<Cadence>, part_count> cadences_;
   std::optional<std::uint64_t> recorded_step_, result_step_;
   std::set<std::string> expected_attributes_;
-  std::uint64_t revision_;
+  Revision revision_;
   bool rdf_is_written_ = false;
 
   // The writer's, while it has tasks.

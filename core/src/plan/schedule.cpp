@@ -17,23 +17,29 @@ Pass::Reads written_by(const Term& term) {
   return reads;
 }
 
+/// What has changed once this many early terms have run.
+Pass::Reads changed_before(std::size_t sums, const ForcePlan& plan) {
+  return sums == 0 ? Pass::Reads{.frame = true} : written_by(plan.terms[plan.columns.early_terms[sums - 1]]);
+}
+
 }  // namespace
 
 bool has_globals(const StepVariant& variant) {
   return variant.moves_box || traits_of(variant.method).has_state;
 }
 
+Schedule passes_before_forces(const ForcePlan& plan) {
+  Schedule passes;
+  if (!plan.external_forces.empty()) passes.push_back({Pass::Kind::external});
+  for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
+    passes.push_back({Pass::Kind::sum, k, changed_before(k, plan)});
+  return passes;
+}
+
 Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant, bool has_several_ranks) {
   using enum Pass::Kind;
-  Schedule passes;
-  if (!plan.external_forces.empty()) passes.push_back({external});
-
-  Pass::Reads changed{.frame = true};
-  for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k) {
-    passes.push_back({sum, k, changed});
-    changed = written_by(plan.terms[plan.columns.early_terms[k]]);
-  }
-  passes.push_back({.kind = forces, .reads = changed});
+  Schedule passes = passes_before_forces(plan);
+  passes.push_back({.kind = forces, .reads = changed_before(plan.columns.early_terms.size(), plan)});
 
   if (goal == Goal::measure) passes.push_back({totals});
   if (goal == Goal::step && has_globals(variant)) passes.push_back({has_several_ranks ? totals : globals});

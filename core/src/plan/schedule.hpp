@@ -37,12 +37,18 @@ struct Pass {
   Kind kind;
   std::size_t early_term = 0;  ///< of a sum: its place in ColumnPlan::early_terms
   Reads reads{};
+
+  /// If so, a GPU cannot be given steps ahead.
+  [[nodiscard]] bool needs_host() const { return kind == Kind::external; }
 };
 
 using Schedule = std::vector<Pass>;
 
 /// Whether anything but the particles changes in a step.
 bool has_globals(const StepVariant& variant);
+
+/// Those that prepare the forces pass. They are the same for every Goal.
+Schedule passes_before_forces(const ForcePlan& plan);
 
 /// With several ranks, the host updates the globals from the totals of all.
 Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant, bool has_several_ranks);

@@ -289,7 +289,7 @@ void Job::set_integrator(std::string_view integrator) {
   const bool is_reached = simulation().step() >= impl_->staged.span().last_step();
   if (target && !is_reached) {
     const StageStart& start = impl_->staged.start();
-    check_beside_box(read, target->lengths_from(start.box, simulation().particle_count(), start.solid_volume),
+    check_beside_box(read, target->lengths_from(start.box, start.particle_count, start.solid_volume),
                      start.box);
   }
   read.apply_to(simulation(), {simulation().step()});

@@ -87,7 +87,9 @@ Sections save_run(const RunRecord& record, const Config& config) {
   Packer packer;
   list_fields(record, packer);
   packer(record.stage.solid_volume);
-  Sections sections = {{"stage", std::move(packer.bytes)}, {"config", config.json}};
+  Sections sections = {{"stage", std::move(packer.bytes)},
+                       {"config", config.json},
+                       {"stage_particles", pack(record.stage.particle_count)}};
   if (!config.changes.empty()) sections["changes"] = config.changes;
   return sections;
 }
@@ -99,6 +101,9 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, StagedSim
   Unpacker unpack(sections.at("stage"));
   list_fields(record, unpack);
   unpack(record.stage.solid_volume);
+  record.stage.particle_count = checkpoint.snapshot.system.ids.size();  // 0.1.0 had no edits
+  if (sections.contains("stage_particles"))
+    Unpacker{sections.at("stage_particles")}(record.stage.particle_count);
 
   const std::string changes = sections.contains("changes") ? sections.at("changes") : "";
   if (changes != config.changes) {

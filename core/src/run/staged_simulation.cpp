@@ -105,7 +105,7 @@ void StagedSimulation::begin(std::size_t index) {
     });
   }
   enter_stage({index, simulation_.step(), simulation_.box(),
-               next.box ? next.box->solid_volume(simulation_.state()) : 0});
+               next.box ? next.box->solid_volume(simulation_.state()) : 0, simulation_.particle_count()});
   if (next.thermalize) simulation_.thermalize_spins(true);
   complete_temperature();
 }
@@ -186,8 +186,7 @@ void StagedSimulation::enter_stage(const StageStart& start) {
 void StagedSimulation::ramp_box() {
   const StageConfig& now = stage();
   if (!now.box) return;
-  const Lengths lengths =
-      now.box->lengths_from(start_.box, simulation_.particle_count(), start_.solid_volume);
+  const Lengths lengths = now.box->lengths_from(start_.box, start_.particle_count, start_.solid_volume);
   std::array<std::optional<Ramp>, 3> ramps;
   for (std::size_t k = 0; k < 3; ++k) {
     if (const auto length = lengths[k])

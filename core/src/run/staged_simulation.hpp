@@ -18,6 +18,7 @@ struct StageStart {
   std::uint64_t step = 0;
   Box box;
   double solid_volume = 0;  ///< see BoxTarget
+  std::uint64_t particle_count = 0;
 };
 
 /// A config's simulation, with the settings of one stage at a time. An InputError gives the place in the

@@ -4,11 +4,28 @@
 #include <forcelink/error.hpp>
 
 #include "engine/slices.hpp"
+#include "model/walls.hpp"
 #include "parallel/wire.hpp"
 #include "simulation/local_simulation.hpp"
 #include "start/noise_stream.hpp"
 
 namespace forcelink {
+
+namespace {
+
+/// Throws what an engine would for the edited model. Settings that could not run before may still be on their
+/// way, and are not held against an edit.
+void check_edited(const Edit& edit, const Model& model, bool could_run) {
+  edit.check_interactions();
+  if (!could_run) return;
+  const double cutoff = ForcePlan(model).longest_cutoff();
+  const Box& box = model.system->box;
+  if (const auto fault = fault_of_walls(model, box)) throw InputError(*fault);
+  if (const auto fault = fault_of_geometry(box, room_for(*model.system, cutoff, {}), cutoff, model.precision))
+    throw InputError(*fault);
+}
+
+}  // namespace
 
 void LocalSimulation::edit(const EditFunction& apply) {
   if (share().are_several()) {
@@ -16,10 +33,12 @@ void LocalSimulation::edit(const EditFunction& apply) {
     return edit_whole(current(), contacts, apply);
   }
   follow_settings();
-  if (engine_ && edit_in_place(apply)) return;
+  const bool could_run = engine_.has_value();
+  if (could_run && edit_in_place(apply)) return;
   drop_engine();
   Edit on_host(model_, sets_, {start().box});
   apply(on_host);
+  check_edited(on_host, model_, could_run);
   finish_edit(on_host);
 }
 
@@ -37,7 +56,7 @@ bool LocalSimulation::edit_in_place(const EditFunction& apply) {
 
 void LocalSimulation::finish_edit(Edit& edit) {
   edit.keep();
-  revision_ += edit.is_revision() ? 1 : 0;
+  edit.count_in(revision_);
   const Change& change = edit.change();
   if (change.removes()) parked_contacts_.renumber(change.new_ordinals);
   if (edit.has_changed_types() || change.has(Change::charges)) is_reviewed_ = false;
@@ -71,10 +90,10 @@ void LocalSimulation::edit_whole(System slice, const Contacts& contacts, const E
       apply(on_first_rank);
       if (std::ssize(whole.system->ids) < share().count())
         throw InputError(fmt::format("that would leave fewer particles than the {} ranks", share().count()));
-      if (engine_ && !pending_ && share().are_several()) std::ignore = ForcePlan(whole);
+      check_edited(on_first_rank, whole, engine_.has_value());
       outcome = {{}, whole.system->ids.size(), on_first_rank.has_changed_types(), whole.lineage};
       on_first_rank.keep();
-      revision_ += on_first_rank.is_revision() ? 1 : 0;
+      on_first_rank.count_in(revision_);
     } catch (const InputError& error) {
       outcome.refusal = error.what();
     }

@@ -91,7 +91,7 @@ class LocalSimulation {
 
   [[nodiscard]] std::optional<std::size_t> changed_force(const Snapshot& snapshot) const;
   [[nodiscard]] bool shares_origin(const Snapshot& snapshot) const;
-  [[nodiscard]] std::uint64_t revision() const { return revision_; }
+  [[nodiscard]] Revision revision() const { return revision_; }
   [[nodiscard]] const Model& model() const { return model_; }
   [[nodiscard]] const Interaction& interaction(std::size_t index) const;
   [[nodiscard]] const std::string& device() const { return device_description_; }
@@ -160,7 +160,7 @@ class LocalSimulation {
   std::shared_ptr<Backend> backend_;  ///< it outlasts an engine, with its memory and its kernels
   std::optional<Engine> engine_;
   std::optional<Change> pending_;  ///< what the engine has yet to follow
-  std::uint64_t revision_ = 0;
+  Revision revision_;
   bool is_stirred_ = false;  ///< a thermostat has acted since the velocities or the sets last changed
   bool is_reviewed_ = false, has_warned_of_range_ = false, has_chosen_noise_ = false;
 };

@@ -1,10 +1,13 @@
 // The members of LocalSimulation that take a snapshot, or go on from one.
 
+#include <span>
+
 #include <forcelink/error.hpp>
 
 #include "engine/slices.hpp"
 #include "parallel/wire.hpp"
 #include "simulation/local_simulation.hpp"
+#include "system/attributes.hpp"
 #include "system/checked_system.hpp"
 #include "system/identity.hpp"
 
@@ -15,6 +18,27 @@ namespace {
 /// The second test finds a system that has been changed since the snapshot was taken.
 bool descends_from(std::uint64_t origin, const ExactState& exact, const System& saved) {
   return exact.lineage.origin == origin && exact.identity == identity_digest(saved);
+}
+
+/// Whether two lists of numbers differ by more than the rounding of another device or precision.
+bool differ(std::span<const double> a, std::span<const double> b) {
+  double largest = 0;
+  double largest_difference = 0;
+  for (std::size_t k = 0; k < std::min(a.size(), b.size()); ++k) {
+    largest = std::max(largest, std::abs(a[k]));
+    largest_difference = std::max(largest_difference, std::abs(a[k] - b[k]));
+  }
+  return largest_difference > 1e-6 * largest;
+}
+
+bool moves_otherwise(const System& a, const System& b) {
+  const auto numbers = [](const std::vector<Vector>& vectors) {
+    return std::span(vectors.front().data(), 3 * vectors.size());
+  };
+  return differ(numbers(a.velocities), numbers(b.velocities)) ||
+         std::ranges::any_of(spin_names, [&](const char* name) {
+           return a.attributes.contains(name) && differ(a.attributes.at(name), values_of(b, name));
+         });
 }
 
 }  // namespace
@@ -70,7 +94,16 @@ void LocalSimulation::restore(const Snapshot* snapshot) {
   if (!is_exact) return start_engine({});
   exact = scatter(std::move(exact), share());
   model_.noise_stream = exact.noise_stream;
+  const Contacts contacts = exact.particles.contacts;
   start_engine(std::move(exact));
+
+  // Its velocities are half a step behind, and only the forces of that time bring them up to the snapshot's.
+  if (model_.clock.is_at_start() || share().all(!moves_otherwise(start(), current()))) return;
+  model_.strain_rate = engine_->state().npt.strain_rate;
+  model_.contacts = contacts;
+  model_.clock.start_step = step;
+  model_.clock.start_time = time;
+  start_engine({});
 }
 
 void LocalSimulation::restore_contacts(const Snapshot* snapshot) {

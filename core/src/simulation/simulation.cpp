@@ -187,7 +187,7 @@ std::size_t Simulation::particle_count() const { return impl_->local().model().p
 
 std::vector<std::string> Simulation::type_names() const { return impl_->local().model().system->type_names; }
 
-std::uint64_t Simulation::revision() const { return impl_->local().revision(); }
+Revision Simulation::revision() const { return impl_->local().revision(); }
 
 bool Simulation::shares_origin(const Snapshot& snapshot) const {
   return impl_->local().shares_origin(snapshot);

@@ -56,6 +56,9 @@ class GpuArray(NDArrayOperatorsMixin):
     def __getitem__(self, index: Any) -> Any:
         return self._copy()[index]
 
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._copy()[index] = value
+
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(name)
@@ -125,8 +128,8 @@ def _forces(given: Any, fields: dict[str, Any]) -> Any:
     gpu = _gpu_of(given)
     forces = _on_host("forces", given) if gpu is None else _detached(given)
     shape = tuple(forces.shape)
-    if gpu is None and shape == (fields["count"], 2) and fields["box"]["dimensions"] == 2:
-        return np.pad(forces, ((0, 0), (0, 1)))
+    if shape == (fields["count"], 2) and fields["box"]["dimensions"] == 2:
+        return np.pad(_on_host("forces", forces), ((0, 0), (0, 1)))
     if shape != (fields["count"], 3):
         raise ValueError(f"gives forces of the shape {shape}, not {(fields['count'], 3)}")
     if gpu is None:

@@ -10,7 +10,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._inputs import Number, shape_of, to_array, to_attributes, to_vectors
-from ._system import GROUP_SIZES, Box, Snapshot, System, box_to_core, from_core, numbered_types, to_core
+from ._system import (
+    GROUP_SIZES,
+    Box,
+    NumbersAsNames,
+    Snapshot,
+    System,
+    box_to_core,
+    from_core,
+    numbered_types,
+    to_core,
+)
 
 
 def _frozen(array: NDArray[Number]) -> NDArray[Number]:
@@ -154,8 +164,7 @@ class Particles:
         if not isinstance(system, System):
             raise TypeError(f"expected a System, not a {type(system).__name__}")
         parts = to_core(system)
-        is_unnamed = parts["type_names"] == [str(number) for number in range(len(parts["type_names"]))]
-        if is_unnamed and "0" not in self.type_names:
+        if isinstance(system.type_names, NumbersAsNames):
             parts["type_names"] = []
         return self._job.add_particles(parts)
 

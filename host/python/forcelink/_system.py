@@ -71,6 +71,10 @@ class Box:
         self.periodic = tuple(bool(flag) for flag in (*flags, False)[:3])
 
 
+class NumbersAsNames(list[str]):
+    """The names of types that were given by number alone."""
+
+
 def numbered_types(
     argument: str, types: ArrayLike | None, names: Sequence[str]
 ) -> tuple[NDArray[np.uint32], list[str]]:
@@ -86,7 +90,7 @@ def numbered_types(
             types, names = [numbers[name] for name in given], list(numbers)
     numbered = to_array(argument, types, np.uint32)
     if not len(names) and numbered.any() and numbered.max() < _MOST_UNNAMED_TYPES:
-        names = [str(number) for number in range(numbered.max() + 1)]
+        return numbered, NumbersAsNames(str(number) for number in range(numbered.max() + 1))
     return numbered, [str(name) for name in names]
 
 
