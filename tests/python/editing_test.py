@@ -9,6 +9,7 @@ from pathlib import Path
 import gsd.hoomd
 import numpy as np
 import pytest
+
 from forcelink import Box, InputError, Simulation, System
 
 

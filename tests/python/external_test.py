@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from forcelink import Box, InputError, Simulation, SimulationError, System
 
 EXAMPLES = Path(__file__).parents[2] / "host/examples/python"

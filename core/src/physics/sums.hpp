@@ -6,6 +6,7 @@
 
 namespace forcelink {
 
+// NOLINTNEXTLINE(bugprone-sizeof-expression): a struct with no members has a size of 1, and so no sums
 template <class Sums> inline constexpr int count_of_sums = sizeof(Sums) / sizeof(double);
 
 template <class Sums> FORCELINK_SHARED double* numbers_of(Sums& sums) {

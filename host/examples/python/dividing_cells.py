@@ -1,6 +1,7 @@
 """A colony of cells that grow, push on each other and divide, all in one Simulation."""
 
 import numpy as np
+
 from forcelink import Box, Simulation, System
 
 # A cell's area doubles in about one unit of time, each at a pace of its own.

@@ -5,6 +5,7 @@ would be trained in a study. Autograd gives the forces, so the total energy is c
 """
 
 import torch
+
 from forcelink import Frame, Simulation
 
 REACH = 2.0
