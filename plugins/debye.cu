@@ -4,6 +4,8 @@
 struct Debye {
   forcelink::real prefactor, kappa;
 
+  void prepare(forcelink::Setup& setup) { setup.zero_without("charge"); }
+
   template <class T> __device__ T energy(T r, forcelink::Charges q) const {
     return prefactor * q.product * exp(-kappa * r) / r;
   }

@@ -75,6 +75,7 @@ struct Eam {
   Curves embedding, radial;  // the latter holds the densities f, and then r phi for each pair of types
   int density_stride = 0;    // 0 unless a density depends on the type that receives it
   int first_pair = 0;
+  bool has_one_type = false;
 
   void prepare(Setup& setup) {
     const Words words = setup.read_words(file);
@@ -104,6 +105,7 @@ struct Eam {
         radial.allocate(setup, {in.r.points - dropped, in.r.spacing}, densities + types * (types + 1.0) / 2);
     density_stride = in.is_finnis_sinclair ? types : 0;
     first_pair = int(densities);
+    has_one_type = types == 1;
 
     for (int j = 0; j < types; ++j) {
       const int from = of_file.of_type(j);
@@ -144,7 +146,7 @@ struct Eam {
   __device__ real force(real r, Types type, Both<"embedding_slope"> slope) const {
     const int i = int(type.i), j = int(type.j);
     const Dual<real> x(r, 1), from_j = radial.held(density(i, j), x);
-    const Dual<real> from_i = type.i == type.j ? from_j : radial.held(density(j, i), x);
+    const Dual<real> from_i = has_one_type ? from_j : radial.held(density(j, i), x);
     return -(energy(x, type) + (slope.i * from_j + slope.j * from_i)).derivative;
   }
 };

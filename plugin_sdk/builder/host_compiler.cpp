@@ -23,6 +23,9 @@ const Command gnu_options = {
     // With these built-ins, g++ merges sin and cos into a sincos, which it does not vectorise.
     "-fno-builtin-sin", "-fno-builtin-sinf", "-fno-builtin-cos", "-fno-builtin-cosf"};
 
+// A test that is the same for all pairs, as of a table's spacing or a whole exponent, must leave the loop.
+const Command gcc_options = {"--param=max-unswitch-insns=1000"};
+
 const Command elf_options = {"-fPIC", "-fvisibility=hidden"};
 
 // The target forcelink::sdk repeats what its headers need of these two lists.
@@ -51,6 +54,12 @@ bool is_msvc(const Command& compiler) {
     std::ranges::transform(name, name.begin(),
                            [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
     return name == "cl" && !word.starts_with('-');
+  });
+}
+
+bool is_clang(const Command& compiler) {
+  return std::ranges::any_of(compiler, [](const std::string& word) {
+    return !word.starts_with('-') && utf8_path(word).filename().string().find("clang") != std::string::npos;
   });
 }
 
@@ -83,8 +92,8 @@ HostCompiler::HostCompiler(Command command, const std::string& suffix, bool opti
 }
 
 std::string HostCompiler::identity(const Command& command, bool optimise) {
-  return identity_of(command + gnu_options + elf_options + mingw_options + msvc_options + gnu_link_options +
-                     mingw_link_options + elf_link_options +
+  return identity_of(command + gnu_options + gcc_options + elf_options + mingw_options + msvc_options +
+                     gnu_link_options + mingw_link_options + elf_link_options +
                      Command{version_script, optimise ? "-O3" : "-O0", path_in("CL").string(),
                              path_in("_CL_").string()});  // cl takes options from these two
 }
@@ -99,7 +108,7 @@ Command HostCompiler::command_for(const std::string& stem, const Command& defini
                           definitions;
   if (kind_ == Kind::msvc) return command + Command{optimise_ ? "/O2" : "/Od"} + msvc_options;
   return command + Command{optimise_ ? "-O3" : "-O0"} + gnu_options +
-         (kind_ == Kind::elf ? elf_options : mingw_options);
+         (is_clang(command_) ? Command() : gcc_options) + (kind_ == Kind::elf ? elf_options : mingw_options);
 }
 
 std::string HostCompiler::preprocess(const std::string& stem, const Command& definitions) const {

@@ -67,7 +67,7 @@ function(forcelink_add_driver target source)
     INCLUDE_DIRECTORIES "${generated}"
     OBJECT_DEPENDS "${image}"
     COMPILE_DEFINITIONS "FORCELINK_DRIVER;FORCELINK_PRECISION=64;FORCELINK_PREFIX=forcelink_v1_f64_driver"
-    COMPILE_OPTIONS "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-fno-math-errno;-fno-trapping-math>")
+    COMPILE_OPTIONS "$<$<NOT:$<CXX_COMPILER_ID:MSVC>>:-fno-fast-math;-fno-math-errno;-fno-trapping-math>;$<$<CXX_COMPILER_ID:GNU>:--param=max-unswitch-insns=1000>")
   target_link_libraries(${target} PRIVATE forcelink::forcelink forcelink::sdk)
   # The core finds the program's forces as it does a plugin's. On Windows, the source exports the entry point.
   if(NOT WIN32)

@@ -86,6 +86,17 @@ TEST(DeviceLinker, LinksForTheOldestAndNewestGpusWithEachForcesPointer) {
   }
 }
 
+TEST(DeviceLinker, LinksTiles) {
+  const std::vector forces(of_every_sort.begin(), of_every_sort.begin() + 4);
+  for (const auto& [dispatch, architecture] :
+       {std::pair(Dispatch::fused, 75), std::pair(Dispatch::table, 120)}) {
+    const ForcePlan plan = plan_for(forces, Precision::mixed, dispatch);
+    const cuda::KernelSource source = source_for(plan, dispatch, {.method = Method::npt, .moves_box = true},
+                                                 {.particles = cuda::brick_threads, .has_bricks = true});
+    EXPECT_THAT(cuda::link_kernels(source, architecture), HasSubstr(cuda::step_kernel));
+  }
+}
+
 TEST(DeviceLinker, LinksWallsAndBondedGroupsWithEveryIntegrator) {
   const std::vector<std::pair<ForceChoice, Parameters>> forces = {
       {"fene", {{"k", 1}, {"r0", 1}}}, {Formula{"", "dv + rnd"}, {}}, {Formula{"qi/r"}, {}}, {"well", {}},

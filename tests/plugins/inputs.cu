@@ -74,6 +74,23 @@ struct Motor {
   template <class T> __device__ T energy(T phi, forcelink::Time t) const { return cos(phi - t.value); }
 };
 
+struct Dome {
+  real reach;
+
+  template <class T> __device__ T energy(T r) const { return pow(reach - r * r * (1 / reach), 2) / 4; }
+};
+
+struct ChargedSpring {
+  real r0, of_neutral = 0;
+
+  void prepare(forcelink::Setup& setup) const { setup.zero_without("charge"); }
+  template <class T> __device__ T energy(T r, forcelink::Charges q) const {
+    return (q.product + of_neutral) * pow(r0 - r, 2);
+  }
+};
+
+FORCELINK_PAIR_POTENTIAL(dome, Dome, reach);
+FORCELINK_PAIR_POTENTIAL(charged_spring, ChargedSpring, r0, of_neutral);
 FORCELINK_PAIR_FORCE(charge_sum);
 FORCELINK_PAIR_FORCE(slip);
 FORCELINK_PAIR_FORCE(elapsed);

@@ -16,7 +16,7 @@ void StepDriver::follow(const Task& task) {
   is_linked_ = false;
   for (const Goal goal : {Goal::step, Goal::measure, Goal::synchronize})
     schedules_.at(std::size_t(goal)) =
-        schedule_for(goal, *task.plan, task.integrator->variant, task.domains != nullptr);
+        schedule_for(goal, *task.plan, task.integrator->variant, *task.geometry);
 }
 
 void StepDriver::link() {

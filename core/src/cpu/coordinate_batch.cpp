@@ -47,6 +47,58 @@ void find_walls(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, 
   }
 }
 
+/// Tries every other particle.
+template <class Real>
+void find_pairs(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, const Wiring& wiring,
+                std::uint32_t i, const auto& add) {
+  const Frame<Real>& frame = pass.particles.frame;
+  const std::size_t first_cell = frame.packed_positions[i].particle_class * pass.plan.class_count;
+  const Fraction own = frame.position(i);
+  const std::uint32_t* ordinals = pass.particles.labels.ordinals;
+  const GroupList& exclusions = pass.plan.exclusions();
+  for (std::uint32_t j = 0; j < pass.count; ++j) {
+    if (j == i || (!exclusions.empty() && std::ranges::count(exclusions.of(ordinals[i]), ordinals[j]) > 0))
+      continue;
+    const Triple<Real> separation = pass.metric.template separation<true>(own, frame.position(j));
+    const std::size_t cell = first_cell + frame.packed_positions[j].particle_class;
+    const Real cutoff_squared = cutoff_squared_of(pass, ready, wiring, cell, i, j);
+    if (dot(separation, separation) < cutoff_squared)
+      add(cell, pair_coordinate(separation, j), cutoff_squared, nullptr);
+  }
+}
+
+/// Copies the elements whose `keep` is -1, and not 0, from the first array of each pair to the second.
+/// Returns how many there are.
+template <class... T>
+int compress([[maybe_unused]] InstructionSet set, const std::int32_t* keep, int count,
+             std::pair<const T*, T*>... columns) {
+#ifdef __x86_64__
+  if constexpr (((sizeof(T) == 4) && ...)) {
+    if (set != FORCELINK_CPU_BASELINE) return avx2::compress(keep, count, columns...);
+  }
+#endif
+  int kept = 0;
+  for (int k = 0; k < count; kept -= keep[k++]) ((columns.second[kept] = columns.first[k]), ...);
+  return kept;
+}
+
+/// Sets out[k] to what the wire reads of particle indices[k].
+template <class Real>
+void gather(const PassArguments<Real>& pass, const Wire& wire, const std::uint32_t* indices, int count,
+            Real* out) {
+  const auto from = [&](Store store) {  // with a constant for the store, so that the loop has no test
+    const Particles<Real> particles = pass.particles;
+    const Instant now = pass.now;
+    const Wire fixed{wire.role, store, wire.index};
+    FORCELINK_VECTOR_LOOP
+    for (int k = 0; k < count; ++k) out[k] = read(fixed, particles, indices[k], now);
+  };
+  if (wire.store == Store::label) return from(Store::label);
+  if (wire.store == Store::spin) return from(Store::spin);
+  if (wire.store == Store::velocity) return from(Store::velocity);
+  from(wire.store);
+}
+
 }  // namespace
 
 template <class Real>
@@ -56,142 +108,215 @@ void CoordinateBatch<Real>::start(const PassArguments<Real>& pass, std::uint32_t
   first_ = first;
   end_ = end;
   rows_ = rows;
+  if (rows) pairs_.start(pass, first);
   const std::uint32_t history_size = pass.particles.layout.history_size;
   for (std::uint32_t i = first; history_size > 0 && i < end; ++i)
     contacts_[i % lanes] = pass.particles.contacts(i, pass.next_contacts, history_size);
 }
 
+/// Makes encounters of those pairs in some rows that are within their cutoffs, and returns how many.
 template <class Real>
-void CoordinateBatch<Real>::find_pairs(const HostTermIn<Real>& ready, const Wiring& wiring, std::uint32_t i,
-                                       const auto& add) const {
+int CoordinateBatch<Real>::take_listed_pairs(const HostTermIn<Real>& ready, const Wiring& wiring,
+                                             std::span<const std::uint32_t> rows) {
   const PassArguments<Real>& pass = *pass_;
-  const Frame<Real>& frame = pass.particles.frame;
-  const PackedPosition<Real> packed = frame.packed_positions[i];
-  const auto meet = [&](std::uint32_t j, const Triple<Real>& separation) {
-    const std::size_t cell =
-        packed.particle_class * pass.plan.class_count + frame.packed_positions[j].particle_class;
-    const Real cutoff_squared = cutoff_squared_of(pass, ready, wiring, cell, i, j);
-    if (dot(separation, separation) < cutoff_squared)
-      add(cell, pair_coordinate(separation, j), cutoff_squared, nullptr);
-  };
-  const Fraction own = frame.position(i);
-  const auto finely_from = [&](std::uint32_t j) {
-    return pass.metric.template separation<true>(own, frame.position(j));
-  };
-  if (rows_ && ready.term.reach != Reach::unlimited) {
-    const std::span<const std::uint32_t> rows = *rows_;
-    for (std::size_t k = i % lanes; k < rows.size() && rows[k] != i; k += lanes)
-      meet(rows[k], pass.plan.fine_separations
-                        ? finely_from(rows[k])
-                        : pass.metric.template separation<true>(packed, frame.packed_positions[rows[k]]));
-    return;
+  pairs_.find(pass, rows, rows.data() + rows.size());
+  const bool is_uniform = ready.term.is_uniform();
+  const Real* cutoffs_squared = ready.cutoffs_squared.data();
+  alignas(64) Column<Real> limits;
+  if (is_uniform) {
+    std::fill_n(limits.begin(), pairs_.count, cutoffs_squared[0]);
+  } else {
+    pairs_.for_each([&](int k, int /*lane*/) { limits[k] = cutoffs_squared[pairs_.cells[k]]; });
   }
-  const std::uint32_t* ordinals = pass.particles.labels.ordinals;
-  const GroupList& exclusions = pass.plan.exclusions();
-  for (std::uint32_t j = 0; j < pass.count; ++j) {
-    if (j != i && (exclusions.empty() || std::ranges::count(exclusions.of(ordinals[i]), ordinals[j]) == 0))
-      meet(j, finely_from(j));
+  if (ready.term.reach == Reach::scaled) {
+    alignas(64) Column<Real> own, others;
+    gather(pass, wiring.scale, pairs_.particle.data(), lanes, own.data());
+    gather(pass, wiring.scale, pairs_.neighbors, pairs_.count, others.data());
+    pairs_.for_each(
+        [&](int k, int lane) { limits[k] = scaled_cutoff_squared(limits[k], own[lane], others[k]); });
   }
+
+  const auto own_lanes = int(end_ - first_);
+  alignas(64) Column<std::int32_t> acts, numbers, kept;
+  pairs_.for_each([&](int k, int lane) {
+    acts[k] = -(int{pairs_.r_squared[k] < limits[k]} & int{lane < own_lanes});
+    numbers[k] = k;
+  });
+  const auto column = []<class T>(const T* from, Column<T>& to) { return std::pair(from, to.data()); };
+  const int count = compress(pass.instruction_set, acts.data(), pairs_.count, column(numbers.data(), kept),
+                             column(pairs_.neighbors, others_), column(pairs_.r_squared.data(), values_),
+                             column(pairs_.x.data(), directions_.x), column(pairs_.y.data(), directions_.y),
+                             column(pairs_.z.data(), directions_.z));
+  const std::uint32_t first = first_;
+  FORCELINK_VECTOR_LOOP
+  for (int n = 0; n < count; ++n) {
+    particles_[n] = first + std::uint32_t(kept[n]) % lanes;
+    levers_.set(n, pair_coordinate(directions_[n], 0).lever);
+    places_[n] = 0;
+  }
+  for (int n = 0; !is_uniform && n < count; ++n) places_[n] = pairs_.cells[kept[n]];
+  for (int n = 0; ready.term.has_shift && n < count; ++n) cutoffs_squared_[n] = limits[kept[n]];
+  return count;
 }
 
 template <class Real>
 void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage stage, bool with_energy,
                                 const Use& use) {
   const Term& term = ready.term;
+  const Wiring& wiring = term.wirings[stage];
   int count = 0;
   const auto flush = [&] {
+    if (count == 0) return;
     evaluate(ready, stage, count, with_energy);
-    use(std::span(encounters_).first(std::exchange(count, 0)));
+    use(std::exchange(count, 0));
   };
+  if (const auto rows = rows_; term.scope == Scope::pair && rows && term.reach != Reach::unlimited) {
+    for (std::size_t first = 0; first < rows->size(); first += capacity) {
+      const auto some = rows->subspan(first, std::min<std::size_t>(capacity, rows->size() - first));
+      run_with(pass_->instruction_set, [&] { count = take_listed_pairs(ready, wiring, some); });
+      flush();
+    }
+    return;
+  }
   for (std::uint32_t i = first_; i < end_; ++i) {
     const auto add = [&](std::size_t cell, const InternalCoordinate<Real>& coordinate, Real cutoff_squared,
                          const std::uint32_t* entry) {
-      Encounter<Real>& at = encounters_[count];
-      at.particle = i;
-      at.place = term.place_of(cell);
-      at.coordinate = coordinate;
-      at.cutoff_squared = cutoff_squared;
-      at.entry = entry;
+      particles_[count] = i;
+      others_[count] = coordinate.other;
+      places_[count] = static_cast<std::int32_t>(term.place_of(cell));
+      values_[count] = coordinate.value;
+      directions_.set(count, coordinate.direction);
+      levers_.set(count, coordinate.lever);
+      cutoffs_squared_[count] = cutoff_squared;
+      entries_[count] = entry;
       if (++count == capacity) flush();
     };
-    if (term.scope == Scope::pair) find_pairs(ready, term.wirings[stage], i, add);
+    if (term.scope == Scope::pair) find_pairs(*pass_, ready, wiring, i, add);
     if (term.scope == Scope::wall) find_walls(*pass_, ready, i, add);
     if (term.scope == Scope::bond) find_groups<2>(*pass_, term, i, add);
     if (term.scope == Scope::angle) find_groups<3>(*pass_, term, i, add);
     if (term.scope == Scope::dihedral) find_groups<4>(*pass_, term, i, add);
   }
-  if (count > 0) flush();
-}
-
-template <class Real>
-void CoordinateBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, int count, int padded) {
-  const Particles<Real>& particles = pass_->particles;
-  const Instant now = pass_->now;
-  const Needs needs = term.force->needs();
-  const bool at_wall = term.scope == Scope::wall;
-  const bool has_history = std::ranges::count(wiring.inputs, FORCELINK_HISTORY, &Wire::role) > 0;
-  for (int k = 0; k < padded; ++k) {
-    const Encounter<Real>& at = encounters_[std::min(k, count - 1)];
-    places_[k] = static_cast<std::int32_t>(at.place);
-    if (needs != 0)
-      set_pair_inputs<true>(batch_[k], needs, particles, at.particle, at.coordinate.other,
-                            at.coordinate.direction, term.noise_keys[at.place], now);
-    parties_[k] = {at.particle, at.coordinate.other, at_wall};
-    if (has_history && k < count)
-      parties_[k].history = contacts_[at.particle % lanes].find(
-          partner_of(particles, at.coordinate.other, at_wall), term.interactions[at.place]);
-  }
-  wiring.for_each_input([&](int slot, const Wire wire) {
-    for (int k = 0; k < padded; ++k)
-      batch_[k][FORCELINK_PAIR_INPUTS + slot] = listed_input(wire, parties_[k], particles, now);
-  });
-}
-
-template <class Real>
-void CoordinateBatch<Real>::take_outputs(const HostTermIn<Real>& ready, int count, bool with_energy) {
-  const Term& term = ready.term;
-  const Wiring& wiring = term.wirings[FORCELINK_STAGE_FORCE];
-  const bool gives_vector = term.force->gives(FORCELINK_FORCE);
-  const bool has_history = term.has_history();
-  for (int k = 0; k < count; ++k) {
-    Encounter<Real>& at = encounters_[k];
-    const auto listed = [&](int slot) { return output(slot, k); };
-    const Truncation<Real> truncation{
-        .has_switch = term.has_switch,
-        .switching = term.has_switch ? ready.switches[at.place] : SwitchingFunction<Real>{},
-        .energy_at_cutoff = with_energy && term.shifted[at.place] != 0 ? energies_at_cutoff_[k] : 0};
-    const PotentialValue<Real> value{with_energy ? batch_.outputs[FORCELINK_PAIR_ENERGY][k] : 0,
-                                     batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]};
-    at.contribution = contribution_of(term.scope, at.coordinate, value, truncation, gives_vector,
-                                      listed_vector<Real>(wiring, FORCELINK_FORCE, listed));
-    at.torque = listed_vector<Real>(wiring, FORCELINK_TORQUE, listed);
-    if (!has_history) continue;
-    const std::uint32_t partner =
-        partner_of(pass_->particles, at.coordinate.other, term.scope == Scope::wall);
-    store_history(contacts_[at.particle % lanes].append(partner, term.interactions[at.place]),
-                  pass_->particles.layout.history_size, wiring, listed);
-  }
+  flush();
 }
 
 template <class Real>
 void CoordinateBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count,
                                      bool with_energy) {
   const Term& term = ready.term;
+  const PassArguments<Real>& pass = *pass_;
   const int padded = (count + lanes - 1) / lanes * lanes;
-  set_inputs(term, term.wirings[stage], count, padded);
+  const auto pad = [&](auto&... columns) {
+    (std::fill(&columns[count], &columns[padded], columns[count - 1]), ...);
+  };
+  pad(particles_, others_, places_, values_, cutoffs_squared_, directions_.x, directions_.y, directions_.z);
+  run_with(pass.instruction_set, [&] { set_inputs(term, term.wirings[stage], padded); });
+  const bool has_history = stage == FORCELINK_STAGE_FORCE && term.has_history();
+  if (has_history) read_histories(term, term.wirings[stage], count);
+
   with_energy |= term.has_switch;
-  const auto evaluate_at = [&](const auto& coordinate_of) {
-    for (int k = 0; k < padded; ++k)
-      batch_[k][FORCELINK_PAIR_R_SQUARED] = coordinate_of(encounters_[std::min(k, count - 1)]);
-    batch_.evaluate(ready, pass_->instruction_set, pass_->now.time, padded, places_.data(), with_energy,
-                    stage);
+  const auto evaluate_at = [&](const Column<Real>& coordinates) {
+    std::copy_n(coordinates.begin(), padded, batch_.inputs[FORCELINK_PAIR_R_SQUARED].begin());
+    batch_.evaluate(ready, pass.instruction_set, pass.now.time, padded, places_.data(), with_energy, stage);
   };
   if (stage == FORCELINK_STAGE_FORCE && with_energy && term.has_shift) {
-    evaluate_at([](const Encounter<Real>& at) { return at.cutoff_squared; });
+    evaluate_at(cutoffs_squared_);
     std::copy_n(batch_.outputs[FORCELINK_PAIR_ENERGY].begin(), count, energies_at_cutoff_.begin());
   }
-  evaluate_at([](const Encounter<Real>& at) { return at.coordinate.value; });
+  evaluate_at(values_);
   if (stage == FORCELINK_STAGE_FORCE) take_outputs(ready, count, with_energy);
+  if (has_history) write_histories(term, count);
+}
+
+/// A history is left at 0.
+template <class Real>
+void CoordinateBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, int count) {
+  const Particles<Real> particles = pass_->particles;  // copies can stay in registers
+  const Instant now = pass_->now;
+  const std::uint64_t* noise_keys = term.noise_keys.data();
+  const bool at_wall = term.scope == Scope::wall;
+  const auto set_numbered = [&]<bool maybe_wall>(Needs needs) {
+    FORCELINK_VECTOR_LOOP
+    for (int k = 0; k < count; ++k)
+      set_pair_inputs<maybe_wall>(batch_[k], needs, particles, particles_[k], others_[k], directions_[k],
+                                  noise_keys[places_[k]], now);
+  };
+  // One kind at a time, so that each loop can be vectorised.
+  const Needs needs = term.force->needs();
+  const Needs apart = at_wall ? 0 : needs & (need_noise | need_velocity);
+  if ((apart & need_noise) != 0) set_numbered.template operator()<false>(need_noise);
+  if ((apart & need_velocity) != 0) set_numbered.template operator()<false>(need_velocity);
+  if (needs != apart) set_numbered.template operator()<true>(needs & ~apart);
+
+  wiring.for_each_input([&](int slot, const Wire wire) {
+    Real* const column = batch_.inputs[FORCELINK_PAIR_INPUTS + slot].data();
+    const auto* const same = std::find(wiring.inputs.data(), &wiring.inputs[slot], wire);
+    if (same != &wiring.inputs[slot]) {  // the energy and the force may each list it
+      std::copy_n(batch_.inputs[FORCELINK_PAIR_INPUTS + (same - wiring.inputs.data())].begin(), count,
+                  column);
+    } else if (wire.role == FORCELINK_OF_I || (wire.role == FORCELINK_OF_J && !at_wall)) {
+      gather(*pass_, wire, (wire.role == FORCELINK_OF_I ? particles_ : others_).data(), count, column);
+    } else if (wire.role == FORCELINK_HISTORY) {
+      std::fill_n(column, count, Real(0));
+    } else {
+      for (int k = 0; k < count; ++k)
+        column[k] = listed_input<Real>(wire, {particles_[k], others_[k], at_wall}, particles, now);
+    }
+  });
+}
+
+template <class Real>
+void CoordinateBatch<Real>::read_histories(const Term& term, const Wiring& wiring, int count) {
+  Column<const ContactCell<Real>*> histories;
+  for (int k = 0; k < count; ++k)
+    histories[k] = contacts_[lane(k)].find(
+        partner_of(pass_->particles, others_[k], term.scope == Scope::wall), term.interactions[places_[k]]);
+  wiring.for_each_input([&](int slot, const Wire wire) {
+    for (int k = 0; wire.role == FORCELINK_HISTORY && k < count; ++k)
+      batch_[k][FORCELINK_PAIR_INPUTS + slot] =
+          listed_input<Real>(wire, {.history = histories[k]}, pass_->particles, pass_->now);
+  });
+}
+
+template <class Real> void CoordinateBatch<Real>::write_histories(const Term& term, int count) {
+  for (int k = 0; k < count; ++k) {
+    const std::uint32_t partner = partner_of(pass_->particles, others_[k], term.scope == Scope::wall);
+    store_history(contacts_[lane(k)].append(partner, term.interactions[places_[k]]),
+                  pass_->particles.layout.history_size, term.wirings[FORCELINK_STAGE_FORCE],
+                  [&](int slot) { return output(slot, k); });
+  }
+}
+
+template <class Real>
+void CoordinateBatch<Real>::take_outputs(const HostTermIn<Real>& ready, int count, bool with_energy) {
+  const Term& term = ready.term;
+  term.wirings[FORCELINK_STAGE_FORCE].for_each_output([&](int slot, const Wire& wire) {
+    if (wire.role != FORCELINK_FORCE && wire.role != FORCELINK_TORQUE) return;
+    Vectors& to = wire.role == FORCELINK_FORCE ? forces_ : torques_;
+    std::copy_n(batch_.outputs[FORCELINK_PAIR_OUTPUTS + slot].begin(), count,
+                (wire.index == 0   ? to.x
+                 : wire.index == 1 ? to.y
+                                   : to.z)
+                    .begin());
+  });
+  const bool gives_vector = term.force->gives(FORCELINK_FORCE);
+  const Scope scope = term.scope;
+  const auto& outputs = batch_.outputs;
+  if (!with_energy) {
+    FORCELINK_VECTOR_LOOP
+    for (int k = 0; k < count; ++k)
+      forces_.set(k, contribution_of<Real>(scope, coordinate(k), {0, outputs[FORCELINK_PAIR_FORCE_OVER_R][k]},
+                                           {}, gives_vector, forces_[k])
+                         .force);
+    return;
+  }
+  for (int k = 0; k < count; ++k) {
+    const Contribution<Real> found = contribution_of<Real>(
+        scope, coordinate(k), {outputs[FORCELINK_PAIR_ENERGY][k], outputs[FORCELINK_PAIR_FORCE_OVER_R][k]},
+        ready.truncation(places_[k], energies_at_cutoff_[k]), gives_vector, forces_[k]);
+    forces_.set(k, found.force);
+    energies_[k] = found.energy;
+  }
 }
 
 template class CoordinateBatch<float>;

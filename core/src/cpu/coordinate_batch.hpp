@@ -4,62 +4,84 @@
 #include <functional>
 #include <span>
 
-#include "cpu/batch.hpp"
-#include "cpu/pass_arguments.hpp"
+#include "cpu/pair_rows.hpp"
 
 namespace forcelink::cpu {
 
-/// One particle in a pair, at a wall or in a bonded group.
-template <class Real> struct Encounter {
-  std::uint32_t particle;
-  std::size_t place;  ///< in the term's tables
-  InternalCoordinate<Real> coordinate;
-  Real cutoff_squared;
-  const std::uint32_t* entry;  ///< in the GroupList, or null
-  Contribution<Real> contribution;
-  Triple<Real> torque;
-};
-
-/// Evaluates potentials for a list of just those encounters that happen, many at a time. It serves walls,
-/// bonded groups, and all pair forces but the plain ones.
+/// Evaluates potentials for just those *encounters* that happen, many at a time. An encounter is one particle
+/// in a pair, at a wall or in a bonded group. It serves all such forces but the plain pair forces.
 template <class Real> class CoordinateBatch {
  public:
-  using Use = std::function<void(std::span<const Encounter<Real>>)>;
+  /// Is given the number of encounters that the batch holds.
+  using Use = std::function<void(int)>;
 
-  /// Turns to the particles from `first` to `end`, which are of one block. `rows` are its neighbours. Without
-  /// them every other particle is tried, which is fit only for a diagnosis.
+  /// Turns to the particles from `first` to `end`, which are of one block. `rows` are the whole block's
+  /// neighbours. Without them every other particle is tried, which is fit only for a diagnosis.
   void start(const PassArguments<Real>& pass, std::uint32_t first, std::uint32_t end,
              std::optional<std::span<const std::uint32_t>> rows);
 
-  /// Hands `use` all their encounters, in an order that other particles do not affect. The stage is a force's
-  /// or a sum's.
+  /// Hands `use` all their encounters. The stage is a force's or a sum's.
   void run(const HostTermIn<Real>& ready, forcelink_stage stage, bool with_energy, const Use& use);
 
-  /// A listed output of the k-th encounter that `use` was handed.
-  [[nodiscard]] Real output(int slot, std::size_t k) const {
+  // Of encounter k, while `use` has it:
+  [[nodiscard]] int lane(int k) const { return int(particles_[k] % lanes); }
+  [[nodiscard]] std::size_t place(int k) const { return places_[k]; }  ///< in the term's tables
+  [[nodiscard]] InternalCoordinate<Real> coordinate(int k) const {
+    return {values_[k], directions_[k], levers_[k], others_[k]};
+  }
+  [[nodiscard]] const std::uint32_t* entry(int k) const {
+    return entries_[k];
+  }  ///< of a group, in its GroupList
+  [[nodiscard]] Real output(int slot, int k) const {
     return batch_.outputs[FORCELINK_PAIR_OUTPUTS + slot][k];
+  }
+
+  // Likewise, for a force:
+  [[nodiscard]] Triple<Real> force(int k) const { return forces_[k]; }
+  [[nodiscard]] Triple<Real> torque(int k) const { return torques_[k]; }
+  [[nodiscard]] Contribution<Real> contribution(int k) const {
+    return {forces_[k], levers_[k], energies_[k]};
   }
 
   /// Comes after all forces. Returns false if a particle's contacts did not fit.
   [[nodiscard]] bool close_contacts(int lane) const { return contacts_[lane].close(); }
 
  private:
-  static constexpr int capacity = 4 * lanes;
+  static constexpr int capacity = PairRows<Real>::capacity;
+  template <class T> using Column = std::array<T, capacity + lanes>;
 
-  void find_pairs(const HostTermIn<Real>& ready, const Wiring& wiring, std::uint32_t i,
-                  const auto& add) const;
-  void set_inputs(const Term& term, const Wiring& wiring, int count, int padded);
+  struct Vectors {
+    alignas(64) Column<Real> x, y, z;
+
+    Triple<Real> operator[](int k) const { return {x[k], y[k], z[k]}; }
+    void set(int k, const Triple<Real>& v) {
+      x[k] = v.x;
+      y[k] = v.y;
+      z[k] = v.z;
+    }
+  };
+
+  int take_listed_pairs(const HostTermIn<Real>& ready, const Wiring& wiring,
+                        std::span<const std::uint32_t> rows);
   void evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count, bool with_energy);
+  void set_inputs(const Term& term, const Wiring& wiring, int count);
+  void read_histories(const Term& term, const Wiring& wiring, int count);
   void take_outputs(const HostTermIn<Real>& ready, int count, bool with_energy);
+  void write_histories(const Term& term, int count);
 
   const PassArguments<Real>* pass_ = nullptr;
   std::uint32_t first_ = 0, end_ = 0;
   std::optional<std::span<const std::uint32_t>> rows_;
   std::array<ContactRow<Real>, lanes> contacts_;
-  std::array<Encounter<Real>, capacity> encounters_;
-  std::array<Party<Real>, capacity> parties_;
-  std::array<std::int32_t, capacity> places_;
-  std::array<Real, capacity> energies_at_cutoff_;
+  PairRows<Real> pairs_;
+
+  // By encounter:
+  alignas(64) Column<std::uint32_t> particles_, others_;
+  alignas(64) Column<std::int32_t> places_;
+  alignas(64) Column<Real> values_, cutoffs_squared_, energies_at_cutoff_;
+  Vectors directions_, levers_, forces_, torques_;
+  Column<double> energies_;
+  Column<const std::uint32_t*> entries_;
   WiredBatch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity> batch_;
 };
 

@@ -31,8 +31,18 @@ template <class Real> struct Outcome {
   Frame<Real> next;
   Reading* readings;   ///< by slot, or null
   double* block_sums;  ///< the named sums of each block, in turn
+  std::span<std::uint32_t>
+      strays;  ///< room for as many as the lists can outlast; their order does not matter
+  std::atomic<std::size_t> stray_count = 0;
   std::atomic<bool> is_stale = false;
   LowestOrdinal failed{}, crowded{};
+
+  void note(Move move, std::uint32_t i) {
+    if (is_stale.load(std::memory_order_relaxed)) return;
+    const std::size_t place = move == Move::past_half_skin ? stray_count++ : strays.size();
+    if (place < strays.size()) strays[place] = i;
+    if (place >= strays.size()) is_stale.store(true, std::memory_order_relaxed);
+  }
 };
 
 template <class Real> class CpuBackend final : public Backend {
@@ -102,6 +112,11 @@ template <class Real> class CpuBackend final : public Backend {
         if (!control_.has_failed())
           finish_step(control_, 0, variant(), evaluation.parameters, totals_.numbers, evaluation.now.dt);
         return;
+      case Pass::Kind::strays:
+        if (control_.halt_at == absent && !strays_.empty() &&
+            list_.miss_a_pair(strays_, store_.particles(1).frame))
+          control_.halt_at = 1;
+        return;
       case Pass::Kind::external:
         return;  // the driver's own
     }
@@ -137,6 +152,7 @@ template <class Real> class CpuBackend final : public Backend {
             metric_.stretched(control_.state.stretch),
             evaluation.now,
             team_.instruction_set,
+            is_tilted(task_.geometry->box),
             is_step && traits_of(variant().method).has_barostat,
             is_step ? store_.particles(1).frame.contacts : nullptr,
             evaluation.request.first_part};
@@ -172,8 +188,9 @@ template <class Real> class CpuBackend final : public Backend {
     sum_count_ = evaluation.goal == Goal::measure ? count_of_sums<Tally> : sum_count(variant());
     block_sums_.resize(blocks() * sum_count_);
     readings_.resize(evaluation.request.readings ? store_.count() : 0);
+    strays_.resize(task_.geometry->most_strays(evaluation.now.dither));
     Outcome<Real> outcome{store_.particles(1).frame, readings_.empty() ? nullptr : readings_.data(),
-                          block_sums_.data()};
+                          block_sums_.data(), strays_};
 
     if (evaluation.goal == Goal::measure) {
       for_each_block<true>(pass, [&](BlockForces<Real>& forces, std::size_t block) {
@@ -190,21 +207,17 @@ template <class Real> class CpuBackend final : public Backend {
       });
     }
     if (outcome.is_stale) control_.halt_at = 1;
+    strays_.resize(outcome.is_stale ? 0 : outcome.stray_count.load());
     report(outcome.failed, &Control::culprit);
     report(outcome.crowded, &Control::crowded);
   }
 
   /// Computes the forces, and calls use(forces, block).
   template <bool measuring> void for_each_block(const PassArguments<Real>& pass, const auto& use) {
-    const bool tilted = is_tilted(task_.geometry->box);
     team_.for_each(blocks(), [&](std::size_t block, int thread) {
       BlockForces<Real>& forces = workspaces_[thread];
       const auto next_rows = list_.rows(std::min(block + 1, blocks() - 1));
-      if (tilted) {
-        forces.template compute<true, measuring>(pass, block, list_.rows(block), next_rows);
-      } else {
-        forces.template compute<false, measuring>(pass, block, list_.rows(block), next_rows);
-      }
+      forces.template compute<measuring>(pass, block, list_.rows(block), next_rows);
       use(forces, block);
     });
   }
@@ -225,11 +238,17 @@ template <class Real> class CpuBackend final : public Backend {
     with_step(pass, evaluation, control_.state, block,
               [&]<class Step>(const Step& step, std::uint32_t first, std::uint32_t end) {
                 typename Step::Sums sums{};
+                // In two short loops, the processor can overlap the work on several particles.
+                const Frame<Real> next = outcome.next;
+                const PackedPosition<Real>* packed = pass.particles.frame.packed_positions;
+                std::array<Triple<Real>, lanes> drifts;
+                for (std::uint32_t i = first; i < end; ++i)
+                  drifts[i - first] = step.accelerate(
+                      next, i, packed[i], step.with_buffer(i, forces.total(int(i - first))), sums);
                 for (std::uint32_t i = first; i < end; ++i) {
                   const int lane = int(i - first);
-                  const Move move = step.move(outcome.next, i, pass.particles.frame.packed_positions[i],
-                                              step.with_buffer(i, forces.total(lane)), sums);
-                  if (move == Move::past_half_skin) outcome.is_stale.store(true, std::memory_order_relaxed);
+                  const Move move = step.displace(next, i, packed[i], drifts[lane]);
+                  if (move == Move::past_half_skin || move == Move::past_skin) outcome.note(move, i);
                   if (move == Move::out_of_range) outcome.failed.report(pass.particles.labels.ordinals[i]);
                   if (pass.next_contacts != nullptr && !forces.close_contacts(lane))
                     outcome.crowded.report(pass.particles.labels.ordinals[i]);
@@ -289,6 +308,7 @@ template <class Real> class CpuBackend final : public Backend {
   std::vector<double> block_sums_;
   Totals totals_{};
   std::vector<Reading> readings_;
+  std::vector<std::uint32_t> strays_;
   std::vector<BlockForces<Real>> workspaces_;
   std::vector<EarlyPass<Real>> early_workspaces_;
 };

@@ -23,10 +23,9 @@ void EarlyPass<Real>::run(const PassArguments<Real>& pass, const HostTermIn<Real
   std::fill_n(totals.begin(), sum.outputs.size(), std::array<Real, lanes>{});
   if (sum.exists) {
     pairs_.start(pass, first, end, rows);
-    pairs_.run(ready, FORCELINK_STAGE_SUM, false, [&](std::span<const Encounter<Real>> encounters) {
+    pairs_.run(ready, FORCELINK_STAGE_SUM, false, [&](int count) {
       sum.for_each_output([&](int slot, const Wire& /*wire*/) {
-        for (std::size_t k = 0; k < encounters.size(); ++k)
-          totals[slot][encounters[k].particle - first] += pairs_.output(slot, k);
+        for (int k = 0; k < count; ++k) totals[slot][pairs_.lane(k)] += pairs_.output(slot, k);
       });
     });
   }

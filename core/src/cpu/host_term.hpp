@@ -16,7 +16,10 @@ class HostTerm {
   HostTerm(HostTerm&&) = default;
 
   const Term& term;
-  const bool is_plain_pair = term.scope == Scope::pair && term.is_plain();
+  /// Its inputs cost so little that it is evaluated for whole rows of a list, in range or not.
+  const bool is_plain_pair = term.scope == Scope::pair && term.is_plain() &&
+                             (term.force->needs() & ~Needs{need_charge | need_time}) == 0;
+  const bool has_one_cutoff = term.cutoffs.empty() || term.has_one_cutoff();
 
   /// Takes up the potentials that the term has now.
   void refresh();
@@ -46,6 +49,13 @@ template <class Real> struct HostTermIn : HostTerm {
       : HostTerm(of_term),
         cutoffs_squared(of_term.cutoffs_squared<Real>()),
         switches(of_term.switches<Real>()) {}
+
+  /// For a pair within the cutoff. The energy there counts only if it is shifted.
+  [[nodiscard]] Truncation<Real> truncation(std::size_t place, Real energy_at_cutoff) const {
+    return {.has_switch = term.has_switch,
+            .switching = term.has_switch ? switches[place] : SwitchingFunction<Real>{},
+            .energy_at_cutoff = term.shifted[place] != 0 ? energy_at_cutoff : 0};
+  }
 
   std::vector<Real> cutoffs_squared;
   std::vector<SwitchingFunction<Real>> switches;

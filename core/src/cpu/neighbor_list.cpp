@@ -1,10 +1,11 @@
 #include "cpu/neighbor_list.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <numeric>
+#include <utility>
 
-#include "cpu/avx512.hpp"
 #include "system/box.hpp"
 
 namespace forcelink::cpu {
@@ -15,17 +16,6 @@ constexpr std::array<std::uint32_t, lanes> lane_bits = [] {
   for (int lane = 0; lane < lanes; ++lane) bits[lane] = 1U << lane;
   return bits;
 }();
-
-/// As avx512::append_near().
-std::uint32_t* append_near(std::uint32_t* out, const float* beyond, std::uint32_t first, std::uint32_t end,
-                           std::uint32_t itself) {
-  std::uint32_t in_range = 0;
-  FORCELINK_VECTOR_LOOP
-  for (int lane = 0; lane < lanes; ++lane) in_range |= beyond[lane] < 0 ? lane_bits[lane] : 0;
-  for (in_range = candidates_only(in_range, first, end, itself); in_range != 0; in_range &= in_range - 1)
-    *out++ = first + std::countr_zero(in_range);
-  return out;
-}
 
 }  // namespace
 
@@ -101,86 +91,183 @@ bool NeighborList::lacks_partners(const std::uint32_t* ordinals) const {
   return lacks;
 }
 
-/// Cuts the runs of candidates into pieces of one vector each, and returns how many there are. One loop over
-/// all of them mispredicts far fewer branches than a loop for each run.
-template <bool one_range>
-std::size_t NeighborList::find_pieces(const ReferencePosition& at, std::vector<Piece>& pieces) const {
-  constexpr std::uint32_t at_once = 4;
-  std::size_t count = 0;
-  grids_.for_each_run<one_range>(
-      at, bin_starts_.data(), census_.interior, {}, [&](std::uint32_t begin, std::uint32_t end) {
-        const std::size_t total = count + (end - begin + lanes - 1) / lanes;
-        if (pieces.size() < total + at_once) pieces.resize(2 * (total + at_once));
-        for (Piece* out = pieces.data() + count; begin < end; begin += at_once * lanes, out += at_once) {
-          for (std::uint32_t k = 0; k < at_once; ++k) out[k] = {begin + k * lanes, end};
+/// Tests a run of candidates, one at a time, against all lanes at once. Only some of those count.
+template <bool tilted, bool one_range>
+void NeighborList::test_run(const Block& block, int first_lane, int end_lane, std::uint32_t begin,
+                            std::uint32_t end, std::vector<Hits>& hits) const {
+  const Matrix<float> to_range = grids_.reference_to_range;  // a copy can stay in registers
+  const float* ranges_squared = one_range ? nullptr : grids_.ranges_squared({});
+  const std::uint32_t row = 1 + grids_.level_count + grids_.class_count;
+  for (std::uint32_t first = begin; first < end; first += 64) {
+    alignas(64) std::uint32_t halves[2][lanes] = {};
+    for (std::uint32_t half = 0; half < 2; ++half) {
+      const std::uint32_t low = first + 32 * half;
+      for (std::uint32_t j = std::min(low + 32, end); j > low; --j) {
+        const ReferencePosition other = reference(j - 1);
+        FORCELINK_VECTOR_LOOP
+        for (int lane = 0; lane < lanes; ++lane) {
+          const float limit =
+              one_range ? 1 : ranges_squared[int(block.particle_class[lane] * row + other.particle_class)];
+          const bool is_near = distance_squared<tilted>(to_range, block.reference(lane), other) < limit;
+          halves[half][lane] = 2 * halves[half][lane] + (is_near ? 1 : 0);
         }
-        count = total;
-      });
-  return count;
+      }
+    }
+    Hits& found = hits.emplace_back(Hits{.first = first});
+    for (int lane = first_lane; lane < end_lane; ++lane)
+      found.words[lane] = std::uint64_t{halves[1][lane]} << 32 | halves[0][lane];
+  }
 }
 
-/// Appends the neighbours of i to the first `count` that have been found, and returns the new count.
+/// Lanes that lie close together in one pencil of a level share one search of it.
 template <bool tilted, bool one_range>
-std::size_t NeighborList::list_particle(std::uint32_t i, Scratch& scratch, std::size_t count) const {
-  const Matrix<float> to_range = grids_.reference_to_range;  // a copy can stay in registers
-  const ReferencePosition at = reference(i);
-  const float* ranges_squared = one_range ? nullptr : grids_.ranges_squared(at);
-  const std::size_t piece_count = find_pieces<one_range>(at, scratch.pieces);
-  std::vector<std::uint32_t>& found = scratch.found;
-  if (const std::size_t most = count + piece_count * lanes; found.size() < most) found.resize(2 * most);
-  std::uint32_t* out = found.data() + count;
-  const auto test_pieces = [&, x = x_.data(), y = y_.data(), z = z_.data(),
-                            classes = classes_.data()](const auto& append) {
-    for (const auto [first, end] : std::span(scratch.pieces).first(piece_count)) {
-      alignas(64) float beyond[lanes];
-      FORCELINK_VECTOR_LOOP
-      for (std::size_t lane = 0; lane < lanes; ++lane) {
-        const std::size_t j = first + lane;
-        const float limit = one_range ? 1 : ranges_squared[static_cast<int>(classes[j])];
-        beyond[lane] = distance_squared<tilted>(to_range, at, {x[j], y[j], z[j], 0}) - limit;
+void NeighborList::find_hits(const Block& block, std::vector<Hits>& hits) const {
+  for (std::uint32_t level = 0; level < grids_.level_count; ++level) {
+    const Grid& grid = grids_.levels[level];
+    const auto pencil_of = [&](int lane) {
+      return (grid.bin_of(block.reference(lane)) - grid.first_bin) / grid.bins.x;
+    };
+    for (int first = 0, end = 0; first < lanes; first = end) {
+      const std::uint32_t pencil = pencil_of(first);
+      std::int64_t low = 0;  // along x, from the first
+      std::int64_t high = 0;
+      float range = 0;
+      bool meets_ghosts = false;
+      for (end = first; end < lanes && pencil_of(end) == pencil; ++end) {
+        const ReferencePosition at = block.reference(end);
+        const std::int64_t x = std::int32_t((at.x - block.x[first]) << grid.fold.x);
+        const float own_range = one_range ? 1 : grids_.row(at)[1 + level];
+        if (float(std::max(low - x, x - high)) > 2 * own_range * grid.range_along_x) break;
+        low = std::min(low, x);
+        high = std::max(high, x);
+        range = std::max(range, own_range);
+        meets_ghosts |= !census_.interior.contains(at);
       }
-      out = append(out, beyond, first, end, i);
+      ReferencePosition middle = block.reference(first);
+      middle.x += std::uint32_t((low + high) / 2 >> grid.fold.x);
+      const std::int64_t along = (high - low) / 2 + (std::int64_t{2} << grid.fold.x);
+      for (std::uint32_t ghosts = 0; ghosts <= (meets_ghosts ? 1U : 0U); ++ghosts) {
+        grid.for_each_run_along(middle, along, range,
+                                bin_starts_.data() + std::size_t{ghosts} * grids_.bin_count(),
+                                [&](std::uint32_t from, std::uint32_t to) {
+                                  test_run<tilted, one_range>(block, first, end, from, to, hits);
+                                });
+      }
     }
-    return static_cast<std::size_t>(out - found.data());
-  };
-#ifdef __x86_64__
-  if (team_.instruction_set == FORCELINK_CPU_AVX512)
-    return test_pieces([](auto... all) { return avx512::append_near(all...); });
-#endif
-  return test_pieces([](auto... all) { return append_near(all...); });
+  }
 }
 
 template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ordinals) {
   const GroupList& exclusions = (*groups_)[GroupKind::excluded_pair];
-  team_.for_each(blocks_.size(), [&](std::size_t block, int thread) {
-    const auto particle = [&](int lane) {
-      return std::uint32_t(std::min<std::size_t>(block * lanes + lane, census_.owned - 1));
-    };
-    std::vector<std::uint32_t>& found = scratch_[thread].found;
-    std::array<std::size_t, lanes + 1> starts{};
-    std::size_t longest = 0;
+  team_.for_each(blocks_.size(), [&](std::size_t index, int thread) {
+    Block block;
     for (int lane = 0; lane < lanes; ++lane) {
-      starts[lane + 1] = list_particle<tilted, one_range>(particle(lane), scratch_[thread], starts[lane]);
-      if (!exclusions.empty()) {
-        std::uint32_t* const first = found.data() + starts[lane];
-        std::uint32_t* end = found.data() + starts[lane + 1];
-        for (const std::uint32_t ordinal : exclusions.of(ordinals[particle(lane)]))
-          end = std::remove(first, end, indices_[ordinal]);
-        starts[lane + 1] = end - found.data();
-      }
-      longest = std::max(longest, starts[lane + 1] - starts[lane]);
+      const auto i = block.particle[lane] =
+          std::uint32_t(std::min<std::size_t>(index * lanes + lane, census_.owned - 1));
+      block.x[lane] = x_[i];
+      block.y[lane] = y_[i];
+      block.z[lane] = z_[i];
+      block.particle_class[lane] = classes_[i];
     }
-    std::vector<std::uint32_t>& rows = blocks_[block];
+    std::vector<Hits>& hits = scratch_[thread].hits;
+    hits.clear();
+    find_hits<tilted, one_range>(block, hits);
+
+    std::array<std::size_t, lanes> counts{};
+    for (int lane = 0; lane < lanes; ++lane) {
+      const auto leave_out = [&](std::uint32_t j) {
+        for (Hits& found : hits)
+          found.words[lane] &= ~(std::uint64_t{j - found.first < 64 ? 1U : 0U} << (j - found.first) % 64);
+      };
+      leave_out(block.particle[lane]);
+      if (!exclusions.empty()) {
+        for (const std::uint32_t ordinal : exclusions.of(ordinals[block.particle[lane]]))
+          leave_out(indices_[ordinal]);
+      }
+      for (const Hits& found : hits) counts[lane] += std::popcount(found.words[lane]);
+    }
+
+    // Writing several at a time, whether they are there or not, saves most of the branches that would fail.
+    constexpr int at_once = 6;
+    constexpr std::uint64_t last_bit = std::uint64_t{1} << 63;  // or the compiler would test each word for 0
+    const std::size_t longest = std::ranges::max(counts);
+    std::vector<std::uint32_t>& loose = scratch_[thread].rows;
+    loose.resize(std::max(loose.size(), (longest + at_once) * lanes));
+    for (int lane = 0; lane < lanes; ++lane) {
+      std::uint32_t* end = loose.data() + lane;
+      for (const Hits& found : hits) {
+        std::uint64_t word = found.words[lane];
+        const std::uint32_t first = found.first;
+        std::uint32_t* out = std::exchange(end, end + std::ptrdiff_t{std::popcount(word)} * lanes);
+        do {
+#pragma GCC unroll 8
+          for (int k = 0; k < at_once; ++k, out += lanes, word &= word - 1)
+            *out = first + std::countr_zero(word | last_bit);
+        } while (word != 0);
+      }
+    }
+    std::vector<std::uint32_t>& rows = blocks_[index];
     // A vector would double, and in a long run nearly every block outgrows its first list.
     if (longest * lanes > rows.capacity()) rows.reserve((longest + longest / 16) * lanes);
     rows.resize(longest * lanes);
-    for (int lane = 0; lane < lanes; ++lane) {
-      std::size_t row = 0;
-      for (std::size_t k = starts[lane]; k < starts[lane + 1]; ++k) rows[row++ * lanes + lane] = found[k];
-      while (row < longest) rows[row++ * lanes + lane] = particle(lane);
+    alignas(64) std::array<std::int32_t, lanes> lengths;
+    std::ranges::transform(counts, lengths.begin(), [](std::size_t count) { return std::int32_t(count); });
+    for (std::int32_t row = 0; std::cmp_less(row, longest); ++row) {
+      const std::uint32_t* from = &loose[std::size_t(row) * lanes];
+      std::uint32_t* to = &rows[std::size_t(row) * lanes];
+      FORCELINK_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane) {
+        const std::uint32_t j = from[lane], itself = block.particle[lane];
+        to[lane] = row < lengths[lane] ? j : itself;
+      }
     }
   });
 }
+
+template <bool tilted, bool one_range, class Real>
+bool NeighborList::misses_pair(std::uint32_t i, const Frame<Real>& next) const {
+  const Stray stray{next.reference(i), reference(i)};
+  const Matrix<float> to_range = grids_.reference_to_range;  // copies can stay in registers
+  const ListMargins margins = geometry_->margins;
+  const float* ranges_squared = one_range ? nullptr : grids_.ranges_squared(stray.now);
+  const auto limit = [&](std::size_t j) { return one_range ? 1 : ranges_squared[int(classes_[j])]; };
+  bool misses = false;
+  stray.for_each_run<one_range>(
+      grids_, margins, bin_starts_.data(), {}, [&](std::uint32_t begin, std::uint32_t end) {
+        for (std::size_t first = begin; first < end; first += lanes) {
+          std::uint32_t suspects = 0;
+          FORCELINK_VECTOR_LOOP
+          for (int lane = 0; lane < lanes; ++lane) {
+            const std::size_t j = first + lane;
+            suspects |=
+                stray.suspects<tilted>(reference(j), limit(j), to_range, margins) ? lane_bits[lane] : 0;
+          }
+          for (suspects = candidates_only(suspects, std::uint32_t(first), end, i); suspects != 0;
+               suspects &= suspects - 1) {
+            const auto j = std::uint32_t(first + std::countr_zero(suspects));
+            misses |= stray.meets(next.reference(j), limit(j), to_range, margins);
+          }
+        }
+      });
+  return misses;
+}
+
+template <class Real>
+bool NeighborList::miss_a_pair(std::span<const std::uint32_t> strays, const Frame<Real>& next) const {
+  const bool is_simple = geometry_->grid_table.empty() && !is_tilted(geometry_->box);
+  std::atomic<bool> misses = false;
+  team_.for_each(strays.size(), [&](std::size_t k, int /*thread*/) {
+    if (misses.load(std::memory_order_relaxed)) return;
+    if (is_simple                       ? misses_pair<false, true>(strays[k], next)
+        : geometry_->grid_table.empty() ? misses_pair<true, true>(strays[k], next)
+                                        : misses_pair<true, false>(strays[k], next))
+      misses.store(true, std::memory_order_relaxed);
+  });
+  return misses;
+}
+
+template bool NeighborList::miss_a_pair(std::span<const std::uint32_t>, const Frame<float>&) const;
+template bool NeighborList::miss_a_pair(std::span<const std::uint32_t>, const Frame<double>&) const;
 
 template <class Real>
 void NeighborList::rebuild(const Particles<Real>& from, const Particles<Real>& to, const Census& census,

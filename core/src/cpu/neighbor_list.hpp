@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -27,6 +28,10 @@ class NeighborList {
   void rebuild(const Particles<Real>& from, const Particles<Real>& to, const Census& census,
                bool references_kept);
 
+  /// Whether the lists lack a pair in the `next` frame, where only these particles have passed half the skin.
+  template <class Real>
+  [[nodiscard]] bool miss_a_pair(std::span<const std::uint32_t> strays, const Frame<Real>& next) const;
+
   /// Where the last rebuild has put each particle, if there is a grid.
   [[nodiscard]] const std::uint32_t* places() const { return bins_.data(); }
 
@@ -41,15 +46,25 @@ class NeighborList {
   [[nodiscard]] const std::uint32_t* indices() const { return indices_.data(); }
 
  private:
-  /// Candidates from `first` on: a vector's worth, or up to `end`.
-  struct Piece {
-    std::uint32_t first, end;
+  /// Bit k of a lane's word stands for particle first + k.
+  struct alignas(64) Hits {
+    std::array<std::uint64_t, lanes> words;
+    std::uint32_t first;
+  };
+
+  /// A block's particles, by lane.
+  struct Block {
+    alignas(64) std::array<std::uint32_t, lanes> particle, x, y, z, particle_class;
+
+    [[nodiscard]] ReferencePosition reference(int lane) const {
+      return {x[lane], y[lane], z[lane], particle_class[lane]};
+    }
   };
 
   /// One thread's.
   struct alignas(64) Scratch {
-    std::vector<Piece> pieces;
-    std::vector<std::uint32_t> found;
+    std::vector<Hits> hits;
+    std::vector<std::uint32_t> rows;
   };
 
   [[nodiscard]] ReferencePosition reference(std::size_t i) const {
@@ -59,10 +74,12 @@ class NeighborList {
   template <class Real>
   void sort(const Particles<Real>& from, const Particles<Real>& to, bool references_kept);
   template <bool tilted, bool one_range> void list_blocks(const std::uint32_t* ordinals);
+  template <bool tilted, bool one_range> void find_hits(const Block& block, std::vector<Hits>& hits) const;
   template <bool tilted, bool one_range>
-  std::size_t list_particle(std::uint32_t i, Scratch& scratch, std::size_t count) const;
-  template <bool one_range>
-  std::size_t find_pieces(const ReferencePosition& at, std::vector<Piece>& pieces) const;
+  void test_run(const Block& block, int first_lane, int end_lane, std::uint32_t begin, std::uint32_t end,
+                std::vector<Hits>& hits) const;
+  template <bool tilted, bool one_range, class Real>
+  bool misses_pair(std::uint32_t i, const Frame<Real>& next) const;
 
   std::shared_ptr<const Geometry> geometry_;
   std::shared_ptr<const GroupTable> groups_;

@@ -18,6 +18,7 @@ template <class Real> struct PassArguments {
   Metric<Real> metric;
   Instant now;
   InstructionSet instruction_set;
+  bool is_tilted = true;
   bool with_virial = false;                    ///< its diagonal, for a step
   ContactCell<Real>* next_contacts = nullptr;  ///< for a step
   std::int32_t first_part = Tally::no_part;

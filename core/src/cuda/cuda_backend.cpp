@@ -17,14 +17,22 @@ namespace forcelink::cuda {
 namespace {
 
 Tuning tuning_of(const Task& task, const Gpu& gpu) {
-  return tuning_for(task.geometry->particles_per_domain(), gpu.multiprocessors);
+  return tuning_for(task.geometry->particles_per_domain(), gpu.multiprocessors, task.geometry->wanted.ranks);
 }
 
-/// One thread must keep a particle's contacts in order, and all pairs are met in tiles of a whole block.
+std::optional<Tiling> tiling_of(const Task& task, const Gpu& gpu) {
+  return tiling_for(*task.geometry, tuning_of(task, gpu).brick_size, gpu);
+}
+
+/// One thread must keep a particle's contacts in order, and all pairs are met by a whole block.
 Shape shape_for(const Task& task, const Gpu& gpu) {
+  if (tiling_of(task, gpu)) return {.particles = brick_threads, .has_bricks = true};
   const bool may_share =
       task.geometry->has_pairs && task.plan->columns.layout.history_size == 0 && !meets_all_pairs(*task.plan);
   Shape shape = may_share ? tuning_of(task, gpu).passes : Shape();
+  // Lists this long are still mostly waiting when four threads share each.
+  if (shape.shares == 4 && task.geometry->neighbors_within(task.geometry->range) > 200)
+    shape = {warp_size, 8};
   shape.has_ghosts = task.domains != nullptr;
   return shape;
 }
@@ -44,7 +52,7 @@ template <class Real> class CudaBackend final : public Backend {
   void set_geometry(const Task& task) override {
     const DeviceScope scope(gpu_.index);
     list_.set_geometry(task.geometry, task.plan->groups, task.plan->particle_count,
-                       tuning_of(task, gpu_).shares_search, shape_for(task, gpu_));
+                       tuning_of(task, gpu_).shares_search, shape_for(task, gpu_), tiling_of(task, gpu_));
   }
 
   void build_lists(const Census& census, bool references_kept) override {
@@ -57,7 +65,6 @@ template <class Real> class CudaBackend final : public Backend {
 
   void enlarge_lists(const Control& control) override {
     const DeviceScope scope(gpu_.index);
-    list_.reserve(control.rows_needed);
     queue_reset(control_.data(), control.state, /*always=*/true, stream_);
     list_.build(store_.particles().labels.references, control_.data());
   }
@@ -65,7 +72,8 @@ template <class Real> class CudaBackend final : public Backend {
   [[nodiscard]] const std::uint32_t* places() const override { return list_.places(); }
   [[nodiscard]] bool lacks_partners() override { return list_.lacks_partners(); }
   [[nodiscard]] std::uint64_t list_entries(const Control& control) const override {
-    return control.rows_needed * warp_size * quad_size;
+    const bool has_tiles = list_.view().bricks.each != nullptr && control.needed.octets > 0;
+    return control.needed.rows * warp_size * (has_tiles ? octet_size : quad_size);
   }
 
   void set_forces(const Task& task) override {
@@ -76,13 +84,17 @@ template <class Real> class CudaBackend final : public Backend {
     terms_.assign(tables, simulation_source(tables, plan, is_tilted(task.geometry->box),
                                             task.integrator->variant, shape));
     task_ = task;
-    shape_ = shape;
     metric_ = task.geometry->metric<Real>();
-    step_ = terms_.kernel(step_kernel);
-    measure_ = terms_.kernel(measure_kernel);
+    const auto kernel = [&](const std::string& name) {
+      cudaKernel_t found = terms_.kernel(name.c_str());
+      if (shape.has_bricks) allow_shared_memory(found, gpu_.shared_memory);
+      return found;
+    };
+    step_ = kernel(step_kernel);
+    measure_ = kernel(measure_kernel);
     early_.clear();
     for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
-      early_.push_back(terms_.kernel(early_kernel(k).c_str()));
+      early_.push_back(kernel(early_kernel(k)));
     roles_.resize(plan.roles.size());
     stream_.upload(roles_, plan.roles.data());
   }
@@ -106,7 +118,7 @@ template <class Real> class CudaBackend final : public Backend {
       case Pass::Kind::sum:
         return launch(early_[pass.early_term], evaluation, portion);
       case Pass::Kind::forces:
-        block_sums_.resize(std::size_t{shape_.blocks(store_.count())} * count_of_sums<Tally>);
+        block_sums_.resize(std::size_t{blocks()} * count_of_sums<Tally>);
         if (evaluation.request.readings) make_room_for_readings();
         return launch(is_step ? step_ : measure_, evaluation, portion);
       case Pass::Kind::totals:
@@ -115,6 +127,10 @@ template <class Real> class CudaBackend final : public Backend {
       case Pass::Kind::globals:
         return queue_finish_step(block_sums(), variant, evaluation.parameters, evaluation.now.dt,
                                  control_.data(), evaluation.place_in_queue, stream_);
+      case Pass::Kind::strays:
+        return list_.search_around_strays(store_.particles(evaluation.place_in_queue + 1).frame,
+                                          store_.particles().labels.references, control_.data(),
+                                          evaluation.place_in_queue);
       case Pass::Kind::external:
         return;  // the driver's own
     }
@@ -125,6 +141,7 @@ template <class Real> class CudaBackend final : public Backend {
     queue_copy(control_.data(), &report_->control, stream_);
     stream_.wait();
     const PassReport report = *report_;
+    list_.follow(report.control);
     report_->totals = {};  // a step fills only those that it needs
     return report;
   }
@@ -148,7 +165,8 @@ template <class Real> class CudaBackend final : public Backend {
  private:
   static constexpr Precision precision = sizeof(Real) == 4 ? Precision::mixed : Precision::full;
 
-  [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), shape_.blocks(store_.count())}; }
+  [[nodiscard]] std::uint32_t blocks() const { return list_.launch(store_.count()).blocks; }
+  [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), blocks()}; }
 
   /// The device holds one set of readings at a time.
   void make_room_for_readings() {
@@ -158,7 +176,7 @@ template <class Real> class CudaBackend final : public Backend {
 
   void launch(cudaKernel_t kernel, const Evaluation& evaluation, Portion portion) {
     const std::uint32_t place = evaluation.place_in_queue;
-    terms_.launch(kernel, shape_,
+    terms_.launch(kernel, list_.launch(store_.count()),
                   {.particles = store_.particles(place),
                    .list = list_.view(),
                    .control = control_.data(),
@@ -170,6 +188,8 @@ template <class Real> class CudaBackend final : public Backend {
                    .block_sums = block_sums_.data(),
                    .place_in_queue = place,
                    .on_border = portion == Portion::border,
+                   .strays = list_.strays(),
+                   .most_strays = task_.geometry->most_strays(evaluation.now.dither),
                    .force_buffer = store_.force_buffer(),
                    .next = store_.particles(place + 1).frame,
                    .readings = evaluation.request.readings ? readings_.data() : nullptr,
@@ -180,9 +200,8 @@ template <class Real> class CudaBackend final : public Backend {
   Gpu gpu_;
   Stream stream_, halo_stream_{Stream::Priority::high};
   ParticleStoreOn<Real, DeviceArray, Transfer> store_{{gpu_.index, stream_}, {gpu_.index, halo_stream_}};
-  NeighborList list_{stream_};
+  NeighborList list_{gpu_, stream_};
   Task task_;
-  Shape shape_;
   Metric<Real> metric_{};
   LinkedTerms<Real> terms_;
   cudaKernel_t step_ = nullptr, measure_ = nullptr;

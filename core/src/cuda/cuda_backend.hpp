@@ -20,6 +20,7 @@ struct Gpu {
   int architecture = 0;  ///< 90 for compute capability 9.0
   int multiprocessors = 1;
   std::size_t memory = 0;
+  std::size_t shared_memory = 0;  ///< the most that a block can have
 };
 
 struct Inventory {

@@ -44,7 +44,8 @@ Inventory find_gpus() {
     cudaDeviceProp properties{};
     check(cudaGetDeviceProperties(&properties, device), "cudaGetDeviceProperties");
     inventory.gpus.push_back({device, properties.name, 10 * properties.major + properties.minor,
-                              properties.multiProcessorCount, properties.totalGlobalMem});
+                              properties.multiProcessorCount, properties.totalGlobalMem,
+                              properties.sharedMemPerBlockOptin});
   }
   inventory.obstacle = why_none_serves(inventory.gpus);
   return inventory;

@@ -78,6 +78,8 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   flag("fused", fused);
   flag("interpreted", layout.interpreted);
   flag("interpreted_in_quads", layout.interpreted && term.is_plain() && term.precision == precision);
+  flag("is_radial", fused && term.scope == Scope::pair && term.is_plain() && term.force->needs() == 0 &&
+                        term.has_one_cutoff());
   flag("gives_vector", term.force->gives(FORCELINK_FORCE));
   flag("gives_torque", term.force->gives(FORCELINK_TORQUE));
   flag("has_history", term.has_history());
@@ -185,7 +187,8 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
   text += fmt::format("  using Integrator = integrators::{};\n", traits_of(variant.method).name);
   text += constant("fused", tables.dispatch == Dispatch::fused) + constant("tilted", tilted) +
           constant("meets_all", meets_all_pairs(plan)) + constant("has_ghosts", shape.has_ghosts) +
-          constant("fine_separations", plan.fine_separations) + constant("class_count", plan.class_count);
+          constant("has_bricks", shape.has_bricks) + constant("fine_separations", plan.fine_separations) +
+          constant("class_count", plan.class_count);
   text += fmt::format(R"(  static __device__ constexpr StepVariant variant() {{ return {}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}

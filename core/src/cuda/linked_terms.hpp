@@ -94,10 +94,10 @@ template <class Real> class LinkedTerms {
   }
 
   /// Queues one of this module's kernels. `more` follow the Arguments.
-  void launch(cudaKernel_t kernel, Shape shape, const PassArguments<Real>& pass, auto... more) {
+  void launch(cudaKernel_t kernel, Launch size, const PassArguments<Real>& pass, auto... more) {
     static_cast<PassArguments<Real>&>(arguments_) = pass;
     void* parameters[] = {&arguments_, &more...};
-    stream_.launch(kernel, shape.blocks(pass.particle_count), shape.threads(), parameters);
+    stream_.launch(kernel, size, parameters);
   }
 
  private:

@@ -4,6 +4,7 @@
 
 #include "cuda/kernels/search.cuh"
 #include "cuda/kernels/sort.cuh"
+#include "cuda/kernels/strays.cuh"
 #include "storage/particle_arrays.hpp"
 #include "system/box.hpp"
 
@@ -29,14 +30,14 @@ template <class Threads, bool tilted, bool has_ghosts> auto search_kernel(bool o
 }
 
 template <class Threads, bool has_ghosts = false>
-void queue_search(const Search& search, const Geometry& geometry, const Stream& stream) {
+void queue_search(const Search& search, std::uint32_t seats, const Geometry& geometry, const Stream& stream) {
   constexpr Shape shape{Threads::particles, Threads::shares};
   const bool one_range = geometry.grid_table.empty();
   const bool excludes = search.list.groups[int(GroupKind::excluded_pair)].words != nullptr;
   const auto kernel = is_tilted(geometry.box)
                           ? search_kernel<Threads, true, has_ghosts>(one_range, excludes)
                           : search_kernel<Threads, false, has_ghosts>(one_range, excludes);
-  stream.launch(kernel, shape.blocks(search.particle_count), shape.threads(), search);
+  stream.launch(kernel, {shape.blocks(seats), shape.threads()}, search);
 }
 
 static_assert(tests_at_once <= HostParticles<float>::spare_references);
@@ -45,10 +46,13 @@ static_assert(tests_at_once <= HostParticles<float>::spare_references);
 
 void NeighborList::set_geometry(std::shared_ptr<const Geometry> geometry,
                                 std::shared_ptr<const GroupTable> groups, std::size_t particle_count,
-                                bool shares_search, Shape passes) {
+                                bool shares_search, Shape passes, const std::optional<Tiling>& tiling) {
   geometry_ = std::move(geometry);
   shares_search_ = shares_search;
   passes_ = passes;
+  if (tiling && !tiles_) tiles_.emplace(gpu_, stream_);
+  if (tiling) tiles_->set_geometry(*tiling, *geometry_);
+  strays_.resize(geometry_->most_strays());
 
   // A search reads the classes of some particles past the last, which may be classes that are gone.
   const std::vector<float>& table = geometry_->grid_table;
@@ -76,11 +80,8 @@ void NeighborList::set_geometry(std::shared_ptr<const Geometry> geometry,
 
 /// Makes room for this many particles, with any ghosts.
 void NeighborList::fit(std::size_t count) {
-  const std::size_t listed = geometry_->has_pairs ? count : 0;
   bins_.resize(geometry_->has_grid ? count : 0);
   binned_ordinals_.resize(bins_.size());
-  first_rows_.resize(listed / warp_size + 1);
-  quad_counts_.resize(listed);
   borders_.resize(passes_.has_ghosts ? passes_.blocks(static_cast<std::uint32_t>(count)) : 0);
   for (Groups& own : groups_) own.spans.resize(own.words.size() > 0 ? count : 0);
 }
@@ -92,14 +93,14 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   fit(census.count);
   const std::uint32_t blocks = std::max(Shape().blocks(census.count), 1U);
   if (geometry_->has_grid) {
-    stream_.launch(count_bins<Real>, blocks, block_size, from, census, references_kept, grids_, bins_.data(),
-                   bin_sizes_.data());
+    stream_.launch(count_bins<Real>, {blocks, block_size}, from, census, references_kept, grids_,
+                   bins_.data(), bin_sizes_.data());
     find_starts(bin_sizes_, bin_starts_, scan_space_, stream_);
-    stream_.launch(fill_bins, blocks, block_size, from.labels.ordinals, census.count, bins_.data(),
+    stream_.launch(fill_bins, {blocks, block_size}, from.labels.ordinals, census.count, bins_.data(),
                    bin_starts_.data(), bin_sizes_.data(), binned_ordinals_.data());
   }
   if (passes_.has_ghosts) stream_.fill_bytes(indices_, 0xff);  // absent
-  stream_.launch(move_particles<Real>, blocks, block_size, from, to, census.count, references_kept,
+  stream_.launch(move_particles<Real>, {blocks, block_size}, from, to, census.count, references_kept,
                  bins_.data(), bin_starts_.data(), binned_ordinals_.data(), indices_.data(), control);
 
   const std::uint32_t own_blocks = Shape().blocks(census.owned);
@@ -109,14 +110,14 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   (std::make_integer_sequence<int, group_kinds>());
   for (int kind = 0; kind < group_kinds; ++kind) {
     if (groups_[kind].words.size() == 0) continue;
-    stream_.launch(kernels[kind], own_blocks, block_size, groups_[kind].starts.data(),
+    stream_.launch(kernels[kind], {own_blocks, block_size}, groups_[kind].starts.data(),
                    groups_[kind].words.data(), to.labels.ordinals, indices_.data(), census.owned,
                    view().groups[kind], control->groups_placed + kind);
   }
   if (!passes_.has_ghosts) return;
   *lacks_partners_ = 0;
   stream_.fill_bytes(borders_, 0);
-  stream_.launch(mark_borders, own_blocks, block_size, view(), to.labels.references, census,
+  stream_.launch(mark_borders, {own_blocks, block_size}, view(), to.labels.references, census,
                  passes_.particles, lacks_partners_.get());
 }
 
@@ -127,20 +128,60 @@ template void NeighborList::sort(const Particles<double>&, const Particles<doubl
 
 void NeighborList::build(const ReferencePosition* references, Control* control) {
   if (!geometry_->has_pairs) return;
-  const Search search{view(),        references, pool_.capacity() / warp_size, control,
-                      census_.owned, grids_,     bin_starts_.data(),           census_.interior};
-  if (passes_.has_ghosts) return queue_search<Sharing<block_size, 1>, true>(search, *geometry_, stream_);
-  if (shares_search_) return queue_search<Sharing<warp_size, 3>>(search, *geometry_, stream_);
-  queue_search<Sharing<block_size, 1>>(search, *geometry_, stream_);
+  if (passes_.has_bricks) tiles_->make_room();
+  const std::uint32_t seats = passes_.has_bricks ? tiles_->seats() : census_.owned;
+  rows_.resize(seats / warp_size + 1);
+  quad_counts_.resize(seats);
+  pool_.resize(rows_wanted_ * warp_size);
+  const std::uint64_t pool_rows = pool_.capacity() / warp_size;
+  if (passes_.has_bricks) {
+    tiles_->build(view(), pool_rows, references, bin_starts_.data(), control);
+    if (!tiles_->may_lack_tiles()) return;
+  }
+
+  const Search search{view(),        references, pool_rows,          control,
+                      census_.owned, grids_,     bin_starts_.data(), census_.interior};
+  if (passes_.has_ghosts)
+    return queue_search<Sharing<block_size, 1>, true>(search, seats, *geometry_, stream_);
+  if (shares_search_ && !passes_.has_bricks)
+    return queue_search<Sharing<warp_size, 3>>(search, seats, *geometry_, stream_);
+  queue_search<Sharing<block_size, 1>>(search, seats, *geometry_, stream_);
+}
+
+void NeighborList::follow(const Control& control) {
+  const ListRoom& needed = control.needed;
+  if (control.lists_overflowed()) rows_wanted_ = std::max(rows_wanted_, needed.rows + needed.rows / 16 + 64);
+  if (passes_.has_bricks && needed.bricks > 0) tiles_->follow(needed, !control.lists_overflowed());
+}
+
+template <class Real>
+void NeighborList::search_around_strays(const Frame<Real>& next, const ReferencePosition* references,
+                                        Control* control, std::uint32_t place_in_queue) const {
+  const bool one_range = geometry_->grid_table.empty();
+  const auto kernel = !one_range                  ? cuda::search_around_strays<Real, true, false>
+                      : is_tilted(geometry_->box) ? cuda::search_around_strays<Real, true, true>
+                                                  : cuda::search_around_strays<Real, false, true>;
+  stream_.launch(kernel, {unsigned(4 * gpu_.multiprocessors), 2 * block_size},
+                 StraySearch<Real>{strays_.data(), next, references, bin_starts_.data(), control,
+                                   place_in_queue, grids_, geometry_->margins});
+}
+
+template void NeighborList::search_around_strays(const Frame<float>&, const ReferencePosition*, Control*,
+                                                 std::uint32_t) const;
+template void NeighborList::search_around_strays(const Frame<double>&, const ReferencePosition*, Control*,
+                                                 std::uint32_t) const;
+
+Launch NeighborList::launch(std::uint32_t count) const {
+  return passes_.has_bricks ? tiles_->launch() : Launch{passes_.blocks(count), passes_.threads()};
 }
 
 ListView NeighborList::view() const {
-  ListView view{pool_.data(), first_rows_.data(), quad_counts_.data(), {}, borders_.data()};
+  ListView view{
+      pool_.data(), rows_.data(),   quad_counts_.data(), passes_.has_bricks ? tiles_->view() : BrickView{},
+      {},           borders_.data()};
   for (int kind = 0; kind < group_kinds; ++kind)
     view.groups[kind] = {groups_[kind].spans.data(), groups_[kind].placed_words.data()};
   return view;
 }
-
-void NeighborList::reserve(std::uint64_t rows) { pool_.resize((rows + rows / 16 + 64) * warp_size); }
 
 }  // namespace forcelink::cuda

@@ -5,6 +5,7 @@
 
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/resources.hpp"
+#include "cuda/tiles.hpp"
 #include "plan/force_plan.hpp"
 #include "plan/geometry.hpp"
 
@@ -14,11 +15,12 @@ namespace forcelink::cuda {
 /// the GPU, unless an array has to grow.
 class NeighborList {
  public:
-  explicit NeighborList(const Stream& stream) : stream_(stream) {}
+  NeighborList(const Gpu& gpu, const Stream& stream) : gpu_(gpu), stream_(stream) {}
 
   /// A sort must follow. `particle_count` is that of all ranks.
   void set_geometry(std::shared_ptr<const Geometry> geometry, std::shared_ptr<const GroupTable> groups,
-                    std::size_t particle_count, bool shares_search, Shape passes);
+                    std::size_t particle_count, bool shares_search, Shape passes,
+                    const std::optional<Tiling>& tiling);
 
   /// Copies `from` into `to` in order of bin and then of id, and puts the groups in that order. With no grid,
   /// all are in one bin. It clears `control`.
@@ -31,11 +33,21 @@ class NeighborList {
   [[nodiscard]] const std::uint32_t* places() const { return bins_.data(); }
   [[nodiscard]] bool lacks_partners() const { return *lacks_partners_ != 0; }
 
-  /// Lists the neighbours of the reference positions, and counts the rows in `control`, where that count must
-  /// start at 0. If they do not fit, it halts all steps: call reserve() and then this again.
+  /// Lists the neighbours of the reference positions, and notes what they need in `control`, where that must
+  /// start at 0. If they do not fit, it halts all steps: call follow() and then this again.
   void build(const ReferencePosition* references, Control* control);
 
-  void reserve(std::uint64_t rows);
+  /// Takes note of what the lists have needed, by a Control that has come back from the GPU.
+  void follow(const Control& control);
+
+  /// Halts the steps after this one if a pair is missing from the lists in its `next` frame.
+  template <class Real>
+  void search_around_strays(const Frame<Real>& next, const ReferencePosition* references, Control* control,
+                            std::uint32_t place_in_queue) const;
+
+  [[nodiscard]] std::uint32_t* strays() const { return strays_.data(); }
+  /// For a pass over this many particles.
+  [[nodiscard]] Launch launch(std::uint32_t count) const;
 
   [[nodiscard]] ListView view() const;
 
@@ -48,6 +60,7 @@ class NeighborList {
 
   void fit(std::size_t count);
 
+  const Gpu& gpu_;
   const Stream& stream_;
   std::shared_ptr<const Geometry> geometry_;
   std::shared_ptr<const GroupTable> table_;
@@ -56,8 +69,11 @@ class NeighborList {
   Shape passes_;
   DeviceArray<float> grid_table_;
   Grids grids_{};
-  DeviceArray<std::uint32_t> bin_starts_, bin_sizes_, indices_, bins_, binned_ordinals_, first_rows_,
-      quad_counts_;
+  DeviceArray<std::uint32_t> bin_starts_, bin_sizes_, indices_, bins_, binned_ordinals_, quad_counts_,
+      strays_;
+  DeviceArray<RowSpan> rows_;
+  std::optional<Tiles> tiles_;
+  std::uint64_t rows_wanted_ = 0;
   DeviceArray<bool> borders_;
   Pinned<std::uint32_t> lacks_partners_ = allocate_pinned<std::uint32_t>();
   DeviceArray<std::byte> scan_space_;

@@ -15,7 +15,8 @@ void launch_rows(const TermTables& tables, const Gpu& gpu, const std::vector<dou
   const DeviceArray<double> in(inputs.size());
   const DeviceArray<double> out(outputs.size());
   stream.upload(in, inputs.data());
-  terms.launch(terms.kernel(rows_kernel), {}, {.particle_count = count}, in.data(), out.data(), count);
+  terms.launch(terms.kernel(rows_kernel), {Shape().blocks(count), block_size}, {.particle_count = count},
+               in.data(), out.data(), count);
   stream.download(outputs.data(), out);
 }
 

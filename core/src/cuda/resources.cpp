@@ -62,11 +62,20 @@ Stream::Stream(Priority priority) {
   stream_.reset(stream);
 }
 
-void Stream::launch(const void* kernel, unsigned blocks, unsigned threads, void** arguments) const {
-  if (blocks == 0) return;
+void allow_shared_memory(const void* kernel, std::size_t bytes) {
+  cudaFuncAttributes attributes{};
+  check(cudaFuncGetAttributes(&attributes, kernel), "cudaFuncGetAttributes");
+  check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             static_cast<int>(bytes - attributes.sharedSizeBytes)),
+        "cudaFuncSetAttribute");
+}
+
+void Stream::launch(const void* kernel, Launch size, void** arguments) const {
+  if (size.blocks == 0) return;
   cudaLaunchAttribute overlap{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   overlap.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config{{blocks}, {threads}, 0, *this, &overlap, overlaps_kernels_ ? 1U : 0U};
+  const cudaLaunchConfig_t config{{size.blocks}, {size.threads}, size.shared_bytes,
+                                  *this,         &overlap,       overlaps_kernels_ ? 1U : 0U};
   check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
 }
 

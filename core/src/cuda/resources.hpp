@@ -72,6 +72,14 @@ template <class T> class DeviceArray {
 /// of a build for an old one is not.
 bool kernels_may_overlap();
 
+struct Launch {
+  unsigned blocks, threads;
+  unsigned shared_bytes = 0;  ///< beside those that the kernel declares
+};
+
+/// Lets a kernel have this much shared memory in all on the current device, where the default is 48 KB.
+void allow_shared_memory(const void* kernel, std::size_t bytes);
+
 class Stream {
  public:
   enum class Priority { normal, high };
@@ -81,13 +89,13 @@ class Stream {
   operator cudaStream_t() const { return stream_.get(); }
 
   /// Queues a kernel that begins with wait_for_earlier_kernels().
-  void launch(const void* kernel, unsigned blocks, unsigned threads, void** arguments) const;
+  void launch(const void* kernel, Launch size, void** arguments) const;
 
   template <class... Parameters>
-  void launch(void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+  void launch(void (*kernel)(Parameters...), Launch size,
               std::type_identity_t<Parameters>... arguments) const {
     void* addresses[] = {&arguments...};
-    launch(reinterpret_cast<const void*>(kernel), blocks, threads, addresses);
+    launch(reinterpret_cast<const void*>(kernel), size, addresses);
   }
 
   void wait() const { check(cudaStreamSynchronize(*this), "cudaStreamSynchronize"); }

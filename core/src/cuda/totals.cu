@@ -54,20 +54,20 @@ __global__ void copy_control(const Control* control, Control* copy) {
 }  // namespace
 
 void queue_copy(const Control* control, Control* pinned, const Stream& stream) {
-  stream.launch(copy_control, 1, sizeof(Control) / sizeof(uint64_t), control, pinned);
+  stream.launch(copy_control, {1, sizeof(Control) / sizeof(uint64_t)}, control, pinned);
 }
 
 void queue_totals(const BlockSums& sums, int rows, double* totals, const Stream& stream) {
-  stream.launch(add_rows, rows, threads, sums, totals);
+  stream.launch(add_rows, {unsigned(rows), threads}, sums, totals);
 }
 
 void queue_reset(Control* control, const IntegratorState& state, bool always, const Stream& stream) {
-  stream.launch(reset_control, 1, 1, control, state, always);
+  stream.launch(reset_control, {1, 1}, control, state, always);
 }
 
 void queue_finish_step(const BlockSums& sums, const StepVariant& variant, const StepParameters& parameters,
                        double dt, Control* control, uint32_t place_in_queue, const Stream& stream) {
-  stream.launch(follow_step, 1, threads, sums, variant, parameters, dt, control, place_in_queue);
+  stream.launch(follow_step, {1, threads}, sums, variant, parameters, dt, control, place_in_queue);
 }
 
 }  // namespace forcelink::cuda

@@ -16,7 +16,7 @@ template <class Work> __global__ void work_on_each(uint32_t count, const __grid_
 }  // namespace
 
 template <class Work> void Transfer::for_each(std::uint32_t count, const Work& work) const {
-  stream_.launch(work_on_each<Work>, Shape().blocks(count), block_size, count, work);
+  stream_.launch(work_on_each<Work>, {Shape().blocks(count), block_size}, count, work);
 }
 
 template void Transfer::for_each(std::uint32_t, const Route<float>&) const;

@@ -3,21 +3,29 @@
 #pragma once
 
 #include "cuda/kernels/arguments.hpp"
+#include "plan/geometry.hpp"
 
 namespace forcelink::cuda {
 
 struct Tuning {
-  Shape passes;  ///< of 256 threads at most, which leaves a potential all its registers
+  Shape passes;  ///< where there are no bricks; of 256 threads at most, which leaves a potential all its
+                 ///< registers
   bool shares_search;
-  double skin_factor;  ///< a small system's rebuild is mostly waiting, so it pays to have fewer
+  std::uint32_t brick_size;  ///< 0 for none
+  ListTuning lists;          ///< a small system's rebuild is mostly waiting, so it pays to have fewer
 };
 
-inline Tuning tuning_for(double particles, int multiprocessors) {
+/// For one rank's particles.
+inline Tuning tuning_for(double particles, int multiprocessors, int ranks) {
   const double each = particles / multiprocessors;
-  if (each < 128) return {{32, 8}, true, 1.4};
-  if (each < 384) return {{64, 4}, true, 1.4};
-  if (each < 1024) return {{128, 2}, true, 1};
-  return {{}, each < 3000, 1};
+  Tuning tuning = each < 128    ? Tuning{{32, 8}, true, 0, {1.4, 1.4}}
+                  : each < 384  ? Tuning{{64, 4}, true, 0, {1.4, 1.4}}
+                  : each < 1024 ? Tuning{{128, 2}, true, each < 768 ? 0U : 256U, {1}}
+                                : Tuning{{}, each < 3000, each < 1500 ? 256U : 512U, {1}};
+  if (ranks > 1) tuning.brick_size = 0;
+  if (ranks == 1 && each >= 768)
+    tuning.lists = {.skin_factor = 0.8, .sparse_skin_factor = 1.45, .seeks_missing_pairs = true};
+  return tuning;
 }
 
 }  // namespace forcelink::cuda

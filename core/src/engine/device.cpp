@@ -104,8 +104,9 @@ std::unique_ptr<Backend> Device::make_backend() const {
   return cpu::make_backend(precision_, threads_, instruction_set_);
 }
 
-double Device::skin_factor(double particles) const {
-  return gpu_ ? cuda::tuning_for(particles, gpu_->multiprocessors).skin_factor : 1;
+ListTuning Device::list_tuning(double particles, int ranks) const {
+  if (gpu_) return cuda::tuning_for(particles / ranks, gpu_->multiprocessors, ranks).lists;
+  return ranks > 1 ? ListTuning() : ListTuning{.skin_factor = 0.8, .seeks_missing_pairs = true};
 }
 
 GpuCompiler Device::gpu_compiler() const { return gpu_ ? cuda::source_compiler(dispatch_) : GpuCompiler{}; }

@@ -29,8 +29,7 @@ class Device {
   [[nodiscard]] std::unique_ptr<Backend> make_backend() const;
   [[nodiscard]] Dispatch dispatch() const { return dispatch_; }
 
-  /// What the default skin is multiplied by.
-  [[nodiscard]] double skin_factor(double particles) const;
+  [[nodiscard]] ListTuning list_tuning(double particles, int ranks) const;
 
   /// For a source's GPU code; nothing on the CPU.
   [[nodiscard]] GpuCompiler gpu_compiler() const;

@@ -156,8 +156,8 @@ template <class Real> class Inquiry {
     for (const HostTermIn<Real>& ready : terms_) {
       if (!ready.term.wirings[FORCELINK_STAGE_FORCE].exists) continue;
       if (ready.term.scope == Scope::field) consider(field(ready));
-      batch->run(ready, FORCELINK_STAGE_FORCE, true, [&](std::span<const cpu::Encounter<Real>> encounters) {
-        for (const cpu::Encounter<Real>& at : encounters) consider(describe(ready.term, at));
+      batch->run(ready, FORCELINK_STAGE_FORCE, true, [&](int count) {
+        for (int k = 0; k < count; ++k) consider(describe(ready.term, *batch, k));
       });
     }
     return worst;
@@ -173,13 +173,14 @@ template <class Real> class Inquiry {
     return pass_.metric.place(pass_.particles.frame.position(i_));
   }
 
-  [[nodiscard]] Suspect describe(const Term& term, const cpu::Encounter<Real>& at) const {
-    const InternalCoordinate<Real>& coordinate = at.coordinate;
-    Suspect suspect{term.interactions[at.place], size_of(at.contribution.force, at.torque),
-                    at.contribution.energy};
+  [[nodiscard]] Suspect describe(const Term& term, const cpu::CoordinateBatch<Real>& batch, int at) const {
+    const InternalCoordinate<Real> coordinate = batch.coordinate(at);
+    const Triple<Real> torque = term.force->gives(FORCELINK_TORQUE) ? batch.torque(at) : Triple<Real>{};
+    Suspect suspect{term.interactions[batch.place(at)], size_of(batch.force(at), torque),
+                    batch.contribution(at).energy};
     if (term.scope == Scope::wall) {
       Triple<double> normal{};
-      const Surface& surface = term.surfaces[at.place / pass_.plan.class_count];
+      const Surface& surface = term.surfaces[batch.place(at) / pass_.plan.class_count];
       const double distance = surface.distance(surface.nearest_image(position(), pass_.metric), normal);
       suspect.whom = fmt::format("{}, {:.6g} from the wall", particle(), std::abs(distance));
       suspect.behind_wall = distance <= 0;
@@ -191,8 +192,8 @@ template <class Real> class Inquiry {
     } else {
       const int others = member_count(term.scope) - 1;
       std::vector<std::int64_t> ids(others);
-      for (int k = 0; k < others; ++k) ids[k] = ids_[indices_[at.entry[k]]];
-      ids.insert(ids.begin() + GroupWord{at.entry[others]}.member(), id());
+      for (int k = 0; k < others; ++k) ids[k] = ids_[indices_[batch.entry(at)[k]]];
+      ids.insert(ids.begin() + GroupWord{batch.entry(at)[others]}.member(), id());
       suspect.whom = fmt::format("particles {} at the angle {:.6g}", fmt::join(ids, ", "), coordinate.value);
     }
     return suspect;

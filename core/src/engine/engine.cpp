@@ -1,6 +1,7 @@
 #include "engine/engine.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include <fmt/format.h>
@@ -10,8 +11,25 @@
 #include "engine/stopwatch.hpp"
 #include "model/walls.hpp"
 #include "system/attributes.hpp"
+#include "system/digest.hpp"
 
 namespace forcelink {
+namespace {
+
+/// Of the longest cutoff of every pair of particles, however the system is cut into slices.
+std::uint64_t digest_of_cutoffs(const ForcePlan& plan, const Model& model) {
+  std::uint64_t of_particles = 0;
+  for (std::size_t i = 0; plan.class_count > 1 && i < model.system->ids.size(); ++i) {
+    Digest one;
+    one.add(model.system->ids[i], plan.classes->of_particle[i]);
+    of_particles += one.bits;
+  }
+  Digest all{model.share.sum(of_particles)};
+  for (const double cutoff : plan.cutoffs) all.add(std::bit_cast<std::uint64_t>(cutoff));
+  return all.bits;
+}
+
+}  // namespace
 
 Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
                std::optional<ExactState> exact, Profile* profile)
@@ -34,7 +52,8 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
   if (const auto fault = fault_of_walls(model, box)) throw InputError(*fault);
 
   if (!exact || exact->terms != terms(plan)) {
-    give_geometry(task, box, room_for(system, plan.longest_cutoff(), model.share), wanted_for(plan));
+    give_geometry(task, box, room_for(system, plan.longest_cutoff(), model.share),
+                  wanted_for(plan, neighbor_distance_));
     follow(std::move(task));
     driver_.set_state({.npt = {model.strain_rate}});
     load({exact_particles(system, geometry()), {}, exact ? exact->particles.contacts : model.contacts});
@@ -43,9 +62,11 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
 
   box.origin = exact->box.origin;
   box.edges = exact->box.edges;
-  give_geometry(task, box, exact->room, wanted_for(plan), std::move(exact->partition));
+  give_geometry(task, box, exact->room, wanted_for(plan, neighbor_distance_), std::move(exact->partition));
   follow(std::move(task));
-  if (geometry().half_skin != exact->half_skin) exact->particles.renew_references();
+  if (geometry().half_skin != exact->half_skin ||
+      (exact->cutoffs != 0 && exact->cutoffs != digest_of_cutoffs(plan, model)))
+    exact->particles.renew_references();
   driver_.set_state(exact->state);
   load(exact->particles);
   model.clock.start_step = exact->start_step;
@@ -167,6 +188,7 @@ ExactState Engine::save() {
           .particles = exact(),
           .partition = task_.domains ? task_.domains->partition() : Partition(),
           .neighbor_distance = neighbor_distance_,
+          .cutoffs = geometry().seeks_missing_pairs ? digest_of_cutoffs(plan(), model_) : 0,
           .noise_stream = model_.noise_stream,
           .lineage = model_.lineage,
           .on_host = on_host_};
@@ -184,11 +206,22 @@ Task Engine::task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance,
           }};
 }
 
-Geometry::Wanted Engine::wanted_for(const ForcePlan& plan) const {
+Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_distance) const {
   const int ranks = model_.share.count();
-  const double skin_factor = device_.skin_factor(static_cast<double>(plan.particle_count) / ranks);
-  return {plan.classes->sizes,           plan.cutoffs, model_.skin, model_.moves_box(),
-          model_.share.min(skin_factor), ranks};
+  ListTuning tuning = device_.list_tuning(static_cast<double>(plan.particle_count), ranks);
+  for (double* factor : {&tuning.skin_factor, &tuning.sparse_skin_factor})
+    *factor = model_.share.min(*factor);
+  // A minimiser goes on until the forces are as small as rounding lets them be.
+  const bool is_rough = model_.precision == Precision::mixed && !traits_of(model_.clock.method).is_minimizer;
+  return {.class_sizes = plan.classes->sizes,
+          .cutoffs = plan.cutoffs,
+          .skin = model_.skin,
+          .moves_box = model_.moves_box(),
+          .tuning = tuning,
+          .ranks = ranks,
+          .is_graded = plan.classes->are_graded_by_size,
+          .suits_tiles = is_rough && plan.suits_tiles(),
+          .neighbor_distance = neighbor_distance};
 }
 
 void Engine::give_geometry(Task& task, const Box& box, const Vector& room, Geometry::Wanted wanted,

@@ -69,7 +69,7 @@ class Engine {
                               double total_mass) const;
   void give_geometry(Task& task, const Box& box, const Vector& room, Geometry::Wanted wanted,
                      Partition saved = {}) const;
-  [[nodiscard]] Geometry::Wanted wanted_for(const ForcePlan& plan) const;
+  [[nodiscard]] Geometry::Wanted wanted_for(const ForcePlan& plan, double neighbor_distance) const;
   void follow(Task task);
   void load(const ExactParticles& particles);
   AnyParticles stored();

@@ -37,6 +37,7 @@ struct ExactState {
 
   // Version 1 had none of these.
   double neighbor_distance = 0;  ///< see neighbor_distance()
+  std::uint64_t cutoffs = 0;     ///< a digest of those that the lists were proved whole for; 0 for any
   std::uint64_t noise_stream = 0;
   Lineage lineage;  ///< its origin is 0 if it is not known
   OnHost on_host;

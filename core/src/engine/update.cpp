@@ -58,6 +58,11 @@ bool Engine::update(const Change& given, bool may_step) {
   Change change = given;
 
   // First comes all that may be refused.
+  if (const std::set<std::string> deciding = deciding_attributes(model_);
+      !std::ranges::equal(deciding, plan().classes->lacks, {}, {},
+                          [](const auto& entry) { return entry.first; }) ||
+      (!deciding.empty() && change.has(Change::charges | Change::attributes)))
+    change.flags |= Change::sets;
   std::shared_ptr<const Classes> classes = change.has(Change::sets) ? nullptr : plan().classes;
   if (classes && change.added > 0) {
     std::optional<Classes> extended = classify_added(*classes, model_);
@@ -75,6 +80,8 @@ bool Engine::update(const Change& given, bool may_step) {
                       sums_all ? 0 : integrator().facts.total_mass);
   Task task = task_for(std::move(new_plan), new_distance, total_mass);
 
+  Geometry::Wanted wanted = wanted_for(*task.plan, new_distance);
+  if (wanted != geometry().wanted) change.flags |= Change::ranges;
   task.geometry = task_.geometry;
   task.domains = task_.domains;
   if (needs_new_lists(change)) {
@@ -82,7 +89,7 @@ bool Engine::update(const Change& given, bool may_step) {
     if (!room) return false;
     if (*room != geometry().room) change.flags |= Change::positions;
     if (change.has(Change::positions)) device_.require_memory(Footprint::of_crowd(*task.plan, model_));
-    give_geometry(task, new_box, *room, wanted_for(*task.plan));
+    give_geometry(task, new_box, *room, std::move(wanted));
   }
   if (!task.plan->columns.is_stored_like(plan().columns)) return false;
 

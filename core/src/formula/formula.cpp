@@ -83,6 +83,15 @@ FieldProgram checked_field_program(const Potential& potential, bool with_energy,
   return program;
 }
 
+std::vector<double> uniform_values(const Graph& graph, const std::vector<double>& values, double cutoff,
+                                   double dt) {
+  std::vector<double> settings(first_parameter_setting);
+  settings[cutoff_setting] = cutoff;
+  settings[dt_setting] = dt;
+  settings.insert(settings.end(), values.begin(), values.end());
+  return graph.evaluate(settings);
+}
+
 }  // namespace
 
 struct Compiled::Impl {
@@ -159,16 +168,15 @@ std::size_t Compiled::constant_count() const {
 }
 
 std::vector<double> Compiled::constants(const std::vector<double>& values, double cutoff, double dt) const {
-  std::vector<double> settings(first_parameter_setting);
-  settings[cutoff_setting] = cutoff;
-  settings[dt_setting] = dt;
-  settings.insert(settings.end(), values.begin(), values.end());
-
   const Potential& potential = impl_->potential;
-  const std::vector<double> all = potential.graph.evaluate(settings);
+  const std::vector<double> all = uniform_values(potential.graph, values, cutoff, dt);
   std::vector<double> result(constant_count());
   for (std::size_t k = 0; k < potential.constants.size(); ++k) result[k] = all[potential.constants[k]];
   return result;
+}
+
+Zeros Compiled::zeros(const std::vector<double>& values, double cutoff, double dt) const {
+  return find_zeros(impl_->potential, uniform_values(impl_->potential.graph, values, cutoff, dt));
 }
 
 const std::vector<bytecode::Instruction>& Compiled::program(bool with_energy) const {

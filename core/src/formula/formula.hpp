@@ -12,6 +12,7 @@
 
 #include "formula/field_program.hpp"
 #include "formula/listed_input.hpp"
+#include "formula/zeros.hpp"
 #include "physics/bytecode.hpp"
 #include "physics/potential_inputs.hpp"
 
@@ -39,6 +40,9 @@ class Compiled {
   [[nodiscard]] std::size_t constant_count() const;
   [[nodiscard]] std::vector<double> constants(const std::vector<double>& values, double cutoff,
                                               double dt) const;
+
+  /// Of a pair formula, for the same arguments.
+  [[nodiscard]] Zeros zeros(const std::vector<double>& values, double cutoff, double dt) const;
 
   /// Its instructions, for bytecode::run, at most bytecode::max_instructions. A field has none.
   [[nodiscard]] const std::vector<bytecode::Instruction>& program(bool with_energy) const;

@@ -6,6 +6,14 @@
 
 namespace forcelink {
 
+/// What a GPU's lists take. All but the rows are for bricks.
+struct ListRoom {
+  uint64_t rows = 0;
+  uint32_t bricks = 0;
+  uint32_t octets = 0, candidates = 0;  ///< the most of any tile
+  uint32_t untiled = 0;                 ///< 0 if every brick has a tile
+};
+
 /// How passes tell the host, and the passes queued behind them, that they cannot go on. The host may queue
 /// many steps without waiting, and those that come too late do nothing.
 struct Control {
@@ -15,9 +23,11 @@ struct Control {
   uint32_t thrown_away = 0;   ///< the integrator has refused the last step that ran
   IntegratorState state;
 
-  // A GPU counts these as it builds its lists.
-  uint64_t rows_needed = 0;
+  // A GPU counts these as it builds its lists,
+  ListRoom needed;
   uint32_t groups_placed[group_kinds] = {};
+  // and these in each step.
+  uint32_t strays = 0, blocks_done = 0;
 
   FORCELINK_SHARED void clear() { *this = {.state = state}; }
 

@@ -6,7 +6,7 @@
 
 namespace forcelink {
 
-enum class Move { fine, past_half_skin, out_of_range };
+enum class Move { fine, past_half_skin, past_skin, out_of_range };
 
 template <class Real, class OfIntegrator> struct ParticleStep {
   using Integrator = OfIntegrator;
@@ -30,6 +30,13 @@ template <class Real, class OfIntegrator> struct ParticleStep {
   /// Takes particle i to the next frame. A force that is not finite gives `out_of_range`.
   FORCELINK_SHARED Move move(const Frame<Real>& next, uint32_t i, const PackedPosition<Real>& packed,
                              const ForceTorque<Real>& total, Sums& sums) const {
+    return displace(next, i, packed, accelerate(next, i, packed, total, sums));
+  }
+
+  /// The first half of move(): all but the position. Returns how far it goes, or NaN if it has failed.
+  FORCELINK_SHARED Triple<Real> accelerate(const Frame<Real>& next, uint32_t i,
+                                           const PackedPosition<Real>& packed, const ForceTorque<Real>& total,
+                                           Sums& sums) const {
     Motion<Real> motion = particles.frame.motions[i];
     const Role role = role_of(packed);
     const Triple<Real> drift =
@@ -38,8 +45,14 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     next.motions[i] = motion;
     Integrator::add_up(*this, role, motion, total.virial, sums);
     next.columns.copy(variant.columns.integrated, i, particles.labels.columns, i);
-    if (variant.columns.rotates() && !rotate(next, i, role, total.torque, sums)) return Move::out_of_range;
+    if (variant.columns.rotates() && !rotate(next, i, role, total.torque, sums))
+      return {not_a_number<Real>(), 0, 0};
+    return drift;
+  }
 
+  /// The second half.
+  FORCELINK_SHARED Move displace(const Frame<Real>& next, uint32_t i, const PackedPosition<Real>& packed,
+                                 const Triple<Real>& drift) const {
     const Triple<Real> share = drift * metric.inverse_longest_move;
     if (!(dot(share, share) < 1)) return Move::out_of_range;
     const Fraction position =
@@ -51,7 +64,8 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     if (metric.place.has_lost(at)) return Move::out_of_range;
     const Triple<float> moved =
         metric.reference_to_half_skin.times(difference(at, particles.labels.references[i]));
-    return dot(moved, moved) < 1 ? Move::fine : Move::past_half_skin;
+    const float squared = dot(moved, moved);
+    return squared < 1 ? Move::fine : squared < 4 ? Move::past_half_skin : Move::past_skin;
   }
 
   /// Completes the tally of particle i. Returns false if its force or energy is not finite. `readings` is by

@@ -7,9 +7,9 @@
 //
 // In `mixed`, pair forces read only 32 of those bits for each axis: the PackedPosition. They are not the top
 // bits but those `zoom` places further down. Such a packed position repeats every 2^-zoom of the box, which
-// is kept at a few times the neighbour range, so the difference of two neighbours' packed positions is still
-// their separation. Its resolution thus follows the cutoff, however large the box. Where the cutoff is far
-// longer than the distances between particles, that is too coarse, and pair forces read all 64 bits.
+// is kept at 16 to 32 times the neighbour range, so the difference of two neighbours' packed positions is
+// still their separation. Its resolution thus follows the cutoff, however large the box. Where the cutoff is
+// far longer than the distances between particles, that is too coarse, and pair forces read all 64 bits.
 #pragma once
 
 #include "physics/columns.hpp"

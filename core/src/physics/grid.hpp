@@ -49,10 +49,25 @@ struct Grid {
   template <bool wide, class Visit>
   FORCELINK_SHARED void for_each_run(const ReferencePosition& at, float range, const uint32_t* bin_starts,
                                      SearchShare share, Visit&& visit) const {
-    const Across y(locate(at.y, fold.y, bins.y), bins.y, wide ? int(range / pencil_y) + 1 : 1,
-                   is_orthogonal ? pencil_y : 0);
-    const Across z(locate(at.z, fold.z, bins.z), bins.z, wide ? int(range / pencil_z) + 1 : 1,
-                   is_orthogonal ? pencil_z : 0);
+    for_each_run<wide>(at, range, is_orthogonal, 0, bin_starts, share, visit);
+  }
+
+  /// Likewise for all of the pencil that `at` is in, up to `along` to either side of it. That is in units of
+  /// a folded reference position's last bit.
+  template <class Visit>
+  FORCELINK_SHARED void for_each_run_along(const ReferencePosition& at, int64_t along, float range,
+                                           const uint32_t* bin_starts, Visit&& visit) const {
+    for_each_run<true>(at, range, false, along, bin_starts, {}, visit);
+  }
+
+ private:
+  template <bool wide, class Visit>
+  FORCELINK_SHARED void for_each_run(const ReferencePosition& at, float range, bool is_round, int64_t along,
+                                     const uint32_t* bin_starts, SearchShare share, Visit&& visit) const {
+    const Across y(locate(at.y, fold.y, bins.y), bins.y, wide ? int(ceilf(range / pencil_y)) : 1,
+                   is_round ? pencil_y : 0);
+    const Across z(locate(at.z, fold.z, bins.z), bins.z, wide ? int(ceilf(range / pencil_z)) : 1,
+                   is_round ? pencil_z : 0);
     const int64_t x = at.x << fold.x;
     const auto length = static_cast<int>(bins.x);
     uint32_t turn = 0;
@@ -61,7 +76,8 @@ struct Grid {
         if (turn++ % share.count != share.index) continue;
         const float left = range * range - z.gap_squared(dz) - y.gap_squared(dy);
         if (left <= 0) continue;
-        const auto reach = static_cast<int64_t>(fminf(sqrtf(left) * range_along_x, 0x1p32F));
+        const float length_along = sqrtf(left) * range_along_x;
+        const auto reach = static_cast<int64_t>(length_along < 0x1p32F ? length_along : 0x1p32F) + along;
         auto low = static_cast<int>((x - reach) * length >> 32);
         const int width = static_cast<int>((x + reach) * length >> 32) - low + 1;
         if (low < 0) low += length;
@@ -75,7 +91,6 @@ struct Grid {
     }
   }
 
- private:
   /// The pencils up to `steps` to either side, along y or z. If that is all the way round, none may come up
   /// twice.
   struct Across {

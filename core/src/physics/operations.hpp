@@ -69,6 +69,9 @@ template <Operation operation, class Real> FORCELINK_SHARED Real apply(Real a, R
 template <Operation operation, class Real> FORCELINK_SHARED Real apply(Real a) {
   static_assert(operand_count(operation) == 1);
   if constexpr (operation == Operation::square) return a * a;
+#ifdef __CUDA_ARCH__
+  if constexpr (operation == Operation::exp && sizeof(Real) == 4) return __expf(a);  // as the SDK's exp does
+#endif
 #define FORCELINK_CALL(name, function)                                                      \
   if constexpr (operation == Operation::name && sizeof(Real) == 4) return ::function##f(a); \
   if constexpr (operation == Operation::name && sizeof(Real) == 8) return ::function(a);

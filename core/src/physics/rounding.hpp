@@ -14,21 +14,26 @@
 
 namespace forcelink {
 
-/// The next float after `x`, away from 0 if `direction` has the sign of `x`.
-FORCELINK_SHARED float next_float(float x, float direction) {
+/// The float `steps` after `x`, away from 0 if `direction` has the sign of `x`. `steps` is 0 or 1.
+FORCELINK_SHARED float next_float(float x, float direction, int32_t steps = 1) {
 #ifdef __CUDA_ARCH__
   const int32_t bits = __float_as_int(x);
-  return __int_as_float(bits + ((bits ^ __float_as_int(direction)) >> 31 | 1));
+  return __int_as_float(bits + ((bits ^ __float_as_int(direction)) >> 31 | 1) * steps);
 #else
   const auto bits = std::bit_cast<int32_t>(x);
-  return std::bit_cast<float>(bits + ((bits ^ std::bit_cast<int32_t>(direction)) >> 31 | 1));
+  return std::bit_cast<float>(bits + ((bits ^ std::bit_cast<int32_t>(direction)) >> 31 | 1) * steps);
 #endif
 }
 
 /// Rounds `nearest + remainder`. `dither` is between 0 and 1.
 FORCELINK_SHARED float round_dithered(float nearest, float remainder, float dither) {
   const float other = next_float(nearest, remainder);
-  return fabsf(remainder) > dither * fabsf(other - nearest) ? other : nearest;
+  const bool goes_on = fabsf(remainder) > dither * fabsf(other - nearest);
+#ifdef __CUDA_ARCH__
+  return goes_on ? other : nearest;
+#else
+  return next_float(nearest, remainder, goes_on ? 1 : 0);  // a branch here could not be predicted
+#endif
 }
 
 template <class Real> FORCELINK_SHARED Real round_to(double exact, [[maybe_unused]] float dither) {

@@ -22,6 +22,8 @@ struct Wire {
   Store store;
   uint32_t index;  ///< a column, an axis, or a place in a history
   float at_wall;   ///< what a wall has
+
+  bool operator==(const Wire&) const = default;
 };
 
 template <class T> FORCELINK_SHARED T component(const Triple<T>& v, uint32_t axis) {
@@ -95,11 +97,15 @@ FORCELINK_SHARED double listed_field_input(const Wire& wire, const Party<Real>& 
 }
 
 /// A pair's squared cutoff under Reach::scaled. `factor` is the term's entry for the cell.
+template <class Real> FORCELINK_SHARED Real scaled_cutoff_squared(Real factor, Real own, Real other) {
+  return factor * ((own + other) * (own + other));
+}
+
 template <class Real>
 FORCELINK_SHARED Real scaled_cutoff_squared(Real factor, const Wire& scale, const Particles<Real>& particles,
                                             uint32_t i, uint32_t j, bool at_wall, const Instant& now) {
-  const Real sum = read(scale, particles, i, now) + (at_wall ? 0 : read(scale, particles, j, now));
-  return factor * (sum * sum);
+  return scaled_cutoff_squared<Real>(factor, read(scale, particles, i, now),
+                                     at_wall ? 0 : read(scale, particles, j, now));
 }
 
 /// Whether an attribute that scales a cutoff is still one that the lists were made for.

@@ -77,7 +77,7 @@ std::vector<std::size_t> split(Classes& classes, const Slicing& share, std::size
   return parts;
 }
 
-/// One call of split(), by a set's two grades or else by size.
+/// One call of split(), by a set's two grades or else by an attribute.
 struct ClassSplit {
   const ParticleSet* set;
   std::size_t grades;
@@ -105,6 +105,22 @@ void note_sets(Classes& classes, const std::vector<ClassSplit>& splits) {
 
 }  // namespace
 
+std::set<std::string> deciding_attributes(const Model& model) {
+  std::set<std::string> names;
+  for (const Interaction& interaction : model.interactions) {
+    if (interaction.scope != Scope::pair) continue;
+    for (const Interaction::Part& part : interaction.parts)
+      names.insert(part.potential->zero_without.begin(), part.potential->zero_without.end());
+  }
+  std::erase_if(names, [&](const std::string& name) {
+    const auto is_name = [&](const char* other) { return name == other; };
+    const bool turns =
+        std::ranges::any_of(spin_names, is_name) || std::ranges::any_of(orientation_names, is_name);
+    return name != "charge" && (!model.system->attributes.contains(name) || turns || changes(model, name));
+  });
+  return names;
+}
+
 Classes classify(const Model& model) {
   Classes classes{std::vector<std::uint32_t>(model.system->ids.size())};
   std::vector<ClassSplit> splits;
@@ -127,6 +143,19 @@ Classes classify(const Model& model) {
     classes.are_graded_by_size = true;
     splits.push_back({nullptr, grades, split(classes, model.share, grades, grade_of)});
   }
+  std::map<std::string, std::vector<double>> deciding;
+  for (const std::string& name : deciding_attributes(model)) {
+    const std::vector<double>& values = deciding[name] = values_of(*model.system, name);
+    if (2 * classes.count > max_classes) continue;
+    splits.push_back(
+        {nullptr, 2, split(classes, model.share, 2, [&](std::size_t i) { return values[i] == 0 ? 0 : 1; })});
+  }
+  for (const auto& [name, values] : deciding) {
+    std::vector<double> largest(classes.count);
+    for (std::size_t i = 0; i < values.size(); ++i)
+      largest[classes.of_particle[i]] = std::max(largest[classes.of_particle[i]], std::abs(values[i]));
+    for (const double size : model.share.max(largest)) classes.lacks[name].push_back(size == 0);
+  }
   note_sets(classes, splits);
   classes.sizes.resize(classes.count);
   for (const std::uint32_t of_class : classes.of_particle) ++classes.sizes[of_class];
@@ -135,7 +164,7 @@ Classes classify(const Model& model) {
 }
 
 std::optional<Classes> classify_added(const Classes& earlier, const Model& model) {
-  if (earlier.are_graded_by_size) return {};
+  if (earlier.are_graded_by_size || !earlier.lacks.empty()) return {};
   Classes classes{
       .count = earlier.count, .sizes = earlier.sizes, .in_set = earlier.in_set, .of_set = earlier.of_set};
   classes.of_particle.reserve(model.system->ids.size());

@@ -1,10 +1,13 @@
 // Sorts particles into classes. A class is all the particles that are in the same ones of the sets that the
-// model names, and of about the same size where a cutoff follows their size.
+// model names, of about the same size where a cutoff follows their size, and alike in having or lacking each
+// attribute without which a force is 0.
 #pragma once
 
 #include <cstdint>
 #include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "model/model.hpp"
@@ -17,6 +20,8 @@ struct Classes {
   std::size_t count = 1;
   std::vector<std::size_t> sizes;  ///< by class, in all slices
   bool are_graded_by_size = false;
+  std::map<std::string, std::vector<bool>>
+      lacks;  ///< by class: whether all of it has 0 for such an attribute
   std::map<const ParticleSet*, std::vector<bool>> in_set;  ///< by class, for each set that the model names
   std::map<const ParticleSet*, std::vector<std::size_t>> of_set;  ///< the same as lists of classes
 
@@ -24,6 +29,9 @@ struct Classes {
     return in_set.at(set.get())[of_class];
   }
 };
+
+/// The attributes, with "charge", that stay as they are during a run, and without which some pair force is 0.
+std::set<std::string> deciding_attributes(const Model& model);
 
 Classes classify(const Model& model);
 

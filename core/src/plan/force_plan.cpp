@@ -245,7 +245,19 @@ bool ForcePlan::follow_ramps(std::uint64_t step) {
   return !changes.empty();
 }
 
+/// Whether the term's potential for a pair of classes is known to be 0 throughout the run.
+bool ForcePlan::is_zero(const Term& term, std::size_t cell) const {
+  if (term.is_ramped || term.force->has_early_pass() || term.has_history()) return false;
+  const Potential& potential = *term.potentials[term.potential_indices[term.place_of(cell)]];
+  return potential.is_zero || std::ranges::any_of(potential.zero_without, [&](const std::string& name) {
+           const auto found = classes->lacks.find(name);
+           return found != classes->lacks.end() &&
+                  (found->second[cell / class_count] || found->second[cell % class_count]);
+         });
+}
+
 void ForcePlan::find_cutoffs(const Model& model) {
+  std::vector<double> with_zeros(std::size_t{class_count} * class_count);
   cutoffs.assign(std::size_t{class_count} * class_count, 0);
   for (const Term& term : terms) {
     if (term.scope != Scope::pair || term.reach == Reach::unlimited) continue;
@@ -258,9 +270,12 @@ void ForcePlan::find_cutoffs(const Model& model) {
     for (std::size_t cell = 0; cell < cutoffs.size(); ++cell) {
       const std::size_t place = term.place_of(cell);
       const double scaled = term.cutoffs[place] * (largest[cell / class_count] + largest[cell % class_count]);
-      cutoffs[cell] = std::max(cutoffs[cell], is_known ? scaled : term.bounds[place]);
+      const double cutoff = is_known ? scaled : term.bounds[place];
+      with_zeros[cell] = std::max(with_zeros[cell], cutoff);
+      if (!is_zero(term, cell)) cutoffs[cell] = std::max(cutoffs[cell], cutoff);
     }
   }
+  if (!lists_pairs()) cutoffs = with_zeros;  // the passes of a pair term read a list
 }
 
 void ForcePlan::choose_separations(Precision precision, double neighbor_distance) {
@@ -272,6 +287,13 @@ void ForcePlan::choose_separations(Precision precision, double neighbor_distance
     if (term.scope == Scope::pair) std::ranges::for_each(term.bounds, consider);
   }
   fine_separations = precision == Precision::mixed && std::ranges::max(cutoffs) > most_ratio * shortest;
+}
+
+bool ForcePlan::suits_tiles() const {
+  return !fine_separations && std::ranges::all_of(terms, [](const Term& term) {
+    const bool reads_little = term.is_plain() && (term.force->needs() & ~Needs{need_charge | need_time}) == 0;
+    return term.scope != Scope::pair || reads_little;
+  });
 }
 
 bool ForcePlan::conserves_momentum() const {
@@ -291,6 +313,7 @@ bool ForcePlan::has(Scope scope) const { return std::ranges::count(terms, scope,
 ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& clock) {
   System four{.ids = {1, 2, 3, 4},
               .masses = {1, 1, 1, 1},
+              .charges = {1, 1, 1, 1},
               .types = {0, 0, 0, 0},
               .molecules = {0, 0, 0, 0},
               .attributes = {{diameter_name, {1, 1, 1, 1}}},

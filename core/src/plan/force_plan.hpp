@@ -28,7 +28,12 @@ class ForcePlan {
   /// a force refuses its parameters there.
   bool follow_ramps(std::uint64_t step);
 
-  /// In `mixed`, neighbours' separations are good to 2e-9 of the longest cutoff. If forces change over far
+  /// Whether its pair forces gain by a GPU's tiles, which hold only positions and classes, and can take
+  /// separations that are good to only 1e-6 of the cutoff. A contact's overlap is far smaller than its
+  /// cutoff.
+  [[nodiscard]] bool suits_tiles() const;
+
+  /// In `mixed`, neighbours' separations are good to 1e-8 of the longest cutoff. If forces change over far
   /// shorter distances than that cutoff, this sets `fine_separations`.
   void choose_separations(Precision precision, double neighbor_distance);
 
@@ -45,7 +50,8 @@ class ForcePlan {
   std::uint64_t particle_count;  ///< of all slices
   std::shared_ptr<const Classes> classes;
   std::uint32_t class_count;
-  std::vector<double> cutoffs;    ///< for each ordered pair of classes, the longest that is finite, or 0
+  /// For each ordered pair of classes, the longest that is finite, of the forces that are not 0 there; or 0.
+  std::vector<double> cutoffs;
   bool fine_separations = false;  ///< neighbours' separations take all 64 bits
   ColumnPlan columns;
   std::vector<Role> roles;  ///< by class
@@ -62,6 +68,7 @@ class ForcePlan {
   };
 
   void add_terms(const Model& model);
+  [[nodiscard]] bool is_zero(const Term& term, std::size_t cell) const;
   void find_cutoffs(const Model& model);
 
   std::vector<RampedPotential> ramped_;

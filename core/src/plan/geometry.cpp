@@ -34,8 +34,15 @@ template <class T> Matrix<T> scaled(const Matrix<double>& matrix, double by) {
   return matrix.with_columns_times<T>({by, by, by});
 }
 
-/// Listed pairs stay within two ranges of each other, so a packed position may repeat after four.
-int zoom_for(double width, double range) { return std::max(0, std::ilogb(width / (4 * range))); }
+/// A packed position repeats after 16 ranges or more, which leaves room for a GPU's tile.
+int zoom_for(double width, double range) { return std::max(0, std::ilogb(width / (16 * range))); }
+
+bool is_symmetric(const std::vector<double>& cutoffs, std::size_t classes) {
+  for (std::size_t cell = 0; cell < cutoffs.size(); ++cell) {
+    if (cutoffs[cell] != cutoffs[cell % classes * classes + cell / classes]) return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -154,14 +161,16 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, Wanted of_wanted)
     return;
   }
 
-  const Levels levels(cutoffs, wanted.class_sizes);
+  const Levels levels(cutoffs, wanted.class_sizes, wanted.is_graded);
   // Lists are made in this box. If it may shrink, they must reach further by as much.
   least_stretch = wanted.moves_box ? std::max(least_stretch, 2 * cutoff / narrowest) : 1;
   // A pair is listed by its nearest image alone, and only within half the box is that sure to be found.
   const double most_skin =
       std::clamp(narrowest / 2 - cutoff / least_stretch, 0.0, max_skin_in_cutoffs * cutoff);
-  skin = std::min(wanted.skin.value_or(wanted.skin_factor * default_skin(levels.typical_cutoff(), spacing)),
-                  most_skin);
+  const bool is_sparse = !wanted.is_graded && neighbors_within(cutoff) < 7;
+  const double skin_factor = is_sparse ? wanted.tuning.sparse_skin_factor : wanted.tuning.skin_factor;
+  skin =
+      std::min(wanted.skin.value_or(skin_factor * default_skin(levels.typical_cutoff(), spacing)), most_skin);
   // The most by which a distance between reference positions, found in single precision, can be wrong.
   const double skew =
       edge_length(cell, 0) / width[0] + edge_length(cell, 1) / width[1] + edge_length(cell, 2) / width[2] - 2;
@@ -171,10 +180,19 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, Wanted of_wanted)
 
   longest_move = cutoff;
   half_skin = std::max(skin / 2 - rounding, 0.0);
+  // A particle looks only for what its own list lacks, and a rank's ghosts are a step behind when it would.
+  seeks_missing_pairs = wanted.tuning.seeks_missing_pairs && wanted.ranks == 1 &&
+                        is_symmetric(cutoffs, wanted.class_sizes.size());
+  margins = {float(2 * half_skin / range), float(rounding / range)};
   zoom = {zoom_for(width[0], range), zoom_for(width[1], range), zoom_for(width[2], range)};
   make_grids(levels, range_for);
   grids_.reference_to_range = scaled<float>(edges(cell), 0x1p-32 / range);
   if (std::ranges::min(cutoffs) != cutoff) grid_table = levels.table(range_for);
+}
+
+double Geometry::neighbors_within(double distance) const {
+  const bool is_clustered = wanted.neighbor_distance > 0 && wanted.neighbor_distance < spacing / 3;
+  return ball_volume(distance / (is_clustered ? wanted.neighbor_distance : spacing), box.dimensions);
 }
 
 template <class Real> Metric<Real> Geometry::metric() const {

@@ -2,6 +2,7 @@
 // repeat bit for bit.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,7 +11,7 @@
 #include <forcelink/system.hpp>
 
 #include "parallel/communicator.hpp"
-#include "physics/grid.hpp"
+#include "physics/missing_pairs.hpp"
 
 namespace forcelink {
 
@@ -34,14 +35,28 @@ std::optional<std::string> fault_of_geometry(const Box& box, const Vector& room,
 
 double default_skin(double cutoff, double spacing);
 
+/// What suits a device, for a system of some size.
+struct ListTuning {
+  double skin_factor = 1;            ///< for the default
+  double sparse_skin_factor = 1;     ///< with few neighbours, when a rebuild costs as much as many steps
+  bool seeks_missing_pairs = false;  ///< see physics/missing_pairs.hpp
+
+  bool operator==(const ListTuning&) const = default;
+};
+
 struct Geometry {
   struct Wanted {
     std::vector<std::size_t> class_sizes;
     std::vector<double> cutoffs;  ///< the longest for each pair of classes, or 0
     std::optional<double> skin;
     bool moves_box;
-    double skin_factor;  ///< for the default
+    ListTuning tuning;
     int ranks;
+    bool is_graded = false;    ///< the classes are grades of a size that cutoffs follow
+    bool suits_tiles = false;  ///< see ForcePlan::suits_tiles()
+    double neighbor_distance = 0;
+
+    bool operator==(const Wanted&) const = default;
   };
 
   /// They must have passed fault_of_geometry().
@@ -65,12 +80,25 @@ struct Geometry {
   int domains = 1;
   double longest_move = 0;  ///< a particle that goes this far in one step has blown up
   double skin = 0, half_skin = 0;
+  bool seeks_missing_pairs = false;
+  ListMargins margins{};
   /// The lists are right, and not wasteful, while the box is stretched by no less and no more than these.
   double least_stretch = 0.99, most_stretch = 1.02;
   Triple<int> zoom{};
   std::vector<float> grid_table;
 
   [[nodiscard]] double particles_per_domain() const { return particle_count / domains; }
+
+  /// The most particles that a step may find past half the skin and still keep its lists. The limit varies
+  /// with Instant::dither so that, on average, lists end once searches have been made for half of all
+  /// particles. That bounds the cost in a slow system, with no count to keep in a checkpoint.
+  [[nodiscard]] std::uint32_t most_strays(float dither = 1) const {
+    return seeks_missing_pairs ? static_cast<std::uint32_t>(particle_count * std::min(dither / 2.0, 1.0 / 16))
+                               : 0;
+  }
+
+  /// About how many are this near to a particle, also where they fill only a part of the box.
+  [[nodiscard]] double neighbors_within(double distance) const;
 
   /// With those for ghosts.
   [[nodiscard]] std::size_t bin_count() const {

@@ -15,8 +15,8 @@ constexpr double least_bin_budget = 4096;
 constexpr double most_bins = 2e9;
 constexpr double least_folded_ranges = 4;
 
-/// Below this ratio of cutoffs one grid serves all, which keeps neighbours together in memory.
-constexpr double least_ratio_for_levels = 3;
+/// Below this ratio of graded cutoffs one grid serves all, which keeps neighbours together in memory.
+constexpr double least_ratio_of_grades = 3;
 
 Grid make_grid(const Box& box, double range, double longest_range, double budget, const Vector& shares) {
   Vector ranges = widths(box);
@@ -47,15 +47,17 @@ Grid make_grid(const Box& box, double range, double longest_range, double budget
 
 }  // namespace
 
-Levels::Levels(std::vector<double> cutoffs, const std::vector<std::size_t>& class_sizes)
+Levels::Levels(std::vector<double> cutoffs, const std::vector<std::size_t>& class_sizes, bool is_graded)
     : cutoffs_(std::move(cutoffs)), longest_(std::ranges::max(cutoffs_)), level_of_(class_sizes.size()) {
   std::vector<double> own(class_sizes.size());
   for (std::size_t c = 0; c < own.size(); ++c) own[c] = own_cutoff(c);
   const auto [least, most] = std::ranges::minmax(own);
   std::map<int, std::size_t> by_octave;
   for (std::size_t c = 0; c < own.size(); ++c) {
+    // Distinct kinds part at a ratio of 1.5, so that the lists side by side in a vector are about as long.
+    const double ratio = most / own[c] * (is_graded ? 1 : 4.0 / 3);
     const int octave =
-        most < least_ratio_for_levels * least ? 0 : std::min(std::ilogb(most / own[c]), max_levels - 1);
+        is_graded && most < least_ratio_of_grades * least ? 0 : std::min(std::ilogb(ratio), max_levels - 1);
     level_of_[c] = by_octave.try_emplace(octave, by_octave.size()).first->second;
     levels_.resize(by_octave.size());
     levels_[level_of_[c]].particle_count += class_sizes[c];

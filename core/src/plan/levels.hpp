@@ -17,7 +17,7 @@ class Levels {
   using RangeFor = std::function<double(double)>;
 
   /// `cutoffs` are the longest for each ordered pair of classes, or 0. One at least is positive.
-  Levels(std::vector<double> cutoffs, const std::vector<std::size_t>& class_sizes);
+  Levels(std::vector<double> cutoffs, const std::vector<std::size_t>& class_sizes, bool is_graded = false);
 
   /// That of the level with the most particles.
   [[nodiscard]] double typical_cutoff() const;

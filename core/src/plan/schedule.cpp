@@ -36,13 +36,16 @@ Schedule passes_before_forces(const ForcePlan& plan) {
   return passes;
 }
 
-Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant, bool has_several_ranks) {
+Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant,
+                      const Geometry& geometry) {
   using enum Pass::Kind;
   Schedule passes = passes_before_forces(plan);
   passes.push_back({.kind = forces, .reads = changed_before(plan.columns.early_terms.size(), plan)});
 
   if (goal == Goal::measure) passes.push_back({totals});
-  if (goal == Goal::step && has_globals(variant)) passes.push_back({has_several_ranks ? totals : globals});
+  if (goal == Goal::step && has_globals(variant))
+    passes.push_back({geometry.wanted.ranks > 1 ? totals : globals});
+  if (goal == Goal::step && geometry.seeks_missing_pairs) passes.push_back({strays});
   return passes;
 }
 

@@ -24,6 +24,7 @@ struct Pass {
     forces,    ///< each particle gathers its force, and does with it what the Goal says
     totals,    ///< the named sums of the forces pass are added up for the host
     globals,   ///< they are added up where they are, and the integrator updates its state and the box
+    strays,    ///< particles that have passed half the skin look for a pair that the lists lack
   };
 
   /// What it reads of neighbours that has changed since the pass before. Ghosts get that first.
@@ -51,6 +52,6 @@ bool has_globals(const StepVariant& variant);
 Schedule passes_before_forces(const ForcePlan& plan);
 
 /// With several ranks, the host updates the globals from the totals of all.
-Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant, bool has_several_ranks);
+Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& variant, const Geometry& geometry);
 
 }  // namespace forcelink

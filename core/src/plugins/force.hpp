@@ -45,6 +45,8 @@ struct Potential {
   Cutoff cutoff;                        ///< the cutoff that the force declares, if any
   std::vector<std::string> warnings{};  ///< each follows the force's title and a space
   std::vector<Range> ranges{};
+  bool is_zero = false;                     ///< for every pair
+  std::vector<std::string> zero_without{};  ///< it is 0 for a particle that has 0 for any of these
 };
 
 /// All particle types of a system.

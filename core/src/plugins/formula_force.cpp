@@ -151,9 +151,15 @@ Potential FormulaForce::prepare(const Parameters& params, const Circumstances& c
     values.push_back(*number);
   }
   const std::vector<double> constants = compiled_.constants(values, circumstances.cutoff, circumstances.dt);
-  return circumstances.precision == Precision::mixed && kind_ != FORCELINK_KIND_FIELD
-             ? potential_of<float>(constants)
-             : potential_of<double>(constants);
+  Potential potential = circumstances.precision == Precision::mixed && kind_ != FORCELINK_KIND_FIELD
+                            ? potential_of<float>(constants)
+                            : potential_of<double>(constants);
+  if (is_pair()) {
+    formula::Zeros zeros = compiled_.zeros(values, circumstances.cutoff, circumstances.dt);
+    potential.is_zero = zeros.everywhere;
+    potential.zero_without = std::move(zeros.without);
+  }
+  return potential;
 }
 
 void FormulaForce::evaluate(const forcelink_batch& batch, Precision precision,

@@ -17,7 +17,8 @@ constexpr std::array<std::string_view, FORCELINK_CPU_INSTRUCTION_SETS> set_names
 
 InstructionSet widest_supported() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi") &&
+      __builtin_cpu_supports("bmi2")) {
     const bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
                         __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
     return avx512 ? FORCELINK_CPU_AVX512 : FORCELINK_CPU_AVX2;

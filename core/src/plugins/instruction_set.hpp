@@ -42,12 +42,12 @@ template <class Work> __attribute__((flatten)) void run_baseline(const Work& wor
 #endif
 
 #ifdef __x86_64__
-template <class Work> __attribute__((flatten, target("avx2,fma,bmi2"))) void run_avx2(const Work& work) {
+template <class Work> __attribute__((flatten, target("avx2,fma,bmi,bmi2"))) void run_avx2(const Work& work) {
   work();
 }
 
 template <class Work>
-__attribute__((flatten, target("avx2,fma,bmi2,avx512f,avx512dq,avx512bw,avx512vl"))) void run_avx512(
+__attribute__((flatten, target("avx2,fma,bmi,bmi2,avx512f,avx512dq,avx512bw,avx512vl"))) void run_avx512(
     const Work& work) {
   work();
 }

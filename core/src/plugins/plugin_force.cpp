@@ -7,6 +7,7 @@
 
 #include "physics/kinds.hpp"
 #include "physics/wiring.hpp"
+#include "plugins/declared_zeros.hpp"
 #include "plugins/description.hpp"
 #include "plugins/plugin_call.hpp"
 #include "plugins/preparation.hpp"
@@ -161,8 +162,12 @@ std::string PluginForce::title() const {
 }
 
 Potential PluginForce::prepare(const Parameters& params, const Circumstances& circumstances) const {
-  const PluginCall call(label_);
-  return prepare_potential(*code(circumstances.precision), title(), params, circumstances);
+  Potential potential = [&] {
+    const PluginCall call(label_);
+    return prepare_potential(*code(circumstances.precision), title(), params, circumstances);
+  }();
+  check_declared_zeros(*this, potential, circumstances);
+  return potential;
 }
 
 void PluginForce::evaluate(const forcelink_batch& batch, Precision precision,

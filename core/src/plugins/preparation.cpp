@@ -53,7 +53,8 @@ class Preparation : forcelink_setup {
                         all_words,
                         add_warning,
                         add_range,
-                        read_energy_rows},
+                        read_energy_rows,
+                        add_zero},
         code_(code),
         title_(title),
         given_(given),
@@ -258,6 +259,14 @@ class Preparation : forcelink_setup {
                         const char* text) {
     serve<Potential::Range>(setup, [&](Preparation& self) {
       return &self.potential_.ranges.emplace_back(Potential::Range{attribute, low, high, text});
+    });
+  }
+
+  static void add_zero(const forcelink_setup* setup, const char* attribute) {
+    serve<Potential>(setup, [&](Preparation& self) {
+      if (attribute == nullptr) self.potential_.is_zero = true;
+      if (attribute != nullptr) self.potential_.zero_without.emplace_back(attribute);
+      return &self.potential_;
     });
   }
 

@@ -5,29 +5,10 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
-#include "physics/philox.hpp"
 #include "system/arrays.hpp"
+#include "system/digest.hpp"
 
 namespace forcelink {
-namespace {
-
-/// Checkpoints hold its results, so it must stay as it is.
-struct IdentityDigest {
-  std::uint64_t bits = 0;
-
-  void add(std::uint64_t first, std::uint64_t second = 0) {
-    const RandomBits mixed = philox(bits, {std::uint32_t(first), std::uint32_t(first >> 32),
-                                           std::uint32_t(second), std::uint32_t(second >> 32)});
-    bits = std::uint64_t{mixed.a} << 32 | mixed.b;
-  }
-
-  void add_all(const auto& values) {
-    add(values.size());
-    for (const auto value : values) add(static_cast<std::make_unsigned_t<decltype(+value)>>(value));
-  }
-};
-
-}  // namespace
 
 void require_same_particles(const System& saved, const System& present) {
   const auto require = [](bool same, const char* what) {
@@ -49,14 +30,14 @@ void require_same_particles(const System& saved, const System& present) {
 std::uint64_t identity_digest(const System& slice, const Communicator& ranks) {
   std::uint64_t of_particles = 0;  // a sum, so that slices add up
   for (std::size_t i = 0; i < slice.ids.size(); ++i) {
-    IdentityDigest one;
+    Digest one;
     one.add(slice.ids[i], slice.types[i]);
     one.add(std::bit_cast<std::uint64_t>(slice.masses[i]),
             std::bit_cast<std::uint64_t>(slice.charges[i] + 0.0));
     of_particles += one.bits;
   }
 
-  IdentityDigest all{ranks.sum(of_particles)};
+  Digest all{ranks.sum(of_particles)};
   for (const std::string& name : slice.type_names)
     all.add_all(std::vector<unsigned char>(name.begin(), name.end()));
   for_each_kind_of_group([&](auto groups) {

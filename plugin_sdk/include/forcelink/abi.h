@@ -253,6 +253,9 @@ typedef struct forcelink_setup {
   /* As read_table, but it also takes a CSV with no column of forces. The result's `force` is then null. */
   const forcelink_table_rows* (*read_energy_table)(const struct forcelink_setup* setup, const char* file,
                                                    const char* keyword);
+  /* Declares that a pair's energy and force are 0 if either particle has 0 for `attribute`, which may be
+   * "charge"; or for every pair, if `attribute` is null. */
+  void (*declare_zero)(const struct forcelink_setup* setup, const char* attribute);
 } forcelink_setup;
 
 /* Constructs (`begin` is 1) or destroys an object in the memory that a law was allocated. It is called once

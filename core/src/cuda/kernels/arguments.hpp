@@ -9,6 +9,9 @@ namespace forcelink::cuda {
 inline constexpr int block_size = 128;
 inline constexpr int warp_size = 32;
 inline constexpr int quad_size = 4;
+inline constexpr int octet_size = 8;
+inline constexpr int brick_threads = 256;
+inline constexpr int octets_at_once = 128;  ///< that a block copies into its tile
 inline constexpr int dispatch_slots = 32;
 inline constexpr int argument_potential_bytes = 512;
 
@@ -19,6 +22,8 @@ struct Shape {
   uint32_t particles = block_size, shares = 1;
   /// A pass is then launched twice: for the blocks that meet none, and for the rest.
   bool has_ghosts = false;
+  /// A block then has a Brick, and each thread takes its particles in turn.
+  bool has_bricks = false;
 
   [[nodiscard]] constexpr uint32_t threads() const { return particles * shares; }
   [[nodiscard]] constexpr uint32_t blocks(uint32_t count) const {
@@ -26,9 +31,44 @@ struct Shape {
   }
 };
 
-/// Four neighbours of one particle, which pads its last quad with its own index.
+/// One particle's part of a row of a list. It is four neighbours, with the particle itself for padding; or in
+/// a tile, eight slots of 16 bits, with those of the first octet for padding.
 struct alignas(16) NeighborQuad {
   uint32_t indices[quad_size];
+};
+
+struct alignas(8) RowSpan {
+  uint32_t first, count;
+};
+
+/// A few hundred particles that lie together. Their *tile* is a copy, in shared memory, of all the particles
+/// in range of them. It is made of *octets*: eight particles that start at a multiple of 8. Its first octet
+/// stands for none, and is far away.
+struct alignas(16) Brick {
+  Triple<uint32_t> center;  ///< as a reference position
+  unsigned short size;
+  unsigned short octets;  ///< 0 if they do not fit a tile, and have lists of indices
+};
+
+/// How many bits tell this many values apart.
+constexpr uint32_t bits_for(uint32_t count) {
+  uint32_t bits = 0;
+  while ((uint64_t{1} << bits) < count) ++bits;
+  return bits;
+}
+
+struct BrickView {
+  Brick* each;                      ///< null if there are none
+  uint32_t* members;                ///< by seat
+  uint32_t* octets;                 ///< for each brick, in increasing order: the first index of each, over 8
+  uint32_t most_size, most_octets;  ///< of any brick
+  float quantum;                    ///< a power of two, of which each coordinate in a tile is a multiple
+
+  /// Zeros follow a brick's octets up to a whole batch, and one more batch may be read ahead.
+  [[nodiscard]] constexpr uint64_t octet_stride() const { return most_octets + 2 * octets_at_once; }
+  [[nodiscard]] constexpr uint32_t* octets_of(uint32_t brick) const {
+    return octets + brick * octet_stride();
+  }
 };
 
 struct alignas(8) GroupSpan {
@@ -41,11 +81,13 @@ struct GroupView {
   uint32_t* words;
 };
 
-/// Each warp of particles has a stretch of rows in one pool. A row holds a quad for each of them.
+/// Each warp of *seats* has a span of rows in one pool, and a row holds a quad for each seat. A particle's
+/// seat is its index, unless there are bricks.
 struct ListView {
   NeighborQuad* pool;
-  uint32_t* first_rows;   ///< by warp
-  uint32_t* quad_counts;  ///< by particle
+  RowSpan* rows;          ///< by warp
+  uint32_t* quad_counts;  ///< by seat; in a tile, all have as many as there are rows
+  BrickView bricks;
   GroupView groups[group_kinds];
   bool* borders;  ///< by block of a pass: whether it may meet a ghost
 };
@@ -63,6 +105,9 @@ template <class Real> struct alignas(16) PassArguments {
 
   uint32_t place_in_queue;  ///< 0 for a measurement
   bool on_border;           ///< which blocks this launch is for
+
+  uint32_t* strays;
+  uint32_t most_strays;
 
   const Triple<Real>* force_buffer;
   Frame<Real> next;

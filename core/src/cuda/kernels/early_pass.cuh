@@ -13,8 +13,9 @@ template <class Program, class Term> class EarlyPass : Encounters<Program> {
   using Base::args_, Base::i_;
 
  public:
-  __device__ __forceinline__ EarlyPass(const Arguments<Real>& args, const Metric<Real>& metric, uint32_t i)
-      : Base(args, metric, i) {
+  __device__ __forceinline__ EarlyPass(const Arguments<Real>& args, const Metric<Real>& metric,
+                                       const Seat& seat)
+      : Base(args, metric, seat) {
     if constexpr (Sum::exists && Term::reach == Reach::unlimited) {
       Base::for_each_other([&](const auto& pair) { add(pair); }, [] {});
     } else if constexpr (Sum::exists) {

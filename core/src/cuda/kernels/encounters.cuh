@@ -6,8 +6,21 @@
 
 #include "cuda/kernels/sharing.cuh"
 #include "cuda/kernels/terms.cuh"
+#include "cuda/kernels/tile.cuh"
 
 namespace forcelink::cuda {
+
+/// How many rows of a list are on their way to the second-level cache, beyond the one that is being loaded.
+inline constexpr int rows_ahead = 3;
+
+/// A particle, and where its list is.
+struct Seat {
+  uint32_t i, number;
+  RowSpan rows;
+  bool is_in_tile;
+  uint32_t tile;           ///< its address
+  Triple<float> position;  ///< in the tile
+};
 
 template <class Program> class Encounters {
  public:
@@ -16,13 +29,19 @@ template <class Program> class Encounters {
   const PackedPosition<Real> packed;
 
  protected:
-  __device__ __forceinline__ Encounters(const Arguments<Real>& args, const Metric<Real>& metric, uint32_t i)
-      : packed(args.particles.frame.packed_positions[i]), args_(args), metric_(metric), i_(i) {}
+  __device__ __forceinline__ Encounters(const Arguments<Real>& args, const Metric<Real>& metric,
+                                        const Seat& seat)
+      : packed(args.particles.frame.packed_positions[seat.i]),
+        args_(args),
+        metric_(metric),
+        i_(seat.i),
+        seat_(seat) {}
 
   struct Pair {
     uint32_t j, cell;
     Triple<Real> separation;
     Real r_squared;
+    bool is_itself;
     Real mass;  ///< of j; only for_each_other() sets it
   };
 
@@ -30,29 +49,10 @@ template <class Program> class Encounters {
   /// them. Some are past the cutoff, and some are the particle itself.
   template <class Each, class Four>
   __device__ __forceinline__ void for_each_neighbor(Each each, Four four) const {
-    constexpr uint32_t shares = Program::Threads::shares;
-    const uint32_t share = Program::Threads::share();
-    const uint64_t first_row = args_.list.first_rows[i_ / warp_size] + share;
-    uint32_t quads_left = (args_.list.quad_counts[i_] + shares - 1 - share) / shares;
-    if (quads_left == 0) return;
-    const NeighborQuad* row = args_.list.pool + first_row * warp_size + i_ % warp_size;
-    NeighborQuad next = stream_in(row);
-    do {
-      const NeighborQuad quad = next;
-      if (--quads_left > 0) next = stream_in(row += shares * warp_size);
-      PackedPosition<Real> others[quad_size];
-      Pair pairs[quad_size];
-#pragma unroll
-      for (int k = 0; k < quad_size; ++k) others[k] = packed_position_of(quad.indices[k]);
-#pragma unroll
-      for (int k = 0; k < quad_size; ++k) {
-        const Triple<Real> separation = separation_from(quad.indices[k], others[k]);
-        pairs[k] = {quad.indices[k], cell_with(uint32_t(others[k].particle_class)), separation,
-                    dot(separation, separation)};
-        each(pairs[k]);
-      }
-      four(pairs);
-    } while (quads_left > 0);
+    if constexpr (Program::has_bricks) {
+      if (seat_.is_in_tile) return walk_tile(each, four);
+    }
+    walk_indices(each, four);
   }
 
   /// Calls each(pair) for every other particle, and after_tile() now and then. All threads of the block must
@@ -65,7 +65,7 @@ template <class Program> class Encounters {
       const Body other = tile[k];
       Triple<Real> separation = own.high - other.high;
       if constexpr (sizeof(Real) == 4) separation += own.low - other.low;
-      each(Pair{first + k, cell_with(other.particle_class), separation, dot(separation, separation),
+      each(Pair{first + k, cell_with(other.particle_class), separation, dot(separation, separation), false,
                 other.mass});
     };
     const uint32_t count = args_.particle_count;
@@ -109,7 +109,7 @@ template <class Program> class Encounters {
 
   template <class Term, class Stage> __device__ __forceinline__ bool acts(const Pair& pair) const {
     if constexpr (Term::reach == Reach::unlimited) return acts_in<Term>(pair.cell);
-    return pair.r_squared < cutoff_squared<Term, Stage>(pair.cell, pair.j) && pair.j != i_;
+    return pair.r_squared < cutoff_squared<Term, Stage>(pair.cell, pair.j) && !pair.is_itself;
   }
 
   template <class Term> __device__ __forceinline__ uint64_t noise_key(uint32_t cell) const {
@@ -176,6 +176,69 @@ template <class Program> class Encounters {
   const uint32_t i_;
 
  private:
+  const Seat seat_;
+
+  template <class Each, class Four> __device__ __forceinline__ void walk_indices(Each each, Four four) const {
+    constexpr uint32_t shares = Program::Threads::shares;
+    const uint32_t share = Program::Threads::share();
+    uint32_t quads_left = (args_.list.quad_counts[seat_.number] + shares - 1 - share) / shares;
+    if (quads_left == 0) return;
+    const NeighborQuad* row = first_row() + share * warp_size;
+    NeighborQuad next = stream_in(row);
+    do {
+      const NeighborQuad quad = next;
+      if (--quads_left > 0) next = stream_in(row += shares * warp_size);
+      PackedPosition<Real> others[quad_size];
+      Pair pairs[quad_size];
+#pragma unroll
+      for (int k = 0; k < quad_size; ++k) others[k] = packed_position_of(quad.indices[k]);
+#pragma unroll
+      for (int k = 0; k < quad_size; ++k) {
+        const Triple<Real> separation = separation_from(quad.indices[k], others[k]);
+        pairs[k] = {quad.indices[k], cell_with(uint32_t(others[k].particle_class)), separation,
+                    dot(separation, separation), quad.indices[k] == i_};
+        each(pairs[k]);
+      }
+      four(pairs);
+    } while (quads_left > 0);
+  }
+
+  template <class Each, class Four> __device__ __forceinline__ void walk_tile(Each each, Four four) const {
+    const NeighborQuad* row = first_row();
+    int rows_left = int(seat_.rows.count);
+    if (rows_left == 0) return;
+    NeighborQuad next = stream_in(row);
+#pragma unroll 1
+    do {
+      const NeighborQuad words = next;
+      row += warp_size;
+      if (--rows_left > 0) next = stream_in(row);
+      if (rows_left > rows_ahead) prefetch(row + rows_ahead * warp_size);
+        // Copies of the bytecode interpreter would take most of a minute to link.
+#pragma unroll(Program::fused ? 2 : 1)
+      for (int part = 0; part < 2; ++part) {
+        typename Tile<Program>::Slot others[quad_size];
+        Pair pairs[quad_size];
+#pragma unroll
+        for (int k = 0; k < quad_size; ++k)
+          others[k] = Tile<Program>::slot_at(
+              seat_.tile, part == 0 ? words.indices[k / 2] : words.indices[2 + k / 2], k % 2);
+#pragma unroll
+        for (int k = 0; k < quad_size; ++k) {
+          const Triple<Real> separation = seat_.position - others[k].position;
+          pairs[k] = {others[k].index(), cell_with(others[k].particle_class()), separation,
+                      dot(separation, separation), false};
+          each(pairs[k]);
+        }
+        four(pairs);
+      }
+    } while (rows_left > 0);
+  }
+
+  __device__ __forceinline__ const NeighborQuad* first_row() const {
+    return args_.list.pool + uint64_t{seat_.rows.first} * warp_size + seat_.number % warp_size;
+  }
+
   /// In `mixed`, a position is the sum of two numbers, so that a close pair far from the centre stays
   /// accurate.
   struct alignas(16) Body {

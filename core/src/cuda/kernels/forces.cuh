@@ -6,6 +6,10 @@
 
 namespace forcelink::cuda {
 
+/// Stops the compiler from moving the work on a number into the branch that uses it.
+__device__ __forceinline__ void keep_here(float number) { asm volatile("" ::"f"(number)); }
+__device__ __forceinline__ void keep_here(double number) { asm volatile("" ::"d"(number)); }
+
 template <class Program, bool measuring> class ForceSum : public Encounters<Program> {
   using Base = Encounters<Program>;
   using Real = typename Program::Real;
@@ -16,10 +20,11 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
  public:
   using Base::packed;
 
-  __device__ __forceinline__ ForceSum(const Arguments<Real>& args, const Metric<Real>& metric, uint32_t i)
-      : Base(args, metric, i) {
+  __device__ __forceinline__ ForceSum(const Arguments<Real>& args, const Metric<Real>& metric,
+                                      const Seat& seat)
+      : Base(args, metric, seat) {
     if constexpr (history_size > 0)
-      contacts = args.particles.contacts(i, measuring ? nullptr : args.next.contacts, history_size);
+      contacts = args.particles.contacts(i_, measuring ? nullptr : args.next.contacts, history_size);
     if constexpr (Program::meets_all) add_all_pairs();
     if constexpr (Program::has(Scope::pair)) add_neighbors();
     if (Threads::share() != 0) return;
@@ -147,7 +152,19 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   }
 
   template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
-    if (acts<Term>(pair)) add_potential<Term>(pair, pair_coordinate(pair.separation, pair.j));
+    if constexpr (Term::is_radial && !measuring) {
+      // Some thread of a warp nearly always has a pair that acts. With no branch, its pairs can overlap.
+      const Real r_squared = pair.is_itself ? cutoff_squared<Term>(pair.cell, pair.j)
+                                            : fmin(pair.r_squared, cutoff_squared<Term>(pair.cell, pair.j));
+      const PotentialValue<Real> value = evaluate<Term, typename Term::Force, Term::has_switch, Real>(
+          args_, pair.cell, r_squared, nullptr, nullptr);
+      keep_here(value.force);
+      if (acts<Term>(pair))
+        add<Term>(pair.cell, contribution_of(Scope::pair, pair_coordinate(pair.separation, pair.j), value,
+                                             truncation<Term>(pair.cell, 0)));
+    } else if (acts<Term>(pair)) {
+      add_potential<Term>(pair, pair_coordinate(pair.separation, pair.j));
+    }
   }
 
   template <class Term>

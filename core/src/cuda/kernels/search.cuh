@@ -78,7 +78,7 @@ __device__ __forceinline__ uint32_t take_first(Hits& hits) {
 template <class Threads> __device__ __forceinline__ uint64_t take_rows(const Search& search, uint32_t rows) {
   unsigned long long taken = 0;
   if (Threads::share() == 0 && threadIdx.x % warp_size == 0)
-    taken = atomicAdd(reinterpret_cast<unsigned long long*>(&search.control->rows_needed), rows);
+    taken = atomicAdd(reinterpret_cast<unsigned long long*>(&search.control->needed.rows), rows);
   uint64_t first_row = 0;
   Threads::exchange(__shfl_sync(~0U, taken, 0), [&](uint32_t, uint64_t row) { first_row += row; });
   return first_row;
@@ -129,7 +129,14 @@ __global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_
   static_assert(own_slots * Threads::shares < 32, "each slot needs a bit, and one must be left over");
   __shared__ Hits kept[own_slots * Threads::shares][Threads::particles];
   wait_for_earlier_kernels();
-  const uint32_t i = Threads::particle();
+  const uint32_t seat = Threads::particle();
+  uint32_t i = seat;
+  if (const BrickView& bricks = search.list.bricks; bricks.each != nullptr) {
+    const Brick brick = bricks.each[seat / bricks.most_size];
+    if (brick.octets > 0 || (seat - Threads::place()) % bricks.most_size >= brick.size)
+      return;  // the whole block
+    i = seat % bricks.most_size < brick.size ? bricks.members[seat] : absent;
+  }
   const SearchShare share{Threads::share(), Threads::shares};
   const uint32_t first_slot = share.index * own_slots;
   uint32_t found = 0;
@@ -160,11 +167,11 @@ __global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_
     return;
   }
   if (share.index == 0) {
-    if (i % warp_size == 0) search.list.first_rows[i / warp_size] = uint32_t(first_row);
-    search.list.quad_counts[i] = quad_count;
+    if (seat % warp_size == 0) search.list.rows[seat / warp_size] = {uint32_t(first_row), rows};
+    search.list.quad_counts[seat] = quad_count;
   }
 
-  NeighborQuad* column = search.list.pool + first_row * warp_size + i % warp_size;
+  NeighborQuad* column = search.list.pool + first_row * warp_size + seat % warp_size;
   if (all.slots != too_many) {
     const uint32_t begin = rows * share.index / share.count;
     const uint32_t end = min(rows * (share.index + 1) / share.count, quad_count);

@@ -58,31 +58,52 @@ struct Numbers {
 /// the table (or if it was never filled) both are NaN, which stops the run.
 class Table {
  public:
-  template <class T> FORCELINK_FUNCTION T energy(T r) const { return interpolate(r, 0); }
-  template <class T> FORCELINK_FUNCTION T force(T r) const { return interpolate(r, 4); }
+  template <class T> FORCELINK_FUNCTION T energy(T r) const { return interpolate(r, energies_); }
+  template <class T> FORCELINK_FUNCTION T force(T r) const { return interpolate(r, forces_); }
 
-  [[nodiscard]] FORCELINK_FUNCTION real first_distance() const { return knots_[0]; }
-  [[nodiscard]] FORCELINK_FUNCTION real last_distance() const { return knots_[knots_.size() - 1]; }
+  [[nodiscard]] FORCELINK_FUNCTION real first_distance() const { return first_; }
+  [[nodiscard]] FORCELINK_FUNCTION real last_distance() const { return last_; }
 
  private:
   friend class Setup;
 
-  template <class T> FORCELINK_FUNCTION T interpolate(T r, int column) const {
-    const auto x = real(value_of(r));
-    if (!(knots_.size() > 0 && x >= first_distance() && x <= last_distance()))
-      return r * (0 / (x - x));  // NOLINT(misc-redundant-expression)
-    int k = intervals_[int((x - first_distance()) * buckets_per_length_)];
-    while (k + 2 < knots_.size() && x >= knots_[k + 1]) ++k;
-    const T t = (r - knots_[k]) / (knots_[k + 1] - knots_[k]);
-    const int c = 8 * k + column;
-    return cubics_[c] + t * (cubics_[c + 1] + t * (cubics_[c + 2] + t * cubics_[c + 3]));
+  /// Over one interval, in a variable that runs from 0 to 1.
+  struct alignas(16) Cubic {
+    real a, b, c, d;
+  };
+
+  template <class T> FORCELINK_FUNCTION T interpolate(T r, const Buffer<Cubic>& cubics) const {
+    if (cubics.size() == 0) return r * real(NAN);
+    const auto given = real(value_of(r));
+    const real x = forcelink_scope::min(forcelink_scope::max(first_, given), last_);
+    const auto on_interval = [&](int k, T t) {
+      const Cubic cubic = cubics[k];
+      return (cubic.a + t * (cubic.b + t * (cubic.c + t * cubic.d))) * (x == given ? 1 : real(NAN));
+    };
+    if (knots_.size() == 0) {
+      const int k = forcelink_scope::min(int((x - first_) * buckets_per_length_), cubics.size() - 1);
+      return on_interval(k, (r - first_) * buckets_per_length_ - real(k));
+    }
+    const int k =
+        interval_of(x, knots_.begin(), cubics.size(), intervals_[int((x - first_) * buckets_per_length_)]);
+    return on_interval(k, (r - knots_[k]) / (knots_[k + 1] - knots_[k]));
   }
 
+  /// If this loop were inlined on the CPU, the caller's could not be vectorised for even tables either.
+#if defined(__GNUC__) && !defined(__CUDACC__)
+  __attribute__((noinline, pure))
+#endif
+  static FORCELINK_FUNCTION int
+  interval_of(real x, const real* knots, int intervals, int k) {
+    while (k + 1 < intervals && x >= knots[k + 1]) ++k;
+    return k;
+  }
+
+  Buffer<Cubic> energies_, forces_;
+  real first_ = 0, last_ = 0, buckets_per_length_ = 0;
+  // These are empty if the distances are evenly spaced. Each bucket is then an interval.
   Array knots_;
-  Array cubics_;  ///< for each interval, four coefficients of the energy and four of the force
-  Buffer<int>
-      intervals_;  ///< for each of some evenly spaced buckets, an interval that starts at or before it
-  real buckets_per_length_ = 0;
+  Buffer<int> intervals_;  ///< for each bucket, an interval that starts at or before it
 };
 
 }  // namespace FORCELINK_SDK

@@ -117,17 +117,29 @@ template <class AuthorsLaw, class Number, Use use> struct Evaluator {
   }
 };
 
+/// A pair's distance. Written so, a law's own 1 / r is the same instruction as `inverse`, and a GPU works out
+/// r only if the law needs it.
+template <class Real> struct Distance {
+  __device__ __forceinline__ explicit Distance(Real squared) {
+#ifdef __CUDA_ARCH__
+    inverse = forcelink_scope::rsqrt(squared);
+    r = sizeof(Real) == 4 ? 1 / inverse
+                          : Real(::fmax(squared * inverse, Real(0)));  // the product is NaN at 0
+#else
+    r = forcelink_scope::sqrt(squared);
+    inverse = 1 / r;
+#endif
+  }
+
+  Real r, inverse;
+};
+
 /// What a function of a pair takes first: the distance, or the separation.
 template <class Function, class Real> __device__ __forceinline__ auto first_argument(const auto& in) {
   if constexpr (Function::takes_vector) {
     return Vec3<Real>(vector_at(in, FORCELINK_PAIR_SEPARATION));
   } else {
-    const Real r = in[FORCELINK_PAIR_R_SQUARED] * forcelink_scope::rsqrt(in[FORCELINK_PAIR_R_SQUARED]);
-#ifdef __CUDA_ARCH__
-    return ::fmax(r, Real(0));  // the same as below, in one instruction
-#else
-    return r > 0 ? r : Real(0);  // the product is NaN at 0
-#endif
+    return Distance<Real>(in[FORCELINK_PAIR_R_SQUARED]).r;
   }
 }
 
@@ -153,8 +165,8 @@ template <class Law, class Real> struct Pair : Evaluator<Law, Real, Use::pair> {
       Parts<Vec3<Real>>::write(force, out + Base::outputs);
     } else {
       // At r = 0 a force has no direction, so any but 0 is infinite here, and stops the run.
-      const Real over_r = Real(force) * forcelink_scope::rsqrt(in[FORCELINK_PAIR_R_SQUARED]);
-      out[FORCELINK_PAIR_FORCE_OVER_R] = Real(force) == 0 ? Real(0) : over_r;
+      const Real over_r = Real(force) * Distance<Real>(in[FORCELINK_PAIR_R_SQUARED]).inverse;
+      out[FORCELINK_PAIR_FORCE_OVER_R] = Real(force) == 0 ? Real(force) : over_r;
     }
   }
 };

@@ -8,6 +8,25 @@
 #include <forcelink/sdk/vec3.hpp>
 #include <forcelink/sdk/vector_libm.hpp>
 
+namespace forcelink {
+inline namespace FORCELINK_SDK {
+namespace sdk {
+
+/// `a` if `is_a` is 1, and `b` if it is 0. With a test, g++ would copy a loop over pairs for each outcome.
+template <class Real> FORCELINK_FUNCTION Real either(int is_a, Real a, Real b) {
+#if defined(__GNUC__) && !defined(__CUDACC__)
+  using Bits = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
+  return __builtin_bit_cast(
+      Real, (__builtin_bit_cast(Bits, a) & -Bits(is_a)) | (__builtin_bit_cast(Bits, b) & (Bits(is_a) - 1)));
+#else
+  return is_a != 0 ? a : b;
+#endif
+}
+
+}  // namespace sdk
+}  // namespace FORCELINK_SDK
+}  // namespace forcelink
+
 namespace forcelink_scope {
 inline namespace FORCELINK_SDK {
 
@@ -33,7 +52,11 @@ inline namespace FORCELINK_SDK {
 
 #ifdef __CUDA_ARCH__
 FORCELINK_PLAIN(rsqrt)
+// A quarter of the work of expf. Its error grows with x just as the effect of the rounding of x does.
+FORCELINK_FUNCTION float exp(float x) { return ::__expf(x); }
+FORCELINK_FUNCTION double exp(double x) { return ::exp(x); }
 #else
+FORCELINK_PLAIN(exp)
 FORCELINK_FUNCTION float rsqrt(float x) { return 1 / ::sqrtf(x); }
 FORCELINK_FUNCTION double rsqrt(double x) { return 1 / ::sqrt(x); }
 #endif
@@ -48,7 +71,7 @@ FORCELINK_UNARY(cbrt, dx == 0 ? 0 : dx / (3 * y * y))
 FORCELINK_UNARY(asin, dx == 0 ? 0 : dx * rsqrt(1 - x * x))
 FORCELINK_UNARY(acos, dx == 0 ? 0 : -dx * rsqrt(1 - x * x))
 FORCELINK_DIFFERENTIATE(rsqrt, -dx* y* y* y / 2)
-FORCELINK_UNARY(exp, (dx * y))
+FORCELINK_DIFFERENTIATE(exp, (dx * y))
 FORCELINK_UNARY(exp2, (dx * y * Real(0.69314718055994531)))
 FORCELINK_UNARY(expm1, (dx * (y + 1)))
 FORCELINK_DIFFERENTIATE(sin, (dx * cos(x)))
@@ -102,23 +125,27 @@ FORCELINK_FUNCTION auto hypot(auto a, auto b) { return sqrt(a * a + b * b); }
 /// A small whole power is a few multiplications. Any power is taken at the precision of its base.
 template <::forcelink::sdk::Floating Real, ::forcelink::sdk::Plain Exponent>
 FORCELINK_FUNCTION Real pow(Real base, Exponent exponent) {
-#if defined(__CUDACC__) || defined(_MSC_VER)
-  const bool worth_testing = true;
-#else
-  // In vectors, a test that is left to run time costs both ways of taking the power.
-  const bool worth_testing = ::forcelink::sdk::Integer<Exponent> || __builtin_constant_p(exponent);
-#endif
   const auto n = Real(exponent);
-  const bool whole = ::forcelink::sdk::Integer<Exponent> || n == floor(n);
-  if (worth_testing && whole && n > -64 && n < 64) {
-    const int bits = abs(int(exponent));
-    Real square = n < 0 ? 1 / base : base;
-    Real result = 1;
+  using ::forcelink::sdk::either;
+  // This sum rounds to a whole number. g++ takes it out of a loop over pairs, which it does not do for
+  // trunc().
+  constexpr auto large = Real(sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52);
+  const Real modest = either(fabs(n) < 64, n, Real(0));
+  if ((modest + large) - large == n) {
+    const int whole = int(modest);
+    const int bits = abs(whole);
+    Real square = whole < 0 ? 1 / base : base;
+    Real result = either(bits & 1, square, Real(1));
     const auto take = [&](int bit) {  // a loop here would keep the caller's from being vectorised
-      result *= bits & bit ? square : 1;
       square *= square;
+#ifdef __CUDA_ARCH__
+      // A product with 1 would stay, since it flushes a denormal.
+      if ((bits & bit) != 0) result = (bits & (bit - 1)) != 0 ? result * square : square;
+#else
+      result *= either((bits & bit) / bit, square, Real(1));
+#endif
     };
-    take(1), take(2), take(4), take(8), take(16), take(32);
+    take(2), take(4), take(8), take(16), take(32);
     return result;
   }
   if constexpr (::forcelink::sdk::same<Real, float>) {
@@ -139,8 +166,10 @@ FORCELINK_FUNCTION ::forcelink::Dual<Real> pow(::forcelink::Dual<Real> base, Exp
   const Real lower =
       ::forcelink::sdk::Integer<Exponent> ? pow(base.value, int(exponent) - 1) : pow(base.value, n - 1);
   // Below 1, `lower` is infinite at a base of 0, where the power itself need not be.
-  if (n >= 0 && n < 1 && base.value == 0) return {Real(n == 0), n == 0 || base.derivative == 0 ? 0 : lower};
-  return {lower * base.value, n * lower * base.derivative};
+  using ::forcelink::sdk::either;
+  const bool is_at_root = base.value == either(int(n >= 0) & int(n < 1), Real(0), Real(NAN));
+  const Real rate = n * base.derivative, slope = rate * lower, value = lower * base.value;
+  return {is_at_root ? Real(n == 0) : value, (int(is_at_root) & int(rate == 0)) != 0 ? 0 : slope};
 }
 
 template <class Base, class Real> FORCELINK_FUNCTION auto pow(Base base, ::forcelink::Dual<Real> exponent) {

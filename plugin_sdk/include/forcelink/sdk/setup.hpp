@@ -59,6 +59,15 @@ class Setup {
     engine_.set_cutoff(&engine_, times, attribute);
   }
 
+  /// Says that the energy and the force are 0 for a pair of which either particle has 0 for this attribute,
+  /// or for "charge". Neighbour lists may then leave such pairs out.
+  FORCELINK_FUNCTION void zero_without(const char* attribute) {
+    if (engine_has(&engine_.declare_zero)) engine_.declare_zero(&engine_, attribute);
+  }
+
+  /// Likewise for every pair, with these values of the parameters.
+  FORCELINK_FUNCTION void zero_everywhere() { zero_without(nullptr); }
+
   /// The type of that name, or -1 if there is none below `type_count`.
   [[nodiscard]] FORCELINK_FUNCTION int find_type(Text name) const {
     return engine_.find_type(&engine_, name.value);
@@ -115,14 +124,24 @@ class Setup {
   /// `force` may be null.
   FORCELINK_FUNCTION void fit(Table& member, int count, const double* r, const double* energy,
                               const double* force) {
-    real* knots = allocate(member.knots_, count);
-    for (int k = 0; k < count; ++k) {
-      knots[k] = real(r[k]);
-      require(k == 0 || knots[k] > knots[k - 1], "the table's distances are too close for single precision");
+    member.first_ = real(r[0]);
+    member.last_ = real(r[count - 1]);
+    const double spacing = (r[count - 1] - r[0]) / (count - 1);
+    const double rounding = r[count - 1] * (sizeof(real) == 4 ? 0x1p-23 : 0x1p-51);
+    bool is_even = true;
+    for (int k = 1; k < count; ++k) {
+      require(real(r[k]) > real(r[k - 1]), "the table's distances are too close for single precision");
+      is_even = is_even && ::fabs(r[0] + k * spacing - r[k]) <= rounding;
     }
-    real* cubics = allocate(member.cubics_, 8 * (count - 1));
-    fit_cubics(cubics, r, energy, count, /*with_derivative=*/force == nullptr);
-    if (force != nullptr) fit_cubics(cubics + 4, r, force, count, /*with_derivative=*/false);
+    Table::Cubic* energies = allocate(member.energies_, count - 1);
+    Table::Cubic* forces = allocate(member.forces_, count - 1);
+    fit_cubics(energies, r, energy, count, force == nullptr ? forces : nullptr);
+    if (force != nullptr) fit_cubics(forces, r, force, count, nullptr);
+    member.buckets_per_length_ = real(1 / spacing);
+    if (is_even) return;
+
+    real* knots = allocate(member.knots_, count);
+    for (int k = 0; k < count; ++k) knots[k] = real(r[k]);
     // One bucket to spare at the end, and half a bucket at the start of each, allow for rounding.
     const int buckets = 2 * count;
     const double width = (double(knots[count - 1]) - knots[0]) / buckets;
@@ -159,27 +178,20 @@ class Setup {
     return sum;
   }
 
-  /// Hermite's cubic over each interval, in a variable that runs from 0 to 1. They are 8 numbers apart.
-  /// `with_derivative` puts minus the slope of each cubic after it, so that such a force conserves the
-  /// interpolated energy exactly.
-  static FORCELINK_FUNCTION void fit_cubics(real* cubic, const double* x, const double* y, int count,
-                                            bool with_derivative) {
+  /// Hermite's cubic over each interval. Any `descents` get minus the slope of each, so that such a force
+  /// conserves the interpolated energy exactly.
+  static FORCELINK_FUNCTION void fit_cubics(Table::Cubic* cubics, const double* x, const double* y, int count,
+                                            Table::Cubic* descents) {
     double knot_slope = slope(x, y, count, 0);
-    for (int k = 0; k + 1 < count; ++k, cubic += 8) {
-      const double rise = y[k + 1] - y[k];
-      const double start = knot_slope * (x[k + 1] - x[k]);
+    for (int k = 0; k + 1 < count; ++k) {
+      const double width = x[k + 1] - x[k], rise = y[k + 1] - y[k];
+      const double start = knot_slope * width;
       knot_slope = slope(x, y, count, k + 1);
-      const double end = knot_slope * (x[k + 1] - x[k]);
-      cubic[0] = real(y[k]);
-      cubic[1] = real(start);
-      cubic[2] = real(3 * rise - 2 * start - end);
-      cubic[3] = real(start + end - 2 * rise);
-      if (!with_derivative) continue;
-      const double width = x[k + 1] - x[k];
-      cubic[4] = real(-start / width);
-      cubic[5] = real(-2 * (3 * rise - 2 * start - end) / width);
-      cubic[6] = real(-3 * (start + end - 2 * rise) / width);
-      cubic[7] = 0;
+      const double end = knot_slope * width;
+      const double square = 3 * rise - 2 * start - end, cube = start + end - 2 * rise;
+      cubics[k] = {real(y[k]), real(start), real(square), real(cube)};
+      if (descents != nullptr)
+        descents[k] = {real(-start / width), real(-2 * square / width), real(-3 * cube / width), 0};
     }
   }
 

@@ -1,0 +1,116 @@
+// The separations of a block's particles from their neighbours, for some rows of its list at a time.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <span>
+
+#include "cpu/batch.hpp"
+#include "cpu/pass_arguments.hpp"
+#include "cpu/x86.hpp"
+
+namespace forcelink::cpu {
+
+template <class Real> struct PairRows {
+  /// Small enough for all the arrays of a pass to stay in the first-level cache.
+  static constexpr int capacity = 1536 / sizeof(Real);
+  using Word = typename PackedPosition<Real>::Word;
+
+  /// Turns to the block that starts at this particle. Lanes past the last particle repeat it.
+  void start(const PassArguments<Real>& pass, std::uint32_t first) {
+    for (int lane = 0; lane < lanes; ++lane) {
+      particle[lane] = std::min(first + lane, pass.count - 1);
+      const PackedPosition<Real>& packed = pass.particles.frame.packed_positions[particle[lane]];
+      own_x[lane] = packed.x;
+      own_y[lane] = packed.y;
+      own_z[lane] = packed.z;
+      first_cell[lane] = std::int32_t(packed.particle_class * pass.plan.class_count);
+    }
+  }
+
+  /// Fills the arrays for some whole rows, and meanwhile fetches as many from `ahead` into the cache.
+  void find(const PassArguments<Real>& pass, std::span<const std::uint32_t> rows,
+            const std::uint32_t* ahead) {
+    neighbors = rows.data();
+    count = static_cast<int>(rows.size());
+    const bool has_classes = pass.plan.class_count > 1;
+    if (pass.is_tilted) return separate<true, true>(pass, ahead);
+    has_classes ? separate<false, true>(pass, ahead) : separate<false, false>(pass, ahead);
+  }
+
+  /// Calls work(k, lane) for each pair k, in vectors.
+  void for_each(const auto& work) const {
+    for (int row = 0, end = count; row < end; row += lanes) {
+      FORCELINK_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane) work(row + lane, lane);
+    }
+  }
+
+  [[nodiscard]] Triple<Real> separation(int k) const { return {x[k], y[k], z[k]}; }
+
+  // By lane:
+  alignas(64) std::array<std::uint32_t, lanes> particle;
+  alignas(64) std::array<std::int32_t, lanes> first_cell;
+  alignas(64) std::array<Word, lanes> own_x, own_y, own_z;
+
+  // By pair:
+  alignas(64) std::array<Real, capacity + lanes> x, y, z;
+  alignas(64) std::array<Real, capacity + lanes> r_squared;      ///< infinite for the padding
+  alignas(64) std::array<std::int32_t, capacity + lanes> cells;  ///< not set if there is only one class
+  const std::uint32_t* neighbors = nullptr;
+  int count = 0;
+
+ private:
+  template <bool tilted, bool has_classes>
+  void separate(const PassArguments<Real>& pass, const std::uint32_t* ahead) {
+    const Frame<Real>& frame = pass.particles.frame;
+    const PackedPosition<Real>* packed_positions = frame.packed_positions;
+    const std::uint32_t* others = neighbors;
+    const Metric<Real> metric = pass.metric;  // copies can stay in registers
+    const auto store = [&](int k, int lane, const Triple<Real>& r, Word other_class) {
+      x[k] = r.x;
+      y[k] = r.y;
+      z[k] = r.z;
+      r_squared[k] = others[k] == particle[lane] ? std::numeric_limits<Real>::infinity() : dot(r, r);
+      if constexpr (has_classes) cells[k] = first_cell[lane] + std::int32_t(other_class);
+    };
+    const auto separate_row = [&](int row, const auto& packed) {
+      FORCELINK_PREFETCH(ahead + row);
+      FORCELINK_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane) {
+        const PackedPosition<Real> own{own_x[lane], own_y[lane], own_z[lane], 0}, other = packed[lane];
+        store(row + lane, lane, metric.template separation<tilted>(own, other), other.particle_class);
+      }
+    };
+    if constexpr (sizeof(Real) == 4) {
+      if (pass.plan.fine_separations) {
+        for (int k = 0; k < count; ++k) {
+          store(k, k % lanes,
+                metric.template separation<true>(frame.position(particle[k % lanes]),
+                                                 frame.position(others[k])),
+                packed_positions[others[k]].particle_class);
+        }
+        return;
+      }
+#ifdef __x86_64__
+      if (pass.instruction_set == FORCELINK_CPU_AVX2)
+        return avx2::RowSeparations<tilted, has_classes>{packed_positions, metric.packed_to_space}(
+            others, count, ahead, *this);
+      if (pass.instruction_set == FORCELINK_CPU_AVX512) {
+        for (int row = 0, end = count; row < end; row += lanes)
+          separate_row(row, avx512::PackedRow(packed_positions, others + row));
+        return;
+      }
+#endif
+    }
+    for (int row = 0, end = count; row < end; row += lanes) {
+      std::array<PackedPosition<Real>, lanes> packed;
+#pragma GCC unroll 16
+      for (int lane = 0; lane < lanes; ++lane) packed[lane] = packed_positions[others[row + lane]];
+      separate_row(row, packed);
+    }
+  }
+};
+
+}  // namespace forcelink::cpu
