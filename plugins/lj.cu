@@ -15,10 +15,10 @@ struct LennardJones {
     return 4 * epsilon * s6 * (s6 - 1);
   }
 
-  // It could be derived, with half as many operations again.
-  __device__ real force(real r) const {
-    const real s6 = pow(sigma * (1 / r), 6);
-    return (48 * epsilon * s6 - 24 * epsilon) * s6 * (1 / r);
+  // The force could be derived, but this needs no square root.
+  __device__ real force_over_r(forcelink::DistanceSquared r2) const {
+    const real inverse = 1 / r2.value, s6 = pow(sigma * sigma * inverse, 3);
+    return (48 * epsilon * s6 - 24 * epsilon) * s6 * inverse;
   }
 };
 

@@ -89,6 +89,21 @@ struct ChargedSpring {
   }
 };
 
+struct Bell {
+  template <class T> __device__ T energy(T r) const { return exp(-r * r); }
+  __device__ real force_over_r(forcelink::DistanceSquared r2, forcelink::Time t) const {
+    return 2 * exp(-r2.value) + t.value;
+  }
+};
+
+/// Its helper takes the distance itself, and is none of the SDK's business.
+struct BellWithHelper {
+  template <class T> __device__ T energy(T r) const { return exp(-r * r); }
+  __device__ real force_over_r(real r) const { return 2 * exp(-r * r); }
+};
+
+FORCELINK_PAIR_POTENTIAL(bell, Bell);
+FORCELINK_PAIR_POTENTIAL(bell_with_helper, BellWithHelper);
 FORCELINK_PAIR_POTENTIAL(dome, Dome, reach);
 FORCELINK_PAIR_POTENTIAL(charged_spring, ChargedSpring, r0, of_neutral);
 FORCELINK_PAIR_FORCE(charge_sum);

@@ -38,6 +38,11 @@ TEST_P(Laws, ShippedPairForcesFollowTheirFormulas) {
   });
 }
 
+TEST_P(Laws, AForceOverTheDistanceIsKnownByItsArgument) {
+  const auto bell = [](double r) { return exp(-r * r); };
+  expect_right({{"bell", {}, bell}, {"bell_with_helper", {}, bell}});
+}
+
 TEST_P(Laws, AFunctionGivesAForceAndAStructAnEnergyWithDefaults) {
   const auto well = [](double depth) {
     return [=](double r) { return -depth * exp(-pow((r - 1.8) / 0.2, 2) / 2); };

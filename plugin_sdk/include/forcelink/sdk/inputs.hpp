@@ -7,6 +7,11 @@
 namespace forcelink {
 inline namespace FORCELINK_SDK {
 
+/// What force_over_r() takes first.
+struct DistanceSquared {
+  real value;
+};
+
 // These inputs of a pair are the same seen from either particle, so they cannot break Newton's third law.
 
 /// The two charges. Any symmetric function of them follows from these.

@@ -13,7 +13,7 @@ namespace sdk {
 template <class AuthorsLaw, class Number, Use use> struct Evaluator {
   using Law = AuthorsLaw;
   using Real = Number;
-  using Force = decltype(find_force<Law, Real, use>());
+  using Force = decltype(find_any_force<Law, Real, use>());
   using Summand = decltype(find_sum<Law, Real, Use::sum>());
   using Update = decltype(find_update < Law, Real, use == Use::field ? Use::field_update : Use::update > ());
 
@@ -64,7 +64,12 @@ template <class AuthorsLaw, class Number, Use use> struct Evaluator {
   template <class Inputs>
   static __device__ __forceinline__ auto force_at(const Law& law, auto x, const Inputs& in, Real* out) {
     return Force::pass(Call<Inputs, Real>{in, out}, numbered_inputs, numbered_outputs, [&](auto&... more) {
-      return law.force(static_cast<typename Force::First>(x), more...);
+      using First = typename Force::First;
+      if constexpr (same<First, DistanceSquared>) {
+        return law.force_over_r(First{real(in[FORCELINK_PAIR_R_SQUARED])}, more...);
+      } else {
+        return law.force(static_cast<First>(x), more...);
+      }
     });
   }
 
@@ -161,8 +166,11 @@ template <class Law, class Real> struct Pair : Evaluator<Law, Real, Use::pair> {
     const auto force = Base::force_and_energy(law, first_argument<Force, Real>(in),
                                               first_argument<Energy, Real>(in), in, out);
     if constexpr (gives_vector) {
+      static_assert(!HasForceOverR<Law>, "force_over_r() returns a number");
       out[FORCELINK_PAIR_FORCE_OVER_R] = 0;
       Parts<Vec3<Real>>::write(force, out + Base::outputs);
+    } else if constexpr (HasForceOverR<Law>) {
+      out[FORCELINK_PAIR_FORCE_OVER_R] = Real(force);
     } else {
       // At r = 0 a force has no direction, so any but 0 is infinite here, and stops the run.
       const Real over_r = Real(force) * Distance<Real>(in[FORCELINK_PAIR_R_SQUARED]).inverse;

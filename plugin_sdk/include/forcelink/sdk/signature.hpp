@@ -100,6 +100,21 @@ FORCELINK_FIND(sum)
 FORCELINK_FIND(update)
 #undef FORCELINK_FIND
 
+/// A helper of the author's own may have the same name, so the type of its first argument decides.
+template <class Law>
+concept HasForceOverR =
+    same<typename decltype(sdk::signature_of<Use::pair>(&Law::force_over_r))::First, DistanceSquared>;
+
+template <class Law, class T, Use use> __device__ auto find_any_force() {
+  if constexpr (use == Use::pair && HasForceOverR<Law>) {
+    static_assert(!decltype(find_force<Law, T, use>())::exists,
+                  "a law has force() or force_over_r(), not both");
+    return decltype(sdk::signature_of<use>(&Law::force_over_r)){};
+  } else {
+    return find_force<Law, T, use>();
+  }
+}
+
 }  // namespace sdk
 }  // namespace FORCELINK_SDK
 }  // namespace forcelink
