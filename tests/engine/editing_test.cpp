@@ -232,6 +232,16 @@ TEST_P(Editing, SetsFollowTheParticles) {
   EXPECT_THAT(physics.forces(), ElementsAre(Vector{}, Vector{0, 2, 0}, Vector{}, Vector{0, 2, 0}));
 }
 
+TEST_P(Editing, AForceThatReadsTypesSeesASecondOneArrive) {
+  Simulation physics = simulation(in_cube(20, {{0, 0, 0}, {1, 0, 0}}));
+  physics.add_interaction("all", "all", "chase", 2);
+  physics.set_integrator(Nve{1e-9});
+  physics.simulate(1);
+  EXPECT_LT(largest_difference(physics.forces(), {{1, 0, 0}, {-1, 0, 0}}), rounding());
+  physics.set_types({0, 1}, {physics.state().type_names[0], "prey"});
+  EXPECT_LT(largest_difference(physics.forces(), {{1, 0, 0}, {1, 0, 0}}), rounding());
+}
+
 TEST_P(Editing, AContactKeepsItsHistoryWhileOthersComeAndGo) {
   const auto collide = [](bool with_edits, bool forgets = false) {
     System system = in_cube(40, {{9, 9, 9}, {-0.5, 0, 0}, {-9, 9, 9}, {0.5, 0, 0}});

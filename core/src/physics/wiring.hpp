@@ -15,7 +15,8 @@ inline constexpr int max_listed_inputs = 48, max_listed_outputs = 24;
 /// all.
 enum class Reach { fixed, scaled, unlimited };
 
-enum class Store : unsigned char { label, moving, spin, mass, charge, velocity };
+/// `zero` is for the type where there is only one, so that a compiler can work out what follows from it.
+enum class Store : unsigned char { label, moving, spin, mass, charge, velocity, zero };
 
 struct Wire {
   forcelink_role role;
@@ -44,6 +45,8 @@ FORCELINK_SHARED Real read(const Wire& wire, const Particles<Real>& particles, u
       return particles.frame.motions[i].mass;
     case Store::charge:
       return particles.labels.charges[i];
+    case Store::zero:
+      return 0;
     default:
       return component(particles.frame.motions[i].velocity, wire.index) * Real(now.motion);
   }

@@ -144,6 +144,7 @@ class Planner {
   Wire source(const Term& term, forcelink_stage stage, forcelink_role role, const std::string& name) {
     if (name == "mass") return {role, Store::mass};
     if (name == "charge") return {role, Store::charge, 0, 1};
+    if (name == "type" && system_.type_names.size() == 1) return {role, Store::zero, label(name)};
     if (const auto axis = index_in(velocity_names, name)) return {role, Store::velocity, *axis};
     if (const auto axis = index_in(spin_names, name)) return {role, Store::spin, plan_.layout.spin() + *axis};
     if (const auto part = index_in(orientation_names, name))
