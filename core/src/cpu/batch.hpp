@@ -14,6 +14,30 @@ namespace forcelink {
 /// Particles are handled in blocks of this many, one to each lane of a vector.
 inline constexpr int lanes = FORCELINK_BATCH_MULTIPLE;
 
+/// For each set of eight bits, the places of those that are 1.
+alignas(64) inline constexpr auto places_of_ones = [] {
+  std::array<std::array<std::uint32_t, 8>, 256> table{};
+  for (unsigned bits = 0; bits < 256; ++bits) {
+    for (unsigned place = 0, count = 0; place < 8; ++place) {
+      if ((bits >> place & 1) != 0) table[bits][count++] = place;
+    }
+  }
+  return table;
+}();
+
+/// An array of vectors, kept by axis.
+template <class Real, int size> struct Vectors {
+  alignas(64) std::array<Real, size> x, y, z;
+
+  Triple<Real> operator[](int k) const { return {x[k], y[k], z[k]}; }
+  void set(int k, const Triple<Real>& v) {
+    x[k] = v.x;
+    y[k] = v.y;
+    z[k] = v.z;
+  }
+  void add(int k, const Triple<Real>& v) { set(k, (*this)[k] + v); }
+};
+
 template <class Real, int input_count, int output_count, int capacity> struct Batch {
   /// One lane's worth of padding keeps the arrays from sharing sets of the cache.
   using Column = std::array<Real, capacity + lanes>;
@@ -27,17 +51,21 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
 
   Element operator[](int index) { return {*this, index}; }
 
-  /// Unless the term is uniform, `cells` says which of its potentials each element uses.
+  /// Unless the term is uniform, `cells` says which of its potentials each element uses. `coordinates`,
+  /// if given, stand in for the first input.
   void evaluate(const HostTerm& ready, InstructionSet set, double time, int count, const std::int32_t* cells,
-                bool with_energy, forcelink_stage stage = FORCELINK_STAGE_FORCE) {
+                bool with_energy, forcelink_stage stage = FORCELINK_STAGE_FORCE,
+                const Real* coordinates = nullptr) {
     const Term& term = ready.term;
+    if (coordinates == nullptr) coordinates = inputs[0].data();
     if constexpr (sizeof(Real) == 4) {
       if (term.precision == Precision::full)
-        return evaluate_in_double(ready, set, time, count, cells, with_energy, stage);
+        return evaluate_in_double(ready, set, time, count, cells, with_energy, stage, coordinates);
     }
     std::array<const void*, input_count> in{};
     std::array<void*, output_count> out{};
-    for (int slot = 0; slot < input_count; ++slot) in[slot] = inputs[slot].data();
+    in[0] = coordinates;
+    for (int slot = 1; slot < input_count; ++slot) in[slot] = inputs[slot].data();
     for (int slot = with_energy ? 0 : 1; slot < output_count; ++slot) out[slot] = outputs[slot].data();
     const forcelink_batch batch{sizeof batch,
                                 static_cast<std::uint32_t>(count),
@@ -56,10 +84,11 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
   /// For a potential that reads the time, in a `mixed` run.
   FORCELINK_SHARED_APART void evaluate_in_double(const HostTerm& ready, InstructionSet set, double time,
                                                  int count, const std::int32_t* cells, bool with_energy,
-                                                 forcelink_stage stage) {
+                                                 forcelink_stage stage, const Real* coordinates) {
     const Wiring& wiring = ready.term.wirings[stage];
     thread_local const auto wide = std::make_unique<Batch<double, input_count, output_count, capacity>>();
-    for (std::size_t slot = 0; slot < FORCELINK_PAIR_INPUTS + wiring.inputs.size(); ++slot)
+    std::copy_n(coordinates, count, wide->inputs[0].begin());
+    for (std::size_t slot = 1; slot < FORCELINK_PAIR_INPUTS + wiring.inputs.size(); ++slot)
       std::copy_n(inputs[slot].begin(), count, wide->inputs[slot].begin());
     std::fill_n(wide->inputs[FORCELINK_PAIR_TIME].begin(), count, time);
     wide->evaluate(ready, set, time, count, cells, with_energy, stage);

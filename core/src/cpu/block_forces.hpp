@@ -22,16 +22,21 @@ template <class Real> class BlockForces {
   void compute(const PassArguments<Real>& pass, std::size_t block, std::span<const std::uint32_t> rows,
                std::span<const std::uint32_t> next_rows) {
     rows_.start(pass, std::uint32_t(block * lanes));
-    force_ = virial_ = torque_ = earlier_force_ = {};
+    // Copies, since the compiler would clear them with a string instruction, which is slow to start.
+    force_ = zeros_;
+    virial_ = zeros_;
+    torque_ = zeros_;
+    earlier_force_ = zeros_;
     if constexpr (measuring) tallies_ = {};
     const auto is_plain_pair = [](const HostTerm& ready) { return ready.is_plain_pair; };
     const std::size_t plain_count = std::ranges::any_of(pass.terms, is_plain_pair) ? rows.size() : 0;
+    const Real ceiling = shared_cutoff_squared(pass);
     for (std::size_t first = 0; first < plain_count; first += capacity) {
       const auto some = rows.subspan(first, std::min<std::size_t>(capacity, rows.size() - first));
-      rows_.find(pass, some, first < next_rows.size() ? &next_rows[first] : some.data());
+      rows_.find(pass, some, first < next_rows.size() ? &next_rows[first] : some.data(), ceiling);
       for_each_plan(pass, [&](const PassArguments<Real>& of_plan) {
         for (const HostTermIn<Real>& ready : of_plan.terms) {
-          if (ready.is_plain_pair) add_pair_term<measuring>(of_plan, ready);
+          if (ready.is_plain_pair) add_pair_term<measuring>(of_plan, ready, ceiling);
         }
       });
     }
@@ -52,18 +57,20 @@ template <class Real> class BlockForces {
   static constexpr int capacity = PairRows<Real>::capacity;
   using Column = typename PairBatch<Real, capacity>::Column;
 
-  /// A vector for each lane.
-  struct Vectors {
-    alignas(64) std::array<Real, lanes> x, y, z;
+  using LaneVectors = Vectors<Real, lanes>;
 
-    Triple<Real> operator[](int lane) const { return {x[lane], y[lane], z[lane]}; }
-    void set(int lane, const Triple<Real>& v) {
-      x[lane] = v.x;
-      y[lane] = v.y;
-      z[lane] = v.z;
+  /// If all plain pair terms have one cutoff, its square; or else infinity.
+  static Real shared_cutoff_squared(const PassArguments<Real>& pass) {
+    constexpr Real none = std::numeric_limits<Real>::infinity();
+    Real shared = none;
+    for (const HostTermIn<Real>& ready : pass.terms) {
+      if (!ready.is_plain_pair) continue;
+      const Real own = ready.cutoffs_squared[ready.term.some_cell];
+      if (!ready.has_one_cutoff || pass.earlier != nullptr || (shared != none && own != shared)) return none;
+      shared = own;
     }
-    void add(int lane, const Triple<Real>& v) { set(lane, (*this)[lane] + v); }
-  };
+    return shared;
+  }
 
   /// Calls add(pass), and then add(*pass.earlier) with the force set aside, if there is one.
   void for_each_plan(const PassArguments<Real>& pass, const auto& add) {
@@ -75,18 +82,22 @@ template <class Real> class BlockForces {
 
   /// A pair past the cutoff is evaluated at the cutoff and then ignored, which costs less than taking it out.
   template <bool measuring>
-  void add_pair_term(const PassArguments<Real>& pass, const HostTermIn<Real>& ready) {
+  void add_pair_term(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, Real ceiling) {
     const Term& term = ready.term;
     const Real* cutoffs_squared = ready.cutoffs_squared.data();
     const Real some_cutoff_squared = cutoffs_squared[term.some_cell];
     const auto with_limits = [&](const auto& limit_of) {
-      Column& r_squared = pairs_.inputs[FORCELINK_PAIR_R_SQUARED];
-      rows_.for_each([&](int k, int /*lane*/) {
-        const Real limit = limit_of(k);
-        r_squared[k] = rows_.r_squared[k] < limit ? rows_.r_squared[k]
+      r_squared_ = rows_.r_squared.data();
+      if (some_cutoff_squared != ceiling || !ready.has_one_cutoff) {
+        Column& limited = pairs_.inputs[FORCELINK_PAIR_R_SQUARED];
+        rows_.for_each([&](int k, int /*lane*/) {
+          const Real limit = limit_of(k);
+          limited[k] = rows_.r_squared[k] < limit ? rows_.r_squared[k]
                        : limit > 0                ? limit
                                                   : some_cutoff_squared;
-      });
+        });
+        r_squared_ = limited.data();
+      }
       for (const Needs need : {need_charge, need_time}) {
         if ((term.force->needs() & need) == 0) continue;
         rows_.for_each([&](int k, int lane) {
@@ -95,7 +106,7 @@ template <class Real> class BlockForces {
         });
       }
       pairs_.evaluate(ready, pass.instruction_set, pass.now.time, rows_.count, rows_.cells.data(),
-                      measuring || term.has_switch);
+                      measuring || term.has_switch, FORCELINK_STAGE_FORCE, r_squared_);
       term.has_switch ? add_up_pairs<true>(pass, ready, limit_of)
                       : add_up_pairs<false>(pass, ready, limit_of);
     };
@@ -112,7 +123,7 @@ template <class Real> class BlockForces {
   [[nodiscard]] Contribution<Real> contribution(int k, const Truncation<Real>& truncation,
                                                 bool with_energy) const {
     InternalCoordinate<Real> coordinate = pair_coordinate(rows_.separation(k), 0);
-    coordinate.value = pairs_.inputs[FORCELINK_PAIR_R_SQUARED][k];
+    coordinate.value = r_squared_[k];
     return contribution_of<Real>(Scope::pair, coordinate,
                                  {with_energy ? pairs_.outputs[FORCELINK_PAIR_ENERGY][k] : 0,
                                   pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]},
@@ -123,7 +134,7 @@ template <class Real> class BlockForces {
   void add_up_pairs(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, const auto& limit_of) {
     const SwitchingFunction<Real>* switches = ready.switches.data();
     const std::int32_t stride = ready.term.is_uniform() ? 0 : 1;
-    const auto add_up = [&](Vectors& total, const auto& part_of) {
+    const auto add_up = [&](LaneVectors& total, const auto& part_of) {
       // Three rows at a time, since the sums go through memory in between.
       const auto add_rows = [&]<int rows>(int row) {
         FORCELINK_VECTOR_LOOP
@@ -155,9 +166,9 @@ template <class Real> class BlockForces {
     const auto acts = [&](int k) { return rows_.r_squared[k] < ready.cutoffs_squared[place_of(k)]; };
     if (term.has_shift) {  // the potential again, at the cutoffs
       at_cutoffs_.inputs = pairs_.inputs;
-      for (int k = 0; k < rows_.count; ++k) {
-        if (acts(k)) at_cutoffs_.inputs[FORCELINK_PAIR_R_SQUARED][k] = ready.cutoffs_squared[place_of(k)];
-      }
+      for (int k = 0; k < rows_.count; ++k)
+        at_cutoffs_.inputs[FORCELINK_PAIR_R_SQUARED][k] =
+            acts(k) ? ready.cutoffs_squared[place_of(k)] : r_squared_[k];
       at_cutoffs_.evaluate(ready, pass.instruction_set, pass.now.time, rows_.count, rows_.cells.data(), true);
     }
     for (int k = 0; k < rows_.count; ++k) {
@@ -230,13 +241,14 @@ template <class Real> class BlockForces {
   PairRows<Real> rows_;
 
   // By lane:
-  Vectors force_, torque_, virial_, earlier_force_;
+  LaneVectors force_, torque_, virial_, earlier_force_, zeros_{};
   std::array<Tally, lanes> tallies_;
   ParticleBatch<Real, true> fields_;
   CoordinateBatch<Real> coordinates_;
 
   // By pair:
   alignas(64) Column limits_;
+  const Real* r_squared_ = nullptr;  ///< at which the term in hand is evaluated
   PairBatch<Real, capacity> pairs_, at_cutoffs_;
 };
 

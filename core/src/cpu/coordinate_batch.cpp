@@ -96,6 +96,7 @@ void gather(const PassArguments<Real>& pass, const Wire& wire, const std::uint32
   if (wire.store == Store::label) return from(Store::label);
   if (wire.store == Store::spin) return from(Store::spin);
   if (wire.store == Store::velocity) return from(Store::velocity);
+  if (wire.store == Store::zero) return from(Store::zero);
   from(wire.store);
 }
 
@@ -216,8 +217,8 @@ void CoordinateBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_st
 
   with_energy |= term.has_switch;
   const auto evaluate_at = [&](const Column<Real>& coordinates) {
-    std::copy_n(coordinates.begin(), padded, batch_.inputs[FORCELINK_PAIR_R_SQUARED].begin());
-    batch_.evaluate(ready, pass.instruction_set, pass.now.time, padded, places_.data(), with_energy, stage);
+    batch_.evaluate(ready, pass.instruction_set, pass.now.time, padded, places_.data(), with_energy, stage,
+                    coordinates.data());
   };
   if (stage == FORCELINK_STAGE_FORCE && with_energy && term.has_shift) {
     evaluate_at(cutoffs_squared_);
@@ -292,7 +293,7 @@ void CoordinateBatch<Real>::take_outputs(const HostTermIn<Real>& ready, int coun
   const Term& term = ready.term;
   term.wirings[FORCELINK_STAGE_FORCE].for_each_output([&](int slot, const Wire& wire) {
     if (wire.role != FORCELINK_FORCE && wire.role != FORCELINK_TORQUE) return;
-    Vectors& to = wire.role == FORCELINK_FORCE ? forces_ : torques_;
+    auto& to = wire.role == FORCELINK_FORCE ? forces_ : torques_;
     std::copy_n(batch_.outputs[FORCELINK_PAIR_OUTPUTS + slot].begin(), count,
                 (wire.index == 0   ? to.x
                  : wire.index == 1 ? to.y

@@ -50,17 +50,6 @@ template <class Real> class CoordinateBatch {
   static constexpr int capacity = PairRows<Real>::capacity;
   template <class T> using Column = std::array<T, capacity + lanes>;
 
-  struct Vectors {
-    alignas(64) Column<Real> x, y, z;
-
-    Triple<Real> operator[](int k) const { return {x[k], y[k], z[k]}; }
-    void set(int k, const Triple<Real>& v) {
-      x[k] = v.x;
-      y[k] = v.y;
-      z[k] = v.z;
-    }
-  };
-
   int take_listed_pairs(const HostTermIn<Real>& ready, const Wiring& wiring,
                         std::span<const std::uint32_t> rows);
   void evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count, bool with_energy);
@@ -79,7 +68,7 @@ template <class Real> class CoordinateBatch {
   alignas(64) Column<std::uint32_t> particles_, others_;
   alignas(64) Column<std::int32_t> places_;
   alignas(64) Column<Real> values_, cutoffs_squared_, energies_at_cutoff_;
-  Vectors directions_, levers_, forces_, torques_;
+  Vectors<Real, capacity + lanes> directions_, levers_, forces_, torques_;
   Column<double> energies_;
   Column<const std::uint32_t*> entries_;
   WiredBatch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity> batch_;

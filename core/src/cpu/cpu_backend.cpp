@@ -4,11 +4,11 @@
 
 #include "backend/particle_store_on.hpp"
 #include "cpu/block_forces.hpp"
+#include "cpu/block_step.hpp"
 #include "cpu/early_pass.hpp"
 #include "cpu/neighbor_list.hpp"
 #include "cpu/thread_team.hpp"
 #include "cpu/transfer.hpp"
-#include "integrators/particle_step.hpp"
 
 namespace forcelink::cpu {
 namespace {
@@ -241,10 +241,10 @@ template <class Real> class CpuBackend final : public Backend {
                 // In two short loops, the processor can overlap the work on several particles.
                 const Frame<Real> next = outcome.next;
                 const PackedPosition<Real>* packed = pass.particles.frame.packed_positions;
-                std::array<Triple<Real>, lanes> drifts;
-                for (std::uint32_t i = first; i < end; ++i)
-                  drifts[i - first] = step.accelerate(
-                      next, i, packed[i], step.with_buffer(i, forces.total(int(i - first))), sums);
+                Vectors<Real, lanes> drifts;
+                accelerate_block(
+                    step, next, first, int(end - first), sums, [&](int lane) { return forces.total(lane); },
+                    [&](int lane, const Triple<Real>& drift) { drifts.set(lane, drift); });
                 for (std::uint32_t i = first; i < end; ++i) {
                   const int lane = int(i - first);
                   const Move move = step.displace(next, i, packed[i], drifts[lane]);

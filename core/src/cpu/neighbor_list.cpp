@@ -113,7 +113,7 @@ void NeighborList::test_run(const Block& block, int first_lane, int end_lane, st
         }
       }
     }
-    Hits& found = hits.emplace_back(Hits{.first = first});
+    Hits& found = hits.emplace_back(Hits{.first = first, .count = std::min(end - first, 64U)});
     for (int lane = first_lane; lane < end_lane; ++lane)
       found.words[lane] = std::uint64_t{halves[1][lane]} << 32 | halves[0][lane];
   }
@@ -157,6 +157,42 @@ void NeighborList::find_hits(const Block& block, std::vector<Hits>& hits) const 
   }
 }
 
+/// Each lane's hits are written eight at a time, whether they are there or not, which needs no branch. Then
+/// those columns are turned into rows.
+inline void NeighborList::write_rows(const Block& block, Scratch& scratch, std::vector<std::uint32_t>& rows) {
+  std::array<std::size_t, lanes> counts{};
+  for (const Hits& found : scratch.hits) {
+    for (int lane = 0; lane < lanes; ++lane) counts[lane] += std::popcount(found.words[lane]);
+  }
+  const std::size_t longest = std::ranges::max(counts), stride = longest + 8;
+  scratch.columns.resize(std::max(scratch.columns.size(), stride * lanes));
+  std::uint32_t* const columns = scratch.columns.data();
+  for (int lane = 0; lane < lanes; ++lane) {
+    std::uint32_t* out = columns + lane * stride;
+    for (const Hits& found : scratch.hits) {
+      std::uint64_t word = found.words[lane];
+      for (std::uint32_t first = found.first, end = first + found.count; first < end;
+           first += 8, word >>= 8) {
+        const std::array<std::uint32_t, 8>& places = places_of_ones[word & 0xff];
+        FORCELINK_VECTOR_LOOP
+        for (int k = 0; k < 8; ++k) out[k] = first + places[k];
+        out += std::popcount(word & 0xff);
+      }
+    }
+    std::fill(out, columns + lane * stride + longest, block.particle[lane]);
+  }
+  // A vector would double, and in a long run nearly every block outgrows its first list.
+  if (longest * lanes > rows.capacity()) rows.reserve((longest + longest / 16) * lanes);
+  rows.resize(longest * lanes);
+  for (std::size_t row = 0; row < longest; ++row) {
+    std::uint32_t* to = &rows[row * lanes];
+    std::array<std::uint32_t, lanes> entries;
+#pragma GCC unroll 16
+    for (int lane = 0; lane < lanes; ++lane) entries[lane] = columns[lane * stride + row];
+    std::ranges::copy(entries, to);
+  }
+}
+
 template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ordinals) {
   const GroupList& exclusions = (*groups_)[GroupKind::excluded_pair];
   team_.for_each(blocks_.size(), [&](std::size_t index, int thread) {
@@ -173,54 +209,22 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks(const std:
     hits.clear();
     find_hits<tilted, one_range>(block, hits);
 
-    std::array<std::size_t, lanes> counts{};
-    for (int lane = 0; lane < lanes; ++lane) {
-      const auto leave_out = [&](std::uint32_t j) {
-        for (Hits& found : hits)
-          found.words[lane] &= ~(std::uint64_t{j - found.first < 64 ? 1U : 0U} << (j - found.first) % 64);
-      };
-      leave_out(block.particle[lane]);
-      if (!exclusions.empty()) {
-        for (const std::uint32_t ordinal : exclusions.of(ordinals[block.particle[lane]]))
-          leave_out(indices_[ordinal]);
-      }
-      for (const Hits& found : hits) counts[lane] += std::popcount(found.words[lane]);
-    }
-
-    // Writing several at a time, whether they are there or not, saves most of the branches that would fail.
-    constexpr int at_once = 6;
-    constexpr std::uint64_t last_bit = std::uint64_t{1} << 63;  // or the compiler would test each word for 0
-    const std::size_t longest = std::ranges::max(counts);
-    std::vector<std::uint32_t>& loose = scratch_[thread].rows;
-    loose.resize(std::max(loose.size(), (longest + at_once) * lanes));
-    for (int lane = 0; lane < lanes; ++lane) {
-      std::uint32_t* end = loose.data() + lane;
-      for (const Hits& found : hits) {
-        std::uint64_t word = found.words[lane];
-        const std::uint32_t first = found.first;
-        std::uint32_t* out = std::exchange(end, end + std::ptrdiff_t{std::popcount(word)} * lanes);
-        do {
-#pragma GCC unroll 8
-          for (int k = 0; k < at_once; ++k, out += lanes, word &= word - 1)
-            *out = first + std::countr_zero(word | last_bit);
-        } while (word != 0);
-      }
-    }
-    std::vector<std::uint32_t>& rows = blocks_[index];
-    // A vector would double, and in a long run nearly every block outgrows its first list.
-    if (longest * lanes > rows.capacity()) rows.reserve((longest + longest / 16) * lanes);
-    rows.resize(longest * lanes);
-    alignas(64) std::array<std::int32_t, lanes> lengths;
-    std::ranges::transform(counts, lengths.begin(), [](std::size_t count) { return std::int32_t(count); });
-    for (std::int32_t row = 0; std::cmp_less(row, longest); ++row) {
-      const std::uint32_t* from = &loose[std::size_t(row) * lanes];
-      std::uint32_t* to = &rows[std::size_t(row) * lanes];
-      FORCELINK_VECTOR_LOOP
+    const auto leave_out = [&](int lane, std::uint32_t j) {
+      for (Hits& found : hits)
+        found.words[lane] &= ~(std::uint64_t{j - found.first < 64 ? 1U : 0U} << (j - found.first) % 64);
+    };
+    for (Hits& found : hits) {
+      if (found.first > block.particle.back() || found.first + 64 <= block.particle.front()) continue;
       for (int lane = 0; lane < lanes; ++lane) {
-        const std::uint32_t j = from[lane], itself = block.particle[lane];
-        to[lane] = row < lengths[lane] ? j : itself;
+        const std::uint32_t place = block.particle[lane] - found.first;
+        found.words[lane] &= ~(std::uint64_t{place < 64 ? 1U : 0U} << place % 64);
       }
     }
+    for (int lane = 0; !exclusions.empty() && lane < lanes; ++lane) {
+      for (const std::uint32_t ordinal : exclusions.of(ordinals[block.particle[lane]]))
+        leave_out(lane, indices_[ordinal]);
+    }
+    write_rows(block, scratch_[thread], blocks_[index]);
   });
 }
 

@@ -49,7 +49,7 @@ class NeighborList {
   /// Bit k of a lane's word stands for particle first + k.
   struct alignas(64) Hits {
     std::array<std::uint64_t, lanes> words;
-    std::uint32_t first;
+    std::uint32_t first, count;
   };
 
   /// A block's particles, by lane.
@@ -64,7 +64,7 @@ class NeighborList {
   /// One thread's.
   struct alignas(64) Scratch {
     std::vector<Hits> hits;
-    std::vector<std::uint32_t> rows;
+    std::vector<std::uint32_t> columns;
   };
 
   [[nodiscard]] ReferencePosition reference(std::size_t i) const {
@@ -78,6 +78,7 @@ class NeighborList {
   template <bool tilted, bool one_range>
   void test_run(const Block& block, int first_lane, int end_lane, std::uint32_t begin, std::uint32_t end,
                 std::vector<Hits>& hits) const;
+  static void write_rows(const Block& block, Scratch& scratch, std::vector<std::uint32_t>& rows);
   template <bool tilted, bool one_range, class Real>
   bool misses_pair(std::uint32_t i, const Frame<Real>& next) const;
 

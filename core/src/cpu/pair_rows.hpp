@@ -19,24 +19,32 @@ template <class Real> struct PairRows {
 
   /// Turns to the block that starts at this particle. Lanes past the last particle repeat it.
   void start(const PassArguments<Real>& pass, std::uint32_t first) {
-    for (int lane = 0; lane < lanes; ++lane) {
-      particle[lane] = std::min(first + lane, pass.count - 1);
-      const PackedPosition<Real>& packed = pass.particles.frame.packed_positions[particle[lane]];
-      own_x[lane] = packed.x;
-      own_y[lane] = packed.y;
-      own_z[lane] = packed.z;
-      first_cell[lane] = std::int32_t(packed.particle_class * pass.plan.class_count);
+    const PackedPosition<Real>* packed = pass.particles.frame.packed_positions + first;
+    const auto class_count = std::int32_t(pass.plan.class_count);
+    const auto take = [&](int lane, int from) {
+      particle[lane] = first + from;
+      own_x[lane] = packed[from].x;
+      own_y[lane] = packed[from].y;
+      own_z[lane] = packed[from].z;
+      first_cell[lane] = std::int32_t(packed[from].particle_class) * class_count;
+    };
+    if (const std::uint32_t left = pass.count - first; left < lanes) {
+      for (int lane = 0; lane < lanes; ++lane) take(lane, std::min(lane, int(left) - 1));
+      return;
     }
+    FORCELINK_VECTOR_LOOP
+    for (int lane = 0; lane < lanes; ++lane) take(lane, lane);
   }
 
   /// Fills the arrays for some whole rows, and meanwhile fetches as many from `ahead` into the cache.
-  void find(const PassArguments<Real>& pass, std::span<const std::uint32_t> rows,
-            const std::uint32_t* ahead) {
+  /// No `r_squared` is more than `ceiling`, and that of the padding is `ceiling`.
+  void find(const PassArguments<Real>& pass, std::span<const std::uint32_t> rows, const std::uint32_t* ahead,
+            Real ceiling = std::numeric_limits<Real>::infinity()) {
     neighbors = rows.data();
     count = static_cast<int>(rows.size());
     const bool has_classes = pass.plan.class_count > 1;
-    if (pass.is_tilted) return separate<true, true>(pass, ahead);
-    has_classes ? separate<false, true>(pass, ahead) : separate<false, false>(pass, ahead);
+    if (pass.is_tilted) return separate<true, true>(pass, ahead, ceiling);
+    has_classes ? separate<false, true>(pass, ahead, ceiling) : separate<false, false>(pass, ahead, ceiling);
   }
 
   /// Calls work(k, lane) for each pair k, in vectors.
@@ -55,15 +63,14 @@ template <class Real> struct PairRows {
   alignas(64) std::array<Word, lanes> own_x, own_y, own_z;
 
   // By pair:
-  alignas(64) std::array<Real, capacity + lanes> x, y, z;
-  alignas(64) std::array<Real, capacity + lanes> r_squared;      ///< infinite for the padding
+  alignas(64) std::array<Real, capacity + lanes> x, y, z, r_squared;
   alignas(64) std::array<std::int32_t, capacity + lanes> cells;  ///< not set if there is only one class
   const std::uint32_t* neighbors = nullptr;
   int count = 0;
 
  private:
   template <bool tilted, bool has_classes>
-  void separate(const PassArguments<Real>& pass, const std::uint32_t* ahead) {
+  void separate(const PassArguments<Real>& pass, const std::uint32_t* ahead, Real ceiling) {
     const Frame<Real>& frame = pass.particles.frame;
     const PackedPosition<Real>* packed_positions = frame.packed_positions;
     const std::uint32_t* others = neighbors;
@@ -72,7 +79,7 @@ template <class Real> struct PairRows {
       x[k] = r.x;
       y[k] = r.y;
       z[k] = r.z;
-      r_squared[k] = others[k] == particle[lane] ? std::numeric_limits<Real>::infinity() : dot(r, r);
+      r_squared[k] = others[k] == particle[lane] ? ceiling : std::min(dot(r, r), ceiling);
       if constexpr (has_classes) cells[k] = first_cell[lane] + std::int32_t(other_class);
     };
     const auto separate_row = [&](int row, const auto& packed) {
@@ -95,7 +102,7 @@ template <class Real> struct PairRows {
       }
 #ifdef __x86_64__
       if (pass.instruction_set == FORCELINK_CPU_AVX2)
-        return avx2::RowSeparations<tilted, has_classes>{packed_positions, metric.packed_to_space}(
+        return avx2::RowSeparations<tilted, has_classes>{packed_positions, metric.packed_to_space, ceiling}(
             others, count, ahead, *this);
       if (pass.instruction_set == FORCELINK_CPU_AVX512) {
         for (int row = 0, end = count; row < end; row += lanes)

@@ -54,50 +54,78 @@ struct PackedRow {
 
 namespace forcelink::cpu::avx2 {
 
-/// As PairRows::find() does for one row.
+/// As PairRows::find() does, for one row or more.
 template <bool tilted, bool has_classes> struct RowSeparations {
   const PackedPosition<float>* packed_positions;
   Matrix<float> to_space;
+  float ceiling;
 
   template <class Rows>
   __attribute__((target("avx2,fma"))) void operator()(const std::uint32_t* neighbors, int count,
                                                       const std::uint32_t* ahead, Rows& rows) const {
     const PackedPosition<float>* const positions = packed_positions;
     const Matrix<float> m = to_space;  // copies can stay in registers
-    for (int row = 0; row < count; row += lanes) {
+    const __m256 most = _mm256_set1_ps(ceiling);
+    // A row is finished while the next is loaded, since the processor does not look so far ahead.
+    Differences low = load(positions, neighbors, 0, 0, rows), high = load(positions, neighbors, 0, 8, rows);
+    for (int row = lanes; row < count; row += lanes) {
       _mm_prefetch(ahead + row, _MM_HINT_T0);
-#pragma GCC unroll 2
-      for (int lane = 0; lane < lanes; lane += 8) {
-        const int k = row + lane;
-        __m256 two[4];  // packed positions n and n + 4
-#pragma GCC unroll 4
-        for (int n = 0; n < 4; ++n)
-          two[n] = _mm256_loadu2_m128(reinterpret_cast<const float*>(positions + neighbors[k + n + 4]),
-                                      reinterpret_cast<const float*>(positions + neighbors[k + n]));
-        const __m256 xy01 = _mm256_unpacklo_ps(two[0], two[1]), xy23 = _mm256_unpacklo_ps(two[2], two[3]);
-        const __m256 rest01 = _mm256_unpackhi_ps(two[0], two[1]), rest23 = _mm256_unpackhi_ps(two[2], two[3]);
-        const __m256 a = from(&rows.own_x[lane], _mm256_shuffle_ps(xy01, xy23, 0x44));
-        const __m256 b = from(&rows.own_y[lane], _mm256_shuffle_ps(xy01, xy23, 0xee));
-        const __m256 c = from(&rows.own_z[lane], _mm256_shuffle_ps(rest01, rest23, 0x44));
-        const __m256 x = tilted ? m.xx * a + m.xy * b + m.xz * c : m.xx * a;
-        const __m256 y = tilted ? m.yx * a + m.yy * b + m.yz * c : m.yy * b;
-        const __m256 z = tilted ? m.zx * a + m.zy * b + m.zz * c : m.zz * c;
-        const __m256i is_padding = _mm256_cmpeq_epi32(words(neighbors + k), words(&rows.particle[lane]));
-        _mm256_store_ps(&rows.x[k], x);
-        _mm256_store_ps(&rows.y[k], y);
-        _mm256_store_ps(&rows.z[k], z);
-        _mm256_store_ps(&rows.r_squared[k], _mm256_blendv_ps(x * x + y * y + z * z, _mm256_set1_ps(INFINITY),
-                                                             _mm256_castsi256_ps(is_padding)));
-        if constexpr (has_classes) {
-          const __m256i classes = _mm256_castps_si256(_mm256_shuffle_ps(rest01, rest23, 0xee));
-          _mm256_store_si256(reinterpret_cast<__m256i*>(&rows.cells[k]),
-                             _mm256_add_epi32(words(&rows.first_cell[lane]), classes));
-        }
-      }
+      const Differences next_low = load(positions, neighbors, row, 0, rows);
+      store(low, m, most, neighbors, row - lanes, 0, rows);
+      low = next_low;
+      const Differences next_high = load(positions, neighbors, row, 8, rows);
+      store(high, m, most, neighbors, row - lanes, 8, rows);
+      high = next_high;
     }
+    _mm_prefetch(ahead, _MM_HINT_T0);
+    store(low, m, most, neighbors, count - lanes, 0, rows);
+    store(high, m, most, neighbors, count - lanes, 8, rows);
   }
 
  private:
+  /// Of eight pairs, in packed units.
+  struct Differences {
+    __m256 a, b, c;
+  };
+
+  /// For half a row, from this lane on. It also sets their cells.
+  __attribute__((target("avx2,fma"))) static Differences load(const PackedPosition<float>* positions,
+                                                              const std::uint32_t* neighbors, int row,
+                                                              int lane, auto& rows) {
+    const int k = row + lane;
+    __m256 two[4];  // packed positions n and n + 4
+#pragma GCC unroll 4
+    for (int n = 0; n < 4; ++n)
+      two[n] = _mm256_loadu2_m128(reinterpret_cast<const float*>(positions + neighbors[k + n + 4]),
+                                  reinterpret_cast<const float*>(positions + neighbors[k + n]));
+    const __m256 xy01 = _mm256_unpacklo_ps(two[0], two[1]), xy23 = _mm256_unpacklo_ps(two[2], two[3]);
+    const __m256 rest01 = _mm256_unpackhi_ps(two[0], two[1]), rest23 = _mm256_unpackhi_ps(two[2], two[3]);
+    if constexpr (has_classes) {
+      const __m256i classes = _mm256_castps_si256(_mm256_shuffle_ps(rest01, rest23, 0xee));
+      _mm256_store_si256(reinterpret_cast<__m256i*>(&rows.cells[k]),
+                         _mm256_add_epi32(words(&rows.first_cell[lane]), classes));
+    }
+    return {from(&rows.own_x[lane], _mm256_shuffle_ps(xy01, xy23, 0x44)),
+            from(&rows.own_y[lane], _mm256_shuffle_ps(xy01, xy23, 0xee)),
+            from(&rows.own_z[lane], _mm256_shuffle_ps(rest01, rest23, 0x44))};
+  }
+
+  __attribute__((target("avx2,fma"))) static void store(const Differences& d, const Matrix<float>& m,
+                                                        __m256 most, const std::uint32_t* neighbors, int row,
+                                                        int lane, auto& rows) {
+    const int k = row + lane;
+    const __m256 x = tilted ? m.xx * d.a + m.xy * d.b + m.xz * d.c : m.xx * d.a;
+    const __m256 y = tilted ? m.yx * d.a + m.yy * d.b + m.yz * d.c : m.yy * d.b;
+    const __m256 z = tilted ? m.zx * d.a + m.zy * d.b + m.zz * d.c : m.zz * d.c;
+    const __m256 is_padding =
+        _mm256_castsi256_ps(_mm256_cmpeq_epi32(words(neighbors + k), words(&rows.particle[lane])));
+    _mm256_store_ps(&rows.x[k], x);
+    _mm256_store_ps(&rows.y[k], y);
+    _mm256_store_ps(&rows.z[k], z);
+    // All ones are a NaN, and then the minimum is its second operand.
+    _mm256_store_ps(&rows.r_squared[k], _mm256_min_ps(_mm256_or_ps(x * x + y * y + z * z, is_padding), most));
+  }
+
   __attribute__((target("avx2,fma"))) static __m256i words(const void* first) {
     return _mm256_loadu_si256(static_cast<const __m256i*>(first));
   }
@@ -107,17 +135,6 @@ template <bool tilted, bool has_classes> struct RowSeparations {
   }
 };
 
-/// For each set of eight bits, the places of those that are 1.
-inline constexpr auto places_of_ones = [] {
-  std::array<std::array<std::uint8_t, 8>, 256> table{};
-  for (unsigned bits = 0; bits < 256; ++bits) {
-    for (std::uint8_t place = 0, count = 0; place < 8; ++place) {
-      if ((bits >> place & 1) != 0) table[bits][count++] = place;
-    }
-  }
-  return table;
-}();
-
 /// As cpu::compress() does, for words of four bytes. It may write eight more.
 template <class... Words>
 __attribute__((target("avx2,popcnt"))) int compress(const std::int32_t* keep, int count,
@@ -125,7 +142,7 @@ __attribute__((target("avx2,popcnt"))) int compress(const std::int32_t* keep, in
   int kept = 0;
   for (int k = 0; k < count; k += 8) {
     const int bits = _mm256_movemask_ps(_mm256_loadu_ps(reinterpret_cast<const float*>(keep + k)));
-    const __m256i order = _mm256_cvtepu8_epi32(_mm_loadu_si64(&places_of_ones[bits]));
+    const __m256i order = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(&places_of_ones[bits]));
     (_mm256_storeu_ps(
          reinterpret_cast<float*>(columns.second + kept),
          _mm256_permutevar8x32_ps(_mm256_loadu_ps(reinterpret_cast<const float*>(columns.first + k)), order)),

@@ -34,18 +34,19 @@ template <class Real, class OfIntegrator> struct ParticleStep {
   }
 
   /// The first half of move(): all but the position. Returns how far it goes, or NaN if it has failed.
-  FORCELINK_SHARED Triple<Real> accelerate(const Frame<Real>& next, uint32_t i,
+  FORCELINK_SHARED Triple<Real> accelerate(const Frame<Real>& next, Index i,
                                            const PackedPosition<Real>& packed, const ForceTorque<Real>& total,
                                            Sums& sums) const {
     Motion<Real> motion = particles.frame.motions[i];
     const Role role = role_of(packed);
     const Triple<Real> drift =
-        role == Role::frozen ? total.force * Real(0)  // which is not finite if the force is not
-                             : Integrator::translate(*this, i, role, motion, in_plane(total.force), sums);
+        role == Role::frozen
+            ? total.force * Real(0)  // which is not finite if the force is not
+            : Integrator::translate(*this, uint32_t(i), role, motion, in_plane(total.force), sums);
     next.motions[i] = motion;
     Integrator::add_up(*this, role, motion, total.virial, sums);
-    next.columns.copy(variant.columns.integrated, i, particles.labels.columns, i);
-    if (variant.columns.rotates() && !rotate(next, i, role, total.torque, sums))
+    next.columns.copy(variant.columns.integrated, uint32_t(i), particles.labels.columns, uint32_t(i));
+    if (variant.columns.rotates() && !rotate(next, uint32_t(i), role, total.torque, sums))
       return {not_a_number<Real>(), 0, 0};
     return drift;
   }

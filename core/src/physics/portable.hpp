@@ -21,6 +21,13 @@
 
 namespace forcelink {
 
+/// Of a particle. A CPU's compiler vectorises a loop only if its index cannot wrap around.
+#ifdef __CUDACC__
+using Index = uint32_t;
+#else
+using Index = size_t;
+#endif
+
 template <class T> struct Triple {
   T x, y, z;
 
