@@ -61,7 +61,21 @@ std::string spell_stage(const char* name, const Term& term, forcelink_stage stag
                      spell(wiring.scale), visits(wiring.inputs), visits(wiring.outputs));
 }
 
-void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, Precision precision) {
+/// How much of a term's table of potentials a brick's block copies: all or nothing. It takes that from the
+/// `room`.
+std::size_t staged_words(const TermLayout& layout, Dispatch dispatch, std::size_t& room) {
+  const Term& term = *layout.term;
+  if (term.scope != Scope::pair || term.is_uniform() || dispatch != Dispatch::fused || layout.interpreted ||
+      !layout.objects.empty())
+    return 0;
+  const std::size_t bytes = term.interactions.size() * term.potential_size();
+  if (bytes > room || bytes % 4 != 0) return 0;
+  room -= bytes;
+  return bytes / 4;
+}
+
+void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, Precision precision,
+              std::size_t& shared_room) {
   const Term& term = *layout.term;
   const bool fused = source.dispatch == Dispatch::fused;
   const std::string function = layout.interpreted ? "" : add_function(source, term, slot);
@@ -91,6 +105,7 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   flag("has_switch", term.has_switch);
   flag("potential_in_arguments", layout.potential_in_arguments);
   number("slot", slot);
+  number("staged_words", staged_words(layout, source.dispatch, shared_room));
   number("needs", layout.interpreted ? 0 : term.force->needs());
   number("potential_size", layout.interpreted ? 0 : term.potential_size());
   number("argument_offset", layout.potential_in_arguments ? layout.potentials : 0);
@@ -119,7 +134,7 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
 }
 
 /// Opens namespace forcelink, and defines Real, each Term, and the kernel that constructs their objects.
-KernelSource with_terms(const TermTables& tables, const char* header) {
+KernelSource with_terms(const TermTables& tables, const char* header, Shape shape = {}) {
   KernelSource source{tables.dispatch,
                       fmt::format("#include \"{}\"\nnamespace forcelink {{\nusing Real = {};\n", header,
                                   tables.precision == Precision::mixed ? "float" : "double")};
@@ -128,8 +143,9 @@ KernelSource with_terms(const TermTables& tables, const char* header) {
                                programs_variable, program_capacity);
   }
   std::string calls;
+  std::size_t shared_room = shape.has_bricks ? 8192 : 0;  // bytes, beside the tile
   for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
-    add_term(source, tables.terms[slot], slot, tables.precision);
+    add_term(source, tables.terms[slot], slot, tables.precision, shared_room);
     if (tables.terms[slot].objects.empty()) continue;
     const char* function = tables.terms[slot].term->code()->device_lifetime;
     source.text += fmt::format("extern \"C\" __device__ forcelink_lifetime_function {};\n", function);
@@ -172,7 +188,7 @@ std::string add_function(KernelSource& source, const Term& term, std::size_t slo
 
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
                                const StepVariant& variant, Shape shape) {
-  KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh");
+  KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh", shape);
   std::string visits;
   unsigned scopes = 0;
   for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {

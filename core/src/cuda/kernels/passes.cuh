@@ -51,6 +51,7 @@ __device__ __forceinline__ void for_own_particle(const Arguments<Real>& args, Us
     const Particles<Real>& particles = args.particles;
     const Tile<Program> tile(args, metric, brick);
     Seat next = seat_in(brick, threadIdx.x, args.list);
+    Program::for_each_term([&]<class Term>(Term) { stage_potentials<Term>(args); });
     tile.fill(args, brick);
     prefetch_first_rows(next, args.list);
     __syncthreads();

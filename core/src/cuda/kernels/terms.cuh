@@ -13,10 +13,28 @@ __device__ __forceinline__ T table_entry(const Arguments<Real>& args, uint32_t o
   return __ldg(reinterpret_cast<const T*>(args.tables + offset) + (Term::uniform ? 0 : cell));
 }
 
+/// The block's own copy of a small table of potentials. A warp reads scattered cells faster from there.
+template <class Term> __device__ __forceinline__ uint32_t* staged_potentials() {
+  __shared__ __align__(16) uint32_t words[Term::staged_words];
+  return words;
+}
+
+/// Every thread of the block must call this, and then wait for the others.
+template <class Term, class Real>
+__device__ __forceinline__ void stage_potentials(const Arguments<Real>& args) {
+  if constexpr (Term::staged_words > 0) {
+    const auto* words = reinterpret_cast<const uint32_t*>(args.tables + args.terms[Term::slot].potentials);
+    for (uint32_t k = threadIdx.x; k < Term::staged_words; k += brick_threads)
+      staged_potentials<Term>()[k] = __ldg(words + k);
+  }
+}
+
 /// Nothing that depends on an interpreted formula is compiled in, so it can change with no new link.
 template <class Term, class Real>
 __device__ __forceinline__ const unsigned char* potential_in_table(const Arguments<Real>& args,
                                                                    uint32_t cell) {
+  if constexpr (Term::staged_words > 0)
+    return reinterpret_cast<const unsigned char*>(staged_potentials<Term>()) + cell * Term::potential_size;
   const TermArguments<Real>& term = args.terms[Term::slot];
   return args.tables + term.potentials +
          (Term::uniform ? 0 : cell * (Term::interpreted ? term.potential_size : Term::potential_size));
@@ -28,11 +46,12 @@ __device__ __forceinline__ void with_potential(const Arguments<Real>& args, uint
   if constexpr (Term::potential_in_arguments) {
     use(args.potentials + Term::argument_offset);
   } else if constexpr (Term::fused && (Term::potential_size == 8 || Term::potential_size == 16)) {
-    // One wide load, where the potential would read its members one by one.
-    struct alignas(Term::potential_size) Bytes {
-      unsigned char bytes[Term::potential_size];
+    // One wide load, where the potential would read its members one by one. The compiler would take a
+    // copy of bytes apart and put it together again.
+    struct alignas(Term::potential_size) __attribute__((may_alias)) Words {
+      uint32_t words[Term::potential_size / 4];
     };
-    const Bytes copy = *reinterpret_cast<const Bytes*>(potential_in_table<Term>(args, cell));
+    const Words copy = *reinterpret_cast<const Words*>(potential_in_table<Term>(args, cell));
     use(&copy);
   } else {
     use(potential_in_table<Term>(args, cell));
