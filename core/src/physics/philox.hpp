@@ -9,15 +9,31 @@ struct RandomBits {
   uint32_t a, b, c, d;
 };
 
+struct WideProduct {
+  uint32_t low, high;
+};
+
+FORCELINK_SHARED WideProduct wide_product(uint32_t a, uint32_t b) {
+#ifdef __CUDA_ARCH__
+  WideProduct product;  // the compiler would spend a second instruction on it
+  asm("{ .reg .u64 p; mul.wide.u32 p, %2, %3; mov.b64 {%0, %1}, p; }"
+      : "=r"(product.low), "=r"(product.high)
+      : "r"(a), "r"(b));
+  return product;
+#else
+  const uint64_t product = uint64_t{a} * b;
+  return {static_cast<uint32_t>(product), static_cast<uint32_t>(product >> 32)};
+#endif
+}
+
 /// 128 random bits for each key and counter.
 FORCELINK_SHARED RandomBits philox(uint64_t key, RandomBits counter) {
   auto key0 = static_cast<uint32_t>(key);
   auto key1 = static_cast<uint32_t>(key >> 32);
   for (int round = 0; round < 10; ++round) {
-    const uint64_t first = uint64_t{0xD2511F53} * counter.a;
-    const uint64_t second = uint64_t{0xCD9E8D57} * counter.c;
-    counter = {static_cast<uint32_t>(second >> 32) ^ counter.b ^ key0, static_cast<uint32_t>(second),
-               static_cast<uint32_t>(first >> 32) ^ counter.d ^ key1, static_cast<uint32_t>(first)};
+    const WideProduct first = wide_product(0xD2511F53, counter.a),
+                      second = wide_product(0xCD9E8D57, counter.c);
+    counter = {second.high ^ counter.b ^ key0, second.low, first.high ^ counter.d ^ key1, first.low};
     key0 += 0x9E3779B9;
     key1 += 0xBB67AE85;
   }

@@ -73,20 +73,21 @@ class Table {
   };
 
   template <class T> FORCELINK_FUNCTION T interpolate(T r, const Buffer<Cubic>& cubics) const {
-    if (cubics.size() == 0) return r * real(NAN);
     const auto given = real(value_of(r));
-    const real x = forcelink_scope::min(forcelink_scope::max(first_, given), last_);
-    const auto on_interval = [&](int k, T t) {
-      const Cubic cubic = cubics[k];
-      return (cubic.a + t * (cubic.b + t * (cubic.c + t * cubic.d))) * (x == given ? 1 : real(NAN));
-    };
-    if (knots_.size() == 0) {
-      const int k = forcelink_scope::min(int((x - first_) * buckets_per_length_), cubics.size() - 1);
-      return on_interval(k, (r - first_) * buckets_per_length_ - real(k));
+    const bool is_inside = (int(given >= first_) & int(given <= last_)) != 0;
+    const T past_first = is_inside ? r - first_ : r * real(NAN);
+    T place = past_first * buckets_per_length_;
+    int k = int(is_inside ? real(value_of(place)) : 0);
+    if (is_even_) {
+      k = forcelink_scope::min(k, cubics.size() - 1);
+      place = place - real(k);
+    } else {
+      if (cubics.size() == 0) return r * real(NAN);
+      k = interval_of(given, knots_.begin(), cubics.size(), intervals_[k]);
+      place = ((is_inside ? r : past_first) - knots_[k]) / (knots_[k + 1] - knots_[k]);
     }
-    const int k =
-        interval_of(x, knots_.begin(), cubics.size(), intervals_[int((x - first_) * buckets_per_length_)]);
-    return on_interval(k, (r - knots_[k]) / (knots_[k + 1] - knots_[k]));
+    const Cubic cubic = cubics[k];
+    return cubic.a + place * (cubic.b + place * (cubic.c + place * cubic.d));
   }
 
   /// If this loop were inlined on the CPU, the caller's could not be vectorised for even tables either.
@@ -101,7 +102,7 @@ class Table {
 
   Buffer<Cubic> energies_, forces_;
   real first_ = 0, last_ = 0, buckets_per_length_ = 0;
-  // These are empty if the distances are evenly spaced. Each bucket is then an interval.
+  bool is_even_ = false;  ///< each bucket is then an interval, and these two are empty
   Array knots_;
   Buffer<int> intervals_;  ///< for each bucket, an interval that starts at or before it
 };

@@ -138,6 +138,7 @@ class Setup {
     fit_cubics(energies, r, energy, count, force == nullptr ? forces : nullptr);
     if (force != nullptr) fit_cubics(forces, r, force, count, nullptr);
     member.buckets_per_length_ = real(1 / spacing);
+    member.is_even_ = is_even;
     if (is_even) return;
 
     real* knots = allocate(member.knots_, count);
