@@ -72,6 +72,7 @@ std::string measure_edits(Simulation& physics) {
   const System ghost{.positions = {{}}, .velocities = {{1, 1, 0}}, .type_names = {"ghost"}};
   std::vector<std::int64_t> ids = physics.add_particles(ghost);
   physics.simulate(1);  // which links the kernels for two kinds
+  const double step_of_two = time_of([](int) {});
   const double addition = time_of([&](int round) {
     System one = ghost;
     one.positions[0] = {0.37 * round, 0.61 * round, 0.83 * round};
@@ -79,8 +80,8 @@ std::string measure_edits(Simulation& physics) {
   });
   const double removal = time_of([&](int round) { physics.remove_particles({ids[round]}); });
   return fmt::format(
-      R"("step_ms": {:.3f}, "set_params_ms": {:.3f}, "set_box_ms": {:.3f}, "add_particle_ms": {:.3f}, "remove_particle_ms": {:.3f})",
-      step, parameter, box, addition, removal);
+      R"("step_ms": {:.3f}, "set_params_ms": {:.3f}, "set_box_ms": {:.3f}, "two_types_step_ms": {:.3f}, "add_particle_ms": {:.3f}, "remove_particle_ms": {:.3f})",
+      step, parameter, box, step_of_two, addition, removal);
 }
 
 /// The change of total energy per particle over 10,000 steps, from end to end and by a straight-line fit.

@@ -63,11 +63,13 @@ template <class Real> class BlockForces {
   static Real shared_cutoff_squared(const PassArguments<Real>& pass) {
     constexpr Real none = std::numeric_limits<Real>::infinity();
     Real shared = none;
-    for (const HostTermIn<Real>& ready : pass.terms) {
-      if (!ready.is_plain_pair) continue;
-      const Real own = ready.cutoffs_squared[ready.term.some_cell];
-      if (!ready.has_one_cutoff || pass.earlier != nullptr || (shared != none && own != shared)) return none;
-      shared = own;
+    for (const PassArguments<Real>* of_plan = &pass; of_plan != nullptr; of_plan = of_plan->earlier) {
+      for (const HostTermIn<Real>& ready : of_plan->terms) {
+        if (!ready.is_plain_pair) continue;
+        const Real own = ready.cutoffs_squared[ready.term.some_cell];
+        if (!ready.has_one_cutoff || (shared != none && own != shared)) return none;
+        shared = own;
+      }
     }
     return shared;
   }

@@ -281,9 +281,11 @@ template <class Real> class CpuBackend final : public Backend {
     with_step(pass, evaluation, state, block, [&](const auto& step, std::uint32_t first, std::uint32_t end) {
       for (std::uint32_t i = first; i < end; ++i) {
         const int lane = int(i - first);
-        step.synchronize(outcome.next, i,
-                         is_earlier ? ForceTorque<Real>{forces.earlier_force(lane)}
-                                    : step.with_buffer(i, forces.total(lane)));
+        if (is_earlier) {  // the step that follows writes the position
+          step.synchronize_motion(outcome.next, i, {forces.earlier_force(lane)});
+        } else {
+          step.synchronize(outcome.next, i, step.with_buffer(i, forces.total(lane)));
+        }
       }
     });
   }

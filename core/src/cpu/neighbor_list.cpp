@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "cpu/x86.hpp"
 #include "system/box.hpp"
 
 namespace forcelink::cpu {
@@ -94,26 +95,41 @@ bool NeighborList::lacks_partners(const std::uint32_t* ordinals) const {
 /// Tests a run of candidates, one at a time, against all lanes at once. Only some of those count.
 template <bool tilted, bool one_range>
 void NeighborList::test_run(const Block& block, int first_lane, int end_lane, std::uint32_t begin,
-                            std::uint32_t end, std::vector<Hits>& hits) const {
+                            std::uint32_t end, Scratch& scratch) const {
   const Matrix<float> to_range = grids_.reference_to_range;  // a copy can stay in registers
-  const float* ranges_squared = one_range ? nullptr : grids_.ranges_squared({});
-  const std::uint32_t row = 1 + grids_.level_count + grids_.class_count;
+  Limits* const limits = scratch.limits.data();
+  for (std::uint32_t j = begin; !one_range && j < end; ++j) {
+    Limits& of_class = limits[classes_[j]];
+    if (of_class.block == block.particle[0]) continue;
+    of_class.block = block.particle[0];
+    for (int lane = 0; lane < lanes; ++lane)
+      of_class.ranges_squared[lane] = grids_.ranges_squared(block.reference(lane))[classes_[j]];
+  }
   for (std::uint32_t first = begin; first < end; first += 64) {
     alignas(64) std::uint32_t halves[2][lanes] = {};
     for (std::uint32_t half = 0; half < 2; ++half) {
       const std::uint32_t low = first + 32 * half;
       for (std::uint32_t j = std::min(low + 32, end); j > low; --j) {
         const ReferencePosition other = reference(j - 1);
-        FORCELINK_VECTOR_LOOP
-        for (int lane = 0; lane < lanes; ++lane) {
-          const float limit =
-              one_range ? 1 : ranges_squared[int(block.particle_class[lane] * row + other.particle_class)];
-          const bool is_near = distance_squared<tilted>(to_range, block.reference(lane), other) < limit;
-          halves[half][lane] = 2 * halves[half][lane] + (is_near ? 1 : 0);
+        const auto squared = [&](int lane) {
+          return distance_squared<tilted>(to_range, block.reference(lane), other);
+        };
+        const auto note = [&](const auto& is_near) {
+          FORCELINK_VECTOR_LOOP
+          for (int lane = 0; lane < lanes; ++lane)
+            halves[half][lane] = 2 * halves[half][lane] + (is_near(lane) ? 1 : 0);
+        };
+        if constexpr (one_range) {
+          note([&](int lane) { return squared(lane) < 1; });
+        } else {  // g++ would not vectorise this as one loop
+          alignas(64) std::array<float, lanes> squares;
+          FORCELINK_VECTOR_LOOP
+          for (int lane = 0; lane < lanes; ++lane) squares[lane] = squared(lane);
+          note([&](int lane) { return squares[lane] < limits[other.particle_class].ranges_squared[lane]; });
         }
       }
     }
-    Hits& found = hits.emplace_back(Hits{.first = first, .count = std::min(end - first, 64U)});
+    Hits& found = scratch.hits.emplace_back(Hits{.first = first, .count = std::min(end - first, 64U)});
     for (int lane = first_lane; lane < end_lane; ++lane)
       found.words[lane] = std::uint64_t{halves[1][lane]} << 32 | halves[0][lane];
   }
@@ -121,7 +137,7 @@ void NeighborList::test_run(const Block& block, int first_lane, int end_lane, st
 
 /// Lanes that lie close together in one pencil of a level share one search of it.
 template <bool tilted, bool one_range>
-void NeighborList::find_hits(const Block& block, std::vector<Hits>& hits) const {
+void NeighborList::find_hits(const Block& block, Scratch& scratch) const {
   for (std::uint32_t level = 0; level < grids_.level_count; ++level) {
     const Grid& grid = grids_.levels[level];
     const auto pencil_of = [&](int lane) {
@@ -150,7 +166,7 @@ void NeighborList::find_hits(const Block& block, std::vector<Hits>& hits) const 
         grid.for_each_run_along(middle, along, range,
                                 bin_starts_.data() + std::size_t{ghosts} * grids_.bin_count(),
                                 [&](std::uint32_t from, std::uint32_t to) {
-                                  test_run<tilted, one_range>(block, first, end, from, to, hits);
+                                  test_run<tilted, one_range>(block, first, end, from, to, scratch);
                                 });
       }
     }
@@ -159,7 +175,8 @@ void NeighborList::find_hits(const Block& block, std::vector<Hits>& hits) const 
 
 /// Each lane's hits are written eight at a time, whether they are there or not, which needs no branch. Then
 /// those columns are turned into rows.
-inline void NeighborList::write_rows(const Block& block, Scratch& scratch, std::vector<std::uint32_t>& rows) {
+inline void NeighborList::write_rows(const Block& block, Scratch& scratch,
+                                     std::vector<std::uint32_t>& rows) const {
   std::array<std::size_t, lanes> counts{};
   for (const Hits& found : scratch.hits) {
     for (int lane = 0; lane < lanes; ++lane) counts[lane] += std::popcount(found.words[lane]);
@@ -184,17 +201,19 @@ inline void NeighborList::write_rows(const Block& block, Scratch& scratch, std::
   // A vector would double, and in a long run nearly every block outgrows its first list.
   if (longest * lanes > rows.capacity()) rows.reserve((longest + longest / 16) * lanes);
   rows.resize(longest * lanes);
-  for (std::size_t row = 0; row < longest; ++row) {
-    std::uint32_t* to = &rows[row * lanes];
-    std::array<std::uint32_t, lanes> entries;
-#pragma GCC unroll 16
-    for (int lane = 0; lane < lanes; ++lane) entries[lane] = columns[lane * stride + row];
-    std::ranges::copy(entries, to);
+  std::size_t row = 0;
+#ifdef __x86_64__
+  for (; team_.instruction_set != FORCELINK_CPU_BASELINE && row + 8 <= longest; row += 8)
+    avx2::transpose(columns + row, stride, &rows[row * lanes]);
+#endif
+  for (; row < longest; ++row) {
+    for (int lane = 0; lane < lanes; ++lane) rows[row * lanes + lane] = columns[lane * stride + row];
   }
 }
 
 template <bool tilted, bool one_range> void NeighborList::list_blocks(const std::uint32_t* ordinals) {
   const GroupList& exclusions = (*groups_)[GroupKind::excluded_pair];
+  for (Scratch& scratch : scratch_) scratch.limits.assign(one_range ? 0 : grids_.class_count, {});
   team_.for_each(blocks_.size(), [&](std::size_t index, int thread) {
     Block block;
     for (int lane = 0; lane < lanes; ++lane) {
@@ -207,7 +226,7 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks(const std:
     }
     std::vector<Hits>& hits = scratch_[thread].hits;
     hits.clear();
-    find_hits<tilted, one_range>(block, hits);
+    find_hits<tilted, one_range>(block, scratch_[thread]);
 
     const auto leave_out = [&](int lane, std::uint32_t j) {
       for (Hits& found : hits)

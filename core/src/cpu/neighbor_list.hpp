@@ -61,9 +61,16 @@ class NeighborList {
     }
   };
 
+  /// Between each lane of a block and one class. The block is known by its first particle.
+  struct alignas(64) Limits {
+    std::array<float, lanes> ranges_squared{};
+    std::uint32_t block = absent;
+  };
+
   /// One thread's.
   struct alignas(64) Scratch {
     std::vector<Hits> hits;
+    std::vector<Limits> limits;  ///< by class
     std::vector<std::uint32_t> columns;
   };
 
@@ -74,11 +81,11 @@ class NeighborList {
   template <class Real>
   void sort(const Particles<Real>& from, const Particles<Real>& to, bool references_kept);
   template <bool tilted, bool one_range> void list_blocks(const std::uint32_t* ordinals);
-  template <bool tilted, bool one_range> void find_hits(const Block& block, std::vector<Hits>& hits) const;
+  template <bool tilted, bool one_range> void find_hits(const Block& block, Scratch& scratch) const;
   template <bool tilted, bool one_range>
   void test_run(const Block& block, int first_lane, int end_lane, std::uint32_t begin, std::uint32_t end,
-                std::vector<Hits>& hits) const;
-  static void write_rows(const Block& block, Scratch& scratch, std::vector<std::uint32_t>& rows);
+                Scratch& scratch) const;
+  void write_rows(const Block& block, Scratch& scratch, std::vector<std::uint32_t>& rows) const;
   template <bool tilted, bool one_range, class Real>
   bool misses_pair(std::uint32_t i, const Frame<Real>& next) const;
 

@@ -135,6 +135,28 @@ template <bool tilted, bool has_classes> struct RowSeparations {
   }
 };
 
+/// Makes eight rows from a column for each lane. The columns are `stride` apart.
+inline __attribute__((target("avx2"))) void transpose(const std::uint32_t* columns, std::size_t stride,
+                                                      std::uint32_t* rows) {
+#pragma GCC unroll 4
+  for (int part = 0; part < 4; ++part) {
+    const int row = part / 2 * 4, lane = part % 2 * 8;
+    __m256 two[4];  // four entries each of the lanes n and n + 4
+#pragma GCC unroll 4
+    for (int n = 0; n < 4; ++n) {
+      const auto* first = reinterpret_cast<const float*>(columns + (lane + n) * stride + row);
+      two[n] = _mm256_loadu2_m128(first + 4 * stride, first);
+    }
+    const __m256 low01 = _mm256_unpacklo_ps(two[0], two[1]), low23 = _mm256_unpacklo_ps(two[2], two[3]);
+    const __m256 high01 = _mm256_unpackhi_ps(two[0], two[1]), high23 = _mm256_unpackhi_ps(two[2], two[3]);
+    auto* to = reinterpret_cast<float(*)[lanes]>(rows) + row;
+    _mm256_storeu_ps(to[0] + lane, _mm256_shuffle_ps(low01, low23, 0x44));
+    _mm256_storeu_ps(to[1] + lane, _mm256_shuffle_ps(low01, low23, 0xee));
+    _mm256_storeu_ps(to[2] + lane, _mm256_shuffle_ps(high01, high23, 0x44));
+    _mm256_storeu_ps(to[3] + lane, _mm256_shuffle_ps(high01, high23, 0xee));
+  }
+}
+
 /// As cpu::compress() does, for words of four bytes. It may write eight more.
 template <class... Words>
 __attribute__((target("avx2,popcnt"))) int compress(const std::int32_t* keep, int count,
