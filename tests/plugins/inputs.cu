@@ -90,18 +90,25 @@ struct ChargedSpring {
 };
 
 struct Bell {
-  template <class T> __device__ T energy(T r) const { return exp(-r * r); }
-  __device__ real force_over_r(forcelink::DistanceSquared r2, forcelink::Time t) const {
+  __device__ real energy(real r) const { return exp(-r * r); }
+  __device__ real force_over_r(const forcelink::DistanceSquared& r2, forcelink::Time t) const {
     return 2 * exp(-r2.value) + t.value;
   }
 };
 
-/// Its helper takes the distance itself, and is none of the SDK's business.
+// These helpers take no DistanceSquared, and are none of the SDK's business.
+
 struct BellWithHelper {
   template <class T> __device__ T energy(T r) const { return exp(-r * r); }
   __device__ real force_over_r(real r) const { return 2 * exp(-r * r); }
 };
 
+struct SpringWithHelper {
+  __device__ real force_over_r() const { return -3; }
+  __device__ real force(real r) const { return r * force_over_r(); }
+};
+
+FORCELINK_PAIR_POTENTIAL(spring_with_helper, SpringWithHelper);
 FORCELINK_PAIR_POTENTIAL(bell, Bell);
 FORCELINK_PAIR_POTENTIAL(bell_with_helper, BellWithHelper);
 FORCELINK_PAIR_POTENTIAL(dome, Dome, reach);

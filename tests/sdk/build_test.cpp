@@ -74,6 +74,12 @@ TEST(Build, RefusesLawsThatWouldBeSilentlyWrong) {
   const std::string energy = "template <class T> __device__ T energy(T r) const { return r; }";
   EXPECT_THAT(law(energy + "__device__ float force(float r) { return r; }"),
               HasSubstr("must be one public const function"));
+  for (const char* misdeclared :
+       {"__device__ float force_over_r(forcelink::DistanceSquared) { return 1; }",
+        "template <class T> __device__ T force_over_r(forcelink::DistanceSquared) const { return 1; }"})
+    EXPECT_THAT(law(energy + misdeclared), HasSubstr("force_over_r() must be one public const function"));
+  EXPECT_THAT(law("__device__ float force(forcelink::DistanceSquared) const { return 1; }"),
+              HasSubstr("force() takes the distance"));
   EXPECT_THAT(law("__device__ float energy(float r) const { return r; }"),
               HasSubstr("must then be a template"));
   EXPECT_THAT(

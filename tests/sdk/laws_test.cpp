@@ -40,7 +40,9 @@ TEST_P(Laws, ShippedPairForcesFollowTheirFormulas) {
 
 TEST_P(Laws, AForceOverTheDistanceIsKnownByItsArgument) {
   const auto bell = [](double r) { return exp(-r * r); };
-  expect_right({{"bell", {}, bell}, {"bell_with_helper", {}, bell}});
+  expect_right({{"bell", {}, bell},
+                {"bell_with_helper", {}, bell},
+                {"spring_with_helper", {}, nullptr, [](double r) { return -3 * r; }}});
 }
 
 TEST_P(Laws, AFunctionGivesAForceAndAStructAnEnergyWithDefaults) {

@@ -65,9 +65,11 @@ template <class AuthorsLaw, class Number, Use use> struct Evaluator {
   static __device__ __forceinline__ auto force_at(const Law& law, auto x, const Inputs& in, Real* out) {
     return Force::pass(Call<Inputs, Real>{in, out}, numbered_inputs, numbered_outputs, [&](auto&... more) {
       using First = typename Force::First;
-      if constexpr (same<First, DistanceSquared>) {
-        return law.force_over_r(First{real(in[FORCELINK_PAIR_R_SQUARED])}, more...);
+      if constexpr (use == Use::pair && has_force_over_r<Law>()) {
+        DistanceSquared squared{real(in[FORCELINK_PAIR_R_SQUARED])};
+        return law.force_over_r(squared, more...);
       } else {
+        static_assert(!Squared<First>, "force() takes the distance; force_over_r() takes a DistanceSquared");
         return law.force(static_cast<First>(x), more...);
       }
     });
@@ -166,10 +168,10 @@ template <class Law, class Real> struct Pair : Evaluator<Law, Real, Use::pair> {
     const auto force = Base::force_and_energy(law, first_argument<Force, Real>(in),
                                               first_argument<Energy, Real>(in), in, out);
     if constexpr (gives_vector) {
-      static_assert(!HasForceOverR<Law>, "force_over_r() returns a number");
+      static_assert(!has_force_over_r<Law>(), "force_over_r() returns a number");
       out[FORCELINK_PAIR_FORCE_OVER_R] = 0;
       Parts<Vec3<Real>>::write(force, out + Base::outputs);
-    } else if constexpr (HasForceOverR<Law>) {
+    } else if constexpr (has_force_over_r<Law>()) {
       out[FORCELINK_PAIR_FORCE_OVER_R] = Real(force);
     } else {
       // At r = 0 a force has no direction, so any but 0 is infinite here, and stops the run.

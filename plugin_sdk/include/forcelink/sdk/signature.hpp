@@ -100,15 +100,32 @@ FORCELINK_FIND(sum)
 FORCELINK_FIND(update)
 #undef FORCELINK_FIND
 
-/// A helper of the author's own may have the same name, so the type of its first argument decides.
-template <class Law>
-concept HasForceOverR =
-    same<typename decltype(sdk::signature_of<Use::pair>(&Law::force_over_r))::First, DistanceSquared>;
+// A helper of the author's own may be called force_over_r too, so the type of the first argument decides.
+template <class T>
+concept Squared = same<T, DistanceSquared> || same<T, const DistanceSquared&> || same<T, DistanceSquared&>;
+template <class R, class Law, Squared First, class... A>
+__device__ void takes_squared(R (Law::*)(First, A...) const);
+template <class R, class Law, Squared First, class... A>
+__device__ void takes_squared(R (Law::*)(First, A...));
+template <class R, Squared First, class... A> __device__ void takes_squared(R (*)(First, A...));
+
+template <class Law> FORCELINK_FUNCTION constexpr bool has_force_over_r() {
+  if constexpr (requires { sdk::data_member(&Law::force_over_r); }) {
+    return false;
+  } else if constexpr (requires { sdk::takes_squared(&Law::force_over_r); }) {
+    return true;
+  } else {
+    return requires { sdk::takes_squared(&Law::template force_over_r<real>); };
+  }
+}
 
 template <class Law, class T, Use use> __device__ auto find_any_force() {
-  if constexpr (use == Use::pair && HasForceOverR<Law>) {
+  if constexpr (use == Use::pair && has_force_over_r<Law>()) {
     static_assert(!decltype(find_force<Law, T, use>())::exists,
                   "a law has force() or force_over_r(), not both");
+    static_assert(
+        requires { sdk::signature_of<use>(&Law::force_over_r); },
+        "force_over_r() must be one public const function, and no template");
     return decltype(sdk::signature_of<use>(&Law::force_over_r)){};
   } else {
     return find_force<Law, T, use>();
