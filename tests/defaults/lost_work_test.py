@@ -54,9 +54,16 @@ def frame_steps():
         return [frame.configuration.step for frame in frames]
 
 
+def lines_logged():
+    try:
+        return Path("log.csv").read_text().count("\n")
+    except FileNotFoundError:  # also just after a run has tried whether it can make the file
+        return 0
+
+
 def await_rows(count=3):
     deadline = time.monotonic() + 60
-    while not Path("log.csv").exists() or Path("log.csv").read_text().count("\n") <= count:
+    while lines_logged() <= count:
         assert time.monotonic() < deadline
         time.sleep(0.005)
 
