@@ -282,7 +282,7 @@ template <class Real> class CpuBackend final : public Backend {
       for (std::uint32_t i = first; i < end; ++i) {
         const int lane = int(i - first);
         if (is_earlier) {  // the step that follows writes the position
-          step.synchronize_motion(outcome.next, i, {forces.earlier_force(lane)});
+          step.synchronize(outcome.next, i, {forces.earlier_force(lane)}, /*with_position=*/false);
         } else {
           step.synchronize(outcome.next, i, step.with_buffer(i, forces.total(lane)));
         }

@@ -99,19 +99,13 @@ template <class Real, class OfIntegrator> struct ParticleStep {
 
   /// Copies particle i to the next frame, with the velocity, spin and attributes that a measurement reports:
   /// those at the time of the positions. The forces can then be changed.
-  FORCELINK_SHARED void synchronize(const Frame<Real>& next, uint32_t i,
-                                    const ForceTorque<Real>& total) const {
-    const Frame<Real>& frame = particles.frame;
-    next.set_position(i, frame.position(i), uint32_t(frame.packed_positions[i].particle_class));
-    synchronize_motion(next, i, total);
-  }
-
-  /// All of that but the position.
-  FORCELINK_SHARED void synchronize_motion(const Frame<Real>& next, uint32_t i,
-                                           const ForceTorque<Real>& total) const {
+  FORCELINK_SHARED void synchronize(const Frame<Real>& next, uint32_t i, const ForceTorque<Real>& total,
+                                    bool with_position = true) const {
     const Frame<Real>& frame = particles.frame;
     const ColumnLayout& layout = variant.columns;
     const bool finite = is_finite(total.force) && is_finite(total.torque);
+    if (with_position)
+      next.set_position(i, frame.position(i), uint32_t(frame.packed_positions[i].particle_class));
     next.motions[i] = {velocity_now(i, finite ? total.force : Triple<Real>{}), frame.motions[i].mass};
     next.columns.copy(layout.moving(), i, frame.columns, i);
     next.columns.copy(layout.integrated, i, particles.labels.columns, i);

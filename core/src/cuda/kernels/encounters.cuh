@@ -52,7 +52,7 @@ template <class Program> class Encounters {
     if constexpr (Program::has_bricks) {
       if (seat_.is_in_tile) return walk_tile(each, four);
     }
-    walk_indices(each, four);
+    walk_indices(first_own_row(), own_quads(), each, four);
   }
 
   /// Calls each(pair) for every other particle, and after_tile() now and then. All threads of the block must
@@ -178,25 +178,38 @@ template <class Program> class Encounters {
  private:
   const Seat seat_;
 
-  template <class Each, class Four> __device__ __forceinline__ void walk_indices(Each each, Four four) const {
+  /// From one quad of this thread's share of the list to its next.
+  static constexpr uint32_t row_stride = Program::Threads::shares * warp_size;
+
+  __device__ __forceinline__ const NeighborQuad* first_own_row() const {
+    return first_row() + Program::Threads::share() * warp_size;
+  }
+
+  __device__ __forceinline__ uint32_t own_quads() const {
     constexpr uint32_t shares = Program::Threads::shares;
-    const uint32_t share = Program::Threads::share();
-    uint32_t quads_left = (args_.list.quad_counts[seat_.number] + shares - 1 - share) / shares;
+    return (args_.list.quad_counts[seat_.number] + shares - 1 - Program::Threads::share()) / shares;
+  }
+
+  __device__ __forceinline__ Pair pair_with(uint32_t j, const PackedPosition<Real>& other) const {
+    const Triple<Real> separation = separation_from(j, other);
+    return {j, cell_with(uint32_t(other.particle_class)), separation, dot(separation, separation), j == i_};
+  }
+
+  template <class Each, class Four>
+  __device__ __forceinline__ void walk_indices(const NeighborQuad* row, uint32_t quads_left, Each each,
+                                               Four four) const {
     if (quads_left == 0) return;
-    const NeighborQuad* row = first_row() + share * warp_size;
     NeighborQuad next = stream_in(row);
     do {
       const NeighborQuad quad = next;
-      if (--quads_left > 0) next = stream_in(row += shares * warp_size);
+      if (--quads_left > 0) next = stream_in(row += row_stride);
       PackedPosition<Real> others[quad_size];
       Pair pairs[quad_size];
 #pragma unroll
       for (int k = 0; k < quad_size; ++k) others[k] = packed_position_of(quad.indices[k]);
 #pragma unroll
       for (int k = 0; k < quad_size; ++k) {
-        const Triple<Real> separation = separation_from(quad.indices[k], others[k]);
-        pairs[k] = {quad.indices[k], cell_with(uint32_t(others[k].particle_class)), separation,
-                    dot(separation, separation), quad.indices[k] == i_};
+        pairs[k] = pair_with(quad.indices[k], others[k]);
         each(pairs[k]);
       }
       four(pairs);
