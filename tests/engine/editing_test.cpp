@@ -21,13 +21,6 @@ double largest_difference(const std::vector<Vector>& a, const std::vector<Vector
   return largest;
 }
 
-std::vector<Vector> unwrapped_positions(const System& system) {
-  std::vector<Vector> positions;
-  for (std::size_t i = 0; i < system.ids.size(); ++i)
-    positions.push_back(system.box.unwrapped(system.positions[i], system.images[i]));
-  return positions;
-}
-
 Simulation soft_mixture(const Options& options, const SoftMixture& settings = {},
                         System system = SoftMixture::first_state(5)) {
   Simulation physics(std::move(system), options);

@@ -37,13 +37,6 @@ Moments of_components(const std::vector<Vector>& vectors) {
   return moments;
 }
 
-std::vector<Vector> unwrapped(const System& system) {
-  std::vector<Vector> positions;
-  for (std::size_t i = 0; i < system.ids.size(); ++i)
-    positions.push_back(system.box.unwrapped(system.positions[i], system.images[i]));
-  return positions;
-}
-
 double largest_force(Simulation& physics) {
   double largest = 0;
   for (const Vector& f : physics.forces()) largest = std::max(largest, std::hypot(f[0], f[1], f[2]));
@@ -77,7 +70,7 @@ TEST_P(Ensembles, BrownianParticlesDiffuseAndDriftThroughManyImages) {
   physics.add_field("all", "constant_force", {{"fx", 4}, {"fy", 4}, {"fz", 4}});
   physics.set_integrator(Brownian{.dt = 0.05, .temperature = 3, .damping = 0.5});  // the mobility is 1/4
   physics.simulate(400);
-  const Moments moved = of_components(unwrapped(physics.state()));
+  const Moments moved = of_components(unwrapped_positions(physics.state()));
   EXPECT_NEAR(moved.mean(), 20, 0.17);
   EXPECT_NEAR(moved.variance(), 2 * 0.75 * 20, 1.3);
   EXPECT_NEAR(physics.observe().temperature, 3, 0.13);

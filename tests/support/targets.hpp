@@ -100,6 +100,13 @@ template <class Expected = InputError> std::string message_of(const auto& call) 
   return "nothing was thrown";
 }
 
+inline std::vector<Vector> unwrapped_positions(const System& system) {
+  std::vector<Vector> positions;
+  for (std::size_t i = 0; i < system.ids.size(); ++i)
+    positions.push_back(system.box.unwrapped(system.positions[i], system.images[i]));
+  return positions;
+}
+
 }  // namespace forcelink::testing
 
 // NOLINTBEGIN(bugprone-macro-parentheses)

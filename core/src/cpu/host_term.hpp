@@ -17,8 +17,7 @@ class HostTerm {
 
   const Term& term;
   /// Its inputs cost so little that it is evaluated for whole rows of a list, in range or not.
-  const bool is_plain_pair = term.scope == Scope::pair && term.is_plain() &&
-                             (term.force->needs() & ~Needs{need_charge | need_time}) == 0;
+  const bool is_plain_pair = term.is_plain_pair();
   const bool has_one_cutoff = term.cutoffs.empty() || term.has_one_cutoff();
 
   /// Takes up the potentials that the term has now.

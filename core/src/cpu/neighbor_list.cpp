@@ -228,20 +228,14 @@ template <bool tilted, bool one_range> void NeighborList::list_blocks(const std:
     hits.clear();
     find_hits<tilted, one_range>(block, scratch_[thread]);
 
-    const auto leave_out = [&](int lane, std::uint32_t j) {
-      for (Hits& found : hits)
-        found.words[lane] &= ~(std::uint64_t{j - found.first < 64 ? 1U : 0U} << (j - found.first) % 64);
-    };
     for (Hits& found : hits) {
       if (found.first > block.particle.back() || found.first + 64 <= block.particle.front()) continue;
-      for (int lane = 0; lane < lanes; ++lane) {
-        const std::uint32_t place = block.particle[lane] - found.first;
-        found.words[lane] &= ~(std::uint64_t{place < 64 ? 1U : 0U} << place % 64);
-      }
+      for (int lane = 0; lane < lanes; ++lane) found.leave_out(lane, block.particle[lane]);
     }
     for (int lane = 0; !exclusions.empty() && lane < lanes; ++lane) {
-      for (const std::uint32_t ordinal : exclusions.of(ordinals[block.particle[lane]]))
-        leave_out(lane, indices_[ordinal]);
+      for (const std::uint32_t ordinal : exclusions.of(ordinals[block.particle[lane]])) {
+        for (Hits& found : hits) found.leave_out(lane, indices_[ordinal]);
+      }
     }
     write_rows(block, scratch_[thread], blocks_[index]);
   });

@@ -50,6 +50,11 @@ class NeighborList {
   struct alignas(64) Hits {
     std::array<std::uint64_t, lanes> words;
     std::uint32_t first, count;
+
+    /// Particle j need not be among these.
+    void leave_out(int lane, std::uint32_t j) {
+      words[lane] &= ~(std::uint64_t{j - first < 64 ? 1U : 0U} << (j - first) % 64);
+    }
   };
 
   /// A block's particles, by lane.

@@ -54,6 +54,26 @@ struct PackedRow {
 
 namespace forcelink::cpu::avx2 {
 
+/// Eight groups of four words, word by word.
+struct Transposed {
+  /// group(n) is the address of the n-th.
+  __attribute__((target("avx2"))) explicit Transposed(const auto& group) {
+    __m256 two[4];  // groups n and n + 4
+#pragma GCC unroll 4
+    for (int n = 0; n < 4; ++n)
+      two[n] = _mm256_loadu2_m128(reinterpret_cast<const float*>(group(n + 4)),
+                                  reinterpret_cast<const float*>(group(n)));
+    const __m256 low01 = _mm256_unpacklo_ps(two[0], two[1]), low23 = _mm256_unpacklo_ps(two[2], two[3]);
+    const __m256 high01 = _mm256_unpackhi_ps(two[0], two[1]), high23 = _mm256_unpackhi_ps(two[2], two[3]);
+    words[0] = _mm256_shuffle_ps(low01, low23, 0x44);
+    words[1] = _mm256_shuffle_ps(low01, low23, 0xee);
+    words[2] = _mm256_shuffle_ps(high01, high23, 0x44);
+    words[3] = _mm256_shuffle_ps(high01, high23, 0xee);
+  }
+
+  __m256 words[4];
+};
+
 /// As PairRows::find() does, for one row or more.
 template <bool tilted, bool has_classes> struct RowSeparations {
   const PackedPosition<float>* packed_positions;
@@ -93,21 +113,14 @@ template <bool tilted, bool has_classes> struct RowSeparations {
                                                               const std::uint32_t* neighbors, int row,
                                                               int lane, auto& rows) {
     const int k = row + lane;
-    __m256 two[4];  // packed positions n and n + 4
-#pragma GCC unroll 4
-    for (int n = 0; n < 4; ++n)
-      two[n] = _mm256_loadu2_m128(reinterpret_cast<const float*>(positions + neighbors[k + n + 4]),
-                                  reinterpret_cast<const float*>(positions + neighbors[k + n]));
-    const __m256 xy01 = _mm256_unpacklo_ps(two[0], two[1]), xy23 = _mm256_unpacklo_ps(two[2], two[3]);
-    const __m256 rest01 = _mm256_unpackhi_ps(two[0], two[1]), rest23 = _mm256_unpackhi_ps(two[2], two[3]);
+    const Transposed others([&](int n) { return positions + neighbors[k + n]; });
     if constexpr (has_classes) {
-      const __m256i classes = _mm256_castps_si256(_mm256_shuffle_ps(rest01, rest23, 0xee));
+      const __m256i classes = _mm256_castps_si256(others.words[3]);
       _mm256_store_si256(reinterpret_cast<__m256i*>(&rows.cells[k]),
                          _mm256_add_epi32(words(&rows.first_cell[lane]), classes));
     }
-    return {from(&rows.own_x[lane], _mm256_shuffle_ps(xy01, xy23, 0x44)),
-            from(&rows.own_y[lane], _mm256_shuffle_ps(xy01, xy23, 0xee)),
-            from(&rows.own_z[lane], _mm256_shuffle_ps(rest01, rest23, 0x44))};
+    return {from(&rows.own_x[lane], others.words[0]), from(&rows.own_y[lane], others.words[1]),
+            from(&rows.own_z[lane], others.words[2])};
   }
 
   __attribute__((target("avx2,fma"))) static void store(const Differences& d, const Matrix<float>& m,
@@ -141,19 +154,10 @@ inline __attribute__((target("avx2"))) void transpose(const std::uint32_t* colum
 #pragma GCC unroll 4
   for (int part = 0; part < 4; ++part) {
     const int row = part / 2 * 4, lane = part % 2 * 8;
-    __m256 two[4];  // four entries each of the lanes n and n + 4
-#pragma GCC unroll 4
-    for (int n = 0; n < 4; ++n) {
-      const auto* first = reinterpret_cast<const float*>(columns + (lane + n) * stride + row);
-      two[n] = _mm256_loadu2_m128(first + 4 * stride, first);
-    }
-    const __m256 low01 = _mm256_unpacklo_ps(two[0], two[1]), low23 = _mm256_unpacklo_ps(two[2], two[3]);
-    const __m256 high01 = _mm256_unpackhi_ps(two[0], two[1]), high23 = _mm256_unpackhi_ps(two[2], two[3]);
+    const Transposed entries([&](int n) { return columns + (lane + n) * stride + row; });
     auto* to = reinterpret_cast<float(*)[lanes]>(rows) + row;
-    _mm256_storeu_ps(to[0] + lane, _mm256_shuffle_ps(low01, low23, 0x44));
-    _mm256_storeu_ps(to[1] + lane, _mm256_shuffle_ps(low01, low23, 0xee));
-    _mm256_storeu_ps(to[2] + lane, _mm256_shuffle_ps(high01, high23, 0x44));
-    _mm256_storeu_ps(to[3] + lane, _mm256_shuffle_ps(high01, high23, 0xee));
+#pragma GCC unroll 4
+    for (int k = 0; k < 4; ++k) _mm256_storeu_ps(to[k] + lane, entries.words[k]);
   }
 }
 

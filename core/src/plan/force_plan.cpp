@@ -291,8 +291,7 @@ void ForcePlan::choose_separations(Precision precision, double neighbor_distance
 
 bool ForcePlan::suits_tiles() const {
   return !fine_separations && std::ranges::all_of(terms, [](const Term& term) {
-    const bool reads_little = term.is_plain() && (term.force->needs() & ~Needs{need_charge | need_time}) == 0;
-    return term.scope != Scope::pair || reads_little;
+    return term.scope != Scope::pair || term.is_plain_pair();
   });
 }
 

@@ -94,6 +94,11 @@ struct Term {
   /// Whether it needs nothing but the numbered slots and the cutoff of its cell.
   [[nodiscard]] bool is_plain() const { return force->is_plain() && reach == Reach::fixed; }
 
+  /// Whether it is a pair force that reads no more than distances, charges and the time.
+  [[nodiscard]] bool is_plain_pair() const {
+    return scope == Scope::pair && is_plain() && (force->needs() & ~Needs{need_charge | need_time}) == 0;
+  }
+
   /// The lowest of its interactions.
   [[nodiscard]] std::int32_t first_interaction() const { return interactions[some_cell]; }
 
