@@ -106,8 +106,9 @@ void NeighborList::test_run(const Block& block, int first_lane, int end_lane, st
       of_class.ranges_squared[lane] = grids_.ranges_squared(block.reference(lane))[classes_[j]];
   }
   for (std::uint32_t first = begin; first < end; first += 64) {
-    alignas(64) std::uint32_t halves[2][lanes] = {};
+    alignas(64) std::uint32_t halves[2][lanes];
     for (std::uint32_t half = 0; half < 2; ++half) {
+      alignas(64) std::array<std::uint32_t, lanes> bits{};
       const std::uint32_t low = first + 32 * half;
       for (std::uint32_t j = std::min(low + 32, end); j > low; --j) {
         const ReferencePosition other = reference(j - 1);
@@ -116,8 +117,7 @@ void NeighborList::test_run(const Block& block, int first_lane, int end_lane, st
         };
         const auto note = [&](const auto& is_near) {
           FORCELINK_VECTOR_LOOP
-          for (int lane = 0; lane < lanes; ++lane)
-            halves[half][lane] = 2 * halves[half][lane] + (is_near(lane) ? 1 : 0);
+          for (int lane = 0; lane < lanes; ++lane) bits[lane] = 2 * bits[lane] + (is_near(lane) ? 1 : 0);
         };
         if constexpr (one_range) {
           note([&](int lane) { return squared(lane) < 1; });
@@ -128,9 +128,13 @@ void NeighborList::test_run(const Block& block, int first_lane, int end_lane, st
           note([&](int lane) { return squares[lane] < limits[other.particle_class].ranges_squared[lane]; });
         }
       }
+      FORCELINK_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane)
+        halves[half][lane] = (int{lane >= first_lane} & int{lane < end_lane}) != 0 ? bits[lane] : 0;
     }
-    Hits& found = scratch.hits.emplace_back(Hits{.first = first, .count = std::min(end - first, 64U)});
-    for (int lane = first_lane; lane < end_lane; ++lane)
+    Hits& found = scratch.hits.emplace_back(first, std::min(end - first, 64U));
+    FORCELINK_VECTOR_LOOP
+    for (int lane = 0; lane < lanes; ++lane)
       found.words[lane] = std::uint64_t{halves[1][lane]} << 32 | halves[0][lane];
   }
 }

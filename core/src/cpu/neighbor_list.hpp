@@ -48,6 +48,9 @@ class NeighborList {
  private:
   /// Bit k of a lane's word stands for particle first + k.
   struct alignas(64) Hits {
+    /// Leaves the words unset, since g++ would clear them with a string instruction, which is slow to start.
+    Hits(std::uint32_t from, std::uint32_t how_many) : first(from), count(how_many) {}
+
     std::array<std::uint64_t, lanes> words;
     std::uint32_t first, count;
 

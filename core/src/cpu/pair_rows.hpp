@@ -13,8 +13,8 @@
 namespace forcelink::cpu {
 
 template <class Real> struct PairRows {
-  /// Small enough for all the arrays of a pass to stay in the first-level cache.
-  static constexpr int capacity = 1536 / sizeof(Real);
+  /// As many as let the arrays of a plain pair force stay in the first-level cache.
+  static constexpr int capacity = 2816 / sizeof(Real);
   using Word = typename PackedPosition<Real>::Word;
 
   /// Turns to the block that starts at this particle. Lanes past the last particle repeat it.
@@ -43,8 +43,20 @@ template <class Real> struct PairRows {
     neighbors = rows.data();
     count = static_cast<int>(rows.size());
     const bool has_classes = pass.plan.class_count > 1;
-    if (pass.is_tilted) return separate<true, true>(pass, ahead, ceiling);
-    has_classes ? separate<false, true>(pass, ahead, ceiling) : separate<false, false>(pass, ahead, ceiling);
+    pass.is_tilted ? separate<true, true>(pass, ahead, ceiling)
+    : has_classes  ? separate<false, true>(pass, ahead, ceiling)
+                   : separate<false, false>(pass, ahead, ceiling);
+    // Padding ends a column, so it is only in the last few rows.
+    for (int row = count - lanes, padded = 1; row >= 0 && padded != 0; row -= lanes) {
+      padded = 0;
+      FORCELINK_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane) {
+        const bool is_padding = rows[row + lane] == particle[lane];
+        const Real found = r_squared[row + lane];
+        r_squared[row + lane] = is_padding ? ceiling : found;
+        padded |= int{is_padding};
+      }
+    }
   }
 
   /// Calls work(k, lane) for each pair k, in vectors.
@@ -79,7 +91,7 @@ template <class Real> struct PairRows {
       x[k] = r.x;
       y[k] = r.y;
       z[k] = r.z;
-      r_squared[k] = others[k] == particle[lane] ? ceiling : std::min(dot(r, r), ceiling);
+      r_squared[k] = std::min(dot(r, r), ceiling);
       if constexpr (has_classes) cells[k] = first_cell[lane] + std::int32_t(other_class);
     };
     const auto separate_row = [&](int row, const auto& packed) {

@@ -91,15 +91,15 @@ template <bool tilted, bool has_classes> struct RowSeparations {
     for (int row = lanes; row < count; row += lanes) {
       _mm_prefetch(ahead + row, _MM_HINT_T0);
       const Differences next_low = load(positions, neighbors, row, 0, rows);
-      store(low, m, most, neighbors, row - lanes, 0, rows);
+      store(low, m, most, row - lanes, 0, rows);
       low = next_low;
       const Differences next_high = load(positions, neighbors, row, 8, rows);
-      store(high, m, most, neighbors, row - lanes, 8, rows);
+      store(high, m, most, row - lanes, 8, rows);
       high = next_high;
     }
     _mm_prefetch(ahead, _MM_HINT_T0);
-    store(low, m, most, neighbors, count - lanes, 0, rows);
-    store(high, m, most, neighbors, count - lanes, 8, rows);
+    store(low, m, most, count - lanes, 0, rows);
+    store(high, m, most, count - lanes, 8, rows);
   }
 
  private:
@@ -124,19 +124,15 @@ template <bool tilted, bool has_classes> struct RowSeparations {
   }
 
   __attribute__((target("avx2,fma"))) static void store(const Differences& d, const Matrix<float>& m,
-                                                        __m256 most, const std::uint32_t* neighbors, int row,
-                                                        int lane, auto& rows) {
+                                                        __m256 most, int row, int lane, auto& rows) {
     const int k = row + lane;
     const __m256 x = tilted ? m.xx * d.a + m.xy * d.b + m.xz * d.c : m.xx * d.a;
     const __m256 y = tilted ? m.yx * d.a + m.yy * d.b + m.yz * d.c : m.yy * d.b;
     const __m256 z = tilted ? m.zx * d.a + m.zy * d.b + m.zz * d.c : m.zz * d.c;
-    const __m256 is_padding =
-        _mm256_castsi256_ps(_mm256_cmpeq_epi32(words(neighbors + k), words(&rows.particle[lane])));
     _mm256_store_ps(&rows.x[k], x);
     _mm256_store_ps(&rows.y[k], y);
     _mm256_store_ps(&rows.z[k], z);
-    // All ones are a NaN, and then the minimum is its second operand.
-    _mm256_store_ps(&rows.r_squared[k], _mm256_min_ps(_mm256_or_ps(x * x + y * y + z * z, is_padding), most));
+    _mm256_store_ps(&rows.r_squared[k], _mm256_min_ps(x * x + y * y + z * z, most));
   }
 
   __attribute__((target("avx2,fma"))) static __m256i words(const void* first) {
