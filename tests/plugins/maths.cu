@@ -21,5 +21,12 @@ __device__ float with_intrinsics(float r) {
   return rsqrtf(r) + __expf(-r) + __fdividef(2, r) + abs(r - 1.5f) + fmaxf(r, 1) + powf(r, 2);
 }
 
+struct PowerOfDistance {
+  forcelink::real origin, n;
+
+  template <class T> __device__ T energy(T r) const { return pow(r - origin, n); }
+};
+
+FORCELINK_PAIR_POTENTIAL(power_of_distance, PowerOfDistance, origin, n);
 FORCELINK_PAIR_POTENTIAL(expression, Expression, which);
 FORCELINK_PAIR_FORCE(with_intrinsics);

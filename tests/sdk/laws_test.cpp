@@ -38,6 +38,23 @@ TEST_P(Laws, ShippedPairForcesFollowTheirFormulas) {
   });
 }
 
+// Each side of every exponent at which a power changes its method, with bases of both signs.
+TEST_P(Laws, AWholeExponentMayBeAParameter) {
+  for (const double n : {-64, -63, -62, -16, -1, 0, 1, 2, 15, 16, 17, 31, 32, 63, 64, 65}) {
+    for (const double base : {-1.125, 0.0, 0.875}) {
+      if (base == 0 && n < 0) continue;
+      Simulation physics = simulation(two_particles(2));
+      physics.add_interaction("all", "all", "power_of_distance", 2.5, {{"origin", 2 - base}, {"n", n}});
+      const double energy = pow(base, n), force = n == 0 ? 0 : -n * pow(base, n - 1);
+      const auto error = [&](double value) {
+        return (1 + abs(n)) * rounding() * (base == 0 ? 1 : abs(value));
+      };
+      EXPECT_NEAR(physics.observe().potential_energy, energy, error(energy)) << base << '^' << n;
+      EXPECT_NEAR(physics.forces()[1][0], force, error(force)) << base << '^' << n;
+    }
+  }
+}
+
 TEST_P(Laws, AForceOverTheDistanceIsKnownByItsArgument) {
   const auto bell = [](double r) { return exp(-r * r); };
   expect_right({{"bell", {}, bell},

@@ -90,6 +90,20 @@ TEST_P(Routes, FormulasGiveEnergiesAndForces) {
                 {Formula{"r", "cutoff"}, {}, [](double r) { return r; }, [](double /*r*/) { return 2.5; }}});
 }
 
+// The pairs of all these types are evaluated together.
+TEST_P(Routes, AFormulaTakesWholeAndOtherExponentsAsParameters) {
+  std::vector<Case> cases;
+  for (const double n : {-64.0, -63.0, -2.5, -1.0, 0.0, 1.0, 2.5, 12.0, 63.0, 64.0}) {
+    const double origin = n == std::trunc(n) ? 20 : -20;  // only a whole power may have a negative base
+    const auto base = [=](double r) { return (r - origin) / 20; };
+    cases.push_back({Formula{"((r - origin)/20)^n"},
+                     {{"origin", origin}, {"n", n}},
+                     [=](double r) { return pow(base(r), n); },
+                     [=](double r) { return -n / 20 * pow(base(r), n - 1); }});
+  }
+  expect_right(cases);
+}
+
 TEST_P(Routes, AFormulaMatchesAllPairsWithChargesAndAShift) {
   const System system = random_gas(box_of({}, {8, 8, 8}), 300, 2);
   Simulation physics = simulation(system);

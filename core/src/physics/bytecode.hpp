@@ -115,6 +115,37 @@ template <class Real, int width, class Input, class Constant> struct Machine {
     FORCELINK_EACH_PAIR value.at[k] = read_input<operation>([&](int slot) { return input(slot, k); });
   }
 
+#ifndef __CUDACC__
+  /// On a CPU a small whole power is much quicker by multiplication. Each pair's result follows from its own
+  /// exponent alone, so both sides of a pair agree.
+  void raise_to(const Values& exponents) {
+    constexpr int not_whole = 64, negative = 128;  // flags, above the bits of an exponent
+    Row<int, width> codes;
+    int in_any = 0, in_all = -1;
+    FORCELINK_EACH_PAIR {
+      const Real n = exponents.at[k], size = std::abs(n);
+      const int whole = int(size < not_whole ? size : 0);
+      codes.at[k] = Real(whole) == size ? whole | (n < 0 ? negative : 0) : not_whole;
+      in_any |= codes.at[k];
+      in_all &= codes.at[k];
+    }
+    Values square = value;
+    if ((in_any & not_whole) != 0) combine<Operation::pow>(exponents);
+    if ((in_all & not_whole) != 0) return;
+    FORCELINK_EACH_PAIR value.at[k] = codes.at[k] == not_whole ? value.at[k]
+                                      : (codes.at[k] & 1) != 0 ? square.at[k]
+                                                               : 1;
+    for (int bit = 2; bit <= in_any % not_whole; bit *= 2) {
+      FORCELINK_EACH_PAIR {
+        square.at[k] *= square.at[k];
+        value.at[k] *= (codes.at[k] & bit) != 0 ? square.at[k] : 1;
+      }
+    }
+    if ((in_any & negative) == 0) return;
+    FORCELINK_EACH_PAIR value.at[k] = (codes.at[k] & negative) != 0 ? 1 / value.at[k] : value.at[k];
+  }
+#endif
+
   /// Fetching the operand apart from the operation keeps the code small.
   FORCELINK_SHARED void run_binary(Operation operation, unsigned form, unsigned operand) {
     Values other;
@@ -130,6 +161,9 @@ template <class Real, int width, class Input, class Constant> struct Machine {
         value.at[k] = first;
       }
     }
+#ifndef __CUDACC__
+    if (operation == Operation::pow) return raise_to(other);
+#endif
 #define FORCELINK_CASE(name) \
   case Operation::name:      \
     return combine<Operation::name>(other);

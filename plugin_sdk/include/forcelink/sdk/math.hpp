@@ -5,27 +5,9 @@
 #pragma once
 
 #include <forcelink/sdk/dual.hpp>
+#include <forcelink/sdk/powers.hpp>
 #include <forcelink/sdk/vec3.hpp>
 #include <forcelink/sdk/vector_libm.hpp>
-
-namespace forcelink {
-inline namespace FORCELINK_SDK {
-namespace sdk {
-
-/// `a` if `is_a` is 1, and `b` if it is 0. With a test, g++ would copy a loop over pairs for each outcome.
-template <class Real> FORCELINK_FUNCTION Real either(int is_a, Real a, Real b) {
-#if defined(__GNUC__) && !defined(__CUDACC__)
-  using Bits = std::conditional_t<sizeof(Real) == 4, int32_t, int64_t>;
-  return __builtin_bit_cast(
-      Real, (__builtin_bit_cast(Bits, a) & -Bits(is_a)) | (__builtin_bit_cast(Bits, b) & (Bits(is_a) - 1)));
-#else
-  return is_a != 0 ? a : b;
-#endif
-}
-
-}  // namespace sdk
-}  // namespace FORCELINK_SDK
-}  // namespace forcelink
 
 namespace forcelink_scope {
 inline namespace FORCELINK_SDK {
@@ -126,28 +108,8 @@ FORCELINK_FUNCTION auto hypot(auto a, auto b) { return sqrt(a * a + b * b); }
 template <::forcelink::sdk::Floating Real, ::forcelink::sdk::Plain Exponent>
 FORCELINK_FUNCTION Real pow(Real base, Exponent exponent) {
   const auto n = Real(exponent);
-  using ::forcelink::sdk::either;
-  // This sum rounds to a whole number. g++ takes it out of a loop over pairs, which it does not do for
-  // trunc().
-  constexpr auto large = Real(sizeof(Real) == 4 ? 0x1.8p23 : 0x1.8p52);
-  const Real modest = either(fabs(n) < 64, n, Real(0));
-  if ((modest + large) - large == n) {
-    const int whole = int(modest);
-    const int bits = abs(whole);
-    Real square = whole < 0 ? 1 / base : base;
-    Real result = either(bits & 1, square, Real(1));
-    const auto take = [&](int bit) {  // a loop here would keep the caller's from being vectorised
-      square *= square;
-#ifdef __CUDA_ARCH__
-      // A product with 1 would stay, since it flushes a denormal.
-      if ((bits & bit) != 0) result = (bits & (bit - 1)) != 0 ? result * square : square;
-#else
-      result *= either((bits & bit) / bit, square, Real(1));
-#endif
-    };
-    take(2), take(4), take(8), take(16), take(32);
-    return result;
-  }
+  const ::forcelink::sdk::SmallWhole<Real> whole(n);
+  if (whole.exists()) return ::forcelink::sdk::whole_power(base, whole.value());
   if constexpr (::forcelink::sdk::same<Real, float>) {
     return ::powf(base, n);
   } else {
@@ -163,10 +125,18 @@ FORCELINK_FUNCTION auto pow(Base base, Exponent exponent) {
 template <class Real, ::forcelink::sdk::Plain Exponent>
 FORCELINK_FUNCTION ::forcelink::Dual<Real> pow(::forcelink::Dual<Real> base, Exponent exponent) {
   const auto n = Real(exponent);
+  using ::forcelink::sdk::either;
+#ifndef __CUDA_ARCH__
+  // Of the whole exponents, only 0 needs the care that is taken below.
+  if (const ::forcelink::sdk::SmallWhole<Real> whole(n - 1); whole.exists()) {
+    const int is_zero = int(whole.value() == -1);
+    const Real lower = ::forcelink::sdk::whole_power(base.value, whole.value() + is_zero);
+    return {lower * either(is_zero, Real(1), base.value), n * base.derivative * lower};
+  }
+#endif
   const Real lower =
       ::forcelink::sdk::Integer<Exponent> ? pow(base.value, int(exponent) - 1) : pow(base.value, n - 1);
   // Below 1, `lower` is infinite at a base of 0, where the power itself need not be.
-  using ::forcelink::sdk::either;
   const bool is_at_root = base.value == either(int(n >= 0) & int(n < 1), Real(0), Real(NAN));
   const Real rate = n * base.derivative, slope = rate * lower, value = lower * base.value;
   return {is_at_root ? Real(n == 0) : value, (int(is_at_root) & int(rate == 0)) != 0 ? 0 : slope};
