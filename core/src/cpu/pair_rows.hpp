@@ -43,20 +43,13 @@ template <class Real> struct PairRows {
     neighbors = rows.data();
     count = static_cast<int>(rows.size());
     const bool has_classes = pass.plan.class_count > 1;
-    pass.is_tilted ? separate<true, true>(pass, ahead, ceiling)
-    : has_classes  ? separate<false, true>(pass, ahead, ceiling)
-                   : separate<false, false>(pass, ahead, ceiling);
-    // Padding ends a column, so it is only in the last few rows.
-    for (int row = count - lanes, padded = 1; row >= 0 && padded != 0; row -= lanes) {
-      padded = 0;
-      FORCELINK_VECTOR_LOOP
-      for (int lane = 0; lane < lanes; ++lane) {
-        const bool is_padding = rows[row + lane] == particle[lane];
-        const Real found = r_squared[row + lane];
-        r_squared[row + lane] = is_padding ? ceiling : found;
-        padded |= int{is_padding};
-      }
+    if (pass.is_tilted) {
+      separate<true, true>(pass, ahead, ceiling);
+    } else {
+      has_classes ? separate<false, true>(pass, ahead, ceiling)
+                  : separate<false, false>(pass, ahead, ceiling);
     }
+    put_padding_at(ceiling);
   }
 
   /// Calls work(k, lane) for each pair k, in vectors.
@@ -81,6 +74,21 @@ template <class Real> struct PairRows {
   int count = 0;
 
  private:
+  /// Padding ends a column, so it is only in the last few rows.
+  void put_padding_at(Real ceiling) {
+    const std::uint32_t* others = neighbors;
+    for (int row = count - lanes, padded = 1; row >= 0 && padded != 0; row -= lanes) {
+      padded = 0;
+      FORCELINK_VECTOR_LOOP
+      for (int lane = 0; lane < lanes; ++lane) {
+        const bool is_padding = others[row + lane] == particle[lane];
+        const Real found = r_squared[row + lane];
+        r_squared[row + lane] = is_padding ? ceiling : found;
+        padded |= int{is_padding};
+      }
+    }
+  }
+
   template <bool tilted, bool has_classes>
   void separate(const PassArguments<Real>& pass, const std::uint32_t* ahead, Real ceiling) {
     const Frame<Real>& frame = pass.particles.frame;

@@ -123,7 +123,7 @@ template <class Real, int width, class Input, class Constant> struct Machine {
     Row<int, width> codes;
     int in_any = 0, in_all = -1;
     FORCELINK_EACH_PAIR {
-      const Real n = exponents.at[k], size = std::abs(n);
+      const Real n = exponents.at[k], size = ::fabs(n);
       const int whole = int(size < not_whole ? size : 0);
       codes.at[k] = Real(whole) == size ? whole | (n < 0 ? negative : 0) : not_whole;
       in_any |= codes.at[k];
