@@ -103,8 +103,8 @@ template <class Real> class BlockForces {
       for (const Needs need : {need_charge, need_time}) {
         if ((term.force->needs() & need) == 0) continue;
         rows_.for_each([&](int k, int lane) {
-          set_pair_inputs(pairs_[k], need, pass.particles, rows_.particle[lane], rows_.neighbors[k], {}, 0,
-                          pass.now);
+          set_pair_inputs(pairs_[k], need, pair_member(need, pass.particles, rows_.particle[lane]),
+                          pair_member(need, pass.particles, rows_.neighbors[k]), {}, 0, pass.now);
         });
       }
       pairs_.evaluate(ready, pass.instruction_set, pass.now.time, rows_.count, rows_.cells.data(),

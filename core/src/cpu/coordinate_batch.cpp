@@ -239,8 +239,9 @@ void CoordinateBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, i
   const auto set_numbered = [&]<bool maybe_wall>(Needs needs) {
     FORCELINK_VECTOR_LOOP
     for (int k = 0; k < count; ++k)
-      set_pair_inputs<maybe_wall>(batch_[k], needs, particles, particles_[k], others_[k], directions_[k],
-                                  noise_keys[places_[k]], now);
+      set_pair_inputs(batch_[k], needs, pair_member(needs, particles, particles_[k]),
+                      pair_member<maybe_wall>(needs, particles, others_[k]), directions_[k],
+                      noise_keys[places_[k]], now);
   };
   // One kind at a time, so that each loop can be vectorised.
   const Needs needs = term.force->needs();

@@ -1,6 +1,7 @@
 #include "cuda/cuda_backend.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include <forcelink/error.hpp>
 
@@ -26,13 +27,16 @@ std::optional<Tiling> tiling_of(const Task& task, const Gpu& gpu) {
 
 /// One thread must keep a particle's contacts in order, and all pairs are met by a whole block.
 Shape shape_for(const Task& task, const Gpu& gpu) {
-  if (tiling_of(task, gpu)) return {.particles = brick_threads, .has_bricks = true};
+  if (tiling_of(task, gpu)) return {.particles = brick_threads, .has_bricks = true, .staged_bytes = 8192};
   const bool may_share =
       task.geometry->has_pairs && task.plan->columns.layout.history_size == 0 && !meets_all_pairs(*task.plan);
   Shape shape = may_share ? tuning_of(task, gpu).passes : Shape();
   // Lists this long are still mostly waiting when four threads share each.
-  if (shape.shares == 4 && task.geometry->neighbors_within(task.geometry->range) > 200)
-    shape = {warp_size, 8};
+  const double neighbors = task.geometry->neighbors_within(task.geometry->range);
+  if (shape.shares == 4 && neighbors > 200) shape = {warp_size, 8};
+  // A table is worth a copy if the block has at least two pairs for each of its words.
+  if (may_share)
+    shape.staged_bytes = std::bit_floor(std::uint32_t(std::min(2 * neighbors * shape.particles, 16384.0)));
   shape.has_ghosts = task.domains != nullptr;
   return shape;
 }

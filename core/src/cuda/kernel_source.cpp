@@ -61,7 +61,7 @@ std::string spell_stage(const char* name, const Term& term, forcelink_stage stag
                      spell(wiring.scale), visits(wiring.inputs), visits(wiring.outputs));
 }
 
-/// How much of a term's table of potentials a brick's block copies: all or nothing. It takes that from the
+/// How much of a term's table of potentials a block copies: all or nothing. It takes that from the
 /// `room`.
 std::size_t staged_words(const TermLayout& layout, Dispatch dispatch, std::size_t& room) {
   const Term& term = *layout.term;
@@ -143,7 +143,7 @@ KernelSource with_terms(const TermTables& tables, const char* header, Shape shap
                                programs_variable, program_capacity);
   }
   std::string calls;
-  std::size_t shared_room = shape.has_bricks ? 8192 : 0;  // bytes, beside the tile
+  std::size_t shared_room = shape.staged_bytes;
   for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
     add_term(source, tables.terms[slot], slot, tables.precision, shared_room);
     if (tables.terms[slot].objects.empty()) continue;
@@ -204,7 +204,7 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
   text += constant("fused", tables.dispatch == Dispatch::fused) + constant("tilted", tilted) +
           constant("meets_all", meets_all_pairs(plan)) + constant("has_ghosts", shape.has_ghosts) +
           constant("has_bricks", shape.has_bricks) + constant("fine_separations", plan.fine_separations) +
-          constant("class_count", plan.class_count);
+          constant("class_count", plan.class_count) + constant("term_count", tables.terms.size());
   text += fmt::format(R"(  static __device__ constexpr StepVariant variant() {{ return {}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}

@@ -46,6 +46,7 @@ template <class Real> class LinkedTerms {
       arguments_.terms[slot] = {.function = term.code() != nullptr && tables.dispatch == Dispatch::table
                                                 ? module().read_pointer(term.code()->device_pointer)
                                                 : nullptr,
+                                .noise_key = term.noise_keys[0],
                                 .longest_cutoff_squared = std::ranges::max(term.cutoffs_squared<Real>()),
                                 .largest_scale = Real(term.largest_scale.value_or(0)),
                                 .potentials = layout.potentials,

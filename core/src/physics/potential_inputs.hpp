@@ -50,27 +50,41 @@ FORCELINK_SHARED uint32_t partner_of(const Particles<Real>& particles, uint32_t 
   return is_wall ? the_wall : particles.labels.tags[j];
 }
 
-template <bool maybe_wall = false, class Inputs, class Real>
-FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
-                                      uint32_t j, const Triple<Real>& separation, uint64_t noise_key,
-                                      const Instant& now) {
-  const bool is_wall = maybe_wall && j == the_wall;
+/// What one particle brings to the numbered inputs of a pair.
+template <class Real> struct PairMember {
+  Triple<Real> velocity;
+  Real charge;
+  uint32_t tag;
+};
+
+/// It reads only what is needed.
+template <bool maybe_wall = false, class Real>
+FORCELINK_SHARED PairMember<Real> pair_member(Needs needs, const Particles<Real>& particles, uint32_t i) {
+  PairMember<Real> member{{}, 1, the_wall};
+  if (maybe_wall && i == the_wall) return member;
+  if (needs & need_velocity) {
+    const Motion<Real> motion = particles.frame.motions[i];  // in one load
+    member.velocity = motion.velocity;
+  }
+  if (needs & need_charge) member.charge = particles.labels.charges[i];
+  if (needs & need_noise) member.tag = particles.labels.tags[i];
+  return member;
+}
+
+template <class Inputs, class Real>
+FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const PairMember<Real>& own,
+                                      const PairMember<Real>& other, const Triple<Real>& separation,
+                                      uint64_t noise_key, const Instant& now) {
   if (needs & need_time) in[FORCELINK_PAIR_TIME] = static_cast<Real>(now.time);
   if (needs & (need_separation | need_velocity)) set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
-  if (needs & need_velocity) {
-    const Motion<Real> other = is_wall ? Motion<Real>{} : particles.frame.motions[j];
-    set_vector(in, FORCELINK_PAIR_VELOCITY,
-               (particles.frame.motions[i].velocity - other.velocity) * Real(now.motion));
-  }
+  if (needs & need_velocity)
+    set_vector(in, FORCELINK_PAIR_VELOCITY, (own.velocity - other.velocity) * Real(now.motion));
   if (needs & need_charge) {
-    in[FORCELINK_PAIR_CHARGE_I] = particles.labels.charges[i];
-    in[FORCELINK_PAIR_CHARGE_J] = is_wall ? 1 : particles.labels.charges[j];
+    in[FORCELINK_PAIR_CHARGE_I] = own.charge;
+    in[FORCELINK_PAIR_CHARGE_J] = other.charge;
   }
-  if (needs & need_noise) {
-    in[FORCELINK_PAIR_NOISE] =
-        pair_noise<Real>(noise_key, now.step, particles.labels.tags[i], partner_of(particles, j, is_wall)) *
-        Real(now.motion);
-  }
+  if (needs & need_noise)
+    in[FORCELINK_PAIR_NOISE] = pair_noise<Real>(noise_key, now.step, own.tag, other.tag) * Real(now.motion);
 }
 
 template <class Inputs, class Real>

@@ -24,6 +24,8 @@ struct Shape {
   bool has_ghosts = false;
   /// A block then has a Brick, and each thread takes its particles in turn.
   bool has_bricks = false;
+  /// The most shared memory in which a block keeps tables of potentials.
+  uint32_t staged_bytes = 0;
 
   [[nodiscard]] constexpr uint32_t threads() const { return particles * shares; }
   [[nodiscard]] constexpr uint32_t blocks(uint32_t count) const {
@@ -121,6 +123,7 @@ template <class Real> struct alignas(16) PassArguments {
 /// One slot of the device's dispatch table.
 template <class Real> struct TermArguments {
   const void* function;
+  uint64_t noise_key;  ///< of its first cell
   Real longest_cutoff_squared, largest_scale;
   uint32_t potentials, potential_size;
   Needs needs;

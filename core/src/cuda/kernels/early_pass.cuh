@@ -16,6 +16,7 @@ template <class Program, class Term> class EarlyPass : Encounters<Program> {
   __device__ __forceinline__ EarlyPass(const Arguments<Real>& args, const Metric<Real>& metric,
                                        const Seat& seat)
       : Base(args, metric, seat) {
+    if constexpr (Sum::exists) Base::template keep_own_inputs<Term, Sum>();
     if constexpr (Sum::exists && Term::reach == Reach::unlimited) {
       Base::for_each_other([&](const auto& pair) { add(pair); }, [] {});
     } else if constexpr (Sum::exists) {

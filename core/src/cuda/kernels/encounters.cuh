@@ -37,6 +37,18 @@ template <class Program> class Encounters {
         i_(seat.i),
         seat_(seat) {}
 
+  /// Reads this particle's inputs to a pair force. The compiler would read them again for each pair, since
+  /// it may not take a load out of a branch.
+  template <class Term, class Stage> __device__ __forceinline__ void keep_own_inputs() {
+    OwnInputs& own = own_[Term::slot];
+    own.member = pair_member(Term::needs, args_.particles, i_);
+    if constexpr (Term::reach == Reach::scaled)
+      own.scale = read(Stage::scale(), args_.particles, i_, args_.now);
+    Stage::for_each_input([&](int slot, const Wire& wire) {
+      if (wire.role == FORCELINK_OF_I) own.listed[slot] = read(wire, args_.particles, i_, args_.now);
+    });
+  }
+
   struct Pair {
     uint32_t j, cell;
     Triple<Real> separation;
@@ -103,6 +115,9 @@ template <class Program> class Encounters {
     const Real entry = Term::one_cutoff ? args_.terms[Term::slot].longest_cutoff_squared
                                         : table_entry<Term, Real>(args_, Term::cutoffs_squared, cell);
     if constexpr (Term::reach != Reach::scaled) return entry;
+    if constexpr (Term::scope == Scope::pair)
+      return scaled_cutoff_squared(entry, own_[Term::slot].scale,
+                                   read(Stage::scale(), args_.particles, j, args_.now));
     return scaled_cutoff_squared(entry, Stage::scale(), args_.particles, i_, j, Term::scope == Scope::wall,
                                  args_.now);
   }
@@ -113,14 +128,18 @@ template <class Program> class Encounters {
   }
 
   template <class Term> __device__ __forceinline__ uint64_t noise_key(uint32_t cell) const {
+    if constexpr (Term::uniform) return args_.terms[Term::slot].noise_key;
     return table_entry<Term, uint64_t>(args_, Term::noise_keys, cell);
   }
 
   template <class Term>
   __device__ __forceinline__ void set_numbered_inputs(Real* inputs, Needs needs, uint32_t cell, uint32_t j,
                                                       const Triple<Real>& separation) const {
-    set_pair_inputs<Term::scope == Scope::wall>(inputs, needs, args_.particles, i_, j, separation,
-                                                needs & need_noise ? noise_key<Term>(cell) : 0, args_.now);
+    constexpr bool is_kept = Term::scope == Scope::pair && !Term::interpreted;
+    set_pair_inputs(inputs, needs,
+                    is_kept ? own_[Term::slot].member : pair_member(needs, args_.particles, i_),
+                    pair_member<Term::scope == Scope::wall>(needs, args_.particles, j), separation,
+                    needs & need_noise ? noise_key<Term>(cell) : 0, args_.now);
   }
 
   template <class Term, class Stage>
@@ -132,8 +151,11 @@ template <class Program> class Encounters {
     Stage::for_each_input([&](int slot, const Wire& wire) {
       const bool is_in_tile =
           Term::reach == Reach::unlimited && wire.role == FORCELINK_OF_J && wire.store == Store::mass;
-      inputs[FORCELINK_PAIR_INPUTS + slot] =
-          is_in_tile ? pair.mass : listed_input(wire, party, args_.particles, args_.now);
+      const bool is_kept = Term::scope == Scope::pair && wire.role == FORCELINK_OF_I;
+      inputs[FORCELINK_PAIR_INPUTS + slot] = is_kept ? own_[Term::slot].listed[slot]
+                                             : is_in_tile
+                                                 ? pair.mass
+                                                 : listed_input(wire, party, args_.particles, args_.now);
     });
   }
 
@@ -176,7 +198,14 @@ template <class Program> class Encounters {
   const uint32_t i_;
 
  private:
+  /// What no force reads takes no register.
+  struct OwnInputs {
+    PairMember<Real> member;
+    Real scale, listed[max_listed_inputs];
+  };
+
   const Seat seat_;
+  OwnInputs own_[Program::term_count + 1];
 
   /// From one quad of this thread's share of the list to its next.
   static constexpr uint32_t row_stride = Program::Threads::shares * warp_size;
@@ -223,19 +252,20 @@ template <class Program> class Encounters {
     NeighborQuad next = stream_in(row);
 #pragma unroll 1
     do {
-      const NeighborQuad words = next;
-      row += warp_size;
-      if (--rows_left > 0) next = stream_in(row);
-      if (rows_left > rows_ahead) prefetch(row + rows_ahead * warp_size);
-        // Copies of the bytecode interpreter would take most of a minute to link.
+      uint32_t places[octet_size];
+#pragma unroll
+      for (int k = 0; k < octet_size; ++k) places[k] = Tile<Program>::place_of(next.indices[k / 2], k % 2);
+      if (rows_left > 1) next = stream_in(row + warp_size);
+      if (rows_left > 1 + rows_ahead) prefetch(row + (1 + rows_ahead) * warp_size);
+      asm volatile("add.u64 %0, %0, %1;" : "+l"(row) : "n"(warp_size * sizeof(NeighborQuad)));
+      // Copies of the bytecode interpreter would take most of a minute to link.
 #pragma unroll(Program::fused ? 2 : 1)
       for (int part = 0; part < 2; ++part) {
         typename Tile<Program>::Slot others[quad_size];
         Pair pairs[quad_size];
 #pragma unroll
         for (int k = 0; k < quad_size; ++k)
-          others[k] = Tile<Program>::slot_at(
-              seat_.tile, part == 0 ? words.indices[k / 2] : words.indices[2 + k / 2], k % 2);
+          others[k] = Tile<Program>::slot_at(seat_.tile + (part == 0 ? places[k] : places[quad_size + k]));
 #pragma unroll
         for (int k = 0; k < quad_size; ++k) {
           const Triple<Real> separation = seat_.position - others[k].position;
@@ -245,7 +275,7 @@ template <class Program> class Encounters {
         }
         four(pairs);
       }
-    } while (rows_left > 0);
+    } while (--rows_left > 0);
   }
 
   __device__ __forceinline__ const NeighborQuad* first_row() const {

@@ -25,6 +25,8 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       : Base(args, metric, seat) {
     if constexpr (history_size > 0)
       contacts = args.particles.contacts(i_, measuring ? nullptr : args.next.contacts, history_size);
+    for_each_term<Scope::pair>(
+        [&]<class Term>(Term) { Base::template keep_own_inputs<Term, typename Term::Force>(); });
     if constexpr (Program::meets_all) add_all_pairs();
     if constexpr (Program::has(Scope::pair)) add_neighbors();
     if (Threads::share() != 0) return;
@@ -159,9 +161,12 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       const PotentialValue<Real> value = evaluate<Term, typename Term::Force, Term::has_switch, Real>(
           args_, pair.cell, r_squared, nullptr, nullptr);
       keep_here(value.force);
-      if (acts<Term>(pair))
-        add<Term>(pair.cell, contribution_of(Scope::pair, pair_coordinate(pair.separation, pair.j), value,
-                                             truncation<Term>(pair.cell, 0)));
+      // With a virial, the sums are too many to do under a predicate, so a pair that does not act adds 0.
+      Truncation<Real> end = truncation<Term>(pair.cell, 0);
+      end.is_within_cutoff = !with_virial || acts<Term>(pair);
+      if (with_virial || acts<Term>(pair))
+        add<Term>(pair.cell,
+                  contribution_of(Scope::pair, pair_coordinate(pair.separation, pair.j), value, end));
     } else if (acts<Term>(pair)) {
       add_potential<Term>(pair, pair_coordinate(pair.separation, pair.j));
     }

@@ -9,13 +9,17 @@
 
 namespace forcelink::cuda {
 
-/// A box that stands still is read from the arguments, as operands.
+/// A box that stands still is read from the arguments, as operands. One that moves would take most of a
+/// thread's registers, so the block shares it. Every thread of the block must call this.
 template <class Program, class Real>
-__device__ __forceinline__ decltype(auto) metric_now(const Arguments<Real>& args) {
+__device__ __forceinline__ const Metric<Real>& metric_now(const Arguments<Real>& args) {
   if constexpr (Program::variant().moves_box) {
-    return args.metric.stretched(args.control->state.stretch);
+    __shared__ Metric<Real> metric;
+    if (threadIdx.x == 0) metric = args.metric.stretched(args.control->state.stretch);
+    __syncthreads();
+    return metric;
   } else {
-    return (args.metric);
+    return args.metric;
   }
 }
 
@@ -51,7 +55,7 @@ __device__ __forceinline__ void for_own_particle(const Arguments<Real>& args, Us
     const Particles<Real>& particles = args.particles;
     const Tile<Program> tile(args, metric, brick);
     Seat next = seat_in(brick, threadIdx.x, args.list);
-    Program::for_each_term([&]<class Term>(Term) { stage_potentials<Term>(args); });
+    stage_potentials<Program>(args);
     tile.fill(args, brick);
     prefetch_first_rows(next, args.list);
     __syncthreads();
@@ -69,6 +73,7 @@ __device__ __forceinline__ void for_own_particle(const Arguments<Real>& args, Us
       use(work, seat.i, metric);
     }
   } else {
+    if (stage_potentials<Program>(args)) __syncthreads();
     constexpr bool together = Program::meets_all || Threads::shares > 1;
     const uint32_t own = Threads::particle();
     if (own >= args.particle_count && !together) return;

@@ -19,14 +19,20 @@ template <class Term> __device__ __forceinline__ uint32_t* staged_potentials() {
   return words;
 }
 
-/// Every thread of the block must call this, and then wait for the others.
-template <class Term, class Real>
-__device__ __forceinline__ void stage_potentials(const Arguments<Real>& args) {
-  if constexpr (Term::staged_words > 0) {
-    const auto* words = reinterpret_cast<const uint32_t*>(args.tables + args.terms[Term::slot].potentials);
-    for (uint32_t k = threadIdx.x; k < Term::staged_words; k += brick_threads)
-      staged_potentials<Term>()[k] = __ldg(words + k);
-  }
+/// Every thread of the block must call this. Returns whether they must then wait for each other.
+template <class Program, class Real>
+__device__ __forceinline__ bool stage_potentials(const Arguments<Real>& args) {
+  bool has_any = false;
+  Program::for_each_term([&]<class Term>(Term) {
+    if constexpr (Term::staged_words > 0) {
+      const auto* words = reinterpret_cast<const uint32_t*>(args.tables + args.terms[Term::slot].potentials);
+#pragma unroll 8
+      for (uint32_t k = threadIdx.x; k < Term::staged_words; k += Program::Threads::threads)
+        staged_potentials<Term>()[k] = __ldg(words + k);
+      has_any = true;
+    }
+  });
+  return has_any;
 }
 
 /// Nothing that depends on an interpreted formula is compiled in, so it can change with no new link.

@@ -82,9 +82,13 @@ template <class Program> class Tile {
 
   [[nodiscard]] __device__ __forceinline__ uint32_t address() const { return address_; }
 
-  /// The slot that one half of a word of a list names, in the tile at that address.
-  static __device__ __forceinline__ Slot slot_at(uint32_t tile, uint32_t word, int half) {
-    const uint32_t address = tile + __dp2a_lo(word, uint32_t(sizeof(Slot)) << 8 * half, 0U);
+  /// How many bytes into a tile the slot is that one half of a word of a list names.
+  static __device__ __forceinline__ uint32_t place_of(uint32_t word, int half) {
+    constexpr uint32_t sizes = sizeof(Slot) << 24 | sizeof(Slot);
+    return half == 0 ? __dp2a_lo(word, sizes, 0U) : __dp2a_hi(word, sizes, 0U);
+  }
+
+  static __device__ __forceinline__ Slot slot_at(uint32_t address) {
     // One load of 16 bytes meets no conflict of banks, where two narrower ones would.
     Slot slot;
     asm volatile("ld.shared.v4.b32 {%0, %1, %2, %3}, [%4];"

@@ -104,9 +104,9 @@ template <class AuthorsLaw, class Number, Use use> struct Evaluator {
         return energy_at(law, Vec3<Dual<Real>>{{x.x, way.x}, {x.y, way.y}, {x.z, way.z}}, in);
       });
     } else {
-      const Dual<Real> u = energy_at(law, Dual<Real>(x, 1), in);
+      const Dual<Real> u = energy_at(law, Dual<Real>(x, -1), in);  // which saves a negation
       out[0] = u.value;
-      return -u.derivative;
+      return u.derivative;
     }
   }
 

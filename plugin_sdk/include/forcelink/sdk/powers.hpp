@@ -39,19 +39,25 @@ template <class Real> class SmallWhole {
 
 /// For an exponent from 0 to `most`, which is 63 or less.
 template <int most, class Real> FORCELINK_FUNCTION Real power_by_squares(Real base, int exponent) {
+#ifdef __CUDA_ARCH__
+  // From the highest bit down, the powers 6 and 12, or 7 and 13, share all but one of their products. A
+  // product with 1 would stay, since it flushes a denormal.
+  Real result = 1;
+#pragma unroll
+  for (int bit = (most + 1) / 2; bit > 0; bit /= 2) {
+    if (exponent >= 2 * bit) result *= result;
+    if ((exponent & bit) != 0) result = exponent >= 2 * bit ? result * base : base;
+  }
+#else
   Real square = base;
   Real result = either(exponent & 1, square, Real(1));
   const auto take = [&](int bit) {  // a loop here would keep the caller's from being vectorised
     if (bit > most) return;
     square *= square;
-#ifdef __CUDA_ARCH__
-    // A product with 1 would stay, since it flushes a denormal.
-    if ((exponent & bit) != 0) result = (exponent & (bit - 1)) != 0 ? result * square : square;
-#else
     result *= either((exponent & bit) / bit, square, Real(1));
-#endif
   };
   take(2), take(4), take(8), take(16), take(32);
+#endif
   return result;
 }
 
