@@ -98,6 +98,18 @@ TEST_P(Neighbors, GrowsItsListsWhenAGasCollapses) {
   expect_matches(physics, reference, rounding());
 }
 
+/// A GPU's search keeps the hits of about 1,500 neighbours, and searches again for a particle that has more.
+TEST_P(Neighbors, FindsEveryPairInAndAroundACrowd) {
+  System system = random_gas(box_of({-10, -10, -10}, {20, 20, 20}), 7000);
+  for (std::size_t i = 0; i < 6000; ++i) {
+    for (double& x : system.positions[i]) x *= 0.2;
+  }
+  Simulation physics = simulation(system);
+  physics.add_interaction("all", "all", "spring", 4, {{"k", 1e-3}, {"r0", 4}});
+  expect_matches(physics, all_pairs(system, 4, [](auto, auto, double r) { return spring(1e-3, 4, r); }),
+                 rounding());
+}
+
 TEST_P(Neighbors, Gives378PairsOfTypesTheirOwnParametersAndCutoffs) {
   const System system = random_gas(box_of({}, {10, 10, 10}), 800, 27);
   const auto stiffness = [](std::uint32_t a, std::uint32_t b) { return 0.01 * (1 + a + b); };

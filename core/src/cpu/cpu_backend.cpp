@@ -247,7 +247,9 @@ template <class Real> class CpuBackend final : public Backend {
                     [&](int lane, const Triple<Real>& drift) { drifts.set(lane, drift); });
                 for (std::uint32_t i = first; i < end; ++i) {
                   const int lane = int(i - first);
-                  const Move move = step.displace(next, i, packed[i], drifts[lane]);
+                  const Move move = step.displace(next, i, std::uint32_t(packed[i].particle_class),
+                                                  pass.particles.frame.position(i),
+                                                  pass.particles.labels.references[i], drifts[lane]);
                   if (move == Move::past_half_skin || move == Move::past_skin) outcome.note(move, i);
                   if (move == Move::out_of_range) outcome.failed.report(pass.particles.labels.ordinals[i]);
                   if (pass.next_contacts != nullptr && !forces.close_contacts(lane))

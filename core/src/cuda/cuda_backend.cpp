@@ -25,6 +25,13 @@ std::optional<Tiling> tiling_of(const Task& task, const Gpu& gpu) {
   return tiling_for(*task.geometry, tuning_of(task, gpu).brick_size, gpu);
 }
 
+/// More threads also have room for more of a particle's hits, which spares a long list its second search.
+std::uint32_t search_shares_for(const Task& task, const Gpu& gpu) {
+  const double neighbors = task.geometry->neighbors_within(task.geometry->range);
+  const bool is_long = neighbors > 200 && !task.geometry->wanted.is_graded;
+  return is_long ? 9 : tuning_of(task, gpu).search_shares;
+}
+
 /// One thread must keep a particle's contacts in order, and all pairs are met by a whole block.
 Shape shape_for(const Task& task, const Gpu& gpu) {
   if (tiling_of(task, gpu)) return {.particles = brick_threads, .has_bricks = true, .staged_bytes = 8192};
@@ -56,7 +63,7 @@ template <class Real> class CudaBackend final : public Backend {
   void set_geometry(const Task& task) override {
     const DeviceScope scope(gpu_.index);
     list_.set_geometry(task.geometry, task.plan->groups, task.plan->particle_count,
-                       tuning_of(task, gpu_).shares_search, shape_for(task, gpu_), tiling_of(task, gpu_));
+                       search_shares_for(task, gpu_), shape_for(task, gpu_), tiling_of(task, gpu_));
   }
 
   void build_lists(const Census& census, bool references_kept) override {

@@ -191,11 +191,14 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
   KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh", shape);
   std::string visits;
   unsigned scopes = 0;
+  Needs pair_needs = 0;
   for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
     const Scope scope = tables.terms[slot].term->scope;
     visits += fmt::format("visit(Term{}{{}}); ", slot);
     const bool is_far = tables.terms[slot].term->reach == Reach::unlimited;
     if (is_bonded(scope) ? !(*plan.groups)[group_kind(scope)].empty() : !is_far) scopes |= 1U << int(scope);
+    if (scope == Scope::pair && !is_far && !tables.terms[slot].interpreted)
+      pair_needs |= tables.terms[slot].term->force->needs();
   }
   std::string& text = source.text;
   text += "struct Program {\n  using Real = forcelink::Real;\n";
@@ -204,7 +207,8 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
   text += constant("fused", tables.dispatch == Dispatch::fused) + constant("tilted", tilted) +
           constant("meets_all", meets_all_pairs(plan)) + constant("has_ghosts", shape.has_ghosts) +
           constant("has_bricks", shape.has_bricks) + constant("fine_separations", plan.fine_separations) +
-          constant("class_count", plan.class_count) + constant("term_count", tables.terms.size());
+          constant("class_count", plan.class_count) + constant("term_count", tables.terms.size()) +
+          constant("pair_needs", pair_needs);
   text += fmt::format(R"(  static __device__ constexpr StepVariant variant() {{ return {}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}

@@ -1,7 +1,5 @@
 #include "cuda/neighbor_list.hpp"
 
-#include <cub/device/device_scan.cuh>
-
 #include "cuda/kernels/search.cuh"
 #include "cuda/kernels/sort.cuh"
 #include "cuda/kernels/strays.cuh"
@@ -10,16 +8,6 @@
 
 namespace forcelink::cuda {
 namespace {
-
-/// With null space, only finds how much it needs. With those of ghosts, there may be over 2^31 bins.
-std::size_t find_starts(const DeviceArray<std::uint32_t>& sizes, const DeviceArray<std::uint32_t>& starts,
-                        const DeviceArray<std::byte>& space, cudaStream_t stream) {
-  std::size_t size = space.size();
-  check(cub::DeviceScan::ExclusiveSum(space.data(), size, sizes.data(), starts.data(),
-                                      static_cast<std::uint32_t>(sizes.size()), stream),
-        "cub::DeviceScan");
-  return size;
-}
 
 template <class Threads, bool tilted, bool has_ghosts> auto search_kernel(bool one_range, bool excludes) {
   if (excludes)
@@ -46,9 +34,10 @@ static_assert(tests_at_once <= HostParticles<float>::spare_references);
 
 void NeighborList::set_geometry(std::shared_ptr<const Geometry> geometry,
                                 std::shared_ptr<const GroupTable> groups, std::size_t particle_count,
-                                bool shares_search, Shape passes, const std::optional<Tiling>& tiling) {
+                                std::uint32_t search_shares, Shape passes,
+                                const std::optional<Tiling>& tiling) {
   geometry_ = std::move(geometry);
-  shares_search_ = shares_search;
+  search_shares_ = search_shares;
   passes_ = passes;
   if (tiling && !tiles_) tiles_.emplace(gpu_, stream_);
   if (tiling) tiles_->set_geometry(*tiling, *geometry_);
@@ -62,7 +51,9 @@ void NeighborList::set_geometry(std::shared_ptr<const Geometry> geometry,
   bin_starts_.resize(geometry_->bin_count() + 1);
   bin_sizes_.resize(bin_starts_.size());
   stream_.fill_bytes(bin_sizes_, 0);
-  scan_space_.resize(find_starts(bin_sizes_, bin_starts_, DeviceArray<std::byte>(), stream_));
+  posted_totals_.resize(scan_threads);
+  stream_.fill_bytes(posted_totals_, 0);
+  sorts_ = 0;
   indices_.resize(groups->empty() ? 0 : particle_count);
 
   for (int kind = 0; kind < group_kinds && groups != table_; ++kind) {
@@ -95,7 +86,13 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   if (geometry_->has_grid) {
     stream_.launch(count_bins<Real>, {blocks, block_size}, from, census, references_kept, grids_,
                    bins_.data(), bin_sizes_.data());
-    find_starts(bin_sizes_, bin_starts_, scan_space_, stream_);
+    // No more blocks than can run at once, since they wait for each other.
+    const std::size_t most = std::min<std::size_t>(gpu_.multiprocessors, scan_threads);
+    const std::size_t batches = (bin_sizes_.size() - 1) / (most * scan_batch) + 1;
+    stream_.launch(find_bin_starts,
+                   {unsigned((bin_sizes_.size() - 1) / (batches * scan_batch) + 1), scan_threads},
+                   bin_sizes_.data(), bin_starts_.data(), std::uint32_t(bin_sizes_.size()),
+                   std::uint32_t(batches), ++sorts_, posted_totals_.data());
     stream_.launch(fill_bins, {blocks, block_size}, from.labels.ordinals, census.count, bins_.data(),
                    bin_starts_.data(), bin_sizes_.data(), binned_ordinals_.data());
   }
@@ -143,7 +140,9 @@ void NeighborList::build(const ReferencePosition* references, Control* control) 
                       census_.owned, grids_,     bin_starts_.data(), census_.interior};
   if (passes_.has_ghosts)
     return queue_search<Sharing<block_size, 1>, true>(search, seats, *geometry_, stream_);
-  if (shares_search_ && !passes_.has_bricks)
+  if (search_shares_ == 9 && !passes_.has_bricks)
+    return queue_search<Sharing<warp_size, 9>>(search, seats, *geometry_, stream_);
+  if (search_shares_ == 3 && !passes_.has_bricks)
     return queue_search<Sharing<warp_size, 3>>(search, seats, *geometry_, stream_);
   queue_search<Sharing<block_size, 1>>(search, seats, *geometry_, stream_);
 }

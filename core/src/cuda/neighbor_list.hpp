@@ -19,7 +19,7 @@ class NeighborList {
 
   /// A sort must follow. `particle_count` is that of all ranks.
   void set_geometry(std::shared_ptr<const Geometry> geometry, std::shared_ptr<const GroupTable> groups,
-                    std::size_t particle_count, bool shares_search, Shape passes,
+                    std::size_t particle_count, std::uint32_t search_shares, Shape passes,
                     const std::optional<Tiling>& tiling);
 
   /// Copies `from` into `to` in order of bin and then of id, and puts the groups in that order. With no grid,
@@ -65,7 +65,7 @@ class NeighborList {
   std::shared_ptr<const Geometry> geometry_;
   std::shared_ptr<const GroupTable> table_;
   Census census_{};
-  bool shares_search_ = false;
+  std::uint32_t search_shares_ = 1;
   Shape passes_;
   DeviceArray<float> grid_table_;
   Grids grids_{};
@@ -76,7 +76,8 @@ class NeighborList {
   std::uint64_t rows_wanted_ = 0;
   DeviceArray<bool> borders_;
   Pinned<std::uint32_t> lacks_partners_ = allocate_pinned<std::uint32_t>();
-  DeviceArray<std::byte> scan_space_;
+  DeviceArray<std::uint64_t> posted_totals_;  ///< see find_bin_starts()
+  std::uint32_t sorts_ = 0;
   DeviceArray<NeighborQuad> pool_;
   std::array<Groups, group_kinds> groups_;
 };

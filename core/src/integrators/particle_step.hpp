@@ -30,7 +30,11 @@ template <class Real, class OfIntegrator> struct ParticleStep {
   /// Takes particle i to the next frame. A force that is not finite gives `out_of_range`.
   FORCELINK_SHARED Move move(const Frame<Real>& next, uint32_t i, const PackedPosition<Real>& packed,
                              const ForceTorque<Real>& total, Sums& sums) const {
-    return displace(next, i, packed, accelerate(next, i, packed, total, sums));
+    // These come first, so that a GPU waits for all its loads at once.
+    const Fraction position = particles.frame.position(i, packed);
+    const ReferencePosition reference = particles.labels.references[i];
+    return displace(next, i, uint32_t(packed.particle_class), position, reference,
+                    accelerate(next, i, packed, total, sums));
   }
 
   /// The first half of move(): all but the position. Returns how far it goes, or NaN if it has failed.
@@ -52,19 +56,18 @@ template <class Real, class OfIntegrator> struct ParticleStep {
   }
 
   /// The second half.
-  FORCELINK_SHARED Move displace(const Frame<Real>& next, uint32_t i, const PackedPosition<Real>& packed,
+  FORCELINK_SHARED Move displace(const Frame<Real>& next, uint32_t i, uint32_t particle_class,
+                                 const Fraction& from, const ReferencePosition& reference,
                                  const Triple<Real>& drift) const {
     const Triple<Real> share = drift * metric.inverse_longest_move;
     if (!(dot(share, share) < 1)) return Move::out_of_range;
     const Fraction position =
-        particles.frame.position(i, packed) +
-        metric.space_to_fraction.times(drift).template as<int64_t>().template as<uint64_t>();
-    next.set_position(i, position, uint32_t(packed.particle_class));
+        from + metric.space_to_fraction.times(drift).template as<int64_t>().template as<uint64_t>();
+    next.set_position(i, position, particle_class);
 
     const ReferencePosition at = reference_of(position, 0);
     if (metric.place.has_lost(at)) return Move::out_of_range;
-    const Triple<float> moved =
-        metric.reference_to_half_skin.times(difference(at, particles.labels.references[i]));
+    const Triple<float> moved = metric.reference_to_half_skin.times(difference(at, reference));
     const float squared = dot(moved, moved);
     return squared < 1 ? Move::fine : squared < 4 ? Move::past_half_skin : Move::past_skin;
   }

@@ -57,17 +57,19 @@ template <class Real> struct PairMember {
   uint32_t tag;
 };
 
+struct PlainLoad {
+  template <class T> FORCELINK_SHARED T operator()(const T* address) const { return *address; }
+};
+
 /// It reads only what is needed.
-template <bool maybe_wall = false, class Real>
-FORCELINK_SHARED PairMember<Real> pair_member(Needs needs, const Particles<Real>& particles, uint32_t i) {
+template <bool maybe_wall = false, class Real, class Load = PlainLoad>
+FORCELINK_SHARED PairMember<Real> pair_member(Needs needs, const Particles<Real>& particles, uint32_t i,
+                                              Load load = {}) {
   PairMember<Real> member{{}, 1, the_wall};
   if (maybe_wall && i == the_wall) return member;
-  if (needs & need_velocity) {
-    const Motion<Real> motion = particles.frame.motions[i];  // in one load
-    member.velocity = motion.velocity;
-  }
-  if (needs & need_charge) member.charge = particles.labels.charges[i];
-  if (needs & need_noise) member.tag = particles.labels.tags[i];
+  if (needs & need_velocity) member.velocity = load(particles.frame.motions + i).velocity;
+  if (needs & need_charge) member.charge = load(particles.labels.charges + i);
+  if (needs & need_noise) member.tag = load(particles.labels.tags + i);
   return member;
 }
 

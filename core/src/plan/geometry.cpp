@@ -168,7 +168,10 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, Wanted of_wanted)
   const double most_skin =
       std::clamp(narrowest / 2 - cutoff / least_stretch, 0.0, max_skin_in_cutoffs * cutoff);
   const bool is_sparse = !wanted.is_graded && neighbors_within(cutoff) < 7;
-  const double skin_factor = is_sparse ? wanted.tuning.sparse_skin_factor : wanted.tuning.skin_factor;
+  const ListTuning& tuning = wanted.tuning;
+  const double skin_factor = is_sparse
+                                 ? tuning.sparse_skin_factor
+                                 : tuning.skin_factor * (wanted.suits_tiles ? 1 : tuning.costly_skin_factor);
   skin =
       std::min(wanted.skin.value_or(skin_factor * default_skin(levels.typical_cutoff(), spacing)), most_skin);
   // The most by which a distance between reference positions, found in single precision, can be wrong.

@@ -39,6 +39,7 @@ double default_skin(double cutoff, double spacing);
 struct ListTuning {
   double skin_factor = 1;            ///< for the default
   double sparse_skin_factor = 1;     ///< with few neighbours, when a rebuild costs as much as many steps
+  double costly_skin_factor = 1;     ///< times the first, for pairs that do not suit tiles
   bool seeks_missing_pairs = false;  ///< see physics/missing_pairs.hpp
 
   bool operator==(const ListTuning&) const = default;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
+#include <set>
 
 #include "system/box.hpp"
 
@@ -52,14 +52,18 @@ Levels::Levels(std::vector<double> cutoffs, const std::vector<std::size_t>& clas
   std::vector<double> own(class_sizes.size());
   for (std::size_t c = 0; c < own.size(); ++c) own[c] = own_cutoff(c);
   const auto [least, most] = std::ranges::minmax(own);
-  std::map<int, std::size_t> by_octave;
-  for (std::size_t c = 0; c < own.size(); ++c) {
+  std::vector<int> octaves;
+  for (const double of_class : own) {
     // Distinct kinds part at a ratio of 1.5, so that the lists side by side in a vector are about as long.
-    const double ratio = most / own[c] * (is_graded ? 1 : 4.0 / 3);
-    const int octave =
-        is_graded && most < least_ratio_of_grades * least ? 0 : std::min(std::ilogb(ratio), max_levels - 1);
-    level_of_[c] = by_octave.try_emplace(octave, by_octave.size()).first->second;
-    levels_.resize(by_octave.size());
+    const double ratio = most / of_class * (is_graded ? 1 : 4.0 / 3);
+    octaves.push_back(
+        is_graded && most < least_ratio_of_grades * least ? 0 : std::min(std::ilogb(ratio), max_levels - 1));
+  }
+  // The longest lists come first, so that a pass does not end by waiting for them.
+  const std::set<int> in_order(octaves.begin(), octaves.end());
+  levels_.resize(in_order.size());
+  for (std::size_t c = 0; c < own.size(); ++c) {
+    level_of_[c] = std::distance(in_order.begin(), in_order.find(octaves[c]));
     levels_[level_of_[c]].particle_count += class_sizes[c];
   }
   for (std::size_t a = 0; a < own.size(); ++a) {

@@ -11,7 +11,7 @@ inline constexpr int warp_size = 32;
 inline constexpr int quad_size = 4;
 inline constexpr int octet_size = 8;
 inline constexpr int brick_threads = 256;
-inline constexpr int octets_at_once = 128;  ///< that a block copies into its tile
+inline constexpr int octets_at_once = 128;  ///< that a block of a search copies
 inline constexpr int dispatch_slots = 32;
 inline constexpr int argument_potential_bytes = 512;
 
@@ -66,8 +66,8 @@ struct BrickView {
   uint32_t most_size, most_octets;  ///< of any brick
   float quantum;                    ///< a power of two, of which each coordinate in a tile is a multiple
 
-  /// Zeros follow a brick's octets up to a whole batch, and one more batch may be read ahead.
-  [[nodiscard]] constexpr uint64_t octet_stride() const { return most_octets + 2 * octets_at_once; }
+  /// As many zeros as `octets_at_once` follow a brick's octets, and a pass reads ahead further still.
+  [[nodiscard]] constexpr uint64_t octet_stride() const { return most_octets + 2 * brick_threads; }
   [[nodiscard]] constexpr uint32_t* octets_of(uint32_t brick) const {
     return octets + brick * octet_stride();
   }

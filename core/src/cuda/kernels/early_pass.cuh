@@ -14,7 +14,7 @@ template <class Program, class Term> class EarlyPass : Encounters<Program> {
 
  public:
   __device__ __forceinline__ EarlyPass(const Arguments<Real>& args, const Metric<Real>& metric,
-                                       const Seat& seat)
+                                       const Seat<Program>& seat)
       : Base(args, metric, seat) {
     if constexpr (Sum::exists) Base::template keep_own_inputs<Term, Sum>();
     if constexpr (Sum::exists && Term::reach == Reach::unlimited) {

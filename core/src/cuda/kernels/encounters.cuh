@@ -14,12 +14,13 @@ namespace forcelink::cuda {
 inline constexpr int rows_ahead = 3;
 
 /// A particle, and where its list is.
-struct Seat {
+template <class Program> struct Seat {
   uint32_t i, number;
   RowSpan rows;
+  uint32_t quad_count;  ///< where there are no bricks
+  PackedPosition<typename Program::Real> packed;
+  const Tile<Program>* tile;
   bool is_in_tile;
-  uint32_t tile;           ///< its address
-  Triple<float> position;  ///< in the tile
 };
 
 template <class Program> class Encounters {
@@ -30,12 +31,8 @@ template <class Program> class Encounters {
 
  protected:
   __device__ __forceinline__ Encounters(const Arguments<Real>& args, const Metric<Real>& metric,
-                                        const Seat& seat)
-      : packed(args.particles.frame.packed_positions[seat.i]),
-        args_(args),
-        metric_(metric),
-        i_(seat.i),
-        seat_(seat) {}
+                                        const Seat<Program>& seat)
+      : packed(seat.packed), args_(args), metric_(metric), i_(seat.i), seat_(seat) {}
 
   /// Reads this particle's inputs to a pair force. The compiler would read them again for each pair, since
   /// it may not take a load out of a branch.
@@ -54,7 +51,8 @@ template <class Program> class Encounters {
     Triple<Real> separation;
     Real r_squared;
     bool is_itself;
-    Real mass;  ///< of j; only for_each_other() sets it
+    Real mass;               ///< of j; only for_each_other() sets it
+    PairMember<Real> other;  ///< only for_each_neighbor() sets it
   };
 
   /// Calls each(pair) for every entry of this thread's share of the list, and four(pairs) for each quad of
@@ -133,20 +131,19 @@ template <class Program> class Encounters {
   }
 
   template <class Term>
-  __device__ __forceinline__ void set_numbered_inputs(Real* inputs, Needs needs, uint32_t cell, uint32_t j,
-                                                      const Triple<Real>& separation) const {
+  __device__ __forceinline__ void set_numbered_inputs(Real* inputs, Needs needs, const Pair& pair) const {
     constexpr bool is_kept = Term::scope == Scope::pair && !Term::interpreted;
-    set_pair_inputs(inputs, needs,
-                    is_kept ? own_[Term::slot].member : pair_member(needs, args_.particles, i_),
-                    pair_member<Term::scope == Scope::wall>(needs, args_.particles, j), separation,
-                    needs & need_noise ? noise_key<Term>(cell) : 0, args_.now);
+    constexpr bool is_gathered = is_kept && Term::reach != Reach::unlimited;
+    set_pair_inputs(
+        inputs, needs, is_kept ? own_[Term::slot].member : pair_member(needs, args_.particles, i_),
+        is_gathered ? pair.other : pair_member<Term::scope == Scope::wall>(needs, args_.particles, pair.j),
+        pair.separation, needs & need_noise ? noise_key<Term>(pair.cell) : 0, args_.now);
   }
 
   template <class Term, class Stage>
   __device__ __forceinline__ void set_inputs(Real* inputs, const Pair& pair,
                                              const ContactCell<Real>* history = nullptr) const {
-    set_numbered_inputs<Term>(inputs, Term::interpreted ? args_.terms[Term::slot].needs : Term::needs,
-                              pair.cell, pair.j, pair.separation);
+    set_numbered_inputs<Term>(inputs, Term::interpreted ? args_.terms[Term::slot].needs : Term::needs, pair);
     const Party<Real> party{i_, pair.j, Term::scope == Scope::wall, 0, history};
     Stage::for_each_input([&](int slot, const Wire& wire) {
       const bool is_in_tile =
@@ -204,7 +201,7 @@ template <class Program> class Encounters {
     Real scale, listed[max_listed_inputs];
   };
 
-  const Seat seat_;
+  const Seat<Program> seat_;
   OwnInputs own_[Program::term_count + 1];
 
   /// From one quad of this thread's share of the list to its next.
@@ -216,12 +213,21 @@ template <class Program> class Encounters {
 
   __device__ __forceinline__ uint32_t own_quads() const {
     constexpr uint32_t shares = Program::Threads::shares;
-    return (args_.list.quad_counts[seat_.number] + shares - 1 - Program::Threads::share()) / shares;
+    const uint32_t count = Program::has_bricks ? args_.list.quad_counts[seat_.number] : seat_.quad_count;
+    return (count + shares - 1 - Program::Threads::share()) / shares;
   }
 
-  __device__ __forceinline__ Pair pair_with(uint32_t j, const PackedPosition<Real>& other) const {
+  /// Ahead of the test of the cutoff, so that the loads for several pairs are under way at once.
+  __device__ __forceinline__ PairMember<Real> gather(uint32_t j) const {
+    return pair_member(Program::pair_needs, args_.particles, j, [](const auto* at) { return load_here(at); });
+  }
+
+  __device__ __forceinline__ Pair pair_with(uint32_t j, const PackedPosition<Real>& other,
+                                            const PairMember<Real>& member) const {
     const Triple<Real> separation = separation_from(j, other);
-    return {j, cell_with(uint32_t(other.particle_class)), separation, dot(separation, separation), j == i_};
+    return {
+        j,     cell_with(uint32_t(other.particle_class)), separation, dot(separation, separation), j == i_, 0,
+        member};
   }
 
   template <class Each, class Four>
@@ -233,14 +239,18 @@ template <class Program> class Encounters {
       const NeighborQuad quad = next;
       if (--quads_left > 0) next = stream_in(row += row_stride);
       PackedPosition<Real> others[quad_size];
+      PairMember<Real> members[quad_size];
       Pair pairs[quad_size];
 #pragma unroll
       for (int k = 0; k < quad_size; ++k) others[k] = packed_position_of(quad.indices[k]);
 #pragma unroll
-      for (int k = 0; k < quad_size; ++k) {
-        pairs[k] = pair_with(quad.indices[k], others[k]);
-        each(pairs[k]);
-      }
+      for (int k = 0; k < quad_size; ++k) members[k] = gather(quad.indices[k]);
+#pragma unroll
+      for (int k = 0; k < quad_size; ++k) pairs[k] = pair_with(quad.indices[k], others[k], members[k]);
+      if constexpr ((Program::pair_needs & (need_velocity | need_charge | need_noise)) != 0)
+        keep_loads_here(__activemask());
+#pragma unroll
+      for (int k = 0; k < quad_size; ++k) each(pairs[k]);
       four(pairs);
     } while (quads_left > 0);
   }
@@ -249,13 +259,14 @@ template <class Program> class Encounters {
     const NeighborQuad* row = first_row();
     int rows_left = int(seat_.rows.count);
     if (rows_left == 0) return;
-    NeighborQuad next = stream_in(row);
+    NeighborQuad next = stream_past(row);
+    const Triple<float> position = seat_.tile->in_space(packed);
 #pragma unroll 1
     do {
       uint32_t places[octet_size];
 #pragma unroll
       for (int k = 0; k < octet_size; ++k) places[k] = Tile<Program>::place_of(next.indices[k / 2], k % 2);
-      if (rows_left > 1) next = stream_in(row + warp_size);
+      if (rows_left > 1) next = stream_past(row + warp_size);
       if (rows_left > 1 + rows_ahead) prefetch(row + (1 + rows_ahead) * warp_size);
       asm volatile("add.u64 %0, %0, %1;" : "+l"(row) : "n"(warp_size * sizeof(NeighborQuad)));
       // Copies of the bytecode interpreter would take most of a minute to link.
@@ -265,14 +276,21 @@ template <class Program> class Encounters {
         Pair pairs[quad_size];
 #pragma unroll
         for (int k = 0; k < quad_size; ++k)
-          others[k] = Tile<Program>::slot_at(seat_.tile + (part == 0 ? places[k] : places[quad_size + k]));
+          others[k] =
+              Tile<Program>::slot_at(seat_.tile->address() + (part == 0 ? places[k] : places[quad_size + k]));
 #pragma unroll
         for (int k = 0; k < quad_size; ++k) {
-          const Triple<Real> separation = seat_.position - others[k].position;
-          pairs[k] = {others[k].index(), cell_with(others[k].particle_class()), separation,
-                      dot(separation, separation), false};
-          each(pairs[k]);
+          const Triple<Real> separation = seat_.tile->separation(position, others[k]);
+          pairs[k] = {others[k].index(),
+                      cell_with(others[k].particle_class()),
+                      separation,
+                      dot(separation, separation),
+                      false,
+                      0,
+                      gather(others[k].index())};
         }
+#pragma unroll
+        for (int k = 0; k < quad_size; ++k) each(pairs[k]);
         four(pairs);
       }
     } while (--rows_left > 0);
@@ -314,22 +332,8 @@ template <class Program> class Encounters {
     return uint32_t(packed.particle_class) * Program::class_count + other_class;
   }
 
-  static __device__ __forceinline__ NeighborQuad stream_in(const NeighborQuad* quad) {
-    // It is read once: leave the cache to the packed positions.
-    const uint4 four = __ldcs(reinterpret_cast<const uint4*>(quad));
-    return {four.x, four.y, four.z, four.w};
-  }
-
   __device__ __forceinline__ PackedPosition<Real> packed_position_of(uint32_t j) const {
-    const PackedPosition<Real>* address = args_.particles.frame.packed_positions + j;
-    if constexpr (sizeof(Real) == 4) {
-      const uint4 words = __ldca(reinterpret_cast<const uint4*>(address));
-      return {words.x, words.y, words.z, words.w};
-    } else {
-      const ulonglong2 xy = __ldca(reinterpret_cast<const ulonglong2*>(address));
-      const ulonglong2 rest = __ldca(reinterpret_cast<const ulonglong2*>(address) + 1);
-      return {xy.x, xy.y, rest.x, rest.y};
-    }
+    return load_here(args_.particles.frame.packed_positions + j);
   }
 };
 

@@ -21,7 +21,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   using Base::packed;
 
   __device__ __forceinline__ ForceSum(const Arguments<Real>& args, const Metric<Real>& metric,
-                                      const Seat& seat)
+                                      const Seat<Program>& seat)
       : Base(args, metric, seat) {
     if constexpr (history_size > 0)
       contacts = args.particles.contacts(i_, measuring ? nullptr : args.next.contacts, history_size);
@@ -195,8 +195,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
         Real inputs[FORCELINK_PAIR_INPUTS];
         inputs[FORCELINK_PAIR_R_SQUARED] =
             at_cutoff ? cutoff_squared<Term>(cells[k], pairs[k].j) : pairs[k].r_squared;
-        Base::template set_numbered_inputs<Term>(inputs, need_for_pair_input(slot), cells[k], pairs[k].j,
-                                                 pairs[k].separation);
+        Base::template set_numbered_inputs<Term>(inputs, need_for_pair_input(slot), pairs[k]);
         return inputs[slot];
       };
     };

@@ -30,64 +30,88 @@ __device__ __forceinline__ ParticleStep<Real, typename Program::Integrator> part
           args.now,           args.parameters, args.control->state, args.force_buffer};
 }
 
-/// The k-th of the block's brick, or its last.
-__device__ __forceinline__ Seat seat_in(const Brick& brick, uint32_t k, const ListView& list) {
-  const uint32_t number = blockIdx.x * list.bricks.most_size + min(k, brick.size - 1U);
-  return {list.bricks.members[number], number, list.rows[number / warp_size], brick.octets > 0};
+/// Whether this block has nothing to do: it comes too late, or belongs to the other launch. The loads that
+/// come before this test share its wait.
+template <class Program, class Real> __device__ __forceinline__ bool is_idle(const Arguments<Real>& args) {
+  const bool idle = args.control->halt_at <= args.place_in_queue ||
+                    (Program::has_ghosts && args.list.borders[blockIdx.x] != args.on_border);
+  keep_loads_here();
+  return idle;
 }
 
-__device__ __forceinline__ void prefetch_first_rows(const Seat& seat, const ListView& list) {
+/// The k-th of the block's brick, or its last.
+template <class Program>
+__device__ __forceinline__ Seat<Program> seat_in(const Brick& brick, uint32_t k, const ListView& list) {
+  const uint32_t number = blockIdx.x * list.bricks.most_size + min(k, brick.size - 1U);
+  return {list.bricks.members[number], number, list.rows[number / warp_size]};
+}
+
+__device__ __forceinline__ void prefetch_first_rows(const RowSpan& rows, const ListView& list) {
   constexpr uint32_t lines_per_row = warp_size * sizeof(NeighborQuad) / 128;
   const uint32_t line = threadIdx.x % warp_size;
-  if (line < min(seat.rows.count, rows_ahead + 1U) * lines_per_row)
-    prefetch(list.pool + uint64_t{seat.rows.first} * warp_size + line * (warp_size / lines_per_row));
+  if (line < min(rows.count, rows_ahead + 1U) * lines_per_row)
+    prefetch(list.pool + uint64_t{rows.first} * warp_size + line * (warp_size / lines_per_row));
 }
 
-/// Calls use(work, i, metric) once for each particle. Where the whole block must take part in the work,
-/// threads past the last particle do its work again.
-template <class Program, class Work, class Real, class Use>
-__device__ __forceinline__ void for_own_particle(const Arguments<Real>& args, Use use) {
-  using Threads = typename Program::Threads;
-  const Metric<Real>& metric = metric_now<Program>(args);
-  if constexpr (Program::has_bricks) {
-    const Brick brick = args.list.bricks.each[blockIdx.x];
-    if (brick.size == 0) return;
-    const Particles<Real>& particles = args.particles;
-    const Tile<Program> tile(args, metric, brick);
-    Seat next = seat_in(brick, threadIdx.x, args.list);
-    stage_potentials<Program>(args);
-    tile.fill(args, brick);
-    prefetch_first_rows(next, args.list);
-    __syncthreads();
+/// What it takes to move particle i.
+template <class Real>
+__device__ __forceinline__ void prefetch_own(const Particles<Real>& particles, uint32_t i) {
+  prefetch(particles.frame.motions + i);
+  if constexpr (sizeof(Real) == 4) prefetch(particles.frame.other_bits + i);
+  prefetch(particles.labels.references + i);
+}
+
+template <class Program, class Work, class Use>
+__device__ __forceinline__ bool for_particles_of_brick(const Arguments<float>& args, Use use) {
+  const Brick brick = load_here(args.list.bricks.each + blockIdx.x);
+  const uint32_t first_octets = Tile<Program>::octets_of_batch(args.list.bricks, 0);
+  if (is_idle<Program>(args)) return false;
+  if (brick.size == 0) return true;
+  const Metric<float>& metric = metric_now<Program>(args);
+  const Tile<Program> tile(args, metric, brick);
+  Seat<Program> next = seat_in<Program>(brick, threadIdx.x, args.list);
+  stage_potentials<Program>(args);
+  tile.fill(args, brick, first_octets);
+  prefetch_first_rows(next.rows, args.list);
+  __syncthreads();
 #pragma unroll 1
-    for (uint32_t k = threadIdx.x; k < brick.size; k += brick_threads) {
-      Seat seat = next;
-      next = seat_in(brick, k + brick_threads, args.list);
-      prefetch(particles.frame.motions + seat.i);
-      prefetch(particles.frame.other_bits + seat.i);
-      prefetch(particles.labels.references + seat.i);
-      seat.tile = tile.address();
-      seat.position = tile.position_of(particles.frame.packed_positions[seat.i]);
-      const Work work(args, metric, seat);
-      if (k + brick_threads < brick.size) prefetch_first_rows(next, args.list);
-      use(work, seat.i, metric);
-    }
-  } else {
-    if (stage_potentials<Program>(args)) __syncthreads();
-    constexpr bool together = Program::meets_all || Threads::shares > 1;
-    const uint32_t own = Threads::particle();
-    if (own >= args.particle_count && !together) return;
-    const uint32_t i = together ? min(own, args.particle_count - 1) : own;
-    const Work work(args, metric,
-                    {i, i, Program::has(Scope::pair) ? args.list.rows[i / warp_size] : RowSpan{}});
-    if (own < args.particle_count && Threads::share() == 0) use(work, i, metric);
+  for (uint32_t k = threadIdx.x; k < brick.size; k += brick_threads) {
+    Seat<Program> seat = next;
+    next = seat_in<Program>(brick, k + brick_threads, args.list);
+    prefetch_own(args.particles, seat.i);
+    seat.packed = args.particles.frame.packed_positions[seat.i];
+    seat.tile = &tile;
+    seat.is_in_tile = brick.octets > 0;
+    const Work work(args, metric, seat);
+    if (k + brick_threads < brick.size) prefetch_first_rows(next.rows, args.list);
+    use(work, seat.i, metric);
   }
+  return true;
 }
 
-/// Whether this block has nothing to do: it comes too late, or belongs to the other launch.
-template <class Program, class Real> __device__ __forceinline__ bool is_idle(const Arguments<Real>& args) {
-  return args.control->halt_at <= args.place_in_queue ||
-         (Program::has_ghosts && args.list.borders[blockIdx.x] != args.on_border);
+/// Calls use(work, i, metric) once for each particle, or returns false if the block is idle. Where the whole
+/// block must take part in the work, threads past the last particle do its work again.
+template <class Program, class Work, class Real, class Use>
+__device__ __forceinline__ bool for_own_particle(const Arguments<Real>& args, Use use) {
+  using Threads = typename Program::Threads;
+  if constexpr (Program::has_bricks) {
+    return for_particles_of_brick<Program, Work>(args, use);
+  } else {
+    const uint32_t own = Threads::particle(), i = min(own, args.particle_count - 1);
+    Seat<Program> seat{.i = i, .number = i, .packed = load_here(args.particles.frame.packed_positions + i)};
+    if constexpr (Program::has(Scope::pair)) {
+      seat.rows = load_here(args.list.rows + i / warp_size);
+      seat.quad_count = load_here(args.list.quad_counts + i);
+    }
+    if (is_idle<Program>(args)) return false;
+    const Metric<Real>& metric = metric_now<Program>(args);
+    if (stage_potentials<Program>(args)) __syncthreads();
+    if (own >= args.particle_count && !Program::meets_all && Threads::shares == 1) return true;
+    if constexpr (Threads::shares == 1) prefetch_own(args.particles, i);
+    const Work work(args, metric, seat);
+    if (own < args.particle_count && Threads::share() == 0) use(work, i, metric);
+    return true;
+  }
 }
 
 /// Every thread that writes `halt_at` writes the same, and that halts no thread of this step.
@@ -112,7 +136,6 @@ template <class Real> __device__ __forceinline__ void note_stray(const Arguments
 
 template <class Program, class Term, class Real>
 __device__ __forceinline__ void early_pass(const Arguments<Real>& args) {
-  if (is_idle<Program>(args)) return;
   for_own_particle<Program, EarlyPass<Program, Term>>(args,
                                                       [&](const auto& pass, uint32_t i, const Metric<Real>&) {
                                                         if (!pass.store()) report(args, &Control::culprit, i);
@@ -120,9 +143,8 @@ __device__ __forceinline__ void early_pass(const Arguments<Real>& args) {
 }
 
 template <class Program, class Real> __device__ __forceinline__ void step(const Arguments<Real>& args) {
-  if (is_idle<Program>(args)) return;
   typename Program::Integrator::Sums sums{};
-  for_own_particle<Program, ForceSum<Program, false>>(
+  const bool has_run = for_own_particle<Program, ForceSum<Program, false>>(
       args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
         const auto own = particle_step<Program>(args, metric);
         const Move move = own.move(args.next, i, sum.packed, own.with_buffer(i, sum.total), sums);
@@ -132,15 +154,15 @@ template <class Program, class Real> __device__ __forceinline__ void step(const 
         if (Program::variant().columns.history_size > 0 && !sum.contacts.close())
           report(args, &Control::crowded, i);
       });
+  if (!has_run) return;
   if constexpr (constexpr int count = Program::Integrator::sum_count(Program::variant()); count > 0)
     store_block_totals<count, Program::Threads::threads>(numbers_of(sums), args.block_sums);
 }
 
 /// It synchronises too, which saves linking a third copy of the forces.
 template <class Program, class Real> __device__ __forceinline__ void measure(const Arguments<Real>& args) {
-  if (is_idle<Program>(args)) return;
   Tally tally{};
-  for_own_particle<Program, ForceSum<Program, true>>(
+  const bool has_run = for_own_particle<Program, ForceSum<Program, true>>(
       args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
         const auto own = particle_step<Program>(args, metric);
         const ForceTorque<Real> total = own.with_buffer(i, sum.total);
@@ -153,7 +175,8 @@ template <class Program, class Real> __device__ __forceinline__ void measure(con
           tally = its;
         }
       });
-  store_block_totals<count_of_sums<Tally>, Program::Threads::threads>(numbers_of(tally), args.block_sums);
+  if (has_run)
+    store_block_totals<count_of_sums<Tally>, Program::Threads::threads>(numbers_of(tally), args.block_sums);
 }
 
 }  // namespace forcelink::cuda

@@ -4,6 +4,7 @@
 // then knows how many rows it needs, takes them from the pool, and unpacks the masks into whole rows in step.
 #pragma once
 
+#include "cuda/kernels/loads.cuh"
 #include "cuda/kernels/overlap.cuh"
 #include "cuda/kernels/sharing.cuh"
 #include "physics/grid.hpp"
@@ -27,7 +28,7 @@ struct alignas(8) Hits {
 };
 
 /// Candidates are tested this many at a time, so the reference positions need as many to spare at their end.
-inline constexpr int tests_at_once = 8;
+inline constexpr int tests_at_once = 4;
 
 template <class Threads, bool tilted, bool one_range, bool excludes, bool has_ghosts, class Visit>
 __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, Visit&& visit) {
@@ -46,7 +47,7 @@ __device__ __forceinline__ void for_each_hit(const Search& search, uint32_t i, V
       for (; tested < count; tested += tests_at_once, others += tests_at_once) {
 #pragma unroll
         for (int k = 0; k < tests_at_once; ++k) {
-          const uint4 other = __ldca(others + k);
+          const uint4 other = load_here(others + k);
           const float limit = one_range ? 1 : ranges_squared[other.w];
           const float beyond =
               distance_squared<tilted>(search.grids.reference_to_range, at, {other.x, other.y, other.z, 0}) -
@@ -84,16 +85,14 @@ template <class Threads> __device__ __forceinline__ uint64_t take_rows(const Sea
   return first_row;
 }
 
-/// Writes rows `begin` to `end` of particle i's column, from those of its kept hits that `slots` has a bit
-/// for.
+/// Writes rows `begin` to `end` of particle i's column, from its first `slots` kept hits.
 template <uint32_t stride>
 __device__ __forceinline__ void unpack_rows(const Hits* kept, uint32_t slots, uint32_t begin, uint32_t end,
                                             uint32_t i, NeighborQuad* column) {
   Hits hits{};
+  uint32_t slot = 0;
   const auto refill = [&] {
-    if (hits.in_range != 0 || slots == 0) return;
-    hits = kept[(__ffs(slots) - 1) * stride];
-    slots &= slots - 1;
+    if (hits.in_range == 0 && slot < slots) hits = kept[slot++ * stride];
   };
   if (begin > 0) {
     uint32_t to_skip = begin * quad_size;
@@ -117,17 +116,18 @@ __device__ __forceinline__ void unpack_rows(const Hits* kept, uint32_t slots, ui
 /// What one search found for a particle.
 struct Finds {
   uint32_t count;
-  uint32_t slots;  ///< bit k is set if slot k keeps some of them; all bits, if they did not fit
+  uint32_t slots;  ///< that its hits take
 };
 
 /// Looking out for ghosts where there are none would cost 3% of a run.
 template <class Threads, bool tilted, bool one_range, bool excludes, bool has_ghosts>
 __global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_constant__ Search search) {
-  // Enough for about 150 neighbours. A particle that has more is searched a second time.
-  constexpr uint32_t own_slots = Threads::shares == 1 ? 18 : 21 / Threads::shares;
-  constexpr uint32_t too_many = ~0U;
-  static_assert(own_slots * Threads::shares < 32, "each slot needs a bit, and one must be left over");
-  __shared__ Hits kept[own_slots * Threads::shares][Threads::particles];
+  // One thread keeps about 150 neighbours, three keep 250, and nine keep 1,500. A particle that has more is
+  // searched a second time.
+  constexpr bool is_shared = Threads::shares > 1;
+  constexpr uint32_t most_slots = !is_shared ? 18 : Threads::shares == 3 ? 30 : 126;
+  constexpr uint32_t own_slots = !is_shared ? most_slots : 2 * most_slots / Threads::shares;
+  __shared__ Hits kept[most_slots][Threads::particles];
   wait_for_earlier_kernels();
   const uint32_t seat = Threads::particle();
   uint32_t i = seat;
@@ -138,24 +138,26 @@ __global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_
     i = seat % bricks.most_size < brick.size ? bricks.members[seat] : absent;
   }
   const SearchShare share{Threads::share(), Threads::shares};
-  const uint32_t first_slot = share.index * own_slots;
-  uint32_t found = 0;
-  uint32_t used = 0;
+  Hits own[own_slots];  // until it is known where they go
+  Finds found{};
   if (i < search.particle_count) {
     for_each_hit<Threads, tilted, one_range, excludes, has_ghosts>(search, i, [&](const Hits& hits) {
-      if (used < own_slots) kept[first_slot + used][Threads::place()] = hits;
-      ++used;
-      found += __popc(hits.in_range);
+      if (found.slots < own_slots)
+        (is_shared ? own[found.slots] : kept[found.slots][Threads::place()]) = hits;
+      found = {found.count + __popc(hits.in_range), found.slots + 1};
     });
   }
+  if (found.slots > own_slots) found.slots = most_slots + 1;
 
-  Finds all{};
-  uint32_t written = 0;
-  Threads::exchange(Finds{found, used > own_slots ? too_many : ((1U << used) - 1) << first_slot},
-                    [&](uint32_t by, const Finds& its) {
-                      if (by == share.index) written = all.count;
-                      all = {all.count + its.count, all.slots | its.slots};
-                    });
+  Finds all{}, before{};
+  Threads::exchange(found, [&](uint32_t by, const Finds& its) {
+    if (by == share.index) before = all;
+    all = {all.count + its.count, all.slots + its.slots};
+  });
+  const bool are_kept = all.slots <= most_slots;
+  // The barriers of take_rows() follow this.
+  for (uint32_t k = 0; is_shared && are_kept && k < found.slots; ++k)
+    kept[before.slots + k][Threads::place()] = own[k];
   const uint32_t quad_count = (all.count + quad_size - 1) / quad_size;
   uint32_t rows = quad_count;
   for (int distance = warp_size / 2; distance > 0; distance /= 2)
@@ -172,13 +174,14 @@ __global__ void __launch_bounds__(Threads::threads) list_neighbors(const __grid_
   }
 
   NeighborQuad* column = search.list.pool + first_row * warp_size + seat % warp_size;
-  if (all.slots != too_many) {
+  if (are_kept) {
     const uint32_t begin = rows * share.index / share.count;
     const uint32_t end = min(rows * (share.index + 1) / share.count, quad_count);
     if (begin < end)
       unpack_rows<Threads::particles>(&kept[0][Threads::place()], all.slots, begin, end, i, column);
     return;
   }
+  uint32_t written = before.count;
   const auto write = [&](uint32_t j) {
     column[uint64_t{written / quad_size} * warp_size].indices[written % quad_size] = j;
     ++written;

@@ -1,17 +1,18 @@
 // A brick's tile during a pass.
 //
 // Coordinates in a tile are whole numbers of quanta from its centre, on one lattice for the whole box, and
-// are exact as floats. So a separation is one subtraction, and two tiles agree on it to the last bit.
+// are exact as floats. So a separation is one instruction, and two tiles agree on it to the last bit.
 #pragma once
 
 #include "cuda/kernels/arguments.hpp"
+#include "cuda/kernels/loads.cuh"
 
 namespace forcelink::cuda {
 
 template <class Program> class Tile {
  public:
   struct alignas(16) Slot {
-    Triple<float> position;
+    Triple<float> position;  ///< in quanta
     uint32_t label;
 
     [[nodiscard]] __device__ __forceinline__ uint32_t index() const { return label >> class_bits; }
@@ -33,35 +34,41 @@ template <class Program> class Tile {
     const auto whole = [&](float element) { return __float2int_rn(element * per_quantum * 0x1p32F); };
     to_quanta_ = {whole(m.xx), whole(m.yy), whole(m.zz), whole(m.xy), whole(m.xz),
                   whole(m.yz), whole(m.yx), whole(m.zx), whole(m.zy)};
-    carry_ =
-        in_quanta({int32_t(center_.x), int32_t(center_.y), int32_t(center_.z)}, {}).template as<uint32_t>();
+    carry_ = in_quanta({int32_t(center_.x), int32_t(center_.y), int32_t(center_.z)}, {}).fraction;
+  }
+
+  /// A warp copies four octets in each round of a batch. This gives one of them to each lane.
+  static __device__ __forceinline__ uint32_t octets_of_batch(const BrickView& bricks, uint32_t batch) {
+    const uint32_t lane = threadIdx.x % warp_size, round = batch * rounds + min(lane / per_warp, rounds - 1);
+    return load_here(bricks.octets_of(blockIdx.x) +
+                     (round * per_round + threadIdx.x / warp_size * per_warp + lane % per_warp));
   }
 
   /// Every thread of the block must call this, and then wait for the others.
-  __device__ __forceinline__ void fill(const Arguments<float>& args, const Brick& brick) const {
-    constexpr uint32_t stride = brick_threads / octet_size, batch = octets_at_once / stride;
-    const BrickView& bricks = args.list.bricks;
-    const uint32_t* octets = bricks.octets_of(blockIdx.x) + threadIdx.x / octet_size;
-    const uint32_t count = brick.octets * octet_size;
-    uint32_t next[batch];
-#pragma unroll
-    for (uint32_t k = 0; k < batch; ++k) next[k] = octets[k * stride];
+  __device__ __forceinline__ void fill(const Arguments<float>& args, const Brick& brick,
+                                       uint32_t first_octets) const {
+    const uint32_t count = brick.octets * octet_size, lane = threadIdx.x % warp_size;
+    uint32_t octets = first_octets;
 #pragma unroll 1
-    for (uint32_t first = threadIdx.x; first < count; first += batch * brick_threads) {
-      uint32_t indices[batch];
-      uint4 packed[batch];
-      octets += octets_at_once;
+    for (uint32_t batch = 0; batch * rounds * per_round < brick.octets;) {
+      const uint32_t first = batch * rounds * brick_threads + threadIdx.x;
+      uint32_t indices[rounds];
+      uint4 packed[rounds];
 #pragma unroll
-      for (uint32_t k = 0; k < batch; ++k) {
-        indices[k] = min(next[k] * octet_size + threadIdx.x % octet_size, args.particle_count - 1);
-        packed[k] = reinterpret_cast<const uint4*>(args.particles.frame.packed_positions)[indices[k]];
-        next[k] = octets[k * stride];
+      for (uint32_t k = 0; k < rounds; ++k) {
+        const uint32_t octet = __shfl_sync(~0U, octets, k * per_warp + lane / octet_size);
+        indices[k] = min(octet * octet_size + lane % octet_size, args.particle_count - 1);
+        // Past the first-level cache, which a force's tables may need.
+        packed[k] =
+            __ldcg(reinterpret_cast<const uint4*>(args.particles.frame.packed_positions) + indices[k]);
       }
+      octets = octets_of_batch(args.list.bricks, ++batch);
+      keep_loads_here();
 #pragma unroll
-      for (uint32_t k = 0; k < batch; ++k) {
+      for (uint32_t k = 0; k < rounds; ++k) {
         const uint32_t slot = first + k * brick_threads;
         Triple<float> at = position_of({packed[k].x, packed[k].y, packed[k].z, 0});
-        if (k == 0 && slot < octet_size) at.x = quantum_ * 0x1p29F;
+        if (k == 0 && slot < octet_size) at.x = 0x1p29F;
         // As an `if`, this would take the load with it, to wait alone.
         asm volatile(
             "{ .reg .pred p; setp.lt.u32 p, %0, %1; @p st.shared.v4.b32 [%2], {%3, %4, %5, %6}; }" ::"r"(
@@ -72,12 +79,15 @@ template <class Program> class Tile {
     }
   }
 
-  [[nodiscard]] __device__ __forceinline__ Triple<float> position_of(const PackedPosition<float>& at) const {
-    const Triple<int64_t> fine =
-        in_quanta({int32_t(at.x - center_.x), int32_t(at.y - center_.y), int32_t(at.z - center_.z)},
-                  carry_.template as<int64_t>());
-    return Triple<int32_t>{int32_t(fine.x >> 32), int32_t(fine.y >> 32), int32_t(fine.z >> 32)}.as<float>() *
-           quantum_;
+  [[nodiscard]] __device__ __forceinline__ Triple<float> in_space(const PackedPosition<float>& at) const {
+    return position_of(at) * quantum_;
+  }
+
+  /// From a slot to a position in_space().
+  [[nodiscard]] __device__ __forceinline__ Triple<float> separation(const Triple<float>& own,
+                                                                    const Slot& other) const {
+    return {fmaf(other.position.x, -quantum_, own.x), fmaf(other.position.y, -quantum_, own.y),
+            fmaf(other.position.z, -quantum_, own.z)};
   }
 
   [[nodiscard]] __device__ __forceinline__ uint32_t address() const { return address_; }
@@ -100,19 +110,39 @@ template <class Program> class Tile {
  private:
   static constexpr uint32_t class_bits = bits_for(Program::class_count);
 
-  /// Adds a packed vector to `sum`, which has 32 bits after the point.
-  [[nodiscard]] __device__ __forceinline__ Triple<int64_t> in_quanta(const Triple<int32_t>& packed,
-                                                                     Triple<int64_t> sum) const {
-    const auto add = [](int64_t& to, int32_t a, int32_t b) {
-      asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(to) : "r"(a), "r"(b));
+  static constexpr uint32_t per_warp = warp_size / octet_size, per_round = brick_threads / octet_size;
+  static constexpr uint32_t rounds = 6;  ///< of a batch, whose loads are all under way at once
+
+  /// With 32 bits after the point.
+  struct Quanta {
+    Triple<int32_t> whole;
+    Triple<uint32_t> fraction;
+  };
+
+  /// Adds a packed vector to `sum`.
+  [[nodiscard]] __device__ __forceinline__ Quanta in_quanta(const Triple<int32_t>& packed, Quanta sum) const {
+    // The assembler makes one instruction of these two, and three of a product in 64 bits.
+    const auto add = [](int32_t& whole, uint32_t& fraction, int32_t a, int32_t b) {
+      asm("mad.lo.cc.s32 %1, %2, %3, %1; madc.hi.s32 %0, %2, %3, %0;"
+          : "+r"(whole), "+r"(fraction)
+          : "r"(a), "r"(b));
     };
     const Matrix<int32_t>& m = to_quanta_;
-    add(sum.x, m.xx, packed.x), add(sum.y, m.yy, packed.y), add(sum.z, m.zz, packed.z);
+    const auto to_x = [&](int32_t a, int32_t b) { add(sum.whole.x, sum.fraction.x, a, b); };
+    const auto to_y = [&](int32_t a, int32_t b) { add(sum.whole.y, sum.fraction.y, a, b); };
+    const auto to_z = [&](int32_t a, int32_t b) { add(sum.whole.z, sum.fraction.z, a, b); };
+    to_x(m.xx, packed.x), to_y(m.yy, packed.y), to_z(m.zz, packed.z);
     if constexpr (Program::tilted) {
-      add(sum.x, m.xy, packed.y), add(sum.y, m.yz, packed.z), add(sum.z, m.zx, packed.x);
-      add(sum.x, m.xz, packed.z), add(sum.y, m.yx, packed.x), add(sum.z, m.zy, packed.y);
+      to_x(m.xy, packed.y), to_y(m.yz, packed.z), to_z(m.zx, packed.x);
+      to_x(m.xz, packed.z), to_y(m.yx, packed.x), to_z(m.zy, packed.y);
     }
     return sum;
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Triple<float> position_of(const PackedPosition<float>& at) const {
+    return in_quanta({int32_t(at.x - center_.x), int32_t(at.y - center_.y), int32_t(at.z - center_.z)},
+                     {{}, carry_})
+        .whole.template as<float>();
   }
 
   PackedPosition<float> center_;
@@ -121,9 +151,5 @@ template <class Program> class Tile {
   float quantum_;
   uint32_t address_;  ///< in shared memory
 };
-
-__device__ __forceinline__ void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
 
 }  // namespace forcelink::cuda
