@@ -70,16 +70,20 @@ class Table {
   /// Over one interval, in a variable that runs from 0 to 1.
   struct alignas(16) Cubic {
     real a, b, c, d;
-
-    template <class T> FORCELINK_FUNCTION T operator()(T x) const { return a + x * (b + x * (c + x * d)); }
   };
+
+  /// As a member of Cubic, this would keep g++ from vectorising a loop over pairs.
+  template <class T> static FORCELINK_FUNCTION T value_at(const Buffer<Cubic>& cubics, int k, T x) {
+    const Cubic cubic = cubics[k];
+    return cubic.a + x * (cubic.b + x * (cubic.c + x * cubic.d));
+  }
 
   template <class T> FORCELINK_FUNCTION T interpolate(T r, const Buffer<Cubic>& cubics) const {
 #ifdef __CUDA_ARCH__
     // One test finds the usual case, which is inside an even table. A GPU's conversions saturate.
     const T bucket = (r - first_) * buckets_per_length_;
     const auto whole = unsigned(int(::floor(real(value_of(bucket)))));
-    if (whole < unsigned(is_even_ ? cubics.size() : 0)) return cubics[int(whole)](bucket - real(whole));
+    if (whole < unsigned(is_even_ ? cubics.size() : 0)) return value_at(cubics, int(whole), bucket - real(whole));
 #endif
     const auto given = real(value_of(r));
     const bool is_inside = (int(given >= first_) & int(given <= last_)) != 0;
@@ -94,7 +98,7 @@ class Table {
       k = interval_of(given, knots_.begin(), cubics.size(), intervals_[k]);
       place = ((is_inside ? r : past_first) - knots_[k]) / (knots_[k + 1] - knots_[k]);
     }
-    return cubics[k](place);
+    return value_at(cubics, k, place);
   }
 
   /// If this loop were inlined on the CPU, the caller's could not be vectorised for even tables either.
