@@ -98,16 +98,28 @@ TEST_P(Neighbors, GrowsItsListsWhenAGasCollapses) {
   expect_matches(physics, reference, rounding());
 }
 
-/// A GPU's search keeps the hits of about 1,500 neighbours, and searches again for a particle that has more.
+/// A GPU's search has room for the hits of 250 neighbours, or in a small system 1,500, and searches again for
+/// a particle that has more.
 TEST_P(Neighbors, FindsEveryPairInAndAroundACrowd) {
-  System system = random_gas(box_of({-10, -10, -10}, {20, 20, 20}), 7000);
-  for (std::size_t i = 0; i < 6000; ++i) {
+  System system = random_gas(box_of({-10, -10, -10}, {20, 20, 20}), 6000);
+  for (std::size_t i = 0; i < 5000; ++i) {
     for (double& x : system.positions[i]) x *= 0.2;
   }
-  Simulation physics = simulation(system);
-  physics.add_interaction("all", "all", "spring", 4, {{"k", 1e-3}, {"r0", 4}});
-  expect_matches(physics, all_pairs(system, 4, [](auto, auto, double r) { return spring(1e-3, 4, r); }),
-                 rounding());
+  system.box = box_of({-15, -15, -15}, {150, 150, 150});
+  Reference reference = all_pairs(system, 4, [](auto, auto, double r) { return spring(1e-3, 4, r); });
+  const auto check = [&] {
+    Simulation physics = simulation({.box = system.box, .positions = system.positions});
+    physics.add_interaction("all", "all", "spring", 4, {{"k", 1e-3}, {"r0", 4}});
+    expect_matches(physics, reference, rounding());
+  };
+  check();
+
+  // These meet nobody, and make the system large.
+  for (const Vector& x : make_lattice({"sc", {30, 30, 30}, 0.008}).positions) {
+    if (x[0] > 32 && x[0] < 148) system.positions.push_back({x[0] - 15, x[1] - 15, x[2] - 15});
+  }
+  reference.forces.resize(system.positions.size());
+  check();
 }
 
 TEST_P(Neighbors, Gives378PairsOfTypesTheirOwnParametersAndCutoffs) {

@@ -64,10 +64,12 @@ struct BrickView {
   uint32_t* members;                ///< by seat
   uint32_t* octets;                 ///< for each brick, in increasing order: the first index of each, over 8
   uint32_t most_size, most_octets;  ///< of any brick
-  float quantum;                    ///< a power of two, of which each coordinate in a tile is a multiple
+  float quantum;                    ///< a power of two, which is the unit of coordinates in a tile
 
-  /// As many zeros as `octets_at_once` follow a brick's octets, and a pass reads ahead further still.
-  [[nodiscard]] constexpr uint64_t octet_stride() const { return most_octets + 2 * brick_threads; }
+  /// These follow a brick's octets, which are read in whole batches, and one batch ahead.
+  static constexpr uint32_t zeros = 384;
+
+  [[nodiscard]] constexpr uint64_t octet_stride() const { return most_octets + zeros; }
   [[nodiscard]] constexpr uint32_t* octets_of(uint32_t brick) const {
     return octets + brick * octet_stride();
   }

@@ -284,8 +284,7 @@ __global__ void __launch_bounds__(block_size) lay_bricks(const __grid_constant__
   octets = is_compact && octets < work.tiling.most_octets ? octets + 1 : 0;
   uint32_t* out = work.bricks.octets_of(blockIdx.x);
   for (uint32_t k = 0; k < count && octets > 0; ++k) out[1 + place + k] = first_octet + k;
-  static_assert(octets_at_once <= block_size);
-  out[octets + threadIdx.x] = 0;
+  for (uint32_t k = threadIdx.x; k < BrickView::zeros; k += block_size) out[octets + k] = 0;
   if (threadIdx.x != 0) return;
   out[0] = 0;
   work.bricks.each[blockIdx.x] = {center, cut.size, uint16_t(octets)};

@@ -112,6 +112,7 @@ template <class Program> class Tile {
 
   static constexpr uint32_t per_warp = warp_size / octet_size, per_round = brick_threads / octet_size;
   static constexpr uint32_t rounds = 6;  ///< of a batch, whose loads are all under way at once
+  static_assert(2 * rounds * per_round <= BrickView::zeros);
 
   /// With 32 bits after the point.
   struct Quanta {

@@ -83,7 +83,8 @@ class Table {
     // One test finds the usual case, which is inside an even table. A GPU's conversions saturate.
     const T bucket = (r - first_) * buckets_per_length_;
     const auto whole = unsigned(int(::floor(real(value_of(bucket)))));
-    if (whole < unsigned(is_even_ ? cubics.size() : 0)) return value_at(cubics, int(whole), bucket - real(whole));
+    if (whole < unsigned(is_even_ ? cubics.size() : 0))
+      return value_at(cubics, int(whole), bucket - real(whole));
 #endif
     const auto given = real(value_of(r));
     const bool is_inside = (int(given >= first_) & int(given <= last_)) != 0;

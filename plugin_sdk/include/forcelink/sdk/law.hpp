@@ -104,9 +104,9 @@ template <class AuthorsLaw, class Number, Use use> struct Evaluator {
         return energy_at(law, Vec3<Dual<Real>>{{x.x, way.x}, {x.y, way.y}, {x.z, way.z}}, in);
       });
     } else {
-      const Dual<Real> u = energy_at(law, Dual<Real>(x, -1), in);  // which saves a negation
+      const Dual<Real> u = energy_at(law, Dual<Real>(x, 1), in);
       out[0] = u.value;
-      return u.derivative;
+      return -u.derivative;
     }
   }
 
@@ -175,8 +175,11 @@ template <class Law, class Real> struct Pair : Evaluator<Law, Real, Use::pair> {
       out[FORCELINK_PAIR_FORCE_OVER_R] = Real(force);
     } else {
       // At r = 0 a force has no direction, so any but 0 is infinite here, and stops the run.
-      const Real over_r = Real(force) * Distance<Real>(in[FORCELINK_PAIR_R_SQUARED]).inverse;
-      out[FORCELINK_PAIR_FORCE_OVER_R] = Real(force) == 0 ? Real(force) : over_r;
+      // A derived force is minus a slope, and the product takes that sign at no cost.
+      const Real inverse = Distance<Real>(in[FORCELINK_PAIR_R_SQUARED]).inverse;
+      const Real size = Force::exists ? Real(force) : -Real(force);
+      const Real over_r = size * (Force::exists ? inverse : -inverse);
+      out[FORCELINK_PAIR_FORCE_OVER_R] = size == 0 ? size : over_r;
     }
   }
 };
