@@ -119,6 +119,7 @@ TEST_P(Neighbors, FindsEveryPairInAndAroundACrowd) {
     if (x[0] > 32 && x[0] < 148) system.positions.push_back({x[0] - 15, x[1] - 15, x[2] - 15});
   }
   reference.forces.resize(system.positions.size());
+  reference.in_doubt.resize(system.positions.size());
   check();
 }
 

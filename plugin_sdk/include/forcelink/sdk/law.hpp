@@ -175,11 +175,11 @@ template <class Law, class Real> struct Pair : Evaluator<Law, Real, Use::pair> {
       out[FORCELINK_PAIR_FORCE_OVER_R] = Real(force);
     } else {
       // At r = 0 a force has no direction, so any but 0 is infinite here, and stops the run.
-      // A derived force is minus a slope, and the product takes that sign at no cost.
-      const Real inverse = Distance<Real>(in[FORCELINK_PAIR_R_SQUARED]).inverse;
+      // A derived force is minus a slope. If that sign comes last, a GPU's sums take it at no cost.
       const Real size = Force::exists ? Real(force) : -Real(force);
-      const Real over_r = size * (Force::exists ? inverse : -inverse);
-      out[FORCELINK_PAIR_FORCE_OVER_R] = size == 0 ? size : over_r;
+      const Real product = size * Distance<Real>(in[FORCELINK_PAIR_R_SQUARED]).inverse;
+      const Real over_r = size == 0 ? size : product;
+      out[FORCELINK_PAIR_FORCE_OVER_R] = Force::exists ? over_r : -over_r;
     }
   }
 };
