@@ -10,7 +10,7 @@ function(forcelink_add_part name)
   endif()
 endfunction()
 
-set(parts analysis backend capi check config cpu domains edit engine formats formula inspect model output parallel plan plot
+set(parts analysis backend capi check config cpu domains edit engine formats formula inspect model observe output parallel plan plot
   plugins report run simulation start storage system text)
 foreach(part IN LISTS parts)
   file(GLOB sources CONFIGURE_DEPENDS src/${part}/*.cpp)
@@ -19,7 +19,7 @@ endforeach()
 forcelink_add_part(core_os src/os/${FORCELINK_OS}.cpp)
 
 # The parts that no list names loop over pairs of particles, and get the build's own level.
-foreach(part IN ITEMS backend capi check config engine formula inspect model output plot plugins report run simulation)
+foreach(part IN ITEMS backend capi check config engine formula inspect model observe output plot plugins report run simulation)
   forcelink_optimise(forcelink_core_${part} -O1)
 endforeach()
 foreach(part IN ITEMS domains edit formats parallel plan start storage system text)

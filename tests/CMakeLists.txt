@@ -135,6 +135,13 @@ foreach(file IN LISTS files)
   string(REGEX REPLACE "defaults/(.*)_test.py" "Defaults.\\1" name "${file}")
   add_pytest(${name} "${file}" "${FORCELINK_PYTHON}" "this build has no Python package")
 endforeach()
+find_library(plumed_kernel plumedKernel HINTS "${PROJECT_SOURCE_DIR}/build/plumed/lib" NO_CACHE)
+if(plumed_kernel)
+  set(with_plumed "PLUMED_KERNEL=${plumed_kernel}")
+endif()
+foreach(part IN ITEMS biases measuring recording studies)
+  add_pytest(Observables.${part} observables/${part}_test.py "${FORCELINK_PYTHON}" "this build has no Python package" ${with_plumed})
+endforeach()
 add_pytest(Python.Package python "${FORCELINK_PYTHON}" "this build has no Python package")
 add_pytest(Ranks ranks "${has_ranks}" "there is no MPI or no pytest"
   SANITIZED=$<BOOL:${FORCELINK_SANITIZE}> ASAN_OPTIONS=detect_leaks=0)  # Open MPI's own leaks

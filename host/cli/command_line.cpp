@@ -26,6 +26,7 @@ struct Arguments {
   std::uint64_t interaction = 0;
   Overrides overrides;
   RunFlags run;
+  EvalFlags eval;
   bool json = false;
   Options options;
   std::optional<Ranks>& ranks;
@@ -159,9 +160,16 @@ void add_eval(CLI::App& app, Arguments& arguments) {
   CLI::App& command =
       add_command(app, "eval", "Print the energy, virial and forces of the initial state as JSON",
                   "melt.json --precision double > forces.json");
+  command.add_flag("--per-particle", arguments.eval.per_particle, "Add each particle's energy and virial");
+  command
+      .add_option_function<std::string>(
+          "--pairs", [&](const std::string& text) { arguments.eval.pairs_of = parse_count("--pairs", text); },
+          "Add the pairs or contacts of this interaction, counting from 0")
+      ->type_name("N");
   add_simulation_arguments(command, arguments);
   command.callback([&] {
-    if (joins_as_first(arguments)) eval(arguments.file, arguments.options, arguments.overrides);
+    if (joins_as_first(arguments))
+      eval(arguments.file, arguments.options, arguments.overrides, arguments.eval);
   });
 }
 

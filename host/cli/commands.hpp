@@ -17,10 +17,16 @@ struct RunFlags {
   bool resume = false, overwrite = false;
 };
 
+struct EvalFlags {
+  bool per_particle = false;
+  std::optional<std::uint64_t> pairs_of;  ///< an interaction
+};
+
 /// Throws Interrupted if a signal stops the run.
 void run(const std::filesystem::path& config, Options options, const Overrides& overrides,
          const RunFlags& flags);
-void eval(const std::filesystem::path& config, Options options, const Overrides& overrides);
+void eval(const std::filesystem::path& config, Options options, const Overrides& overrides,
+          const EvalFlags& flags);
 void build(const std::filesystem::path& source, const std::filesystem::path& folder,
            const Constants& constants);
 void list(const std::vector<std::filesystem::path>& plugin_folders, bool as_json);

@@ -24,9 +24,9 @@ TEST_P(Study, PassesItsChecksRunsAndMakesAReport) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Examples, Study,
-                         ::testing::Values("active", "copper", "dam_break", "dpd_micelles", "grains",
-                                           "jamming", "kob_andersen", "kremer_grest", "patchy",
-                                           "star_cluster"),
+                         ::testing::Values("active", "bond_order", "copper", "dam_break", "dpd_micelles",
+                                           "grains", "jamming", "kob_andersen", "kremer_grest", "observables",
+                                           "patchy", "slab", "star_cluster", "umbrella", "viscosity"),
                          [](const auto& example) { return example.param; });
 
 }  // namespace

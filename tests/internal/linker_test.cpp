@@ -136,6 +136,14 @@ TEST(DeviceLinker, LinksTorquesHistoriesSumsAndAllPairs) {
   }
 }
 
+TEST(DeviceLinker, LinksAnObservable) {
+  for (const Dispatch dispatch : {Dispatch::fused, Dispatch::table}) {
+    const ForcePlan alone = plan_for({{"steinhardt", {}}}, Precision::full, dispatch, {});
+    EXPECT_THAT(cuda::link_kernels(cuda::observable_source({alone, Precision::full, dispatch}), 90),
+                HasSubstr(cuda::observed_sum_kernel));
+  }
+}
+
 TEST(DeviceLinker, LinksFieldsThatAreFormulasBesideAPairFormula) {
   const std::vector<std::pair<ForceChoice, Parameters>> forces = {
       {Formula{"k*x^2 + q*mass*sin(t*y)"}, {{"k", 1}}},

@@ -46,7 +46,7 @@ def test_the_docstrings_examples_run():
     assert result.attempted > 0 and result.failed == 0
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/editing.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/editing.md", "docs/observables.md"])
 def test_the_manuals_samples_run(page, device):
     samples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert samples

@@ -84,6 +84,8 @@ int forcelink_get_scalar(forcelink_handle handle, const char* name, double* valu
  *   ids, types, masses, charges     N    types count from 0
  *   box                             12   x, y, z of the origin, then of each edge
  *   virial                          6    xx, yy, zz, xy, xz, yz
+ *   energies                        N    each particle's part of the potential energy
+ *   virials                         6N   and of the virial
  */
 int forcelink_get_array(forcelink_handle handle, const char* name, double* values, int64_t length);
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -77,7 +78,7 @@ class FORCELINK_API Job {
   void remove_interaction(std::size_t interaction);
 
   /// The potential energy of each interaction, by number, with 0 for those of other stages; and then of
-  /// each external force.
+  /// each external force and each bias.
   [[nodiscard]] std::vector<double> energies();
 
   /// These take the JSON of one of a config's "sets", of its "exclude" and of its "integrator". The last
@@ -85,6 +86,27 @@ class FORCELINK_API Job {
   void add_set(const std::string& name, std::string_view selection);
   void set_exclusions(std::string_view exclude);
   void set_integrator(std::string_view integrator);
+
+  /// Takes the JSON of one of a config's "quantities". It returns what Simulation::add_quantity() does.
+  std::vector<std::string> add_quantity(const std::string& name, std::string_view quantity);
+
+  /// Takes the JSON of one of a config's "variables".
+  void add_variable(const std::string& name, std::string_view variable);
+
+  /// Takes the JSON of one of a config's "biases", or null for none. It replaces that of an earlier call, and
+  /// acts beside the config's, with ramps as above.
+  void set_bias(std::string_view bias);
+
+  /// Takes the JSON of one of a config's "observables". A plain string is a formula, which may be the name of
+  /// one of those.
+  [[nodiscard]] Measured measure(std::string_view observable);
+
+  /// All the config's "observables".
+  [[nodiscard]] std::map<std::string, Measured> observables();
+
+  /// As in Simulation, by the interaction's number.
+  [[nodiscard]] Derivative derivative(std::size_t interaction, const std::string& parameter);
+  [[nodiscard]] Pairs pairs(std::size_t interaction);
 
   /// Checks the config's interactions, of all stages. One with a ramp is checked at both its ends. Each
   /// description starts with the entry's place in the config.

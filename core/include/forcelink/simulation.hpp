@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <future>
 #include <memory>
 #include <optional>
@@ -15,13 +16,19 @@
 #include <forcelink/external_force.hpp>
 #include <forcelink/forces.hpp>
 #include <forcelink/integrators.hpp>
+#include <forcelink/observables.hpp>
 #include <forcelink/options.hpp>
 #include <forcelink/plugins.hpp>
 #include <forcelink/start.hpp>
 #include <forcelink/system.hpp>
+#include <forcelink/variables.hpp>
 #include <forcelink/walls.hpp>
 
 namespace forcelink {
+
+namespace observing {
+class Observer;
+}
 
 struct OfTypes {
   std::vector<std::string> names;
@@ -77,6 +84,24 @@ struct Observables {
   std::array<double, 6> pressure_tensor{};
 
   [[nodiscard]] double total_energy() const { return kinetic_energy + potential_energy; }
+};
+
+/// The steps `origin`, `origin + every` and so on.
+struct Cadence {
+  std::uint64_t every = 1, origin = 0;
+
+  [[nodiscard]] bool is_due(std::uint64_t step) const {
+    return step >= origin && (step - origin) % every == 0;
+  }
+  [[nodiscard]] std::uint64_t steps_to_next(std::uint64_t step) const {
+    return step < origin ? origin - step : every - (step - origin) % every;
+  }
+};
+
+/// The totals and the box at one step.
+struct Sample {
+  Observables totals;
+  Box box;
 };
 
 /// Where a simulation's time has gone.
@@ -144,6 +169,10 @@ class FORCELINK_API Simulation {
 
   /// Names a set of particles. "all" and each type are sets already.
   void add_set(const std::string& name, const Selection& selection);
+
+  /// Names the particles for which a formula is not 0. That is tested anew for each measurement, so only
+  /// observables can use the set.
+  void add_changing_set(const std::string& name, const std::string& condition);
 
   /// Whether each particle is in a set, in order of id.
   [[nodiscard]] std::vector<bool> members(const std::string& set);
@@ -223,6 +252,10 @@ class FORCELINK_API Simulation {
   /// With Fire, it stops early once it has converged.
   void simulate(std::uint64_t steps);
 
+  /// The same, and it measures at each step on the way that a cadence names, but for the first and the last.
+  /// A GPU does not wait for that. `samples` gains them, also if a later step fails.
+  void simulate(std::uint64_t steps, const std::vector<Cadence>& cadences, std::vector<Sample>& samples);
+
   /// Whether Fire has met its tolerance.
   [[nodiscard]] bool converged() const;
 
@@ -248,8 +281,35 @@ class FORCELINK_API Simulation {
 
   [[nodiscard]] Observables observe();
 
-  /// The potential energy of each interaction, and then of each external force.
+  /// The potential energy of each interaction, and then of each external force and each bias.
   [[nodiscard]] std::vector<double> energies();
+
+  /// Names a collective variable, for the formulas of biases and observables.
+  void add_variable(const std::string& name, const Variable& variable);
+
+  /// Adds an energy formula of variables, with its forces, and returns its number. Those after a removed one
+  /// move up.
+  std::size_t add_bias(const std::string& energy, const Parameters& params = {});
+  void remove_bias(std::size_t number);
+  [[nodiscard]] std::size_t bias_count() const;
+
+  /// Names a number for each particle, for the formulas of observables, and returns the names that it has
+  /// defined: NAME, or NAME_OUTPUT for each output of a plugin that has several.
+  std::vector<std::string> add_quantity(const std::string& name, const Quantity& quantity,
+                                        const Parameters& params = {});
+
+  /// A formula for each particle, in order of id, such as "energy" or "virial_xy".
+  [[nodiscard]] std::vector<double> per_particle(const std::string& formula);
+
+  /// Its formula can use the totals of observe(), by their names in the log.
+  [[nodiscard]] Measured measure(const Observable& observable);
+
+  /// The parameter is "sigma"; or "sigma.A" if it is given by type, "sigma.A.B" if by pair, and "p.0" in an
+  /// array. It is found by differences in double precision, on a copy of the state.
+  [[nodiscard]] Derivative derivative(std::size_t interaction, const std::string& parameter);
+
+  /// Of a pair force, a wall or bonds. They are found on the CPU.
+  [[nodiscard]] Pairs pairs(std::size_t interaction);
 
   /// The force on each particle, in order of id.
   [[nodiscard]] std::vector<Vector> forces();
@@ -330,6 +390,8 @@ class FORCELINK_API Simulation {
   [[nodiscard]] ExportedKernel export_kernel(std::size_t interaction);
 
  private:
+  friend observing::Observer& observer_of(Simulation& simulation);
+
   class Impl;
   std::unique_ptr<Impl> impl_;
 };

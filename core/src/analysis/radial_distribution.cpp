@@ -7,6 +7,7 @@
 #include <forcelink/error.hpp>
 
 #include "analysis/frame.hpp"
+#include "analysis/radial_frame.hpp"
 #include "physics/philox.hpp"
 #include "system/box.hpp"
 #include "system/cell_list.hpp"
@@ -16,11 +17,7 @@ namespace {
 
 /// All members, or a random one from each of max_centers equal parts of their list. Each is as likely as any
 /// other, whatever their order.
-std::vector<std::uint32_t> choose_centers(const std::vector<bool>& members, std::uint64_t frame) {
-  std::vector<std::uint32_t> all;
-  for (std::uint32_t i = 0; i < members.size(); ++i) {
-    if (members[i]) all.push_back(i);
-  }
+std::vector<std::uint32_t> choose_centers(const std::vector<std::uint32_t>& all, std::uint64_t frame) {
   constexpr std::size_t size = RadialDistribution::max_centers;
   if (all.size() <= size) return all;
   std::vector<std::uint32_t> sample(size);
@@ -52,34 +49,50 @@ RadialDistribution::RadialDistribution(std::vector<bool> first, std::vector<bool
   state_.ideal.resize(bins);
 }
 
-void RadialDistribution::add(const System& frame) {
-  check_frame(frame, first_.size());
-  const double bin_width = range_ / static_cast<double>(state_.pairs.size());
+RadialSets::RadialSets(const std::vector<bool>& of_first, std::vector<bool> of_second)
+    : second(std::move(of_second)), second_size(std::ranges::count(second, true)) {
+  for (std::uint32_t i = 0; i < of_first.size(); ++i) {
+    if (of_first[i]) first.push_back(i);
+  }
+}
+
+void add_radial_frame(RadialDistribution::State& state, const RadialSets& sets, double range, const Box& box,
+                      const CountPairs& count_pairs) {
+  const double bin_width = range / static_cast<double>(state.pairs.size());
   // The margin keeps the last bin of a range that is half the width but for rounding.
-  const double reach = std::min(range_, least_width(with_depth(frame.box)) / 2);
+  const double reach = std::min(range, least_width(with_depth(box)) / 2);
   const auto bins = static_cast<std::size_t>(reach / bin_width * (1 + 1e-12));
 
-  const std::vector<std::uint32_t> centers = choose_centers(first_, state_.frames++);
+  const std::vector<std::uint32_t> centers = choose_centers(sets.first, state.frames++);
   if (bins == 0) return;
-  const CellList cells(frame, second_, reach);
-  const std::size_t partners = count_members("pairs", second_);
+  count_pairs(centers, reach, bin_width, std::span(state.pairs).first(bins));
   std::uint64_t possible_pairs = 0;
-  for (const std::uint32_t center : centers) {
-    possible_pairs += partners - (second_[center] ? 1 : 0);
-    cells.for_each_near(frame.positions[center], [&](std::uint32_t other, double distance_squared) {
-      const auto bin = static_cast<std::size_t>(std::sqrt(distance_squared) / bin_width);
-      if (other != center && bin < bins) ++state_.pairs[bin];
-    });
-  }
+  for (const std::uint32_t center : centers)
+    possible_pairs += sets.second_size - (sets.second[center] ? 1 : 0);
 
-  const double pair_density = static_cast<double>(possible_pairs) / frame.box.volume();
+  const double pair_density = static_cast<double>(possible_pairs) / box.volume();
   const auto inside = [&](std::size_t bin) {
-    return ball_volume(static_cast<double>(bin) * bin_width, frame.box.dimensions);
+    return ball_volume(static_cast<double>(bin) * bin_width, box.dimensions);
   };
   for (std::size_t bin = 0; bin < bins; ++bin) {
-    state_.centers[bin] += centers.size();
-    state_.ideal[bin] += pair_density * (inside(bin + 1) - inside(bin));
+    state.centers[bin] += centers.size();
+    state.ideal[bin] += pair_density * (inside(bin + 1) - inside(bin));
   }
+}
+
+void RadialDistribution::add(const System& frame) {
+  check_frame(frame, first_.size());
+  const auto count_pairs = [&](const std::vector<std::uint32_t>& centers, double reach, double bin_width,
+                               std::span<std::uint64_t> pairs) {
+    const CellList cells(frame, second_, reach);
+    for (const std::uint32_t center : centers) {
+      cells.for_each_near(frame.positions[center], [&](std::uint32_t other, double distance_squared) {
+        const auto bin = static_cast<std::size_t>(std::sqrt(distance_squared) / bin_width);
+        if (other != center && bin < pairs.size()) ++pairs[bin];
+      });
+    }
+  };
+  add_radial_frame(state_, {first_, second_}, range_, frame.box, count_pairs);
 }
 
 std::vector<RadialBin> RadialDistribution::result() const {

@@ -38,15 +38,29 @@ struct MeasureRequest {
   bool readings = false;
   std::int32_t first_part = Tally::no_part;  ///< the tally's parts are the interactions from this one on
   bool in_place = false;                     ///< the readings are to stay on the device for good
+  bool shares = false;                       ///< with those, which must be in place
 };
 
 struct Measurement {
   Tally tally{};
   std::uint32_t culprit = absent;         ///< the lowest ordinal whose force failed
-  std::vector<double> external_energies;  ///< which the tally includes
+  std::vector<double> external_energies;  ///< and then those of the biases; the tally includes them
   Readings readings;
   std::shared_ptr<const Reading> in_place;  ///< instead, in the device's memory
+  std::shared_ptr<const Share> shares;      ///< likewise
+  std::uint32_t owned = 0;                  ///< how many those two have
 };
+
+/// One particle's side of a pair, of a bond or of a wall.
+struct PairRow {
+  std::uint32_t first, second;  ///< ordinals, or the_wall
+  Triple<double> separation, force, torque;
+  double energy;
+  double history[max_listed_outputs];
+};
+
+/// The host waits for no more at once.
+inline constexpr std::uint32_t most_queued_steps = 256;
 
 /// What the passes of one schedule share.
 struct Evaluation {
@@ -57,6 +71,8 @@ struct Evaluation {
   MeasureRequest request;
   /// For the first step after a change: a synchronisation with the forces that were kept, in the same pass.
   const Evaluation* earlier = nullptr;
+  Share common_share{};
+  bool is_between_steps = false;  ///< a measurement, of the state that the step at its place starts from
 };
 
 /// With several ranks, a pass that reads neighbours is run for the particles that meet no ghost while the
@@ -108,6 +124,14 @@ class Backend {
   virtual PassReport wait() = 0;
   /// Clears the Control, unless it says that the lists have overflowed, and gives it this state.
   virtual void reset(const IntegratorState& state) = 0;
+  /// After a wait, on a back end that runs ahead.
+  [[nodiscard]] virtual QueuedTotals queued_totals(std::uint32_t /*place_in_queue*/) const { return {}; }
+  /// On the CPU alone, after a measurement.
+  virtual std::vector<PairRow> list_pairs(const Evaluation& /*evaluation*/, std::int32_t /*interaction*/) {
+    return {};
+  }
+  /// From the device's memory. It waits.
+  virtual void download(void* to, const void* from, std::size_t bytes) = 0;
   /// Hands over what the last measurement was asked to read.
   virtual void take_readings(const MeasureRequest& request, Measurement& measurement) = 0;
 };

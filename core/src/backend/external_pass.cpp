@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
+
+#include "system/box.hpp"
 
 namespace forcelink {
 namespace {
@@ -33,19 +36,39 @@ ExternalFrame frame_of(const Task& task, const IntegratorState& state, ParticleS
   return frame;
 }
 
+MemberFrame frame_of(const VariablePlan& plan, const Task& task, const IntegratorState& state,
+                     const Instant& now, ParticleStore& particles) {
+  MemberFrame frame{.box = stretched(task.geometry->box, state.stretch), .step = now.step, .time = now.time};
+  if (plan.ordinals().empty()) return frame;
+  const std::vector<Whereabouts> own =
+      particles.locate(task.geometry->metric<double>().stretched(state.stretch).place, plan.ordinals());
+  const Matrix<double> steps = edges(with_depth(frame.box));
+  const Triple<double> in_space{1, 1, task.integrator->variant.flat ? 0.0 : 1.0};
+  for (const auto& [position, image] :
+       plan.ranks().combine(own, [](const Whereabouts&a, const Whereabouts&b) {
+         return Whereabouts{a.position + b.position, a.image + b.image};
+       })) {
+    frame.positions.push_back(position * in_space);
+    frame.unwrapped.push_back((position + steps.times(image)) * in_space);
+  }
+  return frame;
+}
+
 void ExternalPass::run(const Task& task, const IntegratorState& state, const Instant& now,
                        ParticleStore& particles, bool tolerant) {
   const bool may_fail = tolerant && failed_step_ == now.step;
-  std::vector<bool> has_failed(task.plan->external_forces.size());
+  const std::size_t externals = task.plan->external_forces.size();
+  std::vector<bool> has_failed(externals + (task.plan->biases ? 1 : 0));
   // A force that fails may have added to the buffer already, so the others start again without it.
   for (std::size_t k = 0; k < has_failed.size();) {
     if (k == 0) {
-      energies_.assign(has_failed.size(), 0);
+      energies_.assign(externals + (task.plan->biases ? task.plan->biases->bias_count() : 0), 0);
       virial_ = {};
       particles.clear_force_buffer();
     }
     try {
-      if (!has_failed[k]) add_force(k, task, state, now, particles);
+      if (!has_failed[k])
+        k < externals ? add_force(k, task, state, now, particles) : add_biases(task, state, now, particles);
       ++k;
     } catch (...) {
       failed_step_ = now.step;
@@ -73,6 +96,21 @@ void ExternalPass::add_force(std::size_t k, const Task& task, const IntegratorSt
   energies_[k] = result.energy;
   virial_ = {virial_.diagonal + Triple<double>{xx, yy, has_z * zz},
              virial_.off_diagonal + Triple<double>{xy, has_z * xz, has_z * yz}};
+}
+
+void ExternalPass::add_biases(const Task& task, const IntegratorState& state, const Instant& now,
+                              ParticleStore& particles) {
+  const VariablePlan& plan = *task.plan->biases;
+  const BiasForces result = plan.forces(frame_of(plan, task, state, now, particles));
+  particles.add_to_force_buffer(plan.ordinals(), result.forces);
+  std::ranges::copy_backward(result.energies, energies_.end());
+  virial_ = {virial_.diagonal + result.virial.diagonal, virial_.off_diagonal + result.virial.off_diagonal};
+}
+
+Share ExternalPass::share_of_each(std::uint64_t particle_count) const {
+  const double part = 1 / double(particle_count);
+  return {std::accumulate(energies_.begin(), energies_.end(), 0.0) * part,
+          {virial_.diagonal * part, virial_.off_diagonal * part}};
 }
 
 void ExternalPass::add_to(Measurement& measurement) const {

@@ -11,7 +11,7 @@ namespace forcelink {
 class ListLife {
  public:
   [[nodiscard]] std::uint64_t steps_to_queue() const {
-    return std::min<std::uint64_t>(age_ <= last_life_ ? last_life_ - age_ + 1 : age_ - last_life_ + 1, 256);
+    return age_ <= last_life_ ? last_life_ - age_ + 1 : age_ - last_life_ + 1;
   }
   void add_steps(std::uint64_t steps) { age_ += steps; }
   void renew() { last_life_ = std::exchange(age_, 0); }

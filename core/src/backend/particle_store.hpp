@@ -8,6 +8,7 @@
 #include <forcelink/external_force.hpp>
 
 #include "domains/domains.hpp"
+#include "physics/edits.hpp"
 #include "plan/schedule.hpp"
 
 namespace forcelink {
@@ -61,6 +62,14 @@ class ParticleStore {
   virtual void clear_force_buffer() = 0;
   /// Returns the lowest ordinal whose force is not finite, or `absent`. It has finished with the array.
   virtual std::uint32_t add_to_force_buffer(const ForceArray& forces) = 0;
+
+  // Biases, for the particles of these ordinals, which are in order.
+
+  /// Those of other ranks get zeros.
+  virtual std::vector<Whereabouts> locate(const Placement& place,
+                                          std::span<const std::uint32_t> ordinals) = 0;
+  virtual void add_to_force_buffer(std::span<const std::uint32_t> ordinals,
+                                   std::span<const Triple<double>> forces) = 0;
 
   // Ghosts; see Halo.
 

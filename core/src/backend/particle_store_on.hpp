@@ -179,6 +179,27 @@ class ParticleStoreOn final : public ParticleStore {
     return culprit;
   }
 
+  std::vector<Whereabouts> locate(const Placement& place, std::span<const std::uint32_t> ordinals) override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    std::vector<Whereabouts> found(ordinals.size());
+    auto* const results = const_cast<Whereabouts*>(stage(1, found));
+    device_.for_each(
+        count_, LocateChosen<Real>{
+                    current_.view(), place, {stage(0, ordinals), std::uint32_t(ordinals.size())}, results});
+    device_.copy(found.data(), results, found.size() * sizeof(Whereabouts));
+    device_.wait();
+    return found;
+  }
+
+  void add_to_force_buffer(std::span<const std::uint32_t> ordinals,
+                           std::span<const Triple<double>> forces) override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    device_.for_each(count_, PushChosen<Real>{current_.view(),
+                                              {stage(0, ordinals), std::uint32_t(ordinals.size())},
+                                              stage(1, forces),
+                                              force_buffer_.data()});
+  }
+
   void share_among(std::shared_ptr<Domains> domains, const ForcePlan& plan) override {
     [[maybe_unused]] const auto scope = device_.enter();
     if (domains != domains_) {

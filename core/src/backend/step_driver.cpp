@@ -44,14 +44,17 @@ std::uint64_t StepDriver::list_entries() {
   return backend_.list_entries(finish([] {}).control);
 }
 
-Advance StepDriver::advance(const Clock& clock, std::uint64_t most) {
-  const Schedule& schedule = schedules_.at(std::size_t(Goal::step));
-  const bool runs_ahead =
-      backend_.runs_ahead() && !task_.domains && std::ranges::none_of(schedule, &Pass::needs_host);
+bool StepDriver::runs_ahead() const {
+  return backend_.runs_ahead() && !task_.domains &&
+         std::ranges::none_of(schedules_.at(std::size_t(Goal::step)), &Pass::needs_host);
+}
+
+Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue& is_due) {
+  most = runs_ahead() ? std::min({most, life_.steps_to_queue(), std::uint64_t{most_queued_steps}}) : 1;
+  const IsDue& measures = runs_ahead() ? is_due : IsDue();
   std::uint32_t queued = 0;
   Evaluation last{};
-  PassReport report = finish(
-      [&] { queued = queue_steps(clock, runs_ahead ? std::min(most, life_.steps_to_queue()) : 1, last); });
+  PassReport report = finish([&] { queued = queue_steps(clock, most, measures, last); });
 
   Control& control = report.control;
   const StepVariant& variant = task_.integrator->variant;
@@ -67,7 +70,12 @@ Advance StepDriver::advance(const Clock& clock, std::uint64_t most) {
   if (made % 2 == 1) backend_.particles().swap_frames(/*with_contacts=*/true);
   lists_are_stale_ = control.last_step_stands() && control.halt_at != absent;
   life_.add_steps(made);
-  return {made, control.culprit, control.crowded};
+  Advance done{made, control.culprit, control.crowded};
+  for (std::uint32_t place = 0; measures && place < made; ++place) {
+    if (measures(clock.step + place))
+      done.measured.emplace_back(clock.step + place, backend_.queued_totals(place));
+  }
+  return done;
 }
 
 Measurement StepDriver::measure(const Instant& now, const MeasureRequest& request, bool tolerant) {
@@ -78,9 +86,9 @@ Measurement StepDriver::measure(const Instant& now, const MeasureRequest& reques
   if (task_.domains) report = of_all_ranks(report);
 
   Measurement found{named_sums<Tally>(report.totals.numbers), report.control.culprit};
-  if (!task_.plan->external_forces.empty()) external_.add_to(found);
+  if (task_.plan->has_host_forces()) external_.add_to(found);
   if (request.readings) backend_.take_readings(request, found);
-  if (request.readings && task_.domains)
+  if (request.readings && task_.domains && !request.in_place)
     found.readings = ready_readings(task_.domains->collect(found.readings.get()));
   return found;
 }
@@ -134,7 +142,8 @@ Evaluation StepDriver::evaluation(Goal goal, const Instant& now) {
 }
 
 /// Returns how many it has queued.
-std::uint32_t StepDriver::queue_steps(const Clock& clock, std::uint64_t most, Evaluation& last) {
+std::uint32_t StepDriver::queue_steps(const Clock& clock, std::uint64_t most, const IsDue& is_due,
+                                      Evaluation& last) {
   for (std::uint32_t place = 0; place < most; ++place) {
     try {
       last = evaluation(Goal::step, clock.after(place));
@@ -143,6 +152,12 @@ std::uint32_t StepDriver::queue_steps(const Clock& clock, std::uint64_t most, Ev
       return place;  // a force refuses a step of its ramp, which is an error only once the run gets there
     }
     last.place_in_queue = place;
+    if (is_due && is_due(last.now.step)) {
+      Evaluation measuring = last;
+      measuring.goal = Goal::measure;
+      measuring.is_between_steps = true;
+      queue(measuring);
+    }
     queue(last);
   }
   return static_cast<std::uint32_t>(most);
@@ -154,6 +169,7 @@ void StepDriver::queue(Evaluation& evaluation, bool tolerant) {
       if (!lists_fit_) finish([] {});  // so that no retry calls the caller's forces twice
       external_.run(task_, state_, evaluation.now, backend_.particles(), tolerant);
       evaluation.parameters.buffer_virial = external_.virial().diagonal;
+      evaluation.common_share = external_.share_of_each(task_.plan->particle_count);
     } else if (task_.domains && pass.reads.any()) {
       backend_.run(pass, evaluation, Portion::interior);
       backend_.particles().refresh_ghosts(pass.reads);

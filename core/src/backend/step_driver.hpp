@@ -10,7 +10,8 @@ namespace forcelink {
 
 struct Advance {
   std::uint64_t steps = 0;  ///< that were made; one that failed or was thrown away has moved nothing
-  std::uint32_t culprit = absent, crowded = absent;  ///< as in Control
+  std::uint32_t culprit = absent, crowded = absent;                ///< as in Control
+  std::vector<std::pair<std::uint64_t, QueuedTotals>> measured{};  ///< by step
 };
 
 /// Runs schedules on a back end. It owns their order, the ghosts, retries, and queueing ahead.
@@ -18,6 +19,8 @@ struct Advance {
 /// With several ranks, each has one and all make the same calls. Totals are then those of all particles.
 class StepDriver {
  public:
+  using IsDue = std::function<bool(std::uint64_t step)>;
+
   explicit StepDriver(Backend& backend) : backend_(backend) {}
 
   /// Takes up a new task. Another geometry or other groups need new lists before the next evaluation.
@@ -33,8 +36,11 @@ class StepDriver {
   std::uint64_t list_entries();
 
   /// Makes up to `most` steps. It may make fewer, and stops as soon as the lists are stale, the box is
-  /// stretched past what they allow, or a force fails.
-  Advance advance(const Clock& clock, std::uint64_t most);
+  /// stretched past what they allow, or a force fails. If it runs_ahead(), it also measures the state before
+  /// each step that `is_due`.
+  Advance advance(const Clock& clock, std::uint64_t most, const IsDue& is_due = {});
+  /// Whether it queues many steps before it waits.
+  [[nodiscard]] bool runs_ahead() const;
   /// With `tolerant`, external forces that have failed at this step before are left out if they fail again.
   Measurement measure(const Instant& now, const MeasureRequest& request, bool tolerant);
   /// Gives the particles the velocities and attributes that a tolerant measurement reports.
@@ -52,7 +58,7 @@ class StepDriver {
   Evaluation evaluation(Goal goal, const Instant& now);
   void queue(Evaluation& evaluation, bool tolerant = false);
   PassReport finish(const std::function<void()>& queue_passes);
-  std::uint32_t queue_steps(const Clock& clock, std::uint64_t most, Evaluation& last);
+  std::uint32_t queue_steps(const Clock& clock, std::uint64_t most, const IsDue& is_due, Evaluation& last);
   [[nodiscard]] PassReport of_all_ranks(const PassReport& own) const;
 
   Backend& backend_;

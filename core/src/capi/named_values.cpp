@@ -10,7 +10,7 @@
 
 #include <forcelink/error.hpp>
 
-#include "output/log_columns.hpp"
+#include "observe/named_totals.hpp"
 #include "system/attributes.hpp"
 #include "text/names.hpp"
 
@@ -71,6 +71,16 @@ std::vector<std::string> parts_of(const std::string& attribute) {
   return {attribute};
 }
 
+Numbers virial_numbers(Simulation& simulation) {
+  Numbers all(6 * simulation.particle_count());
+  for (std::size_t k = 0; const std::string axes : {"xx", "yy", "zz", "xy", "xz", "yz"}) {
+    for (std::size_t i = 0; const double value : simulation.per_particle("virial_" + axes))
+      all[6 * i++ + k] = value;
+    ++k;
+  }
+  return all;
+}
+
 struct NamedArray {
   std::string_view name;
   Numbers (*read)(Simulation&);
@@ -97,6 +107,8 @@ constexpr NamedArray arrays[] = {
      [](Simulation& s, Given v) { s.set_charges(as_doubles(v)); }, 1},
     {"box", [](Simulation& s) { return box_numbers(s.box()); }, write_box},
     {"virial", [](Simulation& s) { return as_doubles(s.observe().virial); }},
+    {"energies", [](Simulation& s) { return s.per_particle("energy"); }},
+    {"virials", virial_numbers},
 };
 
 const auto& find_named(const auto& table, const std::string& name, std::string_view what) {
@@ -120,8 +132,7 @@ void check_length(const std::string& name, std::size_t length, std::size_t given
 double get_scalar(Simulation& simulation, const std::string& name) {
   // With no forces to compute, this still works after a step has failed.
   if (name == "step") return static_cast<double>(simulation.step());
-  if (name == "rotational_energy") return simulation.observe().rotational_energy;
-  return find_named(log_columns, name, "scalar").read(simulation.observe());
+  return find_named(named_totals, name, "scalar").read({simulation.observe(), simulation.box()});
 }
 
 void get_array(Simulation& simulation, const std::string& name, std::span<double> values) {

@@ -43,7 +43,8 @@ void read_keys(const JsonCursor& top, Config& config) {
         fmt::format("this forcelink reads version {}, not {}", config_version, version->whole_number()));
   }
   top.allow_keys({"$schema", "version", "units", "plugins", "system", "sets", "exclude", "interactions",
-                  "integrator", "steps", "stages", "seed", "skin", "output"});
+                  "integrator", "steps", "stages", "seed", "skin", "variables", "biases", "quantities",
+                  "observables", "output"});
 
   if (const auto schema = top.find("$schema"); schema && !schema->is_string())
     schema->fail_expected("a string");
@@ -65,14 +66,22 @@ void read_keys(const JsonCursor& top, Config& config) {
     config.system = read_system_config(top.at("system"), config.folder);
   }
   if (const auto sets = top.find("sets")) {
-    for (const std::string& name : sets->keys())
-      config.sets.push_back({name, read_selection(sets->at(name))});
+    for (const std::string& name : sets->keys()) config.sets.push_back(read_set(name, sets->at(name)));
   }
   if (const auto exclude = top.find("exclude")) config.exclusions = read_exclusions(*exclude);
   config.interactions = read_interactions(top, config.folder);
+  if (const auto variables = top.find("variables")) {
+    for (const std::string& name : variables->keys())
+      config.variables.push_back(read_variable(name, variables->at(name)));
+  }
+  config.biases = read_biases(top);
   config.stages = read_stages(top, config.folder);
+  if (const auto quantities = top.find("quantities")) {
+    for (const std::string& name : quantities->keys())
+      config.quantities.push_back(read_quantity(name, quantities->at(name), config.folder));
+  }
   share_force_inputs(config);
-  if (const auto output = top.find("output")) config.output = read_output(*output, config);
+  config.output = read_output(top, config);
 }
 
 /// Fills in the rest of `config` from its text and its overrides.
@@ -87,19 +96,25 @@ Config parsed(Config config) {
 
 }  // namespace
 
-Selection read_selection(const JsonCursor& set) {
-  const std::vector<std::string> keys = {"types", "ids", "region"};
+SetConfig read_set(const std::string& name, const JsonCursor& set) {
+  const std::vector<std::string> keys = {"types", "ids", "region", "where"};
   set.allow_keys(keys);
   const std::string key = set.one_of_keys(keys);
   const JsonCursor value = set.at(key);
-  if (key == "types") return OfTypes{value.map([](const JsonCursor& type) { return type.name(); })};
+  if (key == "types") return {name, OfTypes{value.map([](const JsonCursor& type) { return type.name(); })}};
   if (key == "ids") {
-    return WithIds{value.map(
-        [](const JsonCursor& id) { return static_cast<std::int64_t>(id.whole_number(0, INT64_MAX)); })};
+    return {name, WithIds{value.map([](const JsonCursor& id) {
+              return static_cast<std::int64_t>(id.whole_number(0, INT64_MAX));
+            })}};
+  }
+  if (key == "where") {
+    if (!value.is_string() || value.string().empty()) value.fail_expected("a formula");
+    return {.name = name, .condition = value.string()};
   }
   value.allow_keys({"min", "max"});
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  return InRegion{read_corner(value.find("min"), -infinity), read_corner(value.find("max"), infinity)};
+  return {name,
+          InRegion{read_corner(value.find("min"), -infinity), read_corner(value.find("max"), infinity)}};
 }
 
 Exclusions read_exclusions(const JsonCursor& exclude) {
@@ -127,7 +142,9 @@ bool Config::is_paced_by_length(const StageConfig& stage) const {
   const auto paced = [](const InteractionConfig& entry) {
     return needs_stage_length(entry.potential.params);
   };
-  return stage.box || (stage.integrator && needs_stage_length(stage.integrator->method)) ||
+  const auto paces = [](const BiasConfig& bias) { return needs_stage_length(bias.params); };
+  return stage.box || std::ranges::any_of(biases, paces) || std::ranges::any_of(stage.biases, paces) ||
+         (stage.integrator && needs_stage_length(stage.integrator->method)) ||
          std::ranges::any_of(interactions, paced) || std::ranges::any_of(stage.interactions, paced);
 }
 

@@ -9,6 +9,7 @@
 
 #include <forcelink/job.hpp>
 
+#include "config/observable_config.hpp"
 #include "config/stage_config.hpp"
 #include "config/system_config.hpp"
 #include "output/output_config.hpp"
@@ -18,6 +19,11 @@ namespace forcelink {
 struct SetConfig {
   std::string name;
   Selection selection;
+  std::string condition{};  ///< in its place, for a set that changes
+
+  void add_to(Simulation& simulation) const {
+    condition.empty() ? simulation.add_set(name, selection) : simulation.add_changing_set(name, condition);
+  }
 };
 
 /// A parsed config. Its keys and types have been checked, and Simulation checks its values. Its paths can be
@@ -38,9 +44,12 @@ struct Config {
   std::vector<std::filesystem::path> plugins;
   SystemConfig system;
   std::vector<SetConfig> sets;
+  std::vector<QuantityConfig> quantities;
   std::optional<Exclusions> exclusions;
   std::vector<InteractionConfig> interactions;  ///< these act in every stage
-  std::vector<StageConfig> stages;              ///< at least one
+  std::vector<VariableConfig> variables;
+  std::vector<BiasConfig> biases;   ///< likewise in every stage
+  std::vector<StageConfig> stages;  ///< at least one
   OutputConfig output;
 
   /// The config's name in messages.
@@ -62,7 +71,7 @@ Config read_config(const ConfigText& text, const Overrides& overrides);
 Config read_config(const ConfigText& text, const System& given);
 
 /// Reads one member of the config's "sets".
-Selection read_selection(const JsonCursor& set);
+SetConfig read_set(const std::string& name, const JsonCursor& set);
 
 Exclusions read_exclusions(const JsonCursor& exclude);
 

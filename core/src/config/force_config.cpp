@@ -165,6 +165,17 @@ Parameters read_params(const JsonCursor& params, const Path& folder) {
   return values;
 }
 
+ForceChoice read_plugin(const JsonCursor& entry, const Path& folder) {
+  std::string name = read_optional_text(entry, "plugin", "the name of an observable");
+  if (!entry.find("source") && !entry.find("source_text")) {
+    refuse_keys(entry, {"constants"}, R"(goes with "source"; a built plugin takes "params")");
+    return name;
+  }
+  Source source = std::get<Source>(read_choice(entry, folder));
+  source.force = std::move(name);
+  return source;
+}
+
 ForceConfig read_force(const JsonCursor& entry, const Path& folder) {
   ForceConfig potential{read_choice(entry, folder)};
   if (const auto params = entry.find("params")) potential.params = read_params(*params, folder);

@@ -24,6 +24,8 @@ struct ForceConfig {
 
 // Paths start from `folder`.
 Parameters read_params(const JsonCursor& params, const std::filesystem::path& folder);
+/// A quantity's: by its name in "plugin", or from its source.
+ForceChoice read_plugin(const JsonCursor& entry, const std::filesystem::path& folder);
 ForceConfig read_force(const JsonCursor& entry, const std::filesystem::path& folder);
 
 }  // namespace forcelink

@@ -37,11 +37,12 @@ BoxTarget read_box(const JsonCursor& box) {
 
 StageConfig read_stage(const JsonCursor& entry, const std::optional<IntegratorConfig>& usual_integrator,
                        const Path& folder) {
-  entry.allow_keys({"name", "steps", "integrator", "interactions", "thermalize", "box"});
+  entry.allow_keys({"name", "steps", "integrator", "interactions", "biases", "thermalize", "box"});
   StageConfig stage{.place = entry.place(),
                     .steps = entry.at("steps").whole_number(),
                     .integrator = usual_integrator,
-                    .interactions = read_interactions(entry, folder)};
+                    .interactions = read_interactions(entry, folder),
+                    .biases = read_biases(entry)};
   if (const auto name = entry.find("name")) stage.name = name->string();
   if (const auto integrator = entry.find("integrator")) {
     stage.integrator = read_integrator(*integrator);

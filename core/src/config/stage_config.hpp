@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "config/bias_config.hpp"
 #include "config/integrator_config.hpp"
 #include "config/interaction_config.hpp"
 
@@ -37,6 +38,7 @@ struct StageConfig {
   std::optional<IntegratorConfig> integrator{};
   bool has_own_integrator = false;                ///< the stage does not use the config's
   std::vector<InteractionConfig> interactions{};  ///< in addition to the top-level ones
+  std::vector<BiasConfig> biases{};               ///< likewise
   std::optional<double> thermalize{};
   std::optional<BoxTarget> box{};
 

@@ -219,6 +219,10 @@ template <class Real> class BlockForces {
         virial_.add(batch.lane(k), batch.contribution(k).virial_diagonal());
       for (int k = 0; measuring && k < count; ++k)
         tallies_[batch.lane(k)].add(batch.contribution(k), pass.part_of(ready.term, batch.place(k)));
+      const bool shares_equally =
+          measuring && (ready.term.scope == Scope::angle || ready.term.scope == Scope::dihedral);
+      for (int k = 0; shares_equally && k < count; ++k)
+        batch.add_equal_share(k, tallies_[batch.lane(k)].virial);
     });
   }
 

@@ -17,7 +17,8 @@ Real cutoff_squared_of(const PassArguments<Real>& pass, const HostTermIn<Real>& 
 // Each of these calls add(cell, coordinate, cutoff_squared, entry) for what particle i meets.
 
 template <int size, class Real>
-void find_groups(const PassArguments<Real>& pass, const Term& term, std::uint32_t i, const auto& add) {
+void find_groups(const PassArguments<Real>& pass, const Term& term, std::uint32_t i,
+                 SymmetricTensor* equal_share, const auto& add) {
   const Frame<Real>& frame = pass.particles.frame;
   const std::span<const std::uint32_t> words =
       (*pass.plan.groups)[group_kind(term.scope)].of(pass.particles.labels.ordinals[i]);
@@ -27,8 +28,9 @@ void find_groups(const PassArguments<Real>& pass, const Term& term, std::uint32_
     if (term.interactions[term.place_of(group.type())] == Term::none) continue;
     std::array<std::uint32_t, size - 1> others{};
     for (int k = 0; k + 1 < size; ++k) others[k] = pass.indices[words[first + k]];
-    add(group.type(), bonded_coordinate<size, true>(frame, pass.metric, own, others.data(), group.member()),
-        0, &words[first]);
+    add(group.type(),
+        bonded_coordinate<size, true>(frame, pass.metric, own, others.data(), group.member(), equal_share), 0,
+        &words[first]);
   }
 }
 
@@ -179,6 +181,7 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
     }
     return;
   }
+  SymmetricTensor equal_share{};
   for (std::uint32_t i = first_; i < end_; ++i) {
     const auto add = [&](std::size_t cell, const InternalCoordinate<Real>& coordinate, Real cutoff_squared,
                          const std::uint32_t* entry) {
@@ -190,13 +193,16 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
       levers_.set(count, coordinate.lever);
       cutoffs_squared_[count] = cutoff_squared;
       entries_[count] = entry;
+      if (with_energy) equal_shares_[count] = equal_share;
       if (++count == capacity) flush();
     };
     if (term.scope == Scope::pair) find_pairs(*pass_, ready, wiring, i, add);
     if (term.scope == Scope::wall) find_walls(*pass_, ready, i, add);
-    if (term.scope == Scope::bond) find_groups<2>(*pass_, term, i, add);
-    if (term.scope == Scope::angle) find_groups<3>(*pass_, term, i, add);
-    if (term.scope == Scope::dihedral) find_groups<4>(*pass_, term, i, add);
+    if (term.scope == Scope::bond) find_groups<2>(*pass_, term, i, nullptr, add);
+    if (term.scope == Scope::angle)
+      find_groups<3>(*pass_, term, i, with_energy ? &equal_share : nullptr, add);
+    if (term.scope == Scope::dihedral)
+      find_groups<4>(*pass_, term, i, with_energy ? &equal_share : nullptr, add);
   }
   flush();
 }

@@ -43,6 +43,11 @@ template <class Real> class CoordinateBatch {
     return {forces_[k], levers_[k], energies_[k]};
   }
 
+  /// Of an angle or a dihedral, with the energy; see bonded_coordinate().
+  void add_equal_share(int k, SymmetricTensor& virial) const {
+    virial.add(equal_shares_[k], batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]);
+  }
+
   /// Comes after all forces. Returns false if a particle's contacts did not fit.
   [[nodiscard]] bool close_contacts(int lane) const { return contacts_[lane].close(); }
 
@@ -70,6 +75,7 @@ template <class Real> class CoordinateBatch {
   alignas(64) Column<Real> values_, cutoffs_squared_, energies_at_cutoff_;
   Vectors<Real, capacity + lanes> directions_, levers_, forces_, torques_;
   Column<double> energies_;
+  Column<SymmetricTensor> equal_shares_;
   Column<const std::uint32_t*> entries_;
   WiredBatch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity> batch_;
 };

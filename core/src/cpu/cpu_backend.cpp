@@ -7,6 +7,7 @@
 #include "cpu/block_step.hpp"
 #include "cpu/early_pass.hpp"
 #include "cpu/neighbor_list.hpp"
+#include "cpu/pair_listing.hpp"
 #include "cpu/thread_team.hpp"
 #include "cpu/transfer.hpp"
 
@@ -29,7 +30,7 @@ class LowestOrdinal {
 /// What the threads of one forces pass find and fill.
 template <class Real> struct Outcome {
   Frame<Real> next;
-  Reading* readings;   ///< by slot, or null
+  Readout readout;
   double* block_sums;  ///< the named sums of each block, in turn
   std::span<std::uint32_t>
       strays;  ///< room for as many as the lists can outlast; their order does not matter
@@ -129,7 +130,16 @@ template <class Real> class CpuBackend final : public Backend {
     const auto owner = std::make_shared<Readings>(ready_readings(std::exchange(readings_, {})));
     measurement.readings = *owner;
     measurement.in_place = {owner, owner->get().data()};
+    const auto shares = std::make_shared<std::vector<Share>>(std::exchange(shares_, {}));
+    measurement.shares = {shares, shares->data()};
+    measurement.owned = store_.count();
   }
+
+  std::vector<PairRow> list_pairs(const Evaluation& evaluation, std::int32_t interaction) override {
+    return pair_rows_of(interaction, arguments_for(evaluation, *task_.plan, terms_), list_);
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override { Transfer::copy(to, from, bytes); }
 
  private:
   struct Kept {
@@ -188,9 +198,13 @@ template <class Real> class CpuBackend final : public Backend {
     sum_count_ = evaluation.goal == Goal::measure ? count_of_sums<Tally> : sum_count(variant());
     block_sums_.resize(blocks() * sum_count_);
     readings_.resize(evaluation.request.readings ? store_.count() : 0);
+    shares_.resize(evaluation.request.shares ? store_.count() : 0);
     strays_.resize(task_.geometry->most_strays(evaluation.now.dither));
-    Outcome<Real> outcome{store_.particles(1).frame, readings_.empty() ? nullptr : readings_.data(),
-                          block_sums_.data(), strays_};
+    Outcome<Real> outcome{store_.particles(1).frame,
+                          {readings_.empty() ? nullptr : readings_.data(),
+                           shares_.empty() ? nullptr : shares_.data(), evaluation.common_share},
+                          block_sums_.data(),
+                          strays_};
 
     if (evaluation.goal == Goal::measure) {
       for_each_block<true>(pass, [&](BlockForces<Real>& forces, std::size_t block) {
@@ -270,7 +284,7 @@ template <class Real> class CpuBackend final : public Backend {
         [&](const auto& step, std::uint32_t first, std::uint32_t end) {
           for (std::uint32_t i = first; i < end; ++i) {
             Tally& tally = forces.tally(int(i - first));
-            if (!step.measure(i, step.with_buffer(i, forces.total(int(i - first))), tally, outcome.readings))
+            if (!step.measure(i, step.with_buffer(i, forces.total(int(i - first))), tally, outcome.readout))
               outcome.failed.report(pass.particles.labels.ordinals[i]);
             add_sums(sums, tally);
           }
@@ -312,6 +326,7 @@ template <class Real> class CpuBackend final : public Backend {
   std::vector<double> block_sums_;
   Totals totals_{};
   std::vector<Reading> readings_;
+  std::vector<Share> shares_;
   std::vector<std::uint32_t> strays_;
   std::vector<BlockForces<Real>> workspaces_;
   std::vector<EarlyPass<Real>> early_workspaces_;

@@ -129,10 +129,15 @@ template <class Real> class CudaBackend final : public Backend {
       case Pass::Kind::sum:
         return launch(early_[pass.early_term], evaluation, portion);
       case Pass::Kind::forces:
-        block_sums_.resize(std::size_t{blocks()} * count_of_sums<Tally>);
-        if (evaluation.request.readings) make_room_for_readings();
+        block_sums_.resize(WaitingTotals::size_of_each(blocks()));
+        if (evaluation.is_between_steps) waiting_sums_.resize(most_waiting() * block_sums_.size());
+        if (evaluation.request.readings) make_room_for_readings(evaluation.request);
         return launch(is_step ? step_ : measure_, evaluation, portion);
       case Pass::Kind::totals:
+        if (evaluation.is_between_steps) {
+          waiting_.places_in_queue[waiting_.count++] = evaluation.place_in_queue;
+          return waiting_.count == most_waiting() ? finish_waiting_totals() : void();
+        }
         return queue_totals(block_sums(), is_step ? sum_count(variant) : count_of_sums<Tally>,
                             report_->totals.numbers, stream_);
       case Pass::Kind::globals:
@@ -149,6 +154,7 @@ template <class Real> class CudaBackend final : public Backend {
 
   PassReport wait() override {
     const DeviceScope scope(gpu_.index);
+    if (waiting_.count > 0) finish_waiting_totals();
     queue_copy(control_.data(), &report_->control, stream_);
     stream_.wait();
     const PassReport report = *report_;
@@ -162,10 +168,22 @@ template <class Real> class CudaBackend final : public Backend {
     queue_reset(control_.data(), state, /*always=*/false, stream_);
   }
 
+  [[nodiscard]] QueuedTotals queued_totals(std::uint32_t place_in_queue) const override {
+    return queued_.get()[place_in_queue];
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    const DeviceScope scope(gpu_.index);
+    stream_.copy(to, from, bytes, cudaMemcpyDeviceToHost);
+    stream_.wait();
+  }
+
   void take_readings(const MeasureRequest& request, Measurement& measurement) override {
     if (request.in_place) {
-      const auto owner = std::make_shared<DeviceArray<Reading>>(std::exchange(readings_, {}));
-      measurement.in_place = {owner, owner->data()};
+      measurement.in_place = {kept_readings_, kept_readings_->data()};
+      if (request.shares) measurement.shares = {shares_, shares_->data()};
+      measurement.owned = store_.count();
+      if (!request.shares) kept_readings_.reset();  // the caller's own kernels may go on reading them
       return;
     }
     const auto pending = std::make_shared<PendingReadings>(std::exchange(readings_, {}), gpu_.index);
@@ -179,10 +197,28 @@ template <class Real> class CudaBackend final : public Backend {
   [[nodiscard]] std::uint32_t blocks() const { return list_.launch(store_.count()).blocks; }
   [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), blocks()}; }
 
-  /// The device holds one set of readings at a time.
-  void make_room_for_readings() {
+  /// A huge system has fewer, to spare its memory.
+  [[nodiscard]] std::size_t most_waiting() const {
+    return std::clamp<std::size_t>((1U << 22) / block_sums_.size(), 1, WaitingTotals::most);
+  }
+  void finish_waiting_totals() {
+    queue_totals({waiting_sums_.data(), blocks()}, std::exchange(waiting_, {}), queued_.get(), stream_);
+  }
+
+  /// The device holds one set of readings for the host at a time. Observables fill the same arrays again.
+  void make_room_for_readings(const MeasureRequest& request) {
+    const auto make_room = [&]<class Array>(std::shared_ptr<Array>& array) {
+      if (array.use_count() != 1) array = std::make_shared<Array>();
+      array->resize(store_.count());
+      return array->data();
+    };
+    if (request.in_place) {
+      readout_ = {make_room(kept_readings_), request.shares ? make_room(shares_) : nullptr};
+      return;
+    }
     if (const auto earlier = pending_.lock()) earlier->fetch();
     readings_.resize(store_.count());
+    readout_ = {readings_.data()};
   }
 
   void launch(cudaKernel_t kernel, const Evaluation& evaluation, Portion portion) {
@@ -196,14 +232,18 @@ template <class Real> class CudaBackend final : public Backend {
                    .metric = metric_,
                    .parameters = evaluation.parameters,
                    .roles = roles_.data(),
-                   .block_sums = block_sums_.data(),
+                   .block_sums = evaluation.is_between_steps
+                                     ? waiting_sums_.data() + waiting_.count * block_sums_.size()
+                                     : block_sums_.data(),
                    .place_in_queue = place,
                    .on_border = portion == Portion::border,
                    .strays = list_.strays(),
                    .most_strays = task_.geometry->most_strays(evaluation.now.dither),
                    .force_buffer = store_.force_buffer(),
                    .next = store_.particles(place + 1).frame,
-                   .readings = evaluation.request.readings ? readings_.data() : nullptr,
+                   .readout = evaluation.request.readings
+                                  ? Readout{readout_.readings, readout_.shares, evaluation.common_share}
+                                  : Readout{},
                    .first_part = evaluation.request.first_part,
                    .synchronizes = evaluation.goal == Goal::synchronize});
   }
@@ -219,9 +259,14 @@ template <class Real> class CudaBackend final : public Backend {
   std::vector<cudaKernel_t> early_;
   DeviceArray<Role> roles_;
   DeviceArray<Control> control_{1};
-  DeviceArray<double> block_sums_;
-  Pinned<PassReport> report_ = allocate_pinned<PassReport>();  ///< kernels write it
+  DeviceArray<double> block_sums_, waiting_sums_;
+  WaitingTotals waiting_;
+  Pinned<PassReport> report_ = allocate_pinned<PassReport>();                       ///< kernels write it
+  Pinned<QueuedTotals> queued_ = allocate_pinned<QueuedTotals>(most_queued_steps);  ///< likewise
   DeviceArray<Reading> readings_;
+  std::shared_ptr<DeviceArray<Reading>> kept_readings_;
+  std::shared_ptr<DeviceArray<Share>> shares_;
+  Readout readout_{};
   std::weak_ptr<PendingReadings> pending_;
 };
 

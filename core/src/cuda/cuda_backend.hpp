@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "backend/analysis_device.hpp"
 #include "backend/backend.hpp"
 #include "check/checker.hpp"
 #include "plugins/force_set.hpp"
@@ -33,6 +34,7 @@ struct Inventory {
 Inventory find_gpus();
 
 std::unique_ptr<Backend> make_backend(Precision precision, const Gpu& gpu);
+std::unique_ptr<AnalysisDevice> make_analysis_device(const Gpu& gpu, Dispatch dispatch);
 
 /// Evaluates the potential of a plan_alone() for each row of inputs.
 std::vector<check::Row> evaluate_rows(const ForcePlan& plan, Dispatch dispatch, const Gpu& gpu,

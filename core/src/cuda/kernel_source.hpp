@@ -11,6 +11,8 @@
 namespace forcelink::cuda {
 
 inline constexpr const char* step_kernel = "forcelink_step";
+inline constexpr const char* observed_sum_kernel = "forcelink_observed_sum";
+inline constexpr const char* observed_update_kernel = "forcelink_observed_update";
 inline constexpr const char* measure_kernel = "forcelink_measure";
 inline constexpr const char* rows_kernel = "forcelink_rows";
 inline constexpr const char* lifetime_kernel = "forcelink_lifetime";
@@ -40,6 +42,9 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
 
 /// rows_kernel, which evaluates the first term.
 KernelSource rows_source(const TermTables& tables);
+
+/// observed_sum_kernel and observed_update_kernel, for the first term, in double precision.
+KernelSource observable_source(const TermTables& tables);
 
 /// Declares the function of a term that is not interpreted, or defines it if it is a formula. Returns its
 /// name.

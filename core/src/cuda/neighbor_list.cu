@@ -51,9 +51,6 @@ void NeighborList::set_geometry(std::shared_ptr<const Geometry> geometry,
   bin_starts_.resize(geometry_->bin_count() + 1);
   bin_sizes_.resize(bin_starts_.size());
   stream_.fill_bytes(bin_sizes_, 0);
-  posted_totals_.resize(scan_threads);
-  stream_.fill_bytes(posted_totals_, 0);
-  sorts_ = 0;
   indices_.resize(groups->empty() ? 0 : particle_count);
 
   for (int kind = 0; kind < group_kinds && groups != table_; ++kind) {
@@ -86,13 +83,7 @@ void NeighborList::sort(const Particles<Real>& from, const Particles<Real>& to, 
   if (geometry_->has_grid) {
     stream_.launch(count_bins<Real>, {blocks, block_size}, from, census, references_kept, grids_,
                    bins_.data(), bin_sizes_.data());
-    // No more blocks than can run at once, since they wait for each other.
-    const std::size_t most = std::min<std::size_t>(gpu_.multiprocessors, scan_threads);
-    const std::size_t batches = (bin_sizes_.size() - 1) / (most * scan_batch) + 1;
-    stream_.launch(find_bin_starts,
-                   {unsigned((bin_sizes_.size() - 1) / (batches * scan_batch) + 1), scan_threads},
-                   bin_sizes_.data(), bin_starts_.data(), std::uint32_t(bin_sizes_.size()),
-                   std::uint32_t(batches), ++sorts_, posted_totals_.data());
+    scan_.find(bin_sizes_.data(), bin_starts_.data(), bin_sizes_.size());
     stream_.launch(fill_bins, {blocks, block_size}, from.labels.ordinals, census.count, bins_.data(),
                    bin_starts_.data(), bin_sizes_.data(), binned_ordinals_.data());
   }

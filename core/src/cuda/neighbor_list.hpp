@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "cuda/bin_starts.hpp"
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/resources.hpp"
 #include "cuda/tiles.hpp"
@@ -76,8 +77,7 @@ class NeighborList {
   std::uint64_t rows_wanted_ = 0;
   DeviceArray<bool> borders_;
   Pinned<std::uint32_t> lacks_partners_ = allocate_pinned<std::uint32_t>();
-  DeviceArray<std::uint64_t> posted_totals_;  ///< see find_bin_starts()
-  std::uint32_t sorts_ = 0;
+  BinStarts scan_{gpu_, stream_};
   DeviceArray<NeighborQuad> pool_;
   std::array<Groups, group_kinds> groups_;
 };

@@ -15,12 +15,28 @@ __device__ double share_of_row(const BlockSums& sums, uint32_t row) {
   return share;
 }
 
-/// A block for each row.
+__device__ void add_row(const BlockSums& sums, uint32_t row, double* totals) {
+  const double share = share_of_row(sums, row);
+  const double total = block_total<1, threads>(&share);
+  if (threadIdx.x == 0) totals[row] = total;
+}
+
 __global__ void __launch_bounds__(threads) add_rows(BlockSums sums, double* totals) {
   wait_for_earlier_kernels();
-  const double share = share_of_row(sums, blockIdx.x);
-  const double total = block_total<1, threads>(&share);
-  if (threadIdx.x == 0) totals[blockIdx.x] = total;
+  add_row(sums, blockIdx.x, totals);
+}
+
+__global__ void __launch_bounds__(threads)
+    add_waiting_rows(BlockSums sums, std::size_t size_of_each, const __grid_constant__ WaitingTotals waiting,
+                     QueuedTotals* results) {
+  wait_for_earlier_kernels();
+  constexpr uint32_t rows = count_of_sums<Tally>;
+  const uint32_t row = blockIdx.x % rows, measurement = blockIdx.x / rows;
+  sums.rows += measurement * size_of_each;
+  QueuedTotals& result = results[waiting.places_in_queue[measurement]];
+  add_row(sums, row, result.totals.numbers);
+  if (row == 0 && threadIdx.x == 0)
+    result.stretch = *reinterpret_cast<const Triple<double>*>(sums.rows + size_of_each - 3);
 }
 
 __global__ void __launch_bounds__(threads)
@@ -59,6 +75,12 @@ void queue_copy(const Control* control, Control* pinned, const Stream& stream) {
 
 void queue_totals(const BlockSums& sums, int rows, double* totals, const Stream& stream) {
   stream.launch(add_rows, {unsigned(rows), threads}, sums, totals);
+}
+
+void queue_totals(const BlockSums& sums, const WaitingTotals& waiting, QueuedTotals* pinned,
+                  const Stream& stream) {
+  stream.launch(add_waiting_rows, {waiting.count * count_of_sums<Tally>, threads}, sums,
+                WaitingTotals::size_of_each(sums.blocks), waiting, pinned);
 }
 
 void queue_reset(Control* control, const IntegratorState& state, bool always, const Stream& stream) {

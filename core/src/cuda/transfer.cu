@@ -2,6 +2,7 @@
 
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/kernels/overlap.cuh"
+#include "physics/cells.hpp"
 #include "physics/edits.hpp"
 #include "physics/pack_buffers.hpp"
 
@@ -31,11 +32,25 @@ template void Transfer::for_each(std::uint32_t, const Rezoom<float>&) const;
 template void Transfer::for_each(std::uint32_t, const Rezoom<double>&) const;
 template void Transfer::for_each(std::uint32_t, const Locate<float>&) const;
 template void Transfer::for_each(std::uint32_t, const Locate<double>&) const;
+template void Transfer::for_each(std::uint32_t, const LocateChosen<float>&) const;
+template void Transfer::for_each(std::uint32_t, const LocateChosen<double>&) const;
+template void Transfer::for_each(std::uint32_t, const PushChosen<float>&) const;
+template void Transfer::for_each(std::uint32_t, const PushChosen<double>&) const;
 template void Transfer::for_each(std::uint32_t, const AddForces<float>&) const;
 template void Transfer::for_each(std::uint32_t, const AddForces<double>&) const;
 template void Transfer::for_each(std::uint32_t, const Pack&) const;
 template void Transfer::for_each(std::uint32_t, const Unpack&) const;
 template void Transfer::for_each(std::uint32_t, const Follow&) const;
+template void Transfer::for_each(std::uint32_t, const observing::Evaluate&) const;
+template void Transfer::for_each(std::uint32_t, const observing::Unwrap&) const;
+template void Transfer::for_each(std::uint32_t, const observing::SquaredDistance&) const;
+template void Transfer::for_each(std::uint32_t, const observing::FindBin&) const;
+template void Transfer::for_each(std::uint32_t, const observing::Spread&) const;
+template void Transfer::for_each(std::uint32_t, const observing::FindLargest&) const;
+template void Transfer::for_each(std::uint32_t, const observing::AddToBins&) const;
+template void Transfer::for_each(std::uint32_t, const observing::SortIntoCells&) const;
+template void Transfer::for_each(std::uint32_t, const observing::SumOverNeighbors&) const;
+template void Transfer::for_each(std::uint32_t, const observing::CountPairs&) const;
 
 void Transfer::carry(const std::uint32_t* out, std::size_t out_size, std::uint32_t* in, std::size_t in_size,
                      const std::function<void(const void*, void*)>& exchange) {

@@ -11,6 +11,7 @@ constexpr const char* cpu_only = "this forcelink was built without the CUDA Tool
 Inventory find_gpus() { return {{}, cpu_only}; }
 
 std::unique_ptr<Backend> make_backend(Precision, const Gpu&) { throw InputError(cpu_only); }
+std::unique_ptr<AnalysisDevice> make_analysis_device(const Gpu&, Dispatch) { throw InputError(cpu_only); }
 std::vector<check::Row> evaluate_rows(const ForcePlan&, Dispatch, const Gpu&,
                                       const std::vector<check::Row>&) {
   throw InputError(cpu_only);

@@ -104,6 +104,11 @@ std::unique_ptr<Backend> Device::make_backend() const {
   return cpu::make_backend(precision_, threads_, instruction_set_);
 }
 
+std::unique_ptr<AnalysisDevice> Device::make_analysis_device() const {
+  return gpu_ ? cuda::make_analysis_device(*gpu_, dispatch_)
+              : cpu::make_analysis_device(threads_, instruction_set_);
+}
+
 ListTuning Device::list_tuning(double particles, int ranks) const {
   if (gpu_) return cuda::tuning_for(particles / ranks, gpu_->multiprocessors, ranks).lists;
   return ranks > 1 ? ListTuning() : ListTuning{.skin_factor = 0.8, .seeks_missing_pairs = true};

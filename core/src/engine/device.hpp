@@ -27,6 +27,13 @@ class Device {
   void require_memory(const Footprint& footprint) const;
 
   [[nodiscard]] std::unique_ptr<Backend> make_backend() const;
+  [[nodiscard]] std::unique_ptr<AnalysisDevice> make_analysis_device() const;
+  /// The same device, for evaluations in double precision.
+  [[nodiscard]] Device in_double() const {
+    Device device = *this;
+    device.precision_ = Precision::full;
+    return device;
+  }
   [[nodiscard]] Dispatch dispatch() const { return dispatch_; }
 
   [[nodiscard]] ListTuning list_tuning(double particles, int ranks) const;

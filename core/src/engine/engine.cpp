@@ -74,24 +74,41 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
   on_host_ = exact->on_host;
 }
 
-void Engine::advance(std::uint64_t steps) {
+void Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due, const OnTotals& on_totals) {
+  std::uint64_t measured_below = 0;
+  const auto measure_if_due = [&] {
+    const std::uint64_t step = model_.clock.step;
+    if (!is_due || step < measured_below || !is_due(step)) return;
+    const Tally tally = measure().tally;
+    on_totals(tally, model_.clock, box());
+    measured_below = step + 1;
+  };
   if (steps == 0) get_ready();
   while (steps > 0 && state().fire.converged == 0) {
     get_ready();
     if (has_new_box_) {  // here, and not in follow_box(), so that the state can still be read
-      if (const auto fault = fault_of_walls(model_, box()))
+      if (const auto fault = fault_of_walls(model_, box())) {
+        measure_if_due();
         throw SimulationError(fmt::format("step {}: {}", model_.clock.step, *fault));
+      }
       has_new_box_ = false;
     }
 
+    if (!driver_.runs_ahead()) measure_if_due();
     Stopwatch watch(profile_, &Profile::steps);
     watch.count = 0;
-    const Advance done = driver_.advance(model_.clock, steps);
+    const Advance done = driver_.advance(model_.clock, steps, is_due);
     watch.count = done.steps;
+    for (Clock clock = model_.clock; const auto& [step, queued] : done.measured) {
+      clock.step = step;
+      on_totals(named_sums<Tally>(queued.totals.numbers), clock, stretched(geometry().box, queued.stretch));
+    }
     model_.clock.step += done.steps;
     steps -= done.steps;
     if (done.steps > 0) on_host_ = {};
 
+    if (done.culprit != absent || state().refused_width != 0)
+      measure_if_due();  // the last state that there will be
     throw_if_failed(done.culprit);
     if (IntegratorState refused = state(); refused.refused_width != 0) {
       const double width = std::exchange(refused.refused_width, 0);
@@ -195,7 +212,16 @@ ExactState Engine::save() {
 }
 
 /// It has no geometry yet.
+std::map<std::string, double> Engine::variables() {
+  refresh_lists();  // as in locate()
+  if (!variables_ || variables_->variable_count() != model_.variables.size())
+    variables_.emplace(model_, plan().columns, VariablePlan::Extent::all);
+  return variables_->values(frame_of(*variables_, task_, state(), model_.clock.now(), backend_->particles()));
+}
+
 Task Engine::task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance, double total_mass) const {
+  if (!model_.biases.empty())
+    plan->biases = std::make_shared<VariablePlan>(model_, plan->columns, VariablePlan::Extent::biased);
   plan->choose_separations(model_.precision, neighbor_distance);
   auto integrator = std::make_shared<const IntegratorPlan>(model_, *plan, neighbor_distance, total_mass);
   return {.plan = std::move(plan),

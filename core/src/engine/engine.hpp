@@ -33,9 +33,17 @@ class Engine {
   /// Follows synchronize().
   void stop_barostat() { driver_.set_state({.stretch = state().stretch}); }
 
-  /// Stops early if FIRE has converged.
-  void advance(std::uint64_t steps);
+  /// Takes the totals at a step that is passed on the way.
+  using OnTotals = std::function<void(const Tally&, const Clock&, const Box&)>;
+
+  /// Stops early if FIRE has converged. It measures the states that its steps start from, if they are due.
+  void advance(std::uint64_t steps, const StepDriver::IsDue& is_due = {}, const OnTotals& on_totals = {});
   Measurement measure(const MeasureRequest& request = {});
+  /// On the CPU: the encounters of the particles that this rank moves.
+  std::vector<PairRow> list_pairs(std::int32_t interaction) {
+    measure();
+    return backend_->list_pairs({.goal = Goal::measure, .now = model_.clock.now()}, interaction);
+  }
   /// Every particle, even if the forces on some have failed.
   Readings read_particles();
   /// As of the last measurement. Empty if no attribute changes.
@@ -44,6 +52,13 @@ class Engine {
   Attributes changing_attributes();
   /// On one rank. It evaluates no force.
   Configuration configuration() { return frame_of(task_, state(), backend_->particles()).to_host(); }
+  /// Likewise, but it leaves them on the device.
+  ExternalFrame locate() {
+    refresh_lists();  // as a measurement does, which may take up a stretched box
+    return frame_of(task_, state(), backend_->particles());
+  }
+  /// All the model's, and the "bias_energy". It evaluates no force.
+  std::map<std::string, double> variables();
   /// The slice as it is stored, which is as it is if the clock is at its start. It evaluates no force.
   System stored_state();
   /// Those that a run will change, with their defaults or 0.
@@ -92,6 +107,7 @@ class Engine {
   std::shared_ptr<Backend> backend_;
   StepDriver driver_;
   Task task_;
+  std::optional<VariablePlan> variables_;  ///< once they have been measured
   ContactCapacity contact_capacity_;
   double neighbor_distance_;
   OnHost on_host_{true, true, true};

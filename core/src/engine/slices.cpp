@@ -136,6 +136,14 @@ std::vector<Vector> gather(std::vector<Vector> slice, const Slicing& share) {
   return gather_arrays(std::move(slice), share, nothing_more);
 }
 
+std::vector<double> gather(std::vector<double> slice, const Slicing& share) {
+  return gather_arrays(std::move(slice), share, nothing_more);
+}
+
+std::vector<std::int64_t> gather(std::vector<std::int64_t> slice, const Slicing& share) {
+  return gather_arrays(std::move(slice), share, nothing_more);
+}
+
 std::vector<bool> gather(std::vector<bool> slice, const Slicing& share) {
   return gather_arrays(std::move(slice), share, nothing_more);
 }

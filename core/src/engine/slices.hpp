@@ -19,6 +19,8 @@ System gather(System slice, const Slicing& share);
 Contacts gather(const Contacts& slice, const Slicing& share);
 ExactState gather(ExactState slice, const Slicing& share);
 std::vector<Vector> gather(std::vector<Vector> slice, const Slicing& share);
+std::vector<double> gather(std::vector<double> slice, const Slicing& share);
+std::vector<std::int64_t> gather(std::vector<std::int64_t> slice, const Slicing& share);
 std::vector<bool> gather(std::vector<bool> slice, const Slicing& share);
 
 }  // namespace forcelink

@@ -56,6 +56,7 @@ bool Engine::update(const Change& given, bool may_step) {
   const System& system = *model_.system;
   const std::size_t first_added = system.ids.size() - given.added;
   Change change = given;
+  variables_.reset();
 
   // First comes all that may be refused.
   if (const std::set<std::string> deciding = deciding_attributes(model_);

@@ -93,7 +93,8 @@ class Resolver {
     for (std::size_t k = 0; k < parameters.size(); ++k) parameters_.emplace(parameters[k], k);
     for (Statement& statement : parse(text, kind == FORCELINK_KIND_FIELD && quantity == Quantity::force)) {
       const std::string_view name = statement.name;
-      if (is_reserved(name, kind)) text.fail(name, quote(name) + " is built in and cannot be defined");
+      if (quantity != Quantity::observable && is_reserved(name, kind))
+        text.fail(name, quote(name) + " is built in and cannot be defined");
       if (parameters_.contains(name)) text.fail(name, quote(name) + " is already a parameter");
       if (definitions_.contains(name)) text.fail(name, quote(name) + " is defined twice");
       definitions_.emplace(name, Definition{std::move(statement)});
@@ -162,6 +163,8 @@ class Resolver {
     if (const auto found = parameters_.find(name); found != parameters_.end()) {
       return graph_.setting(first_parameter_setting + found->second);
     }
+    if (quantity_ == Quantity::observable && name != "pi")
+      return graph_.field_input(list(graph_, {{FORCELINK_OF_I, std::string(name)}}));
     const auto variable = variables(kind_).find(name);
     if (variable == variables(kind_).end())
       return kind_ == FORCELINK_KIND_FIELD ? own_attribute(name) : attribute(name);

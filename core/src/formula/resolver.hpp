@@ -15,7 +15,9 @@ namespace forcelink::formula {
 /// The settings of a graph are these, and then the parameters.
 enum Setting : std::size_t { cutoff_setting, dt_setting, first_parameter_setting };
 
-enum class Quantity { energy, force };
+/// An observable has no built-in name but pi. Each other is a listed input, whose place is the slot of its
+/// node.
+enum class Quantity { energy, force, observable };
 
 /// Whether no parameter or definition may have this name.
 [[nodiscard]] bool is_reserved(std::string_view name, forcelink_kind kind);

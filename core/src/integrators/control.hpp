@@ -37,6 +37,12 @@ struct Control {
   [[nodiscard]] FORCELINK_SHARED bool last_step_stands() const { return !has_failed() && thrown_away == 0; }
 };
 
+/// Of a measurement that was queued between steps.
+struct QueuedTotals {
+  Totals totals;
+  Triple<double> stretch;  ///< of the box
+};
+
 /// The least distance between opposite periodic faces of the stretched box.
 FORCELINK_SHARED double stretched_width(const BoxParameters& box, const Triple<double>& stretch) {
   const Matrix<double> n = box.face_normals.with_columns_times({1 / stretch.x, 1 / stretch.y, 1 / stretch.z});

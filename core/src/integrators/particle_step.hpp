@@ -72,10 +72,9 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     return squared < 1 ? Move::fine : squared < 4 ? Move::past_half_skin : Move::past_skin;
   }
 
-  /// Completes the tally of particle i. Returns false if its force or energy is not finite. `readings` is by
-  /// slot, and may be null.
+  /// Completes the tally of particle i. Returns false if its force or energy is not finite.
   FORCELINK_SHARED bool measure(uint32_t i, const ForceTorque<Real>& total, Tally& tally,
-                                Reading* readings) const {
+                                const Readout& readout) const {
     const bool finite =
         is_finite(total.force) && is_finite(total.torque) && is_finite(tally.potential_energy);
     const Triple<double> velocity =
@@ -91,11 +90,13 @@ template <class Real, class OfIntegrator> struct ParticleStep {
       particles.labels.columns.set_vector(layout.torque_now(), i,
                                           variant.flat ? Triple<double>{0, 0, torque.z} : torque);
     }
-    if (readings != nullptr) {
+    if (readout.shares != nullptr)
+      readout.shares[particles.slot(i)] = Share{tally.potential_energy, tally.virial} + readout.common;
+    if (readout.readings != nullptr) {
       Triple<double> position = metric.place(particles.frame.position(i));
       if (variant.flat) position.z = 0;
-      readings[particles.slot(i)] = {position, velocity, in_plane(total.force).template as<double>(),
-                                     particles.image(i), particles.labels.ordinals[i]};
+      readout.readings[particles.slot(i)] = {position, velocity, in_plane(total.force).template as<double>(),
+                                             particles.image(i), particles.labels.ordinals[i]};
     }
     return finite;
   }

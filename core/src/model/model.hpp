@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "integrators/methods.hpp"
+#include "model/bias.hpp"
 #include "model/contacts.hpp"
 #include "model/interaction.hpp"
 #include "parallel/communicator.hpp"
@@ -74,6 +75,8 @@ struct Model {
   Precision precision = Precision::mixed;
   std::vector<Interaction> interactions;
   ExternalForces external_forces;
+  std::vector<NamedVariable> variables;
+  std::vector<Bias> biases;
   std::optional<Exclusions> exclusions;  ///< empty until the caller has chosen
   Integrator integrator;
   std::vector<SetPointer> frozen, unthermostatted;

@@ -95,11 +95,19 @@ SetPointer Sets::insert(const std::string& name, std::optional<Selection> select
   return sets_[name] = std::make_shared<ParticleSet>(std::move(set));
 }
 
+void Sets::require_new(const std::string& name, const System& system) const {
+  if (name == "all" || is_type(name, system) || sets_.contains(name) || is_changing(name))
+    throw InputError(fmt::format("there is a set or a type called {} already", quote(name)));
+}
+
+void Sets::add_changing(const std::string& name, const System& system) {
+  require_new(name, system);
+  changing_.insert(name);
+}
+
 const ParticleSet& Sets::add(const std::string& name, const Selection& selection, const System& system,
                              const Communicator& ranks) {
-  if (name == "all" || is_type(name, system) || sets_.contains(name)) {
-    throw InputError(fmt::format("there is a set or a type called {} already", quote(name)));
-  }
+  require_new(name, system);
   if (const auto* const list = std::get_if<WithIds>(&selection)) require_ids(*list, system, ranks);
   return *insert(name, selection, system, ranks);
 }
@@ -107,6 +115,9 @@ const ParticleSet& Sets::add(const std::string& name, const Selection& selection
 SetPointer Sets::find(const std::string& name, const System& system, const Communicator& ranks,
                       const std::string& argument) {
   if (const auto found = sets_.find(name); found != sets_.end()) return found->second;
+  if (is_changing(name))
+    throw ArgumentError(
+        argument, fmt::format("the set {} follows a condition, so only observables can use it", quote(name)));
   if (name == "all") return insert(name, {}, system, ranks);
   if (is_type(name, system)) return insert(name, OfTypes{{name}}, system, ranks);
 
@@ -114,6 +125,7 @@ SetPointer Sets::find(const std::string& name, const System& system, const Commu
   for (const auto& [known, set] : sets_) {
     if (known != "all" && !is_type(known, system)) names.push_back(known);
   }
+  names.insert(names.end(), changing_.begin(), changing_.end());
   names.insert(names.end(), system.type_names.begin(), system.type_names.end());
   throw ArgumentError(argument,
                       fmt::format("there is no set or type {}; did you mean {}? The sets are {}", quote(name),

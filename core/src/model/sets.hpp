@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -46,6 +47,10 @@ class Sets {
   const ParticleSet& add(const std::string& name, const Selection& selection, const System& system,
                          const Communicator& ranks);
 
+  /// Keeps a name for a set that only observables know the members of.
+  void add_changing(const std::string& name, const System& system);
+  [[nodiscard]] bool is_changing(const std::string& name) const { return changing_.contains(name); }
+
   /// Throws an ArgumentError for `argument` if there is no such set.
   SetPointer find(const std::string& name, const System& system, const Communicator& ranks,
                   const std::string& argument);
@@ -54,11 +59,13 @@ class Sets {
   [[nodiscard]] const std::map<std::string, std::shared_ptr<ParticleSet>>& all() const { return sets_; }
 
  private:
+  void require_new(const std::string& name, const System& system) const;
   SetPointer insert(const std::string& name, std::optional<Selection> selection, const System& system,
                     const Communicator& ranks);
 
   /// "all" and the types join when they are first asked for.
   std::map<std::string, std::shared_ptr<ParticleSet>> sets_;
+  std::set<std::string> changing_;
 };
 
 }  // namespace forcelink

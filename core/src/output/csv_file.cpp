@@ -74,6 +74,17 @@ CsvFile::CsvFile(std::filesystem::path file, const std::vector<std::string>& col
   }
 }
 
+void CsvFile::write_rows(const std::vector<std::vector<double>>& rows) {
+  constexpr std::size_t atomic_size = 4096;  // of a write to a pipe
+  std::string lines;
+  for (const std::vector<double>& row : rows) {
+    const std::string line = csv_line(row);
+    if (!lines.empty() && lines.size() + line.size() > atomic_size) write_line(std::exchange(lines, {}));
+    lines += line;
+  }
+  write_line(lines);
+}
+
 void CsvFile::write_line(const std::string& line) {
   if (std::fwrite(line.data(), 1, line.size(), stream_.get()) != line.size()) {
     const std::string failure = write_failure();

@@ -44,6 +44,8 @@ class CsvFile {
           const std::optional<Written>& kept);
 
   void write(const std::vector<double>& row) { write_line(csv_line(row)); }
+  /// In few writes, of which each is whole or is taken back.
+  void write_rows(const std::vector<std::vector<double>>& rows);
 
   [[nodiscard]] Extent extent() const { return {written_.size, written_.crc.checksum()}; }
 

@@ -2,7 +2,6 @@
 
 #include "os/os.hpp"
 #include "output/about.hpp"
-#include "output/log_columns.hpp"
 #include "text/packing.hpp"
 #include "text/replace_file.hpp"
 
@@ -38,7 +37,7 @@ GrowingFiles::GrowingFiles(const OutputConfig& config, const std::vector<std::st
   };
   std::optional<CsvFile::Written> kept_log, kept_msd;
   with("log.file", config.log, [&](const fs::path& file, std::optional<Extent> kept) {
-    if (kept) kept_log = CsvFile::check(file, log_header(*config.log), *kept);
+    if (kept) kept_log = CsvFile::check(file, config.log->columns, *kept);
   });
   with("msd.file", config.msd, [&](const fs::path& file, std::optional<Extent> kept) {
     if (kept) kept_msd = CsvFile::check(file, msd_columns, *kept);
@@ -47,8 +46,7 @@ GrowingFiles::GrowingFiles(const OutputConfig& config, const std::vector<std::st
   with("trajectory.file", config.trajectory, [&](const fs::path& file, std::optional<Extent> kept) {
     trajectory_.emplace(file, kept ? kept->size : 0, kept ? kept->crc : 0);
   });
-  if (config.log)
-    about("log.file", [&] { log_.emplace(config.log->file, log_header(*config.log), kept_log); });
+  if (config.log) about("log.file", [&] { log_.emplace(config.log->file, config.log->columns, kept_log); });
   if (config.msd) about("msd.file", [&] { msd_.emplace(config.msd->file, msd_columns, kept_msd); });
 
   const auto watch = [](std::optional<WatchedFile>& watched, const auto& output) {
@@ -73,8 +71,8 @@ void GrowingFiles::write(std::optional<WatchedFile>& watch, const std::function<
   }
 }
 
-void GrowingFiles::write_log(const std::vector<double>& row) {
-  write(log_watch_, [&] { log_->write(row); });
+void GrowingFiles::write_log(const std::vector<std::vector<double>>& rows) {
+  write(log_watch_, [&] { log_->write_rows(rows); });
 }
 
 void GrowingFiles::write_msd(const std::vector<double>& row) {

@@ -24,7 +24,7 @@ class GrowingFiles {
   GrowingFiles(const OutputConfig& config, const std::vector<std::string>& msd_columns,
                const Sections* saved);
 
-  void write_log(const std::vector<double>& row);
+  void write_log(const std::vector<std::vector<double>>& rows);
   void write_msd(const std::vector<double>& row);
   void write_frame(const System& frame, std::uint64_t step, double time);
 

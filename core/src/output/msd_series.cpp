@@ -5,22 +5,15 @@
 
 #include <fmt/format.h>
 
+#include "observe/displacement.hpp"
 #include "output/members.hpp"
+#include "system/box.hpp"
 #include "text/packing.hpp"
 
 namespace forcelink {
 
-namespace {
-
-Vector center_of(const System& frame) {
-  std::vector<bool> one(frame.ids.size());
-  one[0] = true;
-  return MeanSquaredDisplacement(std::move(one), frame).state().center;
-}
-
-}  // namespace
-
-MsdSeries::MsdSeries(MsdConfig config, Simulation& simulation) : config_(std::move(config)) {
+MsdSeries::MsdSeries(MsdConfig config, Simulation& simulation)
+    : config_(std::move(config)), simulation_(&simulation) {
   for (const std::string& set : config_.sets) members_to_measure(simulation, set, "msd.sets");
 }
 
@@ -30,9 +23,9 @@ std::vector<std::string> MsdSeries::columns() const {
   return names;
 }
 
-void MsdSeries::take_members(Simulation& simulation, const std::vector<std::int64_t>& ids) {
+void MsdSeries::take_members(const std::vector<std::int64_t>& ids) {
   for (const std::string& set : config_.sets) {
-    Cohort& cohort = cohorts_.emplace_back(Cohort{.members = simulation.members(set)});
+    Cohort& cohort = cohorts_.emplace_back(Cohort{.members = simulation_->members(set)});
     for (std::size_t i = 0; i < ids.size(); ++i) {
       if (cohort.members[i]) cohort.ids.push_back(ids[i]);
     }
@@ -40,15 +33,22 @@ void MsdSeries::take_members(Simulation& simulation, const std::vector<std::int6
   }
 }
 
-void MsdSeries::begin(Simulation& simulation, const System& frame, const Observables& now, Drift drift) {
+void MsdSeries::begin(Drift drift) {
   cohorts_.clear();
   curves_.clear();
+  take_members(simulation_->state().ids);
+  observing::Observer& observer = observer_of(*simulation_);
+  observing::ObservedFrame& frame = observer.frame();
   drift_ = drift;
-  origin_ = now.step;
-  origin_time_ = now.time;
-  take_members(simulation, frame.ids);
+  origin_ = frame.now().step;
+  origin_time_ = frame.now().time;
+  const auto positions =
+      frame.device().download(frame.fractions(/*unwrapped=*/true).vectors.get(), frame.count());
   for (Cohort& cohort : cohorts_) {
-    if (!cohort.ids.empty()) cohort.origin = MeanSquaredDisplacement(cohort.members, frame).state();
+    cohort.origin.center = observing::center_of_mass(observer);
+    for (std::size_t i = 0; i < positions.size(); ++i) {
+      if (cohort.members[i]) cohort.origin.positions.push_back(as_vector(positions[i]));
+    }
   }
 }
 
@@ -60,12 +60,15 @@ void MsdSeries::rebase(Drift drift, const Vector& center) {
         position[axis] += center[axis] - cohort.origin.center[axis];
     }
     cohort.origin.center = center;
+    cohort.on_device.reset();
   }
   drift_ = drift;
   last_center_ = center;
 }
 
-void MsdSeries::set_drift(Drift drift, const System& frame) { rebase(drift, center_of(frame)); }
+void MsdSeries::set_drift(Drift drift) {
+  rebase(drift, observing::center_of_mass(observer_of(*simulation_)));
+}
 
 void MsdSeries::follow_particles(const std::vector<std::int64_t>& ids) {
   rebase(Drift::kept, last_center_);
@@ -82,15 +85,29 @@ void MsdSeries::follow_particles(const std::vector<std::int64_t>& ids) {
   }
 }
 
-std::vector<double> MsdSeries::add(const System& frame, const Observables& now) {
+std::vector<double> MsdSeries::add() {
   constexpr double least_growth = 1.005;  // about 460 points to a decade
-  const double time = now.time - origin_time_;
-  std::vector<double> row = {static_cast<double>(now.step), time};
-  last_center_ = center_of(frame);
+  observing::Observer& observer = observer_of(*simulation_);
+  observing::ObservedFrame& frame = observer.frame();
+  const double time = frame.now().time - origin_time_;
+  std::vector<double> row = {static_cast<double>(frame.now().step), time};
+  last_center_ = observing::center_of_mass(observer);
   for (std::size_t k = 0; k < cohorts_.size(); ++k) {
-    const Cohort& cohort = cohorts_[k];
-    row.push_back(
-        cohort.ids.empty() ? NAN : MeanSquaredDisplacement(cohort.members, cohort.origin, drift_).of(frame));
+    Cohort& cohort = cohorts_[k];
+    if (!cohort.on_device) {
+      std::vector<Triple<double>> origins(cohort.members.size());
+      for (std::size_t i = 0, member = 0; i < origins.size(); ++i) {
+        if (cohort.members[i]) origins[i] = as_triple(cohort.origin.positions[member++]);
+      }
+      cohort.on_device.emplace(frame.upload({cohort.members.begin(), cohort.members.end()}),
+                               observing::VectorValues{frame.device().upload(origins)});
+    }
+    const auto& [is_member, origins] = *cohort.on_device;
+    const Vector drift = drift_ == Drift::removed
+                             ? as_vector(as_triple(last_center_) - as_triple(cohort.origin.center))
+                             : Vector{};
+    row.push_back(observing::mean_over(observer, observing::squared_displacements(observer, origins, drift),
+                                       is_member));
     Report::Msd& curve = curves_[k];
     if (!cohort.ids.empty() && (curve.times.empty() || time > least_growth * curve.times.back())) {
       curve.times.push_back(time);
@@ -112,18 +129,18 @@ std::string MsdSeries::saved() const {
   return std::move(packer.bytes);
 }
 
-void MsdSeries::restore(const std::string& bytes, Simulation& simulation) {
+void MsdSeries::restore(const std::string& bytes) {
   Unpacker unpack(bytes);
   std::string old_settings;
   unpack(old_settings, origin_.emplace(), origin_time_);
   if (!config_.stage_is_named) Unpacker{old_settings}(config_.stage);
   if (old_settings != settings()) throw InputError(R"(it has begun with another "stage" or other "sets")");
-  const System frame = simulation.state();
-  take_members(simulation, frame.ids);
+  const System frame = simulation_->state();
+  take_members(frame.ids);
   for (std::size_t k = 0; k < cohorts_.size(); ++k)
     unpack(cohorts_[k].origin.center, cohorts_[k].origin.positions, curves_[k].times, curves_[k].values);
   unpack(drift_);
-  last_center_ = center_of(frame);
+  last_center_ = observing::center_of_mass(observer_of(*simulation_));
   if (!unpack.at_end()) {  // 0.1.0 had no edits, and so stored no ids
     unpack(last_center_);
     for (Cohort& cohort : cohorts_) unpack(cohort.ids);

@@ -7,13 +7,14 @@
 
 #include <forcelink/simulation.hpp>
 
+#include "observe/observer.hpp"
 #include "output/output_config.hpp"
 #include "report/report.hpp"
 
 namespace forcelink {
 
 /// The mean squared displacement of a run, for each set. It is of the particles that were in the set when it
-/// began, for as long as they are there.
+/// began, for as long as they are there. It borrows the simulation.
 class MsdSeries {
  public:
   MsdSeries(MsdConfig config, Simulation& simulation);
@@ -25,20 +26,20 @@ class MsdSeries {
   [[nodiscard]] std::optional<std::uint64_t> origin() const { return origin_; }
 
   /// It may begin again.
-  void begin(Simulation& simulation, const System& frame, const Observables& now, Drift drift);
+  void begin(Drift drift);
 
   [[nodiscard]] Drift drift() const { return drift_; }
 
-  /// From `frame` on, the motion of the centre of mass is taken out, or kept. What has been taken out stays
+  /// From now on, the motion of the centre of mass is taken out, or kept. What has been taken out stays
   /// so.
-  void set_drift(Drift drift, const System& frame);
+  void set_drift(Drift drift);
 
   /// Goes on with the particles of these ids. The centre of mass has jumped, so its motion since the last row
   /// is kept, until set_drift() says otherwise.
   void follow_particles(const std::vector<std::int64_t>& ids);
 
-  /// Returns the frame's row. A set that has lost all its particles has NaN.
-  std::vector<double> add(const System& frame, const Observables& now);
+  /// Returns the present step's row. A set that has lost all its particles has NaN.
+  std::vector<double> add();
 
   /// With later rows thinned out, as suits a logarithmic axis.
   [[nodiscard]] const std::vector<Report::Msd>& curves() const { return curves_; }
@@ -46,20 +47,23 @@ class MsdSeries {
   /// Only once it has begun. restore() throws an InputError if the bytes are of another config. Unless the
   /// config names a stage, it keeps the one that it began in.
   [[nodiscard]] std::string saved() const;
-  void restore(const std::string& bytes, Simulation& simulation);
+  void restore(const std::string& bytes);
 
  private:
   struct Cohort {
     std::vector<std::int64_t> ids;
     std::vector<bool> members;
     MeanSquaredDisplacement::State origin;
+    /// The same, for all particles, once it is on the device.
+    std::optional<std::pair<observing::Values, observing::VectorValues>> on_device{};
   };
 
   [[nodiscard]] std::string settings() const;
-  void take_members(Simulation& simulation, const std::vector<std::int64_t>& ids);
+  void take_members(const std::vector<std::int64_t>& ids);
   void rebase(Drift drift, const Vector& center);
 
   MsdConfig config_;
+  Simulation* simulation_;
   std::vector<Cohort> cohorts_;  ///< by set
   Vector last_center_{};         ///< of mass, at the last row
   std::optional<std::uint64_t> origin_;

@@ -30,6 +30,7 @@ std::vector<Target> targets_of(const OutputConfig& output) {
   if (output.checkpoint) targets.push_back({"checkpoint", output.checkpoint->file, false, true});
   if (output.final_state) targets.push_back({"final", *output.final_state, false, true});
   if (output.rdf) targets.push_back({"rdf", output.rdf->file, false, true});
+  for (const TableConfig& table : output.tables) targets.push_back({table.key, table.file, false, true});
   if (output.report) targets.push_back({"report", *output.report, false, true});
   return targets;
 }

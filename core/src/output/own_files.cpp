@@ -45,6 +45,7 @@ void OwnFiles::save(Sections& sections) const {
   std::vector<std::string> names;
   if (owns_final_state_ && config_->final_state) names.push_back(config_->final_state->filename().string());
   if (config_->rdf) names.push_back(config_->rdf->file.filename().string());
+  for (const TableConfig& table : config_->tables) names.push_back(table.file.filename().string());
   if (config_->report) names.push_back(config_->report->filename().string());
   sections[own_files_section] = pack(names);
 }

@@ -6,6 +6,7 @@
 
 #include "output/csv_file.hpp"
 #include "output/members.hpp"
+#include "simulation/observer_of.hpp"
 #include "system/box.hpp"
 #include "text/packing.hpp"
 
@@ -42,11 +43,13 @@ bool RdfSeries::has_pairs(std::size_t pair) const {
 /// Any that there are keep their sums.
 void RdfSeries::make_distributions() {
   const std::vector<RadialDistribution> earlier = std::exchange(distributions_, {});
+  sets_.assign(config_.pairs.size(), std::nullopt);
   const std::vector<bool> idle = {true, true};
   for (std::size_t pair = 0; pair < config_.pairs.size(); ++pair) {
     const bool is_idle = !has_pairs(pair);
     distributions_.emplace_back(is_idle ? idle : members_[2 * pair], is_idle ? idle : members_[2 * pair + 1],
                                 range_, config_.bins);
+    if (!is_idle) sets_[pair].emplace(members_[2 * pair], members_[2 * pair + 1]);
     if (!earlier.empty()) distributions_.back().restore(earlier[pair].state());
   }
 }
@@ -57,9 +60,29 @@ void RdfSeries::follow_particles(Simulation& simulation) {
   if (origin_) make_distributions();
 }
 
-void RdfSeries::add(const System& frame) {
+void RdfSeries::add(Simulation& simulation) {
+  observing::ObservedFrame& frame = observer_of(simulation).frame();
+  AnalysisDevice& device = frame.device();
   for (std::size_t pair = 0; pair < distributions_.size(); ++pair) {
-    if (has_pairs(pair)) distributions_[pair].add(frame);
+    const auto count_pairs = [&](const std::vector<std::uint32_t>& centers, double reach, double bin_width,
+                                 std::span<std::uint64_t> pairs) {
+      const auto bins = static_cast<std::uint32_t>(pairs.size());
+      const std::size_t copies = std::clamp(16384 / bins, 1U, 64U);
+      const auto on_device = device.upload(centers);
+      const auto counts = device.take<std::uint64_t>(copies * bins);
+      const observing::SortedCells sorted = frame.cells(frame.mask(config_.pairs[pair][1]), reach);
+      device.zero(counts.get(), copies * bins * sizeof(std::uint64_t));
+      device.run(std::uint32_t(centers.size() * observing::Cells::around),
+                 observing::CountPairs{sorted.cells, on_device.get(), bin_width, bins, std::uint32_t(copies),
+                                       counts.get()});
+      for (std::size_t k = 0; const std::uint64_t count : device.download(counts.get(), copies * bins))
+        pairs[k++ % bins] += count;
+    };
+    const std::optional<RadialSets>& sets = sets_[pair];
+    if (!sets) continue;
+    RadialDistribution::State state = distributions_[pair].state();
+    add_radial_frame(state, *sets, range_, frame.now().box, count_pairs);
+    distributions_[pair].restore(std::move(state));
   }
 }
 

@@ -7,6 +7,7 @@
 
 #include <forcelink/simulation.hpp>
 
+#include "analysis/radial_frame.hpp"
 #include "output/output_config.hpp"
 #include "report/report.hpp"
 
@@ -27,7 +28,8 @@ class RdfSeries {
   /// Takes the members that the sets have now. A pair of sets with no pair of particles takes no frames.
   void follow_particles(Simulation& simulation);
 
-  void add(const System& frame);
+  /// Takes the present step as a frame, on the device.
+  void add(Simulation& simulation);
 
   /// Empty before the first frame.
   [[nodiscard]] std::vector<Report::Rdf> curves() const;
@@ -48,6 +50,7 @@ class RdfSeries {
   std::optional<std::uint64_t> origin_;
   double range_ = 0;
   std::vector<RadialDistribution> distributions_;
+  std::vector<std::optional<RadialSets>> sets_;  ///< of each pair that has a pair of particles
 };
 
 }  // namespace forcelink

@@ -12,25 +12,22 @@
 #include <forcelink/simulation.hpp>
 
 #include "formats/checkpoint.hpp"
-#include "output/cadence.hpp"
 #include "output/growing_files.hpp"
 #include "output/msd_series.hpp"
 #include "output/rdf_series.hpp"
+#include "output/table_series.hpp"
 #include "output/writer_thread.hpp"
 
 namespace forcelink {
 
-/// Reads a simulation at the steps that its outputs ask for, and leaves the work on what it read to another
+/// Reads a simulation at the steps that its outputs ask for, and leaves the writing to another
 /// thread. A failure there is thrown by a later call. It borrows the config and the simulation.
 class Recorder {
  public:
-  /// The values of the log's energy columns, at the present step.
-  using Energies = std::function<std::vector<double>()>;
-
   /// Opens the files. With the sections of a checkpoint, it goes on from there, and the simulation is at that
   /// step. Throws an ArgumentError that names a key of "output".
-  Recorder(const OutputConfig& config, std::size_t stage_count, Simulation& simulation, Energies energies,
-           const Sections* saved);
+  Recorder(const OutputConfig& config, std::size_t stage_count, Simulation& simulation,
+           Instruments::Interactions interactions, const Sections* saved);
 
   /// Frames get zeros for any of these that the particles lack, so that all have the same attributes. Comes
   /// before record().
@@ -43,8 +40,9 @@ class Recorder {
   /// Follows any change of the simulation's settings or particles within a stage.
   void follow_settings();
 
-  /// To the next step at which anything is due.
-  [[nodiscard]] std::uint64_t steps_to_next() const;
+  /// Makes up to `most` steps, and stops at the next for which record() must read the simulation. What needs
+  /// only totals is taken on the way, so that a GPU need not wait for it.
+  void simulate(std::uint64_t most);
 
   /// Writes what is due at the present step, if that has not been done. Returns whether save() is due too.
   bool record();
@@ -53,8 +51,8 @@ class Recorder {
   /// run which is resumed and goes further drops them.
   void record_result();
 
-  /// Writes g(r), if it has begun, and a checkpoint that has these sections beside the outputs' own. With no
-  /// `file`, the checkpoint is left out.
+  /// Writes g(r) and the tables that have begun, and a checkpoint that has these sections beside the outputs'
+  /// own. With no `file`, the checkpoint is left out.
   void save(const std::optional<std::filesystem::path>& file, Sections sections);
 
   // These are as in GrowingFiles.
@@ -67,7 +65,11 @@ class Recorder {
   /// Whether g(r) has no frame yet.
   [[nodiscard]] bool rdf_is_empty();
 
-  /// "rdf" and "msd", if they began before the stage that the config now gives them.
+  /// The files of those that have no sample yet.
+  [[nodiscard]] std::vector<std::filesystem::path> empty_tables() const;
+
+  /// The keys of g(r), the displacement and the tables, if they began before the stage that the config now
+  /// gives them.
   [[nodiscard]] std::vector<std::string> early_analyses() const;
 
   /// Those that were there before, and that a run which ends now has not replaced.
@@ -88,9 +90,15 @@ class Recorder {
   using Parts = std::array<bool, part_count>;
 
   void restore(const Sections& saved);
-  void write(const Parts& due);
+  [[nodiscard]] bool is_due(std::size_t part, std::uint64_t step) const;
+  void try_out();
+  void write(const Parts& due, bool with_tables);
+  void take(const std::vector<Sample>& samples);
+  [[nodiscard]] std::vector<double> log_row(Instruments& now) const;
+  void add_to(const TableSeries& table, Instruments& now) const;
+  void write_table(const TableSeries& table);
   [[nodiscard]] Drift drift() const;
-  void write_frame(const System& frame, const Observables& now);
+  void write_frame(const System& frame, Attributes quantities, const Observables& now);
   void begin_msd();
   void follow_particles();
   void add_sections(Sections& sections) const;
@@ -98,16 +106,19 @@ class Recorder {
 
   const OutputConfig* config_;
   Simulation* simulation_;
-  Energies energies_;
+  Instruments::Interactions interactions_;
   std::array<std::optional<Cadence>, part_count> cadences_;
   std::optional<std::uint64_t> recorded_step_, result_step_;
   std::set<std::string> expected_attributes_;
   Revision revision_;
   bool rdf_is_written_ = false;
 
-  // The writer's, while it has tasks.
   std::optional<RdfSeries> rdf_;  ///< with no file, if it is only for the report
   std::optional<MsdSeries> msd_;
+  std::vector<TableSeries> tables_;
+  std::set<std::filesystem::path> written_tables_;
+
+  // The writer's, while it has tasks.
   std::vector<History> histories_;  ///< by stage, up to the present one
   std::optional<GrowingFiles> files_;
 

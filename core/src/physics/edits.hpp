@@ -82,6 +82,53 @@ template <class Real> struct Locate {
   }
 };
 
+/// Some of the particles, by their ordinals in order.
+struct ChosenOrdinals {
+  const uint32_t* ordinals;
+  uint32_t count;
+
+  /// Or `absent`.
+  [[nodiscard]] FORCELINK_SHARED uint32_t place_of(uint32_t ordinal) const {
+    if (ordinal < ordinals[0] || ordinal > ordinals[count - 1]) return absent;
+    uint32_t place = 0;
+    for (uint32_t left = count; left > 1; left -= left / 2)
+      place += ordinals[place + left / 2] <= ordinal ? left / 2 : 0;
+    return ordinals[place] == ordinal ? place : absent;
+  }
+};
+
+struct Whereabouts {
+  Triple<double> position, image;
+};
+
+/// As Locate, for the chosen particles that are on this rank.
+template <class Real> struct LocateChosen {
+  Particles<Real> particles;
+  Placement place;
+  ChosenOrdinals chosen;
+  Whereabouts* results;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    const uint32_t k = chosen.place_of(particles.labels.ordinals[i]);
+    const Triple<bool> is_periodic{place.open.x == 0, place.open.y == 0, place.open.z == 0};
+    if (k != absent)
+      results[k] = {place(particles.frame.position(i)),
+                    particles.image(i).template as<double>() * is_periodic.as<double>()};
+  }
+};
+
+template <class Real> struct PushChosen {
+  Particles<Real> particles;
+  ChosenOrdinals chosen;
+  const Triple<double>* forces;
+  Triple<Real>* buffer;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    const uint32_t k = chosen.place_of(particles.labels.ordinals[i]);
+    if (k != absent) buffer[particles.slot(i)] += forces[k].template as<Real>();
+  }
+};
+
 /// Adds a caller's forces to the force buffer. It is called for each ordinal.
 template <class Real> struct AddForces {
   const void* forces;

@@ -9,6 +9,22 @@
 
 namespace forcelink {
 
+struct SymmetricTensor {
+  Triple<double> diagonal;
+  Triple<double> off_diagonal;  ///< xy, xz, yz
+
+  /// Adds the symmetric part of the outer product.
+  FORCELINK_SHARED void add_product(const Triple<double>& a, const Triple<double>& b) {
+    diagonal += a * b;
+    off_diagonal += Triple<double>{a.x * b.y + a.y * b.x, a.x * b.z + a.z * b.x, a.y * b.z + a.z * b.y} * 0.5;
+  }
+
+  FORCELINK_SHARED void add(const SymmetricTensor& other, double factor) {
+    diagonal += other.diagonal * factor;
+    off_diagonal += other.off_diagonal * factor;
+  }
+};
+
 /// The distance or angle that a potential depends on, and how it changes with one particle's position.
 template <class Real> struct InternalCoordinate {
   Real value;              ///< the potential's first input: a squared distance, or an angle
@@ -131,11 +147,13 @@ FORCELINK_SHARED bool spans_half_the_box(const Fraction& separation) {
 }
 
 /// The internal coordinate of the particle at `own`, which has this place in a group whose other members have
-/// these indices.
+/// these indices. The levers of an angle or a dihedral share its virial unequally. So a measurement asks for
+/// an `equal_share`, for each unit of the potential's force, and then gets no lever.
 template <int size, bool tilted, class Real>
 FORCELINK_SHARED InternalCoordinate<Real> bonded_coordinate(const Frame<Real>& frame,
                                                             const Metric<Real>& metric, const Fraction& own,
-                                                            const uint32_t* others, uint32_t place) {
+                                                            const uint32_t* others, uint32_t place,
+                                                            SymmetricTensor* equal_share = nullptr) {
   const auto from_to = [&](const Fraction& from, const Fraction& to) {
     return metric.template separation<tilted>(to, from);
   };
@@ -158,11 +176,24 @@ FORCELINK_SHARED InternalCoordinate<Real> bonded_coordinate(const Frame<Real>& f
         at[k - 1] = own;
       }
     }
-    if constexpr (size == 3) {
-      return angle_coordinate(from_to(at[1], at[0]), from_to(at[1], at[2]), place);
-    } else {
-      return dihedral_coordinate(from_to(at[0], at[1]), from_to(at[1], at[2]), from_to(at[2], at[3]), place);
+    const auto of_member = [&](uint32_t member) {
+      if constexpr (size == 3) {
+        return angle_coordinate(from_to(at[1], at[0]), from_to(at[1], at[2]), member);
+      } else {
+        return dihedral_coordinate(from_to(at[0], at[1]), from_to(at[1], at[2]), from_to(at[2], at[3]),
+                                   member);
+      }
+    };
+    InternalCoordinate<Real> coordinate = of_member(place);
+    if (equal_share == nullptr) return coordinate;
+    *equal_share = {};
+    for (uint32_t member = 0; member < size; ++member) {
+      const InternalCoordinate<Real> each = of_member(member);
+      equal_share->add_product(each.lever.template as<double>() * (1.0 / size),
+                               each.direction.template as<double>());
     }
+    coordinate.lever = {};
+    return coordinate;
   }
 }
 

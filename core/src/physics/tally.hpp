@@ -20,15 +20,22 @@ struct ExpectedRange {
   double low, high;
 };
 
-struct SymmetricTensor {
-  Triple<double> diagonal;
-  Triple<double> off_diagonal;  ///< xy, xz, yz
+/// One particle's part of the potential energy and of the virial.
+struct Share {
+  double energy;
+  SymmetricTensor virial;
 
-  /// Adds the symmetric part of the outer product.
-  FORCELINK_SHARED void add_product(const Triple<double>& a, const Triple<double>& b) {
-    diagonal += a * b;
-    off_diagonal += Triple<double>{a.x * b.y + a.y * b.x, a.x * b.z + a.z * b.x, a.y * b.z + a.z * b.y} * 0.5;
+  FORCELINK_SHARED Share operator+(const Share& other) const {
+    return {energy + other.energy,
+            {virial.diagonal + other.virial.diagonal, virial.off_diagonal + other.virial.off_diagonal}};
   }
+};
+
+/// Where a measurement leaves what it finds of each particle, by slot. Either array may be null.
+struct Readout {
+  Reading* readings;
+  Share* shares;
+  Share common;  ///< to all particles: that of the external forces
 };
 
 /// The named sums of a measurement.
@@ -47,6 +54,10 @@ struct Tally {
   /// An energy counts in the total, and as this `part` if there is one of that number.
   FORCELINK_SHARED void add_energy(double energy, int32_t part) {
     potential_energy += energy;
+    add_to_part(parts, energy, part);
+  }
+
+  static FORCELINK_SHARED void add_to_part(double* parts, double energy, int32_t part) {
     if (part < 0 || part >= part_count) return;
     for (int k = 0; k < part_count; ++k)
       parts[k] += k == part ? energy : 0;  // no index, so no memory on a GPU

@@ -8,6 +8,7 @@
 
 #include "physics/philox.hpp"
 #include "plan/classes.hpp"
+#include "plan/variable_plan.hpp"
 #include "system/attributes.hpp"
 
 namespace forcelink {
@@ -297,8 +298,8 @@ bool ForcePlan::suits_tiles() const {
 
 bool ForcePlan::conserves_momentum() const {
   const auto conserves = [](const auto& external) { return external->momentum == Momentum::conserved; };
-  return !has_one_way_ && std::ranges::all_of(external_forces, conserves) &&
-         std::ranges::all_of(terms, [](const Term& term) {
+  return !has_one_way_ && (!biases || biases->conserves_momentum()) &&
+         std::ranges::all_of(external_forces, conserves) && std::ranges::all_of(terms, [](const Term& term) {
            const bool is_outside = term.scope == Scope::field || term.scope == Scope::wall;
            const formula::Compiled* formula = term.force->formula();
            const bool is_reciprocal =

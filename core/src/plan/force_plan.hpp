@@ -14,6 +14,8 @@
 
 namespace forcelink {
 
+class VariablePlan;
+
 inline constexpr std::size_t max_terms = 32;
 
 class ForcePlan {
@@ -58,6 +60,10 @@ class ForcePlan {
   std::vector<Term> terms;  ///< in order of scope
   std::shared_ptr<const GroupTable> groups;
   ExternalForces external_forces;
+  std::shared_ptr<const VariablePlan> biases;  ///< if there are any; an Engine fills it in
+
+  /// Whether the host adds forces in each step.
+  [[nodiscard]] bool has_host_forces() const { return !external_forces.empty() || biases; }
 
  private:
   struct RampedPotential {

@@ -78,7 +78,7 @@ IntegratorPlan::IntegratorPlan(const Model& model, const ForcePlan& plan, double
                                    !(rescales && has(Role::unthermostatted)),
              .has_roles = has(Role::frozen) || has(Role::unthermostatted),
              .flat = box.dimensions == 2,
-             .has_force_buffer = !plan.external_forces.empty(),
+             .has_force_buffer = plan.has_host_forces(),
              .columns = plan.columns.layout};
   facts = {.noise_seed = model.noise_seed(),
            .units = factors_of(model.system->units),

@@ -30,7 +30,7 @@ bool has_globals(const StepVariant& variant) {
 
 Schedule passes_before_forces(const ForcePlan& plan) {
   Schedule passes;
-  if (!plan.external_forces.empty()) passes.push_back({Pass::Kind::external});
+  if (plan.has_host_forces()) passes.push_back({Pass::Kind::external});
   for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
     passes.push_back({Pass::Kind::sum, k, changed_before(k, plan)});
   return passes;

@@ -19,7 +19,7 @@ enum class Goal {
 /// a step that fails or is refused can be thrown away.
 struct Pass {
   enum class Kind {
-    external,  ///< the caller's forces fill the force buffer, while the device waits
+    external,  ///< the caller's forces and the biases fill the force buffer, while the device waits
     sum,       ///< one term's sum over neighbours and its update write attributes
     forces,    ///< each particle gathers its force, and does with it what the Goal says
     totals,    ///< the named sums of the forces pass are added up for the host

@@ -9,6 +9,7 @@
 #include "report/picture.hpp"
 #include "report/run_charts.hpp"
 #include "report/style.hpp"
+#include "report/table_charts.hpp"
 #include "report/unit_names.hpp"
 #include "system/box.hpp"
 
@@ -159,6 +160,17 @@ std::string stages_card(const Report& report, const UnitNames& units) {
                             "minimisation, its last values.</p>");
 }
 
+/// Those that are one number each.
+std::string averages(const Report& report) {
+  std::string rows;
+  for (const Report::Table& each : report.tables) {
+    for (std::size_t k = 0; each.axes == 0 && !each.rows.empty() && k < each.columns.size(); k += 2)
+      rows += table_row("td", {each.title, each.columns[k], fmt::format("{:.6g}", each.rows[0][k]),
+                               fmt::format("{:.2g}", each.rows[0][k + 1])});
+  }
+  return card("Averages", table("", {"File", "Of", "Mean", "Error"}, rows));
+}
+
 std::string charts(const Report& report, bool drawable) {
   std::vector<Chart> all = history_charts(report);
   if (!report.rdfs.empty()) {
@@ -167,8 +179,11 @@ std::string charts(const Report& report, bool drawable) {
     all.push_back(frame_rdf_chart(report.system));
   }
   all.push_back(msd_chart(report));
+  for (const Report::Table& each : report.tables)
+    std::ranges::move(table_charts(each), std::back_inserter(all));
   std::string html;
   for (const Chart& chart : all) html += draw_chart(chart);
+  html += averages(report);
   return element("div", "class='grid'", html);
 }
 

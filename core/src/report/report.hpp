@@ -34,12 +34,23 @@ struct Report {
     std::vector<double> times, values;  ///< times are since the origin; any number of them
   };
 
+  struct Table {
+    std::vector<std::string> columns;
+    std::size_t axes = 0;       ///< how many of the first columns say where a row is
+    bool has_errors = false;    ///< each value is followed by its error
+    bool is_over_lags = false;  ///< its axis is a time, in steps that grow
+    bool has_integral = false;  ///< in the last column
+    std::vector<std::vector<double>> rows{};
+    std::string title{};
+  };
+
   std::string title;    ///< such as the config's path
   std::string outcome;  ///< why the run ended early; empty if it finished
 
   std::vector<Stage> stages;  ///< those begun, in order; a run without stages has one
   std::vector<Rdf> rdfs;      ///< if there are none, the page shows that of `system`
   std::vector<Msd> msds;
+  std::vector<Table> tables;
   System system;  ///< the last frame, from Simulation::state(); it also gives the units
 
   std::string config;                  ///< the text of the file

@@ -10,6 +10,7 @@
 
 #include "config/config.hpp"
 #include "config/json_file.hpp"
+#include "config/output_section.hpp"
 #include "formats/checkpoint.hpp"
 #include "run/config_check.hpp"
 #include "run/memory_estimate.hpp"
@@ -86,6 +87,7 @@ struct Job::Impl {
                      .device = staged.simulation().device(),
                      .precision = options.precision == Precision::mixed ? "mixed" : "double"};
 
+    for (const QuantityConfig& entry : config.quantities) protect_inputs(entry);
     take_contacts();
     if (config.stages.size() == 1 && !config.stages[0].box) {
       note_forces(staged);
@@ -94,6 +96,11 @@ struct Job::Impl {
         note_forces(stage);
         // Settings that do not go together show only once the device is set up, as it is for a snapshot.
         if (stage.start().index == 0) return;
+        try {
+          stage.observables();
+        } catch (const SimulationError&) {  // NOLINT(bugprone-empty-catch): the run will not bring these
+                                            // positions here
+        }
         const Snapshot snapshot = stage.stage().place.blame([&] { return stage.simulation().snapshot(); });
         for (const auto& [name, values] : snapshot.system.attributes) runner.later_attributes.insert(name);
       });
@@ -148,12 +155,21 @@ struct Job::Impl {
     if (!info.file.empty()) protect(info.file, "a plugin");
   }
 
+  void protect_inputs(const QuantityConfig& entry) {
+    if (const auto* const from = std::get_if<FromPlugin>(&entry.quantity))
+      protect_inputs({from->plugin, entry.params}, {});
+  }
+
   void warn_of_repeated_ramps() const {
     if (config.stages.size() == 1) return;
     for (const InteractionConfig& entry : config.interactions) {
       if (has_ramp(entry.potential.params))
         options.on_message(
             fmt::format("warning: the ramp of {} starts again in each stage", entry.description()));
+    }
+    for (std::size_t k = 0; k < config.biases.size(); ++k) {
+      if (has_ramp(config.biases[k].params))
+        options.on_message(fmt::format("warning: the ramp of biases[{}] starts again in each stage", k));
     }
     const auto shares_ramp = [](const StageConfig& stage) {
       return stage.integrator && !stage.has_own_integrator && has_ramp(stage.integrator->method);
@@ -266,7 +282,7 @@ std::vector<double> Job::energies() { return impl_->staged.energies(); }
 
 void Job::add_set(const std::string& name, std::string_view selection) {
   const nlohmann::json document = parse_json(selection, "set");
-  simulation().add_set(name, read_selection({document, Place("set")}));
+  read_set(name, {document, Place("set")}).add_to(simulation());
   impl_->note_change("add_set " + name, document);
 }
 
@@ -297,6 +313,45 @@ void Job::set_integrator(std::string_view integrator) {
   impl_->config.stages[impl_->staged.start().index].integrator = std::move(read);
   impl_->note_change("set_integrator", document);
 }
+
+std::vector<std::string> Job::add_quantity(const std::string& name, std::string_view quantity) {
+  const nlohmann::json document = parse_json(quantity, "quantity");
+  const QuantityConfig entry = read_quantity(name, {document, Place("quantity")}, impl_->config.folder);
+  impl_->protect_inputs(entry);
+  return simulation().add_quantity(name, entry.quantity, entry.params);
+}
+
+void Job::add_variable(const std::string& name, std::string_view variable) {
+  const nlohmann::json document = parse_json(variable, "variable");
+  simulation().add_variable(name, read_variable(name, {document, Place("variable")}).variable);
+  impl_->note_change("add_variable " + name, document);
+}
+
+void Job::set_bias(std::string_view bias) {
+  const nlohmann::json document = parse_json(bias, "bias");
+  std::optional<BiasConfig> entry;
+  if (!document.is_null()) entry = read_bias({document, Place("bias")});
+  if (entry && needs_stage_length(entry->params)) entry->place.fail(ramp_without_length);
+  impl_->staged.set_added_bias(entry);
+  impl_->note_change("set_bias", document);
+}
+
+Measured Job::measure(std::string_view observable) {
+  const nlohmann::json document = parse_json(observable, "observable");
+  const Instruments::Interactions numbered = impl_->staged.interactions();
+  Instruments now(impl_->config.output, simulation(), numbered);
+  if (document.is_string() && impl_->config.output.observables.contains(document))
+    return now.measured(document);
+  return now.measure(read_observable({document, Place("observable")}, name_interactions(impl_->config)));
+}
+
+std::map<std::string, Measured> Job::observables() { return impl_->staged.observables(); }
+
+Derivative Job::derivative(std::size_t interaction, const std::string& parameter) {
+  return simulation().derivative(impl_->staged.index_of(interaction), parameter);
+}
+
+Pairs Job::pairs(std::size_t interaction) { return simulation().pairs(impl_->staged.index_of(interaction)); }
 
 CheckReport Job::check() { return check_forces(impl_->config, simulation().state(), impl_->options); }
 

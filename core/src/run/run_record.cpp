@@ -29,7 +29,9 @@ void make_staged(Json& config) {
 
 /// What of a config has a say in the steps up to the end of `stage`.
 Json course_of(Json course, std::size_t stage, bool length_matters) {
-  for (const char* const key : {"$schema", "version", "plugins", "skin", "output"}) course.erase(key);
+  for (const char* const key :
+       {"$schema", "version", "plugins", "skin", "output", "quantities", "observables"})
+    course.erase(key);
   // The checkpoint has the particles, and they are compared themselves.
   if (const auto system = course.find("system"); system != course.end() && system->is_object()) {
     for (const char* const key : {"types", "atom_style", "frame", "velocity_unit", "ignore"})
@@ -124,6 +126,13 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, StagedSim
   if (then.contains("stages") || now.contains("stages")) {
     make_staged(then);
     make_staged(now);
+  }
+  // These may come and go, but what has been measured with one must go on meaning the same.
+  for (const char* const key : {"quantities", "observables"}) {
+    const Json earlier = then.value(key, Json::object()), present = now.value(key, Json::object());
+    for (const auto& entry : earlier.items())
+      compare(entry.value(), present.value(entry.key(), entry.value()),
+              Place("the config has changed").member(key).member(entry.key()));
   }
   compare(course_of(std::move(then), stage, length_matters), course_of(std::move(now), stage, length_matters),
           Place("the config has changed"));

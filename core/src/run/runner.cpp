@@ -113,15 +113,15 @@ void Runner::open_output() {
   });
   // This links the kernels. That is not timed, and if it fails the older files are still there.
   std::ignore = staged_->simulation().observe();
+  staged_->observables();  // so that a bad one is refused before anything is written
   config_->top().member("output").blame([&] {
     const Sections* const saved = resumed_ ? &*resumed_ : nullptr;
     std::vector<std::filesystem::path> foreign = own_files_.foreign_at_start(saved);
     if (may_overwrite) foreign.clear();
     Backups backups(foreign, files_of(output));
     try {
-      recorder_ = std::make_unique<Recorder>(
-          output, config_->stages.size(), staged_->simulation(), [this] { return staged_->energies(); },
-          saved);
+      recorder_ = std::make_unique<Recorder>(output, config_->stages.size(), staged_->simulation(),
+                                             staged_->interactions(), saved);
     } catch (...) {
       backups.move_back();
       throw;
@@ -246,7 +246,7 @@ void Runner::record() {
 
 void Runner::advance(std::uint64_t steps) {
   Simulation& simulation = staged_->simulation();
-  simulation.simulate(steps);
+  recorder_->simulate(steps);
   if (staged_->stage().minimises()) {
     converged_ = simulation.converged();
     if (converged_) {
@@ -283,8 +283,7 @@ void Runner::make_steps(const OnProgress& on_progress, const Callback& callback)
 
     const std::uint64_t before = step();
     const WallClock::time_point start = WallClock::now();
-    advance(std::min({pacer.chunk(), recorder_->steps_to_next(), calls.steps_to_next(before),
-                      stage_end() - before, limit - before}));
+    advance(std::min({pacer.chunk(), calls.steps_to_next(before), stage_end() - before, limit - before}));
     const double seconds = seconds_since(start);
     pacer.learn(step() - before, seconds);
     timed_steps_ += step() - before;
@@ -355,6 +354,10 @@ void Runner::write_ending(const Observables& last, bool is_complete) {
   const bool was_cut_short = !staged_->in_last_stage() ||
                              (staged_->stage().steps && !converged_ && step() < staged_->span().last_step());
   if (output.rdf && !was_cut_short && recorder_->rdf_is_empty()) warn_of_empty_rdf();
+  for (const std::filesystem::path& file :
+       was_cut_short ? std::vector<std::filesystem::path>() : recorder_->empty_tables())
+    tell_(fmt::format("warning: {} has no rows, as the run has ended too soon after the start of its stage",
+                      file.string()));
 }
 
 std::string Runner::how_to_go_on() const {

@@ -9,6 +9,7 @@
 #include <forcelink/start.hpp>
 
 #include "model/type_matrix.hpp"
+#include "simulation/observer_of.hpp"
 #include "system/attributes.hpp"
 #include "system/box.hpp"
 
@@ -48,6 +49,25 @@ double longest_reach(const Cutoff& cutoff, const System& system) {
   return values.empty() ? 0 : cutoff.times * std::ranges::max(values);
 }
 
+void check_measured_ranges(const Config& config, const Box& box, const Place& target) {
+  const auto check = [&](double range, const std::string& name) {
+    if (range > least_width(box) / 2)
+      target.fail(fmt::format("the box would end {:.12g} wide, which is less than twice the range, {}, of {}",
+                              least_width(box), range, name));
+  };
+  for (const QuantityConfig& entry : config.quantities) {
+    if (const auto* sum = std::get_if<NeighborSum>(&entry.quantity))
+      check(sum->cutoff, "quantities." + entry.name);
+    if (const auto* from = std::get_if<FromPlugin>(&entry.quantity))
+      check(from->cutoff.value_or(0), "quantities." + entry.name);
+  }
+  for (const auto& [name, entry] : config.output.observables) {
+    for (const Axis& axis : entry.has_bins() ? std::get<Observable>(entry.what).by : std::vector<Axis>()) {
+      if (const auto* radius = std::get_if<Radius>(&axis)) check(radius->to, "observables." + name);
+    }
+  }
+}
+
 void check_cutoffs(const StagedSimulation& staged, const System& system, const Place& target) {
   const Box& box = system.box;
   for (const StagedSimulation::Active& active : staged.active()) {
@@ -82,8 +102,13 @@ StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, 
     top.member("plugins").element(index).blame([&] { simulation_.load_plugins(config.plugins[index]); });
   }
   for (const SetConfig& set : config.sets) {
-    top.member("sets").member(set.name).blame([&] { simulation_.add_set(set.name, set.selection); });
+    top.member("sets").member(set.name).blame([&] { set.add_to(simulation_); });
   }
+  for (const VariableConfig& entry : config.variables)
+    entry.place.blame([&] { simulation_.add_variable(entry.name, entry.variable); });
+  for (const QuantityConfig& entry : config.quantities)
+    quantity_names_.push_back(entry.place.blame(
+        [&] { return simulation_.add_quantity(entry.name, entry.quantity, entry.params); })[0]);
   simulation_.set_seed(config.seed);
   top.blame([&] {
     if (config.skin) simulation_.set_skin(*config.skin);
@@ -152,6 +177,8 @@ void StagedSimulation::leave_stage() {
   const StageConfig& old = stage();
   for (std::size_t count = old.interactions.size(); count > 0; --count)
     simulation_.remove_interaction(first_own_ + count - 1);
+  for (std::size_t count = config_->biases.size() + old.biases.size(); count > 0; --count)
+    simulation_.remove_bias(first_bias_ + count - 1);
   if (old.box) simulation_.ramp_box({});
   if (old.integrator && !old.integrator->frozen.empty()) simulation_.set_frozen({});
   if (old.integrator && !old.integrator->unthermostatted.empty()) simulation_.set_unthermostatted({});
@@ -178,6 +205,10 @@ void StagedSimulation::enter_stage(const StageStart& start) {
   has_common_interactions_ = true;
   first_own_ = simulation_.interaction_count();
   for (const InteractionConfig& entry : now.interactions) entry.add_to(simulation_, span());
+  first_bias_ = simulation_.bias_count();
+  for (const auto* const biases : {&config_->biases, &now.biases}) {
+    for (const BiasConfig& bias : *biases) bias.add_to(simulation_, span());
+  }
 
   ramp_box();
   in_stage_ = true;
@@ -227,6 +258,13 @@ void StagedSimulation::set_params(std::size_t number, const Parameters& params) 
   for (const auto& [name, value] : params) given_params_[number][name] = value;
 }
 
+void StagedSimulation::set_added_bias(const std::optional<BiasConfig>& bias) {
+  const std::size_t of_config = config_->biases.size() + stage().biases.size();
+  const bool has_earlier = simulation_.bias_count() > of_config;
+  if (bias) bias->add_to(simulation_, {simulation_.step()});
+  if (has_earlier) simulation_.remove_bias(std::exchange(first_bias_, 0) == 0 ? of_config : 0);
+}
+
 void StagedSimulation::remove_added(std::size_t number) {
   if (number < config_->all_interactions().size())
     throw ArgumentError("interaction", fmt::format("{} is one of the config's, which stay", number));
@@ -255,6 +293,29 @@ std::vector<double> StagedSimulation::energies() {
   return all;
 }
 
+Instruments::Interactions StagedSimulation::interactions() {
+  return {[this] { return energies(); },
+          [this](std::size_t number) {
+            if (number >= interaction_count())
+              throw ArgumentError("interaction",
+                                  fmt::format("there are only {}, from 0", interaction_count()));
+            return indices()[number];
+          }};
+}
+
+std::map<std::string, Measured> StagedSimulation::observables() {
+  for (std::size_t k = 0; k < quantity_names_.size(); ++k)
+    config_->top().blame([&] { return observer_of(simulation_).evaluate("", quantity_names_[k]); });
+  for (const SetConfig& set : config_->sets) {
+    if (!set.condition.empty()) config_->top().blame([&] { return observer_of(simulation_).mask(set.name); });
+  }
+  const Instruments::Interactions numbered = interactions();
+  Instruments now(config_->output, simulation_, numbered);
+  std::map<std::string, Measured> all;
+  for (const auto& entry : config_->output.observables) all[entry.first] = now.measured(entry.first);
+  return all;
+}
+
 void rehearse(const Config& config, System system, const Options& options,
               const std::function<void(StagedSimulation&)>& visit) {
   std::optional<StagedSimulation> staged;
@@ -269,6 +330,7 @@ void rehearse(const Config& config, System system, const Options& options,
       stretch(system,
               target->lengths_from(system.box, system.positions.size(), staged->start().solid_volume));
       check_cutoffs(*staged, system, target->place);
+      check_measured_ranges(config, system.box, target->place);
       staged.reset();
     }
   }

@@ -9,6 +9,7 @@
 #include <forcelink/simulation.hpp>
 
 #include "config/config.hpp"
+#include "output/instruments.hpp"
 
 namespace forcelink {
 
@@ -57,6 +58,9 @@ class StagedSimulation {
   /// Likewise for good, while the other parameters keep their ramps.
   void set_params(std::size_t number, const Parameters& params);
 
+  /// In place of any that a program has added before.
+  void set_added_bias(const std::optional<BiasConfig>& bias);
+
   /// Refuses one of the config's own.
   void remove_added(std::size_t number);
 
@@ -70,6 +74,11 @@ class StagedSimulation {
 
   /// As in Job.
   [[nodiscard]] std::vector<double> energies();
+  /// As in Job. It tries each of the config's changing sets and quantities too, so that a bad one is refused
+  /// with its place.
+  std::map<std::string, Measured> observables();
+  /// It borrows this.
+  [[nodiscard]] Instruments::Interactions interactions();
 
  private:
   /// By number, the place in the simulation of each that acts now.
@@ -83,9 +92,11 @@ class StagedSimulation {
   const Config* config_;
   Simulation simulation_;
   StageStart start_;
+  std::vector<std::string> quantity_names_;  ///< one of those that each of the config's quantities defines
   bool in_stage_ = false;
   bool has_common_interactions_ = false;
-  std::size_t first_own_ = 0;  ///< the index of the stage's first interaction
+  std::size_t first_own_ = 0;   ///< the index of the stage's first interaction
+  std::size_t first_bias_ = 0;  ///< likewise of the config's biases, which each stage adds anew
   std::set<std::size_t> replaced_;
   std::map<std::size_t, Parameters> given_params_;  ///< by number, for the interactions of all stages
 };

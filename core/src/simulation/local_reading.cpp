@@ -10,14 +10,17 @@
 
 namespace forcelink {
 
+void LocalSimulation::warn_of_ranges() {
+  if (std::exchange(has_warned_of_range_, true)) return;
+  for (const std::string& warning :
+       warnings_about_ranges(model_, engine().plan(), engine().read_columns().attributes))
+    warn(warning);
+}
+
 Observables LocalSimulation::observe() {
   review();
   const Tally tally = engine().measure().tally;
-  if (tally.out_of_range > 0 && !std::exchange(has_warned_of_range_, true)) {
-    for (const std::string& warning :
-         warnings_about_ranges(model_, engine().plan(), engine().read_columns().attributes))
-      warn(warning);
-  }
+  if (tally.out_of_range > 0) warn_of_ranges();
   return observables_from(tally, model_.clock, engine().box(), engine().integrator());
 }
 
@@ -25,7 +28,7 @@ std::vector<double> LocalSimulation::energies() {
   std::vector<double> energies;
   std::vector<double> of_external_forces;
   while (energies.size() < model_.interactions.size() ||
-         of_external_forces.size() < model_.external_forces.size()) {
+         of_external_forces.size() < model_.external_forces.size() + model_.biases.size()) {
     const Measurement found = engine().measure({.first_part = static_cast<std::int32_t>(energies.size())});
     energies.insert(energies.end(), std::begin(found.tally.parts), std::end(found.tally.parts));
     of_external_forces = found.external_energies;
@@ -106,6 +109,7 @@ CheckReport LocalSimulation::check() {
   now.system = std::make_shared<System>(slice_later().get());
   now.clock.restart();
   now.external_forces.clear();
+  now.biases.clear();
   for (const std::string& warning : warnings_about(now, ForcePlan(now))) warn(warning);
   return check_interactions(now, device_, registry_);
 }

@@ -1,5 +1,7 @@
 #include "simulation/local_simulation.hpp"
 
+#include "engine/observation.hpp"
+
 #include <algorithm>
 #include <utility>
 
@@ -354,9 +356,11 @@ void LocalSimulation::set_skin(double skin) {
   note_change(Change::ranges);
 }
 
-void LocalSimulation::simulate(std::uint64_t steps) {
+void LocalSimulation::simulate(std::uint64_t steps, const std::vector<Cadence>& cadences) {
   if (model_.clock.dt == 0)
     throw InputError("there is no integrator: call set_integrator() before simulate()");
+  samples_.clear();
+  const std::uint64_t first_step = model_.clock.step;
   const bool may_need_stirring = rescales_velocities(model_);
   if (steps > 0 && engine_ && pending_ && pending_->flags == 0 && is_reviewed_ &&
       is_stirred_ == may_need_stirring) {
@@ -372,7 +376,18 @@ void LocalSimulation::simulate(std::uint64_t steps) {
   }
   is_stirred_ = may_need_stirring;
   parked_contacts_.clear();
-  engine().advance(steps);
+  if (cadences.empty()) return engine().advance(steps);
+
+  const auto is_due = [&](std::uint64_t step) {
+    return step > first_step &&
+           std::ranges::any_of(cadences, [&](const Cadence& cadence) { return cadence.is_due(step); });
+  };
+  bool has_left_range = false;
+  engine().advance(steps, is_due, [&](const Tally& tally, const Clock& clock, const Box& its_box) {
+    samples_.push_back({observables_from(tally, clock, its_box, engine_->integrator()), its_box});
+    has_left_range |= tally.out_of_range > 0;
+  });
+  if (has_left_range) warn_of_ranges();
 }
 
 }  // namespace forcelink

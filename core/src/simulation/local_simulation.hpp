@@ -10,6 +10,7 @@
 #include "engine/engine.hpp"
 #include "inspect/force_samples.hpp"
 #include "model/parked_contacts.hpp"
+#include "observe/subject.hpp"
 #include "plugins/force_registry.hpp"
 
 namespace forcelink {
@@ -33,6 +34,9 @@ class LocalSimulation {
 
   void load_plugins(const std::filesystem::path& folder);
   void add_set(const std::string& name, const Selection& selection);
+  /// Only keeps the name.
+  void add_changing_set(const std::string& name) { sets_.add_changing(name, start()); }
+  [[nodiscard]] bool is_changing_set(const std::string& name) const { return sets_.is_changing(name); }
   std::vector<bool> members(const std::string& set);
 
   void add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
@@ -47,6 +51,9 @@ class LocalSimulation {
   void set_force(std::size_t index, const ForceChoice& force, const Parameters& params);
 
   void set_params(std::size_t index, const Parameters& params);
+  void add_variable(const std::string& name, const Variable& variable);
+  std::size_t add_bias(const std::string& energy, const Parameters& params);
+  void remove_bias(std::size_t number);
   void set_exclusions(const Exclusions& exclusions);
   void set_integrator(const Integrator& integrator);
   void set_frozen(const std::vector<std::string>& sets);
@@ -57,7 +64,9 @@ class LocalSimulation {
   void set_skin(double skin);
   void thermalize_spins(bool replace);
 
-  void simulate(std::uint64_t steps);
+  void simulate(std::uint64_t steps, const std::vector<Cadence>& cadences);
+  /// What the last simulate() has measured, also if it failed.
+  std::vector<Sample> take_samples() { return std::exchange(samples_, {}); }
 
   bool conserves_momentum() { return engine().integrator().variant.conserves_momentum; }
   Observables observe();
@@ -66,6 +75,18 @@ class LocalSimulation {
   std::vector<Vector> torques();
   std::future<System> state_later();
   Snapshot snapshot();
+  std::map<std::string, double> variables();
+  Derivative derivative(std::size_t index, const std::string& parameter);
+  Pairs pairs(std::size_t index);
+
+  // These serve an Observer.
+  [[nodiscard]] Situation situation() const;
+  ParticleView view(Detail detail);
+  NamedValues named_values(const std::string& name);
+  std::shared_ptr<const ForcePlan> plan_observable(const FromPlugin& quantity, const Parameters& params);
+  [[nodiscard]] std::unique_ptr<AnalysisDevice> make_analysis_device() const {
+    return device_.make_analysis_device();
+  }
 
   void restore(const Snapshot* snapshot);
   void restore_contacts(const Snapshot* snapshot);
@@ -120,10 +141,13 @@ class LocalSimulation {
   void start_from(System slice);
   /// Warns of what the settings leave out or give twice, once for each arrangement of them.
   void review();
+  void warn_of_ranges();
 
   /// The slice that a new engine would start from.
   System current();
   std::future<System> slice_later();
+  /// What a second engine needs to stand where this one does, without the external forces and the biases.
+  std::pair<Model, ExactState> copy_of_state(Precision precision);
   std::future<System> with_measured_columns(std::future<System> slice);
 
   using EditFunction = std::function<void(Edit&)>;
@@ -157,10 +181,12 @@ class LocalSimulation {
   bool is_profiled_;
   std::function<void(const std::string&)> on_message_;
   std::set<std::string> warnings_;
-  std::shared_ptr<Backend> backend_;  ///< it outlasts an engine, with its memory and its kernels
+  std::shared_ptr<Backend> backend_;        ///< it outlasts an engine, with its memory and its kernels
+  std::shared_ptr<Backend> probe_backend_;  ///< likewise, for derivatives
   std::optional<Engine> engine_;
   std::optional<Change> pending_;  ///< what the engine has yet to follow
   Revision revision_;
+  std::vector<Sample> samples_;
   bool is_stirred_ = false;  ///< a thermostat has acted since the velocities or the sets last changed
   bool is_reviewed_ = false, has_warned_of_range_ = false, has_chosen_noise_ = false;
 };

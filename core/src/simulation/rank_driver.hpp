@@ -50,7 +50,10 @@ using Commands = CommandList<
     &LocalSimulation::restore_contacts, &LocalSimulation::set_params, &LocalSimulation::set_masses,
     &LocalSimulation::set_charges, &LocalSimulation::set_types, &LocalSimulation::set_box,
     &LocalSimulation::add_particles, &LocalSimulation::remove_particles, &LocalSimulation::add_groups,
-    &LocalSimulation::remove_groups>;
+    &LocalSimulation::remove_groups, &LocalSimulation::view, &LocalSimulation::named_values,
+    &LocalSimulation::plan_observable, &LocalSimulation::derivative, &LocalSimulation::pairs,
+    &LocalSimulation::add_changing_set, &LocalSimulation::add_variable, &LocalSimulation::add_bias,
+    &LocalSimulation::remove_bias, &LocalSimulation::variables>;
 
 class RankDriver {
  public:

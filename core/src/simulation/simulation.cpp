@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include "observe/measure.hpp"
+#include "observe/named_totals.hpp"
+#include "simulation/observer_of.hpp"
 #include "simulation/rank_driver.hpp"
 #include "start/lattice.hpp"
 #include "start/noise_stream.hpp"
+#include "text/names.hpp"
 
 namespace forcelink {
 
@@ -37,6 +41,15 @@ class Simulation::Impl {
   /// For this rank alone.
   template <auto method> auto call_here(auto&&... arguments) {
     if (is_in_call_) throw InputError("an external force cannot use the simulation that is calling it");
+    if (observer_ && !is_among<method, &LocalSimulation::observe, &LocalSimulation::energies,
+                               &LocalSimulation::members, &LocalSimulation::view, &LocalSimulation::variables,
+                               &LocalSimulation::named_values, &LocalSimulation::conserves_momentum>) {
+      constexpr bool keeps_particles =
+          is_among<method, &LocalSimulation::simulate, &LocalSimulation::take_samples,
+                   &LocalSimulation::forces, &LocalSimulation::state_later, &LocalSimulation::snapshot,
+                   &LocalSimulation::derivative, &LocalSimulation::pairs>;
+      keeps_particles ? observer_->forget_step() : observer_->forget_all();
+    }
     is_in_call_ = true;
     const std::unique_ptr<bool, void (*)(bool*)> guard(&is_in_call_, [](bool* flag) { *flag = false; });
     return (*local_.*method)(std::forward<decltype(arguments)>(arguments)...);
@@ -55,8 +68,29 @@ class Simulation::Impl {
     }
   }
 
+  observing::Observer& observer() {
+    if (observer_) return *observer_;
+    Subject subject{
+        [this] { return local_->situation(); },
+        [this](Detail detail) { return call<&LocalSimulation::view>(detail); },
+        [this](const std::string& name) { return call<&LocalSimulation::named_values>(name); },
+        [this](const std::string& set) { return call<&LocalSimulation::members>(set); },
+        [this] { return call<&LocalSimulation::variables>(); },
+        [this](const std::string& name) {
+          if (local_->model().system->attributes.contains(name))
+            local_->warn(fmt::format(
+                "in a measurement, {0} is not the attribute of that name, which is {0}_i or {0}_j", name));
+        }};
+    return observer_.emplace(std::move(subject), local_->make_analysis_device());
+  }
+
  private:
+  template <auto> struct Tag {};
+  template <auto method, auto... others>
+  static constexpr bool is_among = (std::is_same_v<Tag<method>, Tag<others>> || ...);
+
   std::optional<LocalSimulation> local_;
+  std::optional<observing::Observer> observer_;
   RankDriver* driver_ = nullptr;
   std::uint32_t number_ = 0;
   bool is_in_call_ = false;
@@ -84,8 +118,36 @@ void Simulation::add_set(const std::string& name, const Selection& selection) {
 }
 
 std::vector<bool> Simulation::members(const std::string& set) {
-  return impl_->call<&LocalSimulation::members>(set);
+  if (!impl_->local().is_changing_set(set)) return impl_->call<&LocalSimulation::members>(set);
+  const std::vector<double> mask = impl_->observer().download(impl_->observer().mask(set));
+  return {mask.begin(), mask.end()};
 }
+
+void Simulation::add_changing_set(const std::string& name, const std::string& condition) {
+  impl_->observer().parsed("where", condition);
+  impl_->call<&LocalSimulation::add_changing_set>(name);
+  impl_->observer().define_set(name, condition);
+}
+
+void Simulation::add_variable(const std::string& name, const Variable& variable) {
+  impl_->observer().require_new(name);
+  impl_->call<&LocalSimulation::add_variable>(name, variable);
+  impl_->observer().frame().add_variable(name);
+}
+
+std::size_t Simulation::add_bias(const std::string& energy, const Parameters& params) {
+  return impl_->call<&LocalSimulation::add_bias>(energy, params);
+}
+
+void Simulation::remove_bias(std::size_t number) { impl_->call<&LocalSimulation::remove_bias>(number); }
+
+std::size_t Simulation::bias_count() const { return impl_->local().model().biases.size(); }
+
+Derivative Simulation::derivative(std::size_t interaction, const std::string& parameter) {
+  return impl_->call<&LocalSimulation::derivative>(interaction, parameter);
+}
+
+Pairs Simulation::pairs(std::size_t interaction) { return impl_->call<&LocalSimulation::pairs>(interaction); }
 
 void Simulation::add_interaction(const std::string& set1, const std::string& set2, const ForceChoice& force,
                                  const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
@@ -171,7 +233,55 @@ void Simulation::thermalize_spins(bool replace) { impl_->call<&LocalSimulation::
 
 void Simulation::set_skin(double skin) { impl_->call<&LocalSimulation::set_skin>(skin); }
 
-void Simulation::simulate(std::uint64_t steps) { impl_->call<&LocalSimulation::simulate>(steps); }
+void Simulation::simulate(std::uint64_t steps) {
+  impl_->call<&LocalSimulation::simulate>(steps, std::vector<Cadence>());
+}
+
+void Simulation::simulate(std::uint64_t steps, const std::vector<Cadence>& cadences,
+                          std::vector<Sample>& samples) {
+  if (std::ranges::count(cadences, 0, &Cadence::every) > 0) throw ArgumentError("every", "must be 1 or more");
+  const auto keep = [&] {
+    std::ranges::copy(impl_->call_here<&LocalSimulation::take_samples>(), std::back_inserter(samples));
+  };
+  try {
+    impl_->call<&LocalSimulation::simulate>(steps, cadences);
+  } catch (...) {
+    keep();
+    throw;
+  }
+  keep();
+}
+
+observing::Observer& observer_of(Simulation& simulation) { return simulation.impl_->observer(); }
+
+std::vector<std::string> Simulation::add_quantity(const std::string& name, const Quantity& quantity,
+                                                  const Parameters& params) {
+  if (const auto* plugin = std::get_if<FromPlugin>(&quantity))
+    return impl_->observer().define(name, quantity, {},
+                                    impl_->call<&LocalSimulation::plan_observable>(*plugin, params));
+  observing::Numbers numbers;
+  for (const auto& [key, value] : params) {
+    const auto* number = std::get_if<double>(&value.content);
+    if (number == nullptr) throw ArgumentError("params", "a formula takes a number for " + quote(key));
+    numbers[key] = *number;
+  }
+  return impl_->observer().define(name, quantity, numbers, nullptr);
+}
+
+std::vector<double> Simulation::per_particle(const std::string& formula) {
+  return impl_->observer().download(impl_->observer().evaluate("formula", formula));
+}
+
+Measured Simulation::measure(const Observable& observable) {
+  std::optional<Sample> now;
+  return observing::measure(impl_->observer(), observable,
+                            [&](const std::string& name) -> std::optional<double> {
+                              const NamedTotal* const total = find_total(name);
+                              if (total == nullptr) return {};
+                              if (!now) now = {observe(), box()};
+                              return total->read(*now);
+                            });
+}
 
 bool Simulation::converged() const { return impl_->local().converged(); }
 

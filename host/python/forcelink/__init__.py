@@ -7,7 +7,8 @@ chosen, the stages and all warnings go to the logger "forcelink".
 from . import _core
 from ._errors import Error, InputError, SimulationError
 from ._external import Frame, GpuArray
-from ._results import DeviceState, Finding, Observables
+from ._plumed import Plumed
+from ._results import Derivative, DeviceState, Finding, Observables, Pairs, Profile
 from ._simulation import Simulation
 from ._system import Box, Groups, Snapshot, System
 
@@ -15,6 +16,7 @@ __version__: str = _core.version
 
 __all__ = [
     "Box",
+    "Derivative",
     "DeviceState",
     "Error",
     "Finding",
@@ -23,6 +25,9 @@ __all__ = [
     "Groups",
     "InputError",
     "Observables",
+    "Pairs",
+    "Plumed",
+    "Profile",
     "Simulation",
     "SimulationError",
     "Snapshot",

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+from numpy.typing import NDArray
+
 
 @dataclass(frozen=True, kw_only=True)
 class Observables:
@@ -19,6 +22,38 @@ class Observables:
     volume: float
     virial: tuple[float, ...]
     pressure_tensor: tuple[float, ...]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Profile:
+    """An observable by bins. `axes` has their middles, and `counts` their numbers of particles."""
+
+    axes: tuple[NDArray[np.float64], ...]
+    values: NDArray[np.float64]
+    counts: NDArray[np.float64]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Derivative:
+    """How the potential energy and each particle's force change with one parameter."""
+
+    energy: float
+    forces: NDArray[np.float64]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Pairs:
+    """One row for each pair. A wall is the second of its two `ids`, with -1.
+
+    The separation points from the second to the first, and the force, torque and history are the first's.
+    """
+
+    ids: NDArray[np.int64]
+    separations: NDArray[np.float64]
+    forces: NDArray[np.float64]
+    torques: NDArray[np.float64]
+    energies: NDArray[np.float64]
+    histories: NDArray[np.float64]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,7 +18,7 @@ from ._errors import InputError
 from ._external import Adapter, ExternalForce
 from ._inputs import choose, to_json
 from ._particles import Particles
-from ._results import DeviceState, Finding, Observables
+from ._results import Derivative, DeviceState, Finding, Observables, Pairs, Profile
 from ._signals import deferring_signals
 from ._system import UNSTATED_LJ, System, from_core, to_core
 
@@ -35,8 +35,8 @@ def _count(argument: str, value: SupportsFloat, least: int = 0, most: int = 2**5
     return int(number)
 
 
-def _entry(force: str | None, keys: Mapping[str, object]) -> str:
-    named = {"force": force, **{"from" if key == "from_" else key: value for key, value in keys.items()}}
+def _entry(keys: Mapping[str, object], **first: object) -> str:
+    named = {**first, **{"from" if key == "from_" else key: value for key, value in keys.items()}}
     return to_json({key: value for key, value in named.items() if value is not None})
 
 
@@ -117,7 +117,7 @@ class Simulation(Particles):
         self._job.load_plugins(folder)
 
     def add_set(self, name: str, **selection: object) -> None:
-        """Names a set of particles by one of `types`, `ids` and `region`, as in a config's "sets"."""
+        """Names a set by one of `types`, `ids`, `region` and `where`, as in a config's "sets"."""
         self._job.add_set(name, to_json(selection))
 
     def set_exclusions(self, *neighbors: Literal["1-2", "1-3", "1-4"]) -> None:
@@ -132,15 +132,24 @@ class Simulation(Particles):
         or on `bonds`, `angles`, `dihedrals` or `impropers`. Write `from_` for "from". A ramp needs its own
         "steps".
         """
-        return self._job.add_interaction(_entry(force, keys))
+        return self._job.add_interaction(_entry(keys, force=force))
 
     def set_force(self, interaction: int, force: str | None = None, **keys: object) -> None:
         """Replaces an interaction's law and all its `params`. Its sets, cutoff and shift stay."""
-        self._job.set_force(_count("interaction", interaction), _entry(force, keys))
+        self._job.set_force(_count("interaction", interaction), _entry(keys, force=force))
 
     def set_params(self, interaction: int, /, **params: object) -> None:
         """Replaces these of an interaction's `params`. The others stay."""
         self._job.set_params(_count("interaction", interaction), to_json(params))
+
+    def add_variable(self, name: str, **keys: object) -> None:
+        """Adds one of a config's collective "variables". `measure(name)` gives its value."""
+        self._job.add_variable(name, to_json(keys))
+
+    def set_bias(self, energy_formula: str | None, /, **params: object) -> None:
+        """Has an energy of the variables act beside the config's biases, in place of an earlier call's."""
+        bias = None if energy_formula is None else {"energy_formula": energy_formula, "params": params}
+        self._job.set_bias(to_json(bias))
 
     def add_external_force(self, force: ExternalForce, *, conserves_momentum: bool = False) -> int:
         """Adds a force that is computed inside each step, and returns its number, from 0.
@@ -258,12 +267,52 @@ class Simulation(Particles):
 
     def energies(self) -> NDArray[np.float64]:
         """The potential energy of each interaction, by number, with 0 for those of other stages; and then of
-        each external force."""
+        each external force and each bias."""
         return self._job.energies()
 
     def observe(self) -> Observables:
         """Energies, temperature and pressure. The particles stay on the device."""
         return Observables(**self._job.observe())
+
+    def add_quantity(self, name: str, formula: str | None = None, **keys: object) -> list[str]:
+        """Adds one of a config's "quantities", and returns the names that formulas can now use."""
+        return self._job.add_quantity(name, _entry(keys, formula=formula))
+
+    def per_particle(self, formula: str) -> NDArray[np.float64]:
+        """A formula's value for each particle, such as "energy", "virial_xy" or the name of a quantity."""
+        return self._job.per_particle(formula)
+
+    def measure(self, formula: str | None = None, **keys: object) -> float | Profile:
+        """Measures one of a config's "observables" on the device, by its name or from its keys.
+
+        It gives a `Profile` if the observable has bins. Write `from_` for "from".
+        """
+        axes, values, counts = self._job.measure(_entry(keys, formula=formula) if keys else to_json(formula))
+        if not axes:
+            return float(values[0])
+        shape = [len(axis) for axis in axes]
+        return Profile(
+            axes=tuple(map(np.array, axes)), values=values.reshape(shape), counts=counts.reshape(shape)
+        )
+
+    def derivative(self, interaction: int, parameter: str) -> Derivative:
+        """By "sigma"; or "sigma.A" if it is given by type, "sigma.A.B" if by pair, "p.0" in an array."""
+        energy, forces = self._job.derivative(_count("interaction", interaction), parameter)
+        return Derivative(energy=energy, forces=forces)
+
+    def pairs(self, interaction: int) -> Pairs:
+        """The pairs, contacts or bonds that an interaction acts on, in order of their ids."""
+        first, second, separations, forces, torques, energies, histories, width = self._job.pairs(
+            _count("interaction", interaction)
+        )
+        return Pairs(
+            ids=np.column_stack([first, second]),
+            separations=separations,
+            forces=forces,
+            torques=torques,
+            energies=energies,
+            histories=histories.reshape(len(first), width),
+        )
 
     def members(self, name: str) -> NDArray[np.bool_]:
         """Whether each particle is in a set."""

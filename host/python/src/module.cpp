@@ -193,6 +193,9 @@ void bind_settings(nb::class_<SharedJob>& type) {
       .def("add_external_force", &SharedJob::add_external_force)
       .def("remove_external_force", job_method(&Job::remove_external_force))
       .def("add_set", job_method(&Job::add_set))
+      .def("add_quantity", job_method(&Job::add_quantity))
+      .def("add_variable", job_method(&Job::add_variable))
+      .def("set_bias", job_method(&Job::set_bias))
       .def("set_exclusions", job_method(&Job::set_exclusions))
       .def("set_integrator", job_method(&Job::set_integrator))
       .def("resume", job_method(&Job::resume))
@@ -227,6 +230,31 @@ void bind_state(nb::class_<SharedJob>& type) {
         Snapshot taken = job.read(&Simulation::snapshot);
         return nb::make_tuple(python::to_fields(std::move(taken.system)), taken.step, taken.time,
                               nb::bytes(taken.exact.data(), taken.exact.size()));
+      });
+}
+
+void bind_measurements(nb::class_<SharedJob>& type) {
+  type.def("per_particle",
+           [](SharedJob& job, const std::string& formula) {
+             return to_array(job.read([&](Simulation& physics) { return physics.per_particle(formula); }));
+           })
+      .def("measure",
+           [](SharedJob& job, std::string_view observable) {
+             Measured found = job_method(&Job::measure)(job, observable);
+             return nb::make_tuple(found.axes, to_array(std::move(found.values)),
+                                   to_array(std::move(found.counts)));
+           })
+      .def("derivative",
+           [](SharedJob& job, std::size_t interaction, const std::string& parameter) {
+             Derivative found = job_method(&Job::derivative)(job, interaction, parameter);
+             return nb::make_tuple(found.energy, to_array(std::move(found.forces)));
+           })
+      .def("pairs", [](SharedJob& job, std::size_t interaction) {
+        Pairs found = job_method(&Job::pairs)(job, interaction);
+        return nb::make_tuple(to_array(std::move(found.first)), to_array(std::move(found.second)),
+                              to_array(std::move(found.separations)), to_array(std::move(found.forces)),
+                              to_array(std::move(found.torques)), to_array(std::move(found.energies)),
+                              to_array(std::move(found.histories)), found.history_size);
       });
 }
 
@@ -310,6 +338,7 @@ void bind_job(nb::module_& module) {
       .def("request_stop", &SharedJob::request_stop);
   bind_settings(type);
   bind_state(type);
+  bind_measurements(type);
   bind_edits(type);
 }
 

@@ -56,4 +56,8 @@ using forcelink_scope::cross, forcelink_scope::dot, forcelink_scope::max, forcel
                       FORCELINK_PARAMETERS(_##name, __VA_ARGS__))           \
   static_assert(true)
 
+/// Registers an observable, which gives each particle quantities: Law has a `sum` over neighbours, an
+/// `update` that sets them, or both, and no force. docs/observables.md is the guide to it.
+#define FORCELINK_OBSERVABLE(name, Law, ...) FORCELINK_POTENTIAL(Pair, _##name, #name, (Law), __VA_ARGS__)
+
 // NOLINTEND(bugprone-macro-parentheses)

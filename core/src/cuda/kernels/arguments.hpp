@@ -107,7 +107,7 @@ template <class Real> struct alignas(16) PassArguments {
   const Role* roles;
   double* block_sums;
 
-  uint32_t place_in_queue;  ///< 0 for a measurement
+  uint32_t place_in_queue;  ///< a measurement has that of the step which follows it, or 0
   bool on_border;           ///< which blocks this launch is for
 
   uint32_t* strays;
@@ -117,7 +117,7 @@ template <class Real> struct alignas(16) PassArguments {
   Frame<Real> next;
 
   // For a measurement:
-  Reading* readings;
+  Readout readout;
   int32_t first_part;
   bool synchronizes;  ///< instead
 };

@@ -46,6 +46,21 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   static constexpr bool with_virial = !measuring && Program::Integrator::has_barostat;
   static constexpr uint32_t history_size = Program::variant().columns.history_size;
 
+  /// What a measurement finds in this thread's share of the list. Its virial has the precision of the force,
+  /// since converting each pair's to double would take as long as the rest of the pass.
+  struct ListTotals {
+    double energy;
+    Triple<Real> diagonal, off_diagonal;  ///< the latter twice
+
+    __device__ __forceinline__ void operator+=(const ListTotals& other) {
+      energy += other.energy, diagonal += other.diagonal, off_diagonal += other.off_diagonal;
+    }
+  };
+
+  ListTotals of_list_{};
+  double of_list_parts_[Tally::part_count] = {};
+  SymmetricTensor equal_share_{};  ///< of the group at hand
+
   template <Scope scope, class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {
     Program::for_each_term([&]<class Term>(Term term) {
       if constexpr (Term::scope == scope && Term::Force::exists) visit(term);
@@ -85,8 +100,16 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     if constexpr (Program::variant().columns.rotates()) Threads::add_up(total.torque);
     if constexpr (with_virial) Threads::add_up(total.virial);
     if constexpr (measuring) {
+      Threads::add_up(of_list_);
+      tally.potential_energy += of_list_.energy;
+      tally.virial.diagonal += of_list_.diagonal.template as<double>();
+      tally.virial.off_diagonal += of_list_.off_diagonal.template as<double>() * 0.5;
 #pragma unroll
-      for (int k = 0; k < count_of_sums<Tally>; ++k) Threads::add_up(numbers_of(tally)[k]);
+      for (int k = 0; k < Tally::part_count; ++k) {
+        if (args_.first_part == Tally::no_part) break;
+        Threads::add_up(of_list_parts_[k]);
+        tally.parts[k] += of_list_parts_[k];
+      }
     }
   }
 
@@ -123,7 +146,16 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   __device__ __forceinline__ void add(uint32_t cell, const Contribution<Real>& contribution) {
     total.force += contribution.force;
     if constexpr (with_virial) total.virial += contribution.virial_diagonal();
-    if constexpr (measuring) tally.add(contribution, part<Term>(cell));
+    if constexpr (measuring && Term::scope == Scope::pair && Term::reach != Reach::unlimited) {
+      const Triple<Real>&a = contribution.lever, &b = contribution.force;
+      of_list_ +=
+          {contribution.energy, a * b, {a.x * b.y + a.y * b.x, a.x * b.z + a.z * b.x, a.y * b.z + a.z * b.y}};
+      if (args_.first_part == Tally::no_part) return;
+      asm volatile("");  // keeps the test a branch: as selections, the parts would be half of the loop
+      Tally::add_to_part(of_list_parts_, contribution.energy, part<Term>(cell));
+    } else if constexpr (measuring) {
+      tally.add(contribution, part<Term>(cell));
+    }
   }
 
   /// `pair` is what the potential is told, and `coordinate` how its result moves the particle.
@@ -140,6 +172,8 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     constexpr bool with_energy = measuring || Term::has_switch;
     const PotentialValue<Real> value =
         evaluate<Term, Force, with_energy>(args_, pair.cell, pair.r_squared, inputs, outputs);
+    if constexpr (measuring && (Term::scope == Scope::angle || Term::scope == Scope::dihedral))
+      tally.virial.add(equal_share_, value.force);
     if constexpr (Term::has_history)
       store_history(contacts.append(partner, interaction<Term>(pair.cell)), history_size, Force{}, listed);
     if constexpr (Term::gives_torque) total.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
@@ -252,8 +286,9 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     const Fraction own = args_.particles.frame.position(i_, packed);
     for (uint32_t k = 0; k < span.count; ++k) {
       const Entry entry = reinterpret_cast<const Entry*>(view.words)[span.first + k];
-      const InternalCoordinate<Real> coordinate = bonded_coordinate<size, Program::tilted>(
-          args_.particles.frame, metric_, own, entry.others, entry.group.member());
+      const InternalCoordinate<Real> coordinate =
+          bonded_coordinate<size, Program::tilted>(args_.particles.frame, metric_, own, entry.others,
+                                                   entry.group.member(), measuring ? &equal_share_ : nullptr);
       for_each_term<scope>([&]<class Term>(Term) {
         if (Base::template acts_in<Term>(entry.group.type()))
           add_coordinate<Term>(entry.group.type(), coordinate);

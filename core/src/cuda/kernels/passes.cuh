@@ -156,7 +156,7 @@ template <class Program, class Real> __device__ __forceinline__ void step(const 
       });
   if (!has_run) return;
   if constexpr (constexpr int count = Program::Integrator::sum_count(Program::variant()); count > 0)
-    store_block_totals<count, Program::Threads::threads>(numbers_of(sums), args.block_sums);
+    store_block_totals<count, Program::Threads::particles>(numbers_of(sums), args.block_sums);
 }
 
 /// It synchronises too, which saves linking a third copy of the forces.
@@ -168,15 +168,18 @@ template <class Program, class Real> __device__ __forceinline__ void measure(con
         const ForceTorque<Real> total = own.with_buffer(i, sum.total);
         if (args.synchronizes) return own.synchronize(args.next, i, total);
         Tally its = sum.tally;
-        if (!own.measure(i, total, its, args.readings)) report(args, &Control::culprit, i);
+        if (!own.measure(i, total, its, args.readout)) report(args, &Control::culprit, i);
         if constexpr (Program::has_bricks) {
           add_sums(numbers_of(tally), its);
         } else {
           tally = its;
         }
       });
-  if (has_run)
-    store_block_totals<count_of_sums<Tally>, Program::Threads::threads>(numbers_of(tally), args.block_sums);
+  if (!has_run) return;
+  store_block_totals<count_of_sums<Tally>, Program::Threads::particles>(numbers_of(tally), args.block_sums);
+  if (blockIdx.x == 0 && threadIdx.x == 0)  // see WaitingTotals
+    *reinterpret_cast<Triple<double>*>(args.block_sums + uint64_t{gridDim.x} * count_of_sums<Tally>) =
+        args.control->state.stretch;
 }
 
 }  // namespace forcelink::cuda

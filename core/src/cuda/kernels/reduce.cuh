@@ -5,17 +5,43 @@
 
 namespace forcelink::cuda {
 
-/// Every thread of the block must call this. Thread k, for k below `count`, gets the block's total of
-/// values[k].
+/// Lane k gets the warp's total of values[k]. In each round a lane gives half of its values away, which takes
+/// a fifth of the shuffles of a sum for each.
+template <int count> __device__ __forceinline__ double total_by_lane(const double* values) {
+  static_assert(count <= warp_size);
+  double held[warp_size];
+#pragma unroll
+  for (int k = 0; k < warp_size; ++k) held[k] = k < count ? values[k] : 0;
+#pragma unroll
+  for (int half = warp_size / 2; half > 0; half /= 2) {
+    const bool is_upper = (threadIdx.x & half) != 0;
+#pragma unroll
+    for (int k = 0; k < warp_size / 2; ++k) {
+      if (k >= half) continue;
+      const double low = held[k], high = held[k + half];
+      held[k] = (is_upper ? high : low) + __shfl_xor_sync(~0U, is_upper ? low : high, half);
+    }
+  }
+  return held[0];
+}
+
+/// Every thread of the block must call this. Thread k, for k below `count`, gets the total of values[k] over
+/// the block's first `threads`.
 template <int count, int threads> __device__ __forceinline__ double block_total(const double* values) {
   constexpr int warps = threads / warp_size;
   __shared__ double by_warp[warps][count];
+  const uint32_t lane = threadIdx.x % warp_size;
+  if constexpr (count > 12) {
+    const double total = threadIdx.x < threads ? total_by_lane<count>(values) : 0;
+    if (threadIdx.x < threads && lane < count) by_warp[threadIdx.x / warp_size][lane] = total;
+  } else {
 #pragma unroll
-  for (int k = 0; k < count; ++k) {
-    double sum = values[k];
-    for (int distance = warp_size / 2; distance > 0; distance /= 2)
-      sum += __shfl_down_sync(~0U, sum, distance);
-    if (threadIdx.x % warp_size == 0) by_warp[threadIdx.x / warp_size][k] = sum;
+    for (int k = 0; k < count && threadIdx.x < threads; ++k) {
+      double sum = values[k];
+      for (int distance = warp_size / 2; distance > 0; distance /= 2)
+        sum += __shfl_down_sync(~0U, sum, distance);
+      if (lane == 0) by_warp[threadIdx.x / warp_size][k] = sum;
+    }
   }
   __syncthreads();
   double total = 0;

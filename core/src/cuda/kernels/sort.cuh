@@ -1,7 +1,6 @@
 // A counting sort of the particles by bin, and what must follow them to their new places.
 #pragma once
 
-#include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
 #include "cuda/kernels/arguments.hpp"
@@ -19,44 +18,6 @@ __global__ void count_bins(Particles<Real> particles, Census census, bool refere
   if (i >= census.count) return;
   const uint32_t bin = bins[i] = grids.bin_of(particles.next_reference(i, references_kept), i, census);
   if (bin != absent) atomicAdd(bin_sizes + bin, 1);
-}
-
-inline constexpr uint32_t scan_threads = 512, scan_batch = 4 * scan_threads;
-
-/// An exclusive sum, in one launch where CUB's takes two, for which a small system would wait.
-///
-/// There are at most `scan_threads` blocks, and each has `batches` of the bins. It posts its total beside the
-/// number of this sort, and waits for those of the blocks before it.
-__global__ void __launch_bounds__(scan_threads)
-    find_bin_starts(const uint32_t* sizes, uint32_t* starts, uint32_t count, uint32_t batches,
-                    uint32_t sort_number, volatile uint64_t* posted) {
-  using Reduce = cub::BlockReduce<uint32_t, scan_threads>;
-  using Scan = cub::BlockScan<uint32_t, scan_threads, cub::BLOCK_SCAN_WARP_SCANS>;
-  __shared__ typename Reduce::TempStorage reduce_space;
-  __shared__ typename Scan::TempStorage scan_space;
-  wait_for_earlier_kernels();
-  const uint64_t first = uint64_t{blockIdx.x} * batches * scan_batch + 4 * threadIdx.x;
-  const auto size_of = [&](uint64_t bin) { return bin < count ? sizes[bin] : 0; };
-  uint32_t total = 0;
-  for (uint64_t k = 0; k < batches; ++k) {
-    for (uint32_t n = 0; n < 4; ++n) total += size_of(first + k * scan_batch + n);
-  }
-  total = Reduce(reduce_space).Sum(total);
-  if (threadIdx.x == 0) posted[blockIdx.x] = uint64_t{sort_number} << 32 | total;
-
-  uint64_t earlier = 0;
-  while (threadIdx.x < blockIdx.x && (earlier = posted[threadIdx.x]) >> 32 != sort_number) continue;
-  uint32_t before = 0, unused = 0;
-  Scan(scan_space).ExclusiveSum(uint32_t(earlier), unused, before);
-  for (uint64_t bin = first; bin < first + uint64_t{batches} * scan_batch; bin += scan_batch) {
-    uint32_t own[] = {size_of(bin), size_of(bin + 1), size_of(bin + 2), size_of(bin + 3)};
-    __syncthreads();
-    Scan(scan_space).ExclusiveSum(own, own, total);
-    for (uint32_t n = 0; n < 4; ++n) {
-      if (bin + n < count) starts[bin + n] = before + own[n];
-    }
-    before += total;
-  }
 }
 
 /// Counts `bin_sizes` down to 0 again.

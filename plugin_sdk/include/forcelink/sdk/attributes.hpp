@@ -1,5 +1,5 @@
 // The arguments by which a law reads the attributes of particles, and those by which it gives more than a
-// force. T is `real` or a Vec3 of it; a vector is the three attributes name_x, name_y and name_z.
+// force. T is `real`, a Vec3 of it or a Row; a vector is the three attributes name_x, name_y and name_z.
 #pragma once
 
 #include <forcelink/sdk/inputs.hpp>
@@ -28,6 +28,13 @@ template <Access of_access, Name name, class T> struct Named {
   static constexpr bool is_motion = name.is("velocity") || name.is("spin");
 };
 }  // namespace sdk
+
+/// The attributes name_00, name_01 and so on.
+template <int size> struct Row {
+  FORCELINK_FUNCTION real& operator[](int k) { return numbers[k]; }
+  FORCELINK_FUNCTION real operator[](int k) const { return numbers[k]; }
+  real numbers[size];
+};
 
 /// Of the particle that feels the force, and of the other. A wall has 0 for all but its charge and
 /// orientation. Beside attributes, there are "mass", "charge", "type", "id", "molecule" and "velocity".
@@ -86,7 +93,7 @@ namespace sdk {
 
 /// A value as a row of numbers.
 template <class T> struct Parts {
-  static_assert(Floating<T>, "an attribute or a history is a forcelink::real, or a Vec3 of them");
+  static_assert(Floating<T>, "an attribute or a history is a forcelink::real, or a Vec3 or a Row of them");
   static constexpr int count = 1;
   static constexpr bool turns = false;
   static void each_suffix(auto&& visit) { visit(""); }
@@ -125,6 +132,26 @@ template <class T> struct Parts<Quaternion<T>> {
   }
 };
 
+template <int size> struct Parts<Row<size>> {
+  static_assert(size > 0 && size <= 100);
+  static constexpr int count = size;
+  static constexpr bool turns = false;
+  static void each_suffix(auto&& visit) {
+    for (int k = 0; k < size; ++k) {
+      const char suffix[] = {'_', char('0' + k / 10), char('0' + k % 10), 0};
+      visit(suffix);
+    }
+  }
+  static FORCELINK_FUNCTION Row<size> read(const auto& in, int slot, auto /*turn*/) {
+    Row<size> row{};
+    for (int k = 0; k < size; ++k) row[k] = real(in[slot + k]);
+    return row;
+  }
+  template <class Real> static FORCELINK_FUNCTION void write(const Row<size>& row, Real* out) {
+    for (int k = 0; k < size; ++k) out[k] = Real(row[k]);
+  }
+};
+
 template <class A> using PartsOf = Parts<typename A::Tag::Value>;
 
 template <class A, Use use>
@@ -154,11 +181,11 @@ requires(A::Tag::access == Access::own && use != Use::angle) struct Argument<A, 
 };
 
 template <class A> struct Output {
-  using Row = Parts<decltype(A::value)>;
-  static constexpr int inputs = 0, outputs = Row::count;
+  using Value = Parts<decltype(A::value)>;
+  static constexpr int inputs = 0, outputs = Value::count;
   static constexpr bool allowed_in_energy = false, turns = false;
   static FORCELINK_FUNCTION A read(const auto& /*call*/, int /*slot*/) { return {}; }
-  static FORCELINK_FUNCTION void write(const A& argument, auto* out) { Row::write(argument.value, out); }
+  static FORCELINK_FUNCTION void write(const A& argument, auto* out) { Value::write(argument.value, out); }
 };
 
 template <Use use>
