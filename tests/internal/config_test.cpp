@@ -84,6 +84,7 @@ std::vector<Json> samples() {
         R"({"dimensions": 2, "periodic": [true, false], "replicate": [1, 2], "temperature": 1})"));
     result.push_back({{"system", system}, {"steps", 1}});
   }
+  result.push_back(Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/measured.json")));
   return result;
 }
 
@@ -196,7 +197,7 @@ class SchemaWalk {
 
   static void compare_choices(Json spoilt, const Json::json_pointer& at, const Rules& rules) {
     // The config itself names the stages that there are to choose from.
-    if (at.back() == "stage" || at.to_string() == "/stages/0/name") return;
+    if (at.back() == "stage" || at.back() == "until" || at.to_string() == "/stages/0/name") return;
     Words choices;
     for (const Json* rule : rules) choices.merge(rule->value("enum", Words{}));
     spoilt[at] = "?";

@@ -31,6 +31,7 @@ ValueRange read_range(const JsonCursor& entry, const char* key) {
 }
 
 Axis read_axis(const JsonCursor& axis) {
+  axis.allow_keys({"along", "radius", "value", "sweep", "bins", "center", "from", "to", "values"});
   const std::string kind = axis.one_of_keys({"along", "radius", "value", "sweep"});
   if (kind == "along") {
     axis.allow_keys({"along", "bins"});
@@ -76,6 +77,8 @@ std::string read_formula(const JsonCursor& value) {
 QuantityConfig read_quantity(const std::string& name, const JsonCursor& entry,
                              const std::filesystem::path& folder) {
   if (!is_object(entry)) return {name, read_formula(entry), {}, entry.place()};
+  entry.allow_keys({"formula", "sum", "mean", "least", "greatest", "cutoff", "over", "within", "of", "plugin",
+                    "source", "source_text", "constants", "params"});
   const std::optional<JsonCursor> params = entry.find("params");
   QuantityConfig result{name, {}, params ? read_params(*params, folder) : Parameters(), entry.place()};
   if (entry.find("plugin") || entry.find("source") || entry.find("source_text")) {
@@ -104,6 +107,8 @@ QuantityConfig read_quantity(const std::string& name, const JsonCursor& entry,
 
 ObservableConfig read_observable(const JsonCursor& entry, const std::vector<std::string>& interactions) {
   if (!is_object(entry)) return {Observable{.formula = read_formula(entry)}, entry.place()};
+  entry.allow_keys({"sum", "mean", "least", "greatest", "density", "formula", "of", "where", "by", "params",
+                    "histogram", "from", "to", "bins", "derivative", "interaction"});
   if (entry.find("derivative")) return {read_derivative(entry, interactions), entry.place()};
 
   Observable observable{.set = set_at(entry, "of")};
@@ -116,9 +121,8 @@ ObservableConfig read_observable(const JsonCursor& entry, const std::vector<std:
              })) {
     entry.allow_keys({"formula", "params"});
   } else {
-    std::vector<std::string> keys = reductions;
-    keys.insert(keys.end(), {"histogram", "derivative", "formula", "of", "where", "by", "params"});
-    entry.allow_keys(keys);
+    refuse_keys(entry, {"from", "to", "bins", "interaction"},
+                R"(goes with "histogram" or "derivative", or in an axis of "by")");
     const std::string key = entry.one_of_keys(reductions);
     const JsonCursor values = entry.at(key);
     observable.reduction = reduction_named(key);

@@ -159,14 +159,13 @@ KernelSource with_terms(const TermTables& tables, const char* header, Shape shap
   return source;
 }
 
-std::string kernel(const std::string& name, Shape shape, const char* more_parameters, const std::string& body,
-                   std::uint32_t least_blocks = 0) {
+std::string kernel(const std::string& name, Shape shape, const char* more_parameters,
+                   const std::string& body) {
   return fmt::format(
-      "extern \"C\" __global__ void __launch_bounds__({}{})\n"
+      "extern \"C\" __global__ void __launch_bounds__({})\n"
       "{}(const __grid_constant__ cuda::Arguments<Real> args{}) {{ cuda::wait_for_earlier_kernels(); {}; "
       "}}\n",
-      shape.threads(), least_blocks > 0 ? fmt::format(", {}", least_blocks) : "", name, more_parameters,
-      body);
+      shape.threads(), name, more_parameters, body);
 }
 
 }  // namespace
@@ -220,11 +219,8 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
     source.text +=
         kernel(early_kernel(k), shape, "",
                fmt::format("cuda::early_pass<Program, Term{}>(args)", plan.columns.early_terms[k]));
-  // A small system is measured in one wave of blocks, as it is moved, although a tally then spills.
-  const std::uint32_t measuring_blocks =
-      shape.shares > 1 && tables.precision == Precision::mixed ? 1024 / shape.threads() : 0;
   source.text += kernel(step_kernel, shape, "", "cuda::step<Program>(args)") +
-                 kernel(measure_kernel, shape, "", "cuda::measure<Program>(args)", measuring_blocks) + "}\n";
+                 kernel(measure_kernel, shape, "", "cuda::measure<Program>(args)") + "}\n";
   return source;
 }
 

@@ -1,6 +1,10 @@
 // Time correlations of numbers that the log could have, with their running integral.
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "analysis/multiple_tau.hpp"
 #include "formula/expression.hpp"
@@ -46,7 +50,7 @@ class Correlation final : public Accumulator {
     std::vector<std::vector<MultipleTau::Point>> curves;
     for (std::size_t k = 0; k < correlators_.size(); ++k) {
       const std::string &later = config_.names[k], &earlier = config_.earlier_names[k];
-      table.columns.push_back(later == earlier ? later : later + '_' + earlier);
+      table.columns.push_back(later == earlier ? later : fmt::format("{}_{}", later, earlier));
       curves.push_back(correlators_[k].result());
     }
     table.columns.emplace_back("integral");

@@ -22,8 +22,8 @@ class Instruments {
 
   /// With a `sample`, which may be of an earlier step, it has only the totals of that.
   Instruments(const OutputConfig& config, Simulation& simulation, const Interactions& interactions,
-              std::optional<Sample> sample = {})
-      : config_(config), simulation_(simulation), interactions_(interactions), sample_(std::move(sample)) {}
+              const std::optional<Sample>& sample = {})
+      : config_(config), simulation_(simulation), interactions_(interactions), sample_(sample) {}
 
   const Sample& sample();
   /// Throws an InputError unless the name is one number.

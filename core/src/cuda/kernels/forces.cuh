@@ -188,17 +188,18 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   }
 
   template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
-    if constexpr (Term::is_radial && !measuring) {
+    if constexpr (Term::is_radial && !(measuring && Term::has_shift)) {
       // Some thread of a warp nearly always has a pair that acts. With no branch, its pairs can overlap.
       const Real r_squared = pair.is_itself ? cutoff_squared<Term>(pair.cell, pair.j)
                                             : fmin(pair.r_squared, cutoff_squared<Term>(pair.cell, pair.j));
-      const PotentialValue<Real> value = evaluate<Term, typename Term::Force, Term::has_switch, Real>(
-          args_, pair.cell, r_squared, nullptr, nullptr);
+      const PotentialValue<Real> value = evaluate < Term, typename Term::Force, measuring || Term::has_switch,
+                                 Real > (args_, pair.cell, r_squared, nullptr, nullptr);
       keep_here(value.force);
       // With a virial, the sums are too many to do under a predicate, so a pair that does not act adds 0.
       Truncation<Real> end = truncation<Term>(pair.cell, 0);
-      end.is_within_cutoff = !with_virial || acts<Term>(pair);
-      if (with_virial || acts<Term>(pair))
+      constexpr bool adds_zeros = with_virial || measuring;
+      end.is_within_cutoff = !adds_zeros || acts<Term>(pair);
+      if (adds_zeros || acts<Term>(pair))
         add<Term>(pair.cell,
                   contribution_of(Scope::pair, pair_coordinate(pair.separation, pair.j), value, end));
     } else if (acts<Term>(pair)) {
