@@ -104,7 +104,7 @@ void ExternalPass::add_biases(const Task& task, const IntegratorState& state, co
   const BiasForces result = plan.forces(frame_of(plan, task, state, now, particles));
   particles.add_to_force_buffer(plan.ordinals(), result.forces);
   std::ranges::copy_backward(result.energies, energies_.end());
-  virial_ = {virial_.diagonal + result.virial.diagonal, virial_.off_diagonal + result.virial.off_diagonal};
+  virial_.add(result.virial, 1);
 }
 
 Share ExternalPass::share_of_each(std::uint64_t particle_count) const {

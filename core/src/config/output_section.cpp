@@ -200,6 +200,7 @@ TableConfig read_correlation(const JsonCursor& entry, std::size_t index, const C
 
 void read_observables(const JsonCursor& observables, const Config& config, OutputConfig& output) {
   refuse_shared_names(config);
+  const Names interactions = name_interactions(config);
   Names taken = measurable(output, /*with_bins=*/true);
   taken.insert(taken.end(), {"pressure_tensor", "box", "energies", "count", "t", "dt", "N", "lx", "ly", "lz",
                              "dimensions", "boltzmann", "inertia_unit", "pressure_unit", "pi"});
@@ -208,7 +209,7 @@ void read_observables(const JsonCursor& observables, const Config& config, Outpu
     if (!is_identifier(name)) entry.fail("expected a name that a formula can use: letters, digits and _");
     if (std::ranges::count(taken, name) > 0)
       entry.fail("the name is built in, or is a variable's; choose another");
-    output.observables.emplace(name, read_observable(entry, name_interactions(config)));
+    output.observables.emplace(name, read_observable(entry, interactions));
   }
 }
 

@@ -211,7 +211,6 @@ ExactState Engine::save() {
           .on_host = on_host_};
 }
 
-/// It has no geometry yet.
 std::map<std::string, double> Engine::variables() {
   refresh_lists();  // as in locate()
   if (!variables_ || variables_->variable_count() != model_.variables.size())
@@ -219,6 +218,7 @@ std::map<std::string, double> Engine::variables() {
   return variables_->values(frame_of(*variables_, task_, state(), model_.clock.now(), backend_->particles()));
 }
 
+/// It has no geometry yet.
 Task Engine::task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance, double total_mass) const {
   if (!model_.biases.empty())
     plan->biases = std::make_shared<VariablePlan>(model_, plan->columns, VariablePlan::Extent::biased);

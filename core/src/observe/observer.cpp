@@ -38,6 +38,12 @@ const std::map<std::string, Input::Source> pair_names = {{"r", Input::Source::di
 
 const std::map<std::string, std::string> relative_velocities = {{"dvx", "vx"}, {"dvy", "vy"}, {"dvz", "vz"}};
 
+/// An ArgumentError begins with a key of the definition at `place`.
+[[noreturn]] void fail_in(const std::string& place, const InputError& error) {
+  throw InputError(place + (dynamic_cast<const ArgumentError*>(&error) != nullptr ? "." : ": ") +
+                   error.what());
+}
+
 }  // namespace
 
 void Observer::forget_step() {
@@ -90,9 +96,7 @@ Values Observer::mask(const std::string& set) {
   try {
     return evaluate("where", conditions_.at(set));
   } catch (const InputError& error) {
-    throw InputError(fmt::format("sets.{}{}{}", set,
-                                 dynamic_cast<const ArgumentError*>(&error) != nullptr ? "." : ": ",
-                                 error.what()));
+    fail_in("sets." + set, error);
   }
 }
 
@@ -202,9 +206,7 @@ void Observer::compute(Definition& definition) {
         computed_[name] = outputs[k++];
     }
   } catch (const InputError& error) {
-    throw InputError(fmt::format("quantities.{}{}{}", definition.name,
-                                 dynamic_cast<const ArgumentError*>(&error) != nullptr ? "." : ": ",
-                                 error.what()));
+    fail_in("quantities." + definition.name, error);
   }
 }
 

@@ -76,7 +76,7 @@ class Average final : public Accumulator {
   }
 
   [[nodiscard]] Report::Table table() const override {
-    Report::Table table{.columns = headings_, .axes = headings_.size(), .has_errors = true};
+    Report::Table table{.columns = headings_, .axes = headings_.size()};
     for (const std::string& name : config_.names)
       table.columns.insert(table.columns.end(), {name, name + "_error"});
     std::vector<formula::Expression> derived;

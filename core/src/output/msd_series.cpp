@@ -44,8 +44,9 @@ void MsdSeries::begin(Drift drift) {
   origin_time_ = frame.now().time;
   const auto positions =
       frame.device().download(frame.fractions(/*unwrapped=*/true).vectors.get(), frame.count());
+  const Vector center = observing::center_of_mass(observer);
   for (Cohort& cohort : cohorts_) {
-    cohort.origin.center = observing::center_of_mass(observer);
+    cohort.origin.center = center;
     for (std::size_t i = 0; i < positions.size(); ++i) {
       if (cohort.members[i]) cohort.origin.positions.push_back(as_vector(positions[i]));
     }

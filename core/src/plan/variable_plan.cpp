@@ -43,12 +43,6 @@ template <class T> std::vector<T> joined(const std::vector<T>& mine, const Commu
   return values;
 }
 
-/// Only the whole energy need be unchanged by a rotation, so this keeps the symmetric part.
-void add_virial(const Point& r, const Point& f, SymmetricTensor& virial) {
-  virial.diagonal += r * f;
-  virial.off_diagonal += Point{r.x * f.y + r.y * f.x, r.x * f.z + r.z * f.x, r.y * f.z + r.z * f.y} * 0.5;
-}
-
 double value_of(const Expression& expression, const std::map<std::string, double>& values) {
   std::vector<double> inputs;
   for (const std::string& name : expression.names()) inputs.push_back(values.at(name));
@@ -143,7 +137,7 @@ class VariablePlan::Planned {
           distance->axis ? unit(*distance->axis) * push : r * (norm(r) > 0 ? push / norm(r) : 0);
       groups[1].push_center(force, result);
       groups[0].push_center(force * -1.0, result);
-      return add_virial(r, force, result.virial);
+      return result.virial.add_product(r, force);
     }
     Point total{};
     for (const auto& [axis, slope] : slopes_) {
@@ -152,7 +146,7 @@ class VariablePlan::Planned {
                         const Point force = direction * (push * weight_ * value);
                         result.forces[place] += force;
                         total += force;
-                        if (!is_field) add_virial(offset, force, result.virial);
+                        if (!is_field) result.virial.add_product(offset, force);
                       });
     }
     if (!is_field) groups[0].push_center(total * -1.0, result);  // each member moves the centre too
@@ -286,7 +280,6 @@ BiasForces VariablePlan::forces(const MemberFrame& frame) const {
   for (const PlannedBias& bias : biases_) {
     const std::map<std::string, double> inputs = bias.inputs(found, frame);
     result.energies.push_back(value_of(bias.energy, inputs));
-    std::string where;
     for (const Planned& variable : variables_) {
       if (bias.slopes.contains(variable.name))
         variable.add_forces(-value_of(bias.slopes.at(variable.name), inputs), frame, result);
@@ -294,6 +287,7 @@ BiasForces VariablePlan::forces(const MemberFrame& frame) const {
     if (std::isfinite(result.energies.back()) &&
         std::ranges::all_of(result.forces, [](const Point& force) { return is_finite(force.as<float>()); }))
       continue;
+    std::string where;
     for (const auto& entry : bias.slopes)
       where += fmt::format(", {} = {:.6g}", entry.first, found.at(entry.first));
     throw SimulationError(fmt::format("step {}: bias {} gives an energy or a force that is not finite{}",

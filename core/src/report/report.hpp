@@ -37,8 +37,7 @@ struct Report {
   struct Table {
     std::vector<std::string> columns;
     std::size_t axes = 0;       ///< how many of the first columns say where a row is
-    bool has_errors = false;    ///< each value is followed by its error
-    bool is_over_lags = false;  ///< its axis is a time, in steps that grow
+    bool is_over_lags = false;  ///< its axis is a time, in steps that grow; if not, each value has its error
     bool has_integral = false;  ///< in the last column
     std::vector<std::vector<double>> rows{};
     std::string title{};

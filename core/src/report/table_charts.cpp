@@ -48,7 +48,7 @@ std::vector<Chart> table_charts(const Report::Table& table) {
       static_cast<std::size_t>(std::ranges::find_if_not(table.rows, is_on_first_curve) - table.rows.begin());
   const std::size_t curves = table.rows.size() / length;
   std::vector<Chart> charts;
-  for (std::size_t column = table.axes; column < table.columns.size(); column += table.has_errors ? 2 : 1) {
+  for (std::size_t column = table.axes; column < table.columns.size(); column += 2) {
     Chart& chart = charts.emplace_back(
         Chart{table.title + ": " + table.columns[column], {table.columns[x]}, {table.columns[column]}});
     for (std::size_t k = 0; k < curves; k += (curves - 1) / most_curves + 1) {

@@ -49,11 +49,17 @@ double longest_reach(const Cutoff& cutoff, const System& system) {
   return values.empty() ? 0 : cutoff.times * std::ranges::max(values);
 }
 
+/// `kind` is what a message calls the distance, and `owner` what has it.
+void require_room(const Box& box, const Place& target, const char* kind, double distance,
+                  const std::string& owner) {
+  if (distance > least_width(box) / 2)
+    target.fail(fmt::format("the box would end {:.12g} wide, which is less than twice the {}, {}, of {}",
+                            least_width(box), kind, distance, owner));
+}
+
 void check_measured_ranges(const Config& config, const Box& box, const Place& target) {
   const auto check = [&](double range, const std::string& name) {
-    if (range > least_width(box) / 2)
-      target.fail(fmt::format("the box would end {:.12g} wide, which is less than twice the range, {}, of {}",
-                              least_width(box), range, name));
+    require_room(box, target, "range", range, name);
   };
   for (const QuantityConfig& entry : config.quantities) {
     if (const auto* sum = std::get_if<NeighborSum>(&entry.quantity))
@@ -69,15 +75,10 @@ void check_measured_ranges(const Config& config, const Box& box, const Place& ta
 }
 
 void check_cutoffs(const StagedSimulation& staged, const System& system, const Place& target) {
-  const Box& box = system.box;
   for (const StagedSimulation::Active& active : staged.active()) {
-    const auto* const pair = std::get_if<PairConfig>(&active.entry->scope);
-    const double reach = pair != nullptr ? longest_reach(pair->cutoff, system) : 0;
-    if (reach > least_width(box) / 2) {
-      target.fail(
-          fmt::format("the box would end {:.12g} wide, which is less than twice the cutoff, {}, of {}",
-                      least_width(box), reach, active.entry->description()));
-    }
+    if (const auto* const pair = std::get_if<PairConfig>(&active.entry->scope))
+      require_room(system.box, target, "cutoff", longest_reach(pair->cutoff, system),
+                   active.entry->description());
   }
 }
 
