@@ -364,3 +364,32 @@ def test_a_bad_observable_is_refused_before_the_first_step(keys, message, tmp_pa
     with pytest.raises(forcelink.InputError, match=message):
         forcelink.Simulation(LIQUID | keys, device="cpu").run(5)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_plugin_is_prepared_for_the_present_time_step(device):
+    source = """#include <forcelink/plugin.hpp>
+        using namespace forcelink;
+        struct Tick {
+          real dt = 0;
+          void prepare(Setup& setup) { dt = setup.dt; }
+          __device__ void update(Set<"dt">& value) const { value.value = dt; }
+        };
+        FORCELINK_OBSERVABLE(tick, Tick);"""
+    liquid = melted(device)
+    liquid.add_quantity("tick", source_text=source)
+    assert_allclose(liquid.per_particle("tick"), 0.004)
+    liquid.set_integrator("nve", dt=0.001)
+    assert_allclose(liquid.per_particle("tick"), 0.001)
+
+
+def test_a_wrapped_molecule_with_no_image_flags_is_measured_whole(device, tmp_path, caplog):
+    head = "chain\n\n3 atoms\n2 bonds\n1 atom types\n1 bond types\n0 10 xlo xhi\n0 10 ylo yhi\n0 10 zlo zhi\n"
+    bonds = "\nBonds\n\n1 1 1 2\n2 1 2 3\n"
+    file = tmp_path / "chain.data"
+    file.write_text(head + "\nAtoms # bond\n\n1 1 1 9.5 5 5\n2 1 1 0.5 5 5\n3 1 1 1.5 5 5\n" + bonds)
+    chain = forcelink.Simulation({"system": {"file": str(file)}}, device=device)
+    assert_allclose(chain.per_particle("xu"), [9.5, 10.5, 11.5])
+
+    file.write_text(head + "\nAtoms # bond\n\n1 1 1 9.5 5 5 0 0 0\n2 1 1 0.5 5 5 1 0 0\n3 1 1 1.5 5 5 0 0 0\n" + bonds)
+    forcelink.Simulation({"system": {"file": str(file)}}, device=device)
+    assert "particles 1 and 3 are of one molecule" in caplog.text

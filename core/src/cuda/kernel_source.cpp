@@ -160,12 +160,22 @@ KernelSource with_terms(const TermTables& tables, const char* header, Shape shap
 }
 
 std::string kernel(const std::string& name, Shape shape, const char* more_parameters,
-                   const std::string& body) {
+                   const std::string& body, unsigned least_blocks = 0) {
+  const std::string occupancy = least_blocks > 0 ? fmt::format(", {}", least_blocks) : "";
   return fmt::format(
-      "extern \"C\" __global__ void __launch_bounds__({})\n"
+      "extern \"C\" __global__ void __launch_bounds__({}{})\n"
       "{}(const __grid_constant__ cuda::Arguments<Real> args{}) {{ cuda::wait_for_earlier_kernels(); {}; "
       "}}\n",
-      shape.threads(), name, more_parameters, body);
+      shape.threads(), occupancy, name, more_parameters, body);
+}
+
+/// The blocks of a small system should all run at once, but a measurement would take a few registers too many
+/// for that. Under table dispatch, the link could not hold a plugin to the limit.
+unsigned least_measuring_blocks(const TermTables& tables, Shape shape) {
+  const auto is_light = [](const TermLayout& layout) { return layout.term->is_plain_pair(); };
+  const bool fits = shape.shares > 1 && tables.precision == Precision::mixed && tables.dispatch == Dispatch::fused &&
+                    std::ranges::all_of(tables.terms, is_light);
+  return fits ? 1024 / shape.threads() : 0;
 }
 
 }  // namespace
@@ -220,7 +230,7 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
         kernel(early_kernel(k), shape, "",
                fmt::format("cuda::early_pass<Program, Term{}>(args)", plan.columns.early_terms[k]));
   source.text += kernel(step_kernel, shape, "", "cuda::step<Program>(args)") +
-                 kernel(measure_kernel, shape, "", "cuda::measure<Program>(args)") + "}\n";
+                 kernel(measure_kernel, shape, "", "cuda::measure<Program>(args)", least_measuring_blocks(tables, shape)) + "}\n";
   return source;
 }
 

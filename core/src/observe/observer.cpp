@@ -67,7 +67,7 @@ void Observer::require_new(const std::string& name) {
 }
 
 std::vector<std::string> Observer::define(const std::string& name, const Quantity& quantity,
-                                          const Numbers& params, std::shared_ptr<const ForcePlan> plugin) {
+                                          const Numbers& params, Planner planner) {
   const auto check_params = [&](const formula::Expression& expression) {
     for (const auto& entry : params) {
       if (std::ranges::count(expression.names(), entry.first) == 0)
@@ -84,9 +84,10 @@ std::vector<std::string> Observer::define(const std::string& name, const Quantit
     if (total->reduction == Reduction::density) throw InputError("a group has no volume, and so no density");
   }
 
+  std::shared_ptr<const ForcePlan> plugin = planner ? planner() : nullptr;
   std::vector<std::string> names = plugin ? names_given_by(name, *plugin) : std::vector{name};
   for (const std::string& each : names) require_new(each);
-  const auto definition = std::make_shared<Definition>(Definition{name, quantity, params, std::move(plugin)});
+  const auto definition = std::make_shared<Definition>(Definition{name, quantity, params, std::move(planner), std::move(plugin), frame_.now().dt});
   for (const std::string& each : names) definitions_[each] = definition;
   return names;
 }

@@ -16,6 +16,9 @@ using Numbers = std::map<std::string, double>;
 /// with.
 class Observer {
  public:
+  /// Makes the plan_alone() of a plugin, for the present time step.
+  using Planner = std::function<std::shared_ptr<const ForcePlan>()>;
+
   Observer(Subject subject, std::unique_ptr<AnalysisDevice> device)
       : frame_(std::move(subject), std::move(device)) {}
 
@@ -28,10 +31,10 @@ class Observer {
   /// Throws an InputError unless a quantity or a variable can take this name.
   void require_new(const std::string& name);
 
-  /// Returns the names that it has defined. A FromPlugin comes with its plan_alone(). The names that its
+  /// Returns the names that it has defined. A FromPlugin comes with a Planner. The names that its
   /// formula uses need not be defined yet.
   std::vector<std::string> define(const std::string& name, const Quantity& quantity, const Numbers& params,
-                                  std::shared_ptr<const ForcePlan> plugin);
+                                  Planner planner);
 
   void define_set(const std::string& name, const std::string& condition) { conditions_[name] = condition; }
   [[nodiscard]] bool is_changing(const std::string& set) const { return conditions_.contains(set); }
@@ -52,7 +55,9 @@ class Observer {
     std::string name;  ///< that the user gave; a plugin with several outputs defines longer ones
     Quantity quantity;
     Numbers params;
+    Planner planner;
     std::shared_ptr<const ForcePlan> plan;
+    double dt;  ///< that the plan is for
     AnalysisDevice::Plugin plugin{};  ///< once it has been needed
     bool is_under_way = false;
   };

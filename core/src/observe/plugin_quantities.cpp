@@ -50,6 +50,11 @@ std::vector<std::string> Observer::names_given_by(const std::string& name, const
 
 std::vector<Values> Observer::run_plugin(Definition& definition) {
   using enum Input::Source;
+  if (definition.dt != frame_.now().dt) {
+    definition.plan = definition.planner();
+    definition.dt = frame_.now().dt;
+    definition.plugin = {};
+  }
   const Term& term = definition.plan->terms[0];
   const Force& force = *term.force;
   if (!definition.plugin) definition.plugin = frame_.device().load(definition.plan);

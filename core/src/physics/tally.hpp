@@ -49,18 +49,12 @@ struct Tally {
   SymmetricTensor virial;
   Triple<double> momentum;
   double out_of_range;  ///< how many attributes are outside an ExpectedRange
-  double parts[part_count];
+  double parts[part_count];  ///< they come last
 
   /// An energy counts in the total, and as this `part` if there is one of that number.
   FORCELINK_SHARED void add_energy(double energy, int32_t part) {
     potential_energy += energy;
-    add_to_part(parts, energy, part);
-  }
-
-  static FORCELINK_SHARED void add_to_part(double* parts, double energy, int32_t part) {
-    if (part < 0 || part >= part_count) return;
-    for (int k = 0; k < part_count; ++k)
-      parts[k] += k == part ? energy : 0;  // no index, so no memory on a GPU
+    if (part >= 0 && part < part_count) parts[part] += energy;
   }
 
   template <class Real> FORCELINK_SHARED void add(const Contribution<Real>& contribution, int32_t part) {

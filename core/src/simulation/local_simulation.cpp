@@ -21,16 +21,18 @@
 #include "system/checked_system.hpp"
 #include "system/identity.hpp"
 #include "text/names.hpp"
+#include "start/molecules.hpp"
 
 namespace forcelink {
 namespace {
 
-Model first_model(const Origin& origin, System system, const Communicator& ranks) {
+Model first_model(const Origin& origin, System system, const Communicator& ranks, std::optional<std::string>& warning) {
   const Slicing share(ranks, origin.particles);
   const bool has_met_no_noise = share.any(origin.lattice || is_generated(system));
   system.generated = 0;
   if (origin.lattice) system = make_lattice(*origin.lattice, origin.units, share);
   if (origin.lattice || share.is_first()) system = checked_system(std::move(system), origin.precision);
+  if (!origin.lattice && share.is_first()) warning = join_molecules(system);
   if (!origin.lattice) system = scatter(std::move(system), share);
   const std::uint64_t noise_stream = has_met_no_noise ? 0 : state_digest(system, share);
   Lineage lineage{.next_tag = static_cast<std::uint32_t>(share.particle_count(system.ids.size())),
@@ -58,13 +60,14 @@ bool ends_alike(const Interaction& a, const Interaction& b) {
 
 LocalSimulation::LocalSimulation(const Origin& origin, System whole, const Options& options,
                                  const Communicator& ranks)
-    : model_(first_model(origin, std::move(whole), ranks)),
+    : model_(first_model(origin, std::move(whole), ranks, first_warning_)),
       registry_(options.plugin_folders),
       device_(with_precision(options, origin.precision), ranks.position()),
       device_description_(describe_devices(device_.description(), ranks)),
       is_profiled_(options.profile),
       on_message_(ranks.is_first() ? options.on_message : nullptr) {
   if (on_message_) on_message_("device: " + device_description_);
+  if (first_warning_) warn(*first_warning_);
 }
 
 void LocalSimulation::warn(const std::string& text) {

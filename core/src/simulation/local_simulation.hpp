@@ -170,6 +170,7 @@ class LocalSimulation {
   void replace_sets(std::vector<SetPointer> Model::*role, const std::vector<std::string>& names,
                     const char* argument);
 
+  std::optional<std::string> first_warning_;  ///< about the system, from before there was a way to say it
   Model model_;
   ForceRegistry registry_;
   Sets sets_;

@@ -43,7 +43,7 @@ class Simulation::Impl {
     if (is_in_call_) throw InputError("an external force cannot use the simulation that is calling it");
     if (observer_ && !is_among<method, &LocalSimulation::observe, &LocalSimulation::energies,
                                &LocalSimulation::members, &LocalSimulation::view, &LocalSimulation::variables,
-                               &LocalSimulation::named_values, &LocalSimulation::conserves_momentum>) {
+                               &LocalSimulation::named_values, &LocalSimulation::plan_observable, &LocalSimulation::conserves_momentum>) {
       constexpr bool keeps_particles =
           is_among<method, &LocalSimulation::simulate, &LocalSimulation::take_samples,
                    &LocalSimulation::forces, &LocalSimulation::state_later, &LocalSimulation::snapshot,
@@ -257,8 +257,7 @@ observing::Observer& observer_of(Simulation& simulation) { return simulation.imp
 std::vector<std::string> Simulation::add_quantity(const std::string& name, const Quantity& quantity,
                                                   const Parameters& params) {
   if (const auto* plugin = std::get_if<FromPlugin>(&quantity))
-    return impl_->observer().define(name, quantity, {},
-                                    impl_->call<&LocalSimulation::plan_observable>(*plugin, params));
+    return impl_->observer().define(name, quantity, {}, [impl = impl_.get(), plugin = *plugin, params] { return impl->call<&LocalSimulation::plan_observable>(plugin, params); });
   observing::Numbers numbers;
   for (const auto& [key, value] : params) {
     const auto* number = std::get_if<double>(&value.content);

@@ -12,7 +12,7 @@ namespace forcelink {
 using Copies = std::array<std::uint64_t, 3>;
 
 /// A translation by a whole number of each edge.
-using Shift = std::array<std::int64_t, 3>;
+using ImageShift = std::array<std::int64_t, 3>;
 
 /// Checks the numbers of copies. In two dimensions the third may be 0, and is returned as 1.
 inline Copies checked_copies(const std::string& argument, Copies copies, int dimensions) {
@@ -40,7 +40,7 @@ template <class Visit> void for_each_copy(const Copies& copies, const Visit& vis
   const auto along = [&](std::size_t axis) { return static_cast<std::int64_t>(copies[axis]); };
   for (std::int64_t z = 0; z < along(2); ++z) {
     for (std::int64_t y = 0; y < along(1); ++y) {
-      for (std::int64_t x = 0; x < along(0); ++x) visit(Shift{x, y, z});
+      for (std::int64_t x = 0; x < along(0); ++x) visit(ImageShift{x, y, z});
     }
   }
 }

@@ -1,6 +1,9 @@
 #include "start/molecules.hpp"
 
+#include <fmt/format.h>
+
 #include <cmath>
+#include <algorithm>
 
 #include "system/box.hpp"
 
@@ -17,7 +20,7 @@ void skip_parent(std::vector<Attachment>& forest, std::uint32_t particle) {
 }
 
 Attachment to_root(std::vector<Attachment>& forest, std::uint32_t particle) {
-  Shift shift{};
+  ImageShift shift{};
   for (; forest[particle].first != particle; particle = forest[particle].first) {
     skip_parent(forest, particle);
     for (std::size_t axis = 0; axis < 3; ++axis) shift[axis] += forest[particle].shift[axis];
@@ -27,9 +30,9 @@ Attachment to_root(std::vector<Attachment>& forest, std::uint32_t particle) {
 
 }  // namespace
 
-Shift shift_towards(const Box& box, const Vector& from, const Vector& to) {
+ImageShift shift_towards(const Box& box, const Vector& from, const Vector& to) {
   const Vector a = in_edges(box, from), b = in_edges(box, to);
-  Shift shift{};
+  ImageShift shift{};
   for (int axis = 0; axis < box.dimensions; ++axis) {
     if (box.periodic[axis]) shift[axis] = std::llrint(a[axis] - b[axis]);
   }
@@ -44,13 +47,39 @@ std::vector<Attachment> find_molecules(const System& system) {
     if (to_root(forest, i).first > to_root(forest, j).first) std::swap(i, j);
     const Attachment kept = to_root(forest, i), joined = to_root(forest, j);
     if (kept.first == joined.first) return;
-    Shift shift = shift_towards(system.box, system.positions[i], system.positions[j]);
+    ImageShift shift = shift_towards(system.box, system.positions[i], system.positions[j]);
     for (std::size_t axis = 0; axis < 3; ++axis) shift[axis] += kept.shift[axis] - joined.shift[axis];
     forest[joined.first] = {kept.first, shift};
   });
   // Parents come before their children, so one pass takes each particle to its root.
   for (std::uint32_t i = 0; i < forest.size(); ++i) skip_parent(forest, i);
   return forest;
+}
+
+std::optional<std::string> join_molecules(System& system) {
+  bool has_links = false;
+  for_each_link(system, [&](std::uint32_t /*i*/, std::uint32_t /*j*/) { has_links = true; });
+  if (!has_links) return {};
+
+  const std::vector<Attachment> molecules = find_molecules(system);
+  std::vector<bool> is_infinite(molecules.size());
+  for_each_link(system, [&](std::uint32_t i, std::uint32_t j) {
+    ImageShift shift = shift_towards(system.box, system.positions[i], system.positions[j]);
+    for (std::size_t axis = 0; axis < 3; ++axis) shift[axis] += molecules[i].shift[axis];
+    if (shift != molecules[j].shift) is_infinite[molecules[i].first] = true;
+  });
+
+  const bool has_flags = std::ranges::any_of(system.images, [](const Image& image) { return image != Image{}; });
+  for (std::size_t i = 0; i < molecules.size(); ++i) {
+    const auto& [first, shift] = molecules[i];
+    for (int axis = 0; axis < 3 && !is_infinite[first]; ++axis) {
+      if (!has_flags) system.images[i][axis] = static_cast<std::int32_t>(shift[axis]);
+      if (system.box.periodic[axis] && system.images[i][axis] != system.images[first][axis] + shift[axis])
+        return fmt::format("particles {} and {} are of one molecule, which their image flags tear apart. Forces do "
+            "not depend on the flags, but unwrapped positions and centres of mass do", system.ids[first], system.ids[i]);
+    }
+  }
+  return {};
 }
 
 }  // namespace forcelink

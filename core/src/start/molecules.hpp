@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <vector>
+#include <optional>
+#include <string>
 
 #include <forcelink/system.hpp>
 
@@ -11,7 +13,7 @@
 namespace forcelink {
 
 /// The shift that takes `to` to its periodic image nearest to `from`.
-Shift shift_towards(const Box& box, const Vector& from, const Vector& to);
+ImageShift shift_towards(const Box& box, const Vector& from, const Vector& to);
 
 /// Visits each two particles that follow one another in a bond, an angle, a dihedral or an improper.
 template <class Visit> void for_each_link(const System& system, const Visit& visit) {
@@ -31,9 +33,13 @@ struct Attachment {
   std::uint32_t first = 0;  ///< the molecule's first particle
   /// This shift puts the particle next to its bonded neighbours. A molecule that is bonded to its own
   /// periodic image is infinite, and keeps some bonds that cross the box.
-  Shift shift{};
+  ImageShift shift{};
 };
 
 std::vector<Attachment> find_molecules(const System& system);
+
+/// If a complete system has no image flags, gives it those that keep each finite molecule whole. If it has some
+/// that tear a molecule apart, returns a warning.
+std::optional<std::string> join_molecules(System& system);
 
 }  // namespace forcelink

@@ -48,8 +48,8 @@ std::int64_t label_step(std::int64_t least, std::int64_t most, const Copies& cop
 }
 
 /// Splits a number of the small box's edges into whole large boxes, and what is left over.
-std::pair<Shift, Shift> divide(const Shift& shift, const Copies& copies) {
-  Shift boxes{}, rest{};
+std::pair<ImageShift, ImageShift> divide(const ImageShift& shift, const Copies& copies) {
+  ImageShift boxes{}, rest{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const auto count = static_cast<std::int64_t>(copies[axis]);
     rest[axis] = (shift[axis] % count + count) % count;
@@ -58,7 +58,7 @@ std::pair<Shift, Shift> divide(const Shift& shift, const Copies& copies) {
   return {boxes, rest};
 }
 
-Image as_image(const Shift& shift) {
+Image as_image(const ImageShift& shift) {
   Image image{};
   for (std::size_t axis = 0; axis < 3; ++axis) {
     if (!std::in_range<std::int32_t>(shift[axis]))
@@ -69,8 +69,8 @@ Image as_image(const Shift& shift) {
 }
 
 /// Image flags with which each molecule is whole. Its first particle keeps its own.
-std::vector<Shift> mended_images(const System& system) {
-  std::vector<Shift> images;
+std::vector<ImageShift> mended_images(const System& system) {
+  std::vector<ImageShift> images;
   images.reserve(system.positions.size());
   for (auto [first, shift] : find_molecules(system)) {
     for (int axis = 0; axis < system.box.dimensions; ++axis) {
@@ -84,17 +84,17 @@ std::vector<Shift> mended_images(const System& system) {
 /// A copy is the unwrapped system, moved by whole edges. So the members of a bonded group are in the same
 /// copy, except in an infinite molecule.
 template <std::size_t size>
-Groups<size> copy_groups(const Groups<size>& groups, const System& system, const std::vector<Shift>& images,
+Groups<size> copy_groups(const Groups<size>& groups, const System& system, const std::vector<ImageShift>& images,
                          const Copies& copies) {
   Groups<size> result{.type_names = groups.type_names};
   result.members.reserve(count_copies(groups.members.size(), copies, max_groups));
-  for_each_copy(copies, [&](const Shift& first_copy) {
+  for_each_copy(copies, [&](const ImageShift& first_copy) {
     for (const auto& members : groups.members) {
       auto& copied = result.members.emplace_back();
-      Shift copy = first_copy;
+      ImageShift copy = first_copy;
       for (std::size_t k = 0; k < size; ++k) {
         const std::uint32_t i = members[k > 0 ? k - 1 : 0], j = members[k];
-        const Shift shift = shift_towards(system.box, system.positions[i], system.positions[j]);
+        const ImageShift shift = shift_towards(system.box, system.positions[i], system.positions[j]);
         for (std::size_t axis = 0; axis < 3; ++axis)
           copy[axis] += shift[axis] + images[i][axis] - images[j][axis];
         const auto [x, y, z] = divide(copy, copies).second;
@@ -106,7 +106,7 @@ Groups<size> copy_groups(const Groups<size>& groups, const System& system, const
   return result;
 }
 
-System copy_particles(const System& system, const std::vector<Shift>& images, const Copies& copies) {
+System copy_particles(const System& system, const std::vector<ImageShift>& images, const Copies& copies) {
   const std::int64_t id_step = label_step(system.ids.front(), system.ids.back(), copies);
   const std::int64_t molecule_step =
       label_step(1, std::max<std::int64_t>(std::ranges::max(system.molecules), 0), copies);
@@ -118,7 +118,7 @@ System copy_particles(const System& system, const std::vector<Shift>& images, co
     result.box.edges[axis] = as_vector(as_triple(system.box.edges[axis]) * static_cast<double>(copies[axis]));
   result.positions.reserve(count_copies(images.size(), copies, max_particles));
   std::int64_t number = 0;
-  for_each_copy(copies, [&](const Shift& copy) {
+  for_each_copy(copies, [&](const ImageShift& copy) {
     for (std::size_t i = 0; i < images.size(); ++i) {
       const auto [boxes, rest] =
           divide({copy[0] + images[i][0], copy[1] + images[i][1], copy[2] + images[i][2]}, copies);
@@ -150,7 +150,7 @@ System replicate(System system, const std::array<std::uint64_t, 3>& copies) {
   system = checked_system(std::move(system), Precision::full);
   check_memory(system, block);
 
-  const std::vector<Shift> images = mended_images(system);
+  const std::vector<ImageShift> images = mended_images(system);
   System result = copy_particles(system, images, block);
   result.bonds = copy_groups(system.bonds, system, images, block);
   result.angles = copy_groups(system.angles, system, images, block);

@@ -20,9 +20,11 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
  public:
   using Base::packed;
 
+  /// A measurement adds the energies of the interactions to `parts`. Those are seldom asked for, so they are
+  /// kept in memory, where they take no registers.
   __device__ __forceinline__ ForceSum(const Arguments<Real>& args, const Metric<Real>& metric,
-                                      const Seat<Program>& seat)
-      : Base(args, metric, seat) {
+                                      const Seat<Program>& seat, double* parts = nullptr)
+      : Base(args, metric, seat), parts_(parts) {
     if constexpr (history_size > 0)
       contacts = args.particles.contacts(i_, measuring ? nullptr : args.next.contacts, history_size);
     for_each_term<Scope::pair>(
@@ -50,7 +52,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   /// since converting each pair's to double would take as long as the rest of the pass.
   struct ListTotals {
     double energy;
-    Triple<Real> diagonal, off_diagonal;  ///< the latter twice
+    Triple<Real> diagonal, off_diagonal;
 
     __device__ __forceinline__ void operator+=(const ListTotals& other) {
       energy += other.energy, diagonal += other.diagonal, off_diagonal += other.off_diagonal;
@@ -58,7 +60,8 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   };
 
   ListTotals of_list_{};
-  double of_list_parts_[Tally::part_count] = {};
+  double of_uniform_term_[Program::term_count + 1] = {};  ///< its energy, so that the loop needs no test for parts
+  double* const parts_;
   SymmetricTensor equal_share_{};  ///< of the group at hand
 
   template <Scope scope, class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {
@@ -100,17 +103,17 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     if constexpr (Program::variant().columns.rotates()) Threads::add_up(total.torque);
     if constexpr (with_virial) Threads::add_up(total.virial);
     if constexpr (measuring) {
+      for_each_term<Scope::pair>([&]<class Term>(Term) {
+        if constexpr (Term::uniform && Term::reach != Reach::unlimited) {
+          of_list_.energy += of_uniform_term_[Term::slot];
+          add_to_part<Term>(0, of_uniform_term_[Term::slot]);
+        }
+      });
       Threads::add_up(of_list_);
       tally.potential_energy += of_list_.energy;
       tally.virial.diagonal += of_list_.diagonal.template as<double>();
-      tally.virial.off_diagonal += of_list_.off_diagonal.template as<double>() * 0.5;
-#pragma unroll
-      for (int k = 0; k < Tally::part_count; ++k) {
-        if (args_.first_part == Tally::no_part) break;
-        Threads::add_up(of_list_parts_[k]);
-        tally.parts[k] += of_list_parts_[k];
-      }
-    }
+      tally.virial.off_diagonal += of_list_.off_diagonal.template as<double>();
+}
   }
 
   template <class Term> __device__ __forceinline__ Real cutoff_squared(uint32_t cell, uint32_t j) const {
@@ -138,8 +141,14 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     return table_entry<Term, int32_t>(args_, Term::interactions, cell);
   }
 
-  template <class Term> __device__ __forceinline__ int32_t part(uint32_t cell) const {
-    return args_.first_part == Tally::no_part ? Tally::no_part : interaction<Term>(cell) - args_.first_part;
+  template <class Term> __device__ __forceinline__ void add_to_part(uint32_t cell, double energy) {
+    if (args_.first_part == Tally::no_part) return;
+    if (const auto part = uint32_t(interaction<Term>(cell) - args_.first_part); part < Tally::part_count) parts_[part] += energy;
+  }
+
+  template <class Term> __device__ __forceinline__ void add_energy(uint32_t cell, double energy) {
+    tally.potential_energy += energy;
+    add_to_part<Term>(cell, energy);
   }
 
   template <class Term>
@@ -147,14 +156,16 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     total.force += contribution.force;
     if constexpr (with_virial) total.virial += contribution.virial_diagonal();
     if constexpr (measuring && Term::scope == Scope::pair && Term::reach != Reach::unlimited) {
-      const Triple<Real>&a = contribution.lever, &b = contribution.force;
-      of_list_ +=
-          {contribution.energy, a * b, {a.x * b.y + a.y * b.x, a.x * b.z + a.z * b.x, a.y * b.z + a.z * b.y}};
-      if (args_.first_part == Tally::no_part) return;
-      asm volatile("");  // keeps the test a branch: as selections, the parts would be half of the loop
-      Tally::add_to_part(of_list_parts_, contribution.energy, part<Term>(cell));
+      const Triple<Real>& a = contribution.lever;
+      const Triple<Real>& b = contribution.force;
+      of_list_.diagonal += a * b;
+      const Triple<Real> upper{a.x * b.y, a.x * b.z, a.y * b.z}, lower{a.y * b.x, a.z * b.x, a.z * b.y};
+      of_list_.off_diagonal += Term::gives_vector ? (upper + lower) * Real(0.5) : upper;
+      (Term::uniform ? of_uniform_term_[Term::slot] : of_list_.energy) += contribution.energy;
+      if constexpr (!Term::uniform) add_to_part<Term>(cell, contribution.energy);
     } else if constexpr (measuring) {
-      tally.add(contribution, part<Term>(cell));
+      tally.add(contribution, Tally::no_part);
+      add_to_part<Term>(cell, contribution.energy);
     }
   }
 
@@ -192,8 +203,8 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       // Some thread of a warp nearly always has a pair that acts. With no branch, its pairs can overlap.
       const Real r_squared = pair.is_itself ? cutoff_squared<Term>(pair.cell, pair.j)
                                             : fmin(pair.r_squared, cutoff_squared<Term>(pair.cell, pair.j));
-      const PotentialValue<Real> value = evaluate < Term, typename Term::Force, measuring || Term::has_switch,
-                                 Real > (args_, pair.cell, r_squared, nullptr, nullptr);
+      constexpr bool with_energy = measuring || Term::has_switch;
+const PotentialValue<Real> value = evaluate<Term, typename Term::Force, with_energy, Real>(args_, pair.cell, r_squared, nullptr, nullptr);
       keep_here(value.force);
       // With a virial, the sums are too many to do under a predicate, so a pair that does not act adds 0.
       Truncation<Real> end = truncation<Term>(pair.cell, 0);
@@ -259,7 +270,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
           total.force += Triple<double>{xyz[0], xyz[1], xyz[2]}.as<Real>();
           if constexpr (Term::gives_torque)
             total.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
-          if constexpr (measuring) tally.add_energy(energy, part<Term>(cell));
+          if constexpr (measuring) add_energy<Term>(cell, energy);
         });
   }
 
@@ -304,7 +315,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       const int32_t cell = Base::template own_cell<Term>();
       if (cell < 0) return;
       if constexpr (measuring && Term::has_own_energy)
-        tally.add_energy(args_.particles.labels.columns(Term::energy_column, i_), part<Term>(cell));
+        add_energy<Term>(cell, args_.particles.labels.columns(Term::energy_column, i_));
       if constexpr (measuring && Term::range_count > 0) {
         const auto* ranges = reinterpret_cast<const ExpectedRange*>(args_.tables + Term::ranges);
         for (uint32_t k = 0; k < Term::range_count; ++k)

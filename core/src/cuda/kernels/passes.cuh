@@ -61,8 +61,8 @@ __device__ __forceinline__ void prefetch_own(const Particles<Real>& particles, u
   prefetch(particles.labels.references + i);
 }
 
-template <class Program, class Work, class Use>
-__device__ __forceinline__ bool for_particles_of_brick(const Arguments<float>& args, Use use) {
+template <class Program, class Work, class Use, class... More>
+__device__ __forceinline__ bool for_particles_of_brick(const Arguments<float>& args, Use use, More... more) {
   const Brick brick = load_here(args.list.bricks.each + blockIdx.x);
   const uint32_t first_octets = Tile<Program>::octets_of_batch(args.list.bricks, 0);
   if (is_idle<Program>(args)) return false;
@@ -82,7 +82,7 @@ __device__ __forceinline__ bool for_particles_of_brick(const Arguments<float>& a
     seat.packed = args.particles.frame.packed_positions[seat.i];
     seat.tile = &tile;
     seat.is_in_tile = brick.octets > 0;
-    const Work work(args, metric, seat);
+    const Work work(args, metric, seat, more...);
     if (k + brick_threads < brick.size) prefetch_first_rows(next.rows, args.list);
     use(work, seat.i, metric);
   }
@@ -91,11 +91,11 @@ __device__ __forceinline__ bool for_particles_of_brick(const Arguments<float>& a
 
 /// Calls use(work, i, metric) once for each particle, or returns false if the block is idle. Where the whole
 /// block must take part in the work, threads past the last particle do its work again.
-template <class Program, class Work, class Real, class Use>
-__device__ __forceinline__ bool for_own_particle(const Arguments<Real>& args, Use use) {
+template <class Program, class Work, class Real, class Use, class... More>
+__device__ __forceinline__ bool for_own_particle(const Arguments<Real>& args, Use use, More... more) {
   using Threads = typename Program::Threads;
   if constexpr (Program::has_bricks) {
-    return for_particles_of_brick<Program, Work>(args, use);
+    return for_particles_of_brick<Program, Work>(args, use, more...);
   } else {
     const uint32_t own = Threads::particle(), i = min(own, args.particle_count - 1);
     Seat<Program> seat{.i = i, .number = i, .packed = load_here(args.particles.frame.packed_positions + i)};
@@ -108,7 +108,7 @@ __device__ __forceinline__ bool for_own_particle(const Arguments<Real>& args, Us
     if (stage_potentials<Program>(args)) __syncthreads();
     if (own >= args.particle_count && !Program::meets_all && Threads::shares == 1) return true;
     if constexpr (Threads::shares == 1) prefetch_own(args.particles, i);
-    const Work work(args, metric, seat);
+    const Work work(args, metric, seat, more...);
     if (own < args.particle_count && Threads::share() == 0) use(work, i, metric);
     return true;
   }
@@ -161,7 +161,12 @@ template <class Program, class Real> __device__ __forceinline__ void step(const 
 
 /// It synchronises too, which saves linking a third copy of the forces.
 template <class Program, class Real> __device__ __forceinline__ void measure(const Arguments<Real>& args) {
+  using Threads = typename Program::Threads;
+  constexpr int totals = count_of_sums<Tally> - Tally::part_count;
+  const bool has_parts = args.first_part != Tally::no_part;
   Tally tally{};
+  double parts[Tally::part_count];
+  for (int k = 0; has_parts && k < Tally::part_count; ++k) parts[k] = 0;
   const bool has_run = for_own_particle<Program, ForceSum<Program, true>>(
       args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
         const auto own = particle_step<Program>(args, metric);
@@ -174,9 +179,20 @@ template <class Program, class Real> __device__ __forceinline__ void measure(con
         } else {
           tally = its;
         }
-      });
+      }, parts);
   if (!has_run) return;
-  store_block_totals<count_of_sums<Tally>, Program::Threads::particles>(numbers_of(tally), args.block_sums);
+  if constexpr (Threads::shares >= 4 && sizeof(Real) == 4) {  // in double, shared memory may not suffice
+    store_totals_with_help<totals, Threads::particles>(numbers_of(tally), args.block_sums);
+  } else {
+    store_block_totals<totals, Threads::particles>(numbers_of(tally), args.block_sums);
+  }
+  if (has_parts) {
+    const bool repeats_another = !Program::has_bricks && Threads::particle() >= args.particle_count;
+    for (int k = 0; repeats_another && k < Tally::part_count; ++k) parts[k] = 0;
+    store_block_totals<Tally::part_count, Threads::threads>(parts, args.block_sums + uint64_t{gridDim.x} * totals);
+  } else if (threadIdx.x < Tally::part_count) {
+    args.block_sums[uint64_t{gridDim.x} * (totals + threadIdx.x) + blockIdx.x] = 0;
+  }
   if (blockIdx.x == 0 && threadIdx.x == 0)  // see WaitingTotals
     *reinterpret_cast<Triple<double>*>(args.block_sums + uint64_t{gridDim.x} * count_of_sums<Tally>) =
         args.control->state.stretch;

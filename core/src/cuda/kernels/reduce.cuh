@@ -56,4 +56,20 @@ __device__ __forceinline__ void store_block_totals(const double* values, double*
   if (threadIdx.x < count) rows[uint64_t{threadIdx.x} * gridDim.x + blockIdx.x] = total;
 }
 
+/// The same, where the block has eight threads or more for each row. Those that have no values help.
+template <int count, int threads>
+__device__ __forceinline__ void store_totals_with_help(const double* values, double* rows) {
+  constexpr int helpers = 8;
+  __shared__ double table[count][threads + 1];
+#pragma unroll
+  for (int k = 0; k < count && threadIdx.x < threads; ++k) table[k][threadIdx.x] = values[k];
+  __syncthreads();
+  const uint32_t row = threadIdx.x / helpers;
+  double total = 0;
+#pragma unroll
+  for (int k = 0; k < threads; k += helpers) total += table[min(row, count - 1)][k + threadIdx.x % helpers];
+  for (int distance = helpers / 2; distance > 0; distance /= 2) total += __shfl_xor_sync(~0U, total, distance);
+  if (row < count && threadIdx.x % helpers == 0) rows[uint64_t{row} * gridDim.x + blockIdx.x] = total;
+}
+
 }  // namespace forcelink::cuda
