@@ -27,6 +27,7 @@ foreach(part IN ITEMS domains edit formats parallel plan start storage system te
 endforeach()
 
 target_link_libraries(forcelink_core_formats PRIVATE Boost::headers)
+target_link_libraries(forcelink_core_plan PRIVATE Boost::headers)
 target_link_libraries(forcelink_core_config PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_link_libraries(forcelink_core_run PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_link_libraries(forcelink_core_engine PRIVATE Boost::headers)
@@ -46,10 +47,13 @@ target_compile_definitions(forcelink_core_plugins PRIVATE
 target_compile_options(forcelink_core_report PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
 target_link_libraries(forcelink_core_cpu PRIVATE Threads::Threads)
+target_include_directories(forcelink_core_cpu SYSTEM PRIVATE "${KISSFFT_INCLUDE_DIR}")
 set_target_properties(forcelink_core_cpu PROPERTIES UNITY_BUILD OFF)  # what is inlined must not hang on the grouping
 if(NOT MSVC)
   # These let loops be vectorised and change no result. NaNs are still seen.
   target_compile_options(forcelink_core_cpu PRIVATE -fno-math-errno -fno-trapping-math)
+  # A product of complex numbers is otherwise a call, which looks out for infinities.
+  set_source_files_properties(src/cpu/fft.cpp PROPERTIES COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fcx-limited-range>")
   # It holds the loop that evaluates formulas.
   set_source_files_properties(src/plugins/formula_force.cpp PROPERTIES
     COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math;$<$<NOT:$<OR:$<CONFIG:Debug>,$<BOOL:${FORCELINK_SANITIZE}>>>:-O3>")

@@ -85,6 +85,8 @@ class FORCELINK_API Job {
   /// holds for the rest of the present stage, with ramps as above.
   void add_set(const std::string& name, std::string_view selection);
   void set_exclusions(std::string_view exclude);
+  void set_constraints(std::string_view constraints);
+  void set_rigid(std::string_view rigid);
   void set_integrator(std::string_view integrator);
 
   /// Takes the JSON of one of a config's "quantities". It returns what Simulation::add_quantity() does.

@@ -51,8 +51,17 @@ struct Switch {
   double start = 0;
 };
 
+/// Adds the energy and the virial that a uniform fluid would have beyond the cutoff.
+struct Tail {};
+
+/// Sums the force over all periodic images. The cutoff then only divides the work.
+struct LongRange {
+  /// Bounds the RMS error of the force, over the force between two RMS charges at their mean spacing.
+  double accuracy = 1e-4;
+};
+
 /// What happens at the cutoff.
-using Ending = std::variant<Shift, Switch>;
+using Ending = std::variant<Shift, Switch, Tail, LongRange>;
 
 /// The groups of a System. Impropers take the forces of dihedrals.
 enum class Bonded { bonds, angles, dihedrals, impropers };
@@ -66,6 +75,16 @@ enum class Scale : bool { no, yes };
 /// The pairs that pair forces leave out, by the shortest path along bonds: one bond, two or three.
 struct Exclusions {
   bool one_two = false, one_three = false, one_four = false;
+};
+
+/// Factors for the pairs that are one, two and three bonds apart.
+using BondedWeights = std::array<double, 3>;
+
+/// Holds the bonds of a type, or of "all", at a length; or such angles, whose two bonds must be held too.
+struct Constraint {
+  Bonded groups = Bonded::bonds;
+  std::string type;
+  double value = 0;  ///< a length, or an angle in radians
 };
 
 /// Totals over all particles. Tensors are xx, yy, zz, xy, xz, yz.
@@ -220,6 +239,15 @@ class FORCELINK_API Simulation {
   void remove_external_force(std::size_t number);
 
   void set_exclusions(const Exclusions& exclusions);
+  /// Scales one pair interaction between bonded neighbours, in place of the exclusions.
+  void set_bonded_weights(std::size_t interaction, const BondedWeights& weights);
+
+  /// The particles are put on the constraints before they are next read or moved.
+  void set_constraints(const std::vector<Constraint>& constraints);
+  /// The members of one of these sets that share a molecule id move as one body, in the shape that they have.
+  void set_rigid(const std::vector<std::string>& sets);
+  /// Whether there are constraints or rigid sets.
+  [[nodiscard]] bool is_held() const;
 
   void set_integrator(const Integrator& integrator);
 
@@ -261,6 +289,8 @@ class FORCELINK_API Simulation {
 
   /// Whether the present forces and integrator keep the total momentum.
   [[nodiscard]] bool conserves_momentum();
+  /// Those that the temperature counts.
+  [[nodiscard]] double degrees_of_freedom();
 
   /// In words.
   [[nodiscard]] std::string device() const;

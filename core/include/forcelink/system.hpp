@@ -75,12 +75,15 @@ struct System {
   std::vector<std::uint32_t> types;     ///< 0; indices into `type_names`
   std::vector<std::string> type_names;  ///< one type, "A"
   std::vector<Image> images;            ///< 0
-  std::vector<std::int64_t> molecules;  ///< 0; labels that are only carried from file to file
+  std::vector<std::int64_t> molecules;  ///< 0; labels, which also tell rigid bodies apart
   Attributes attributes;
 
   Groups<2> bonds;
   Groups<3> angles;
   Groups<4> dihedrals, impropers;
+  /// Pairs that are held at a distance, as GSD has them. The name of each type is its length, such as
+  /// "0.9572". They are no bonds, so nothing is excluded for them.
+  Groups<2> constraints{};
 
   Units units = Units::lj;
 

@@ -10,9 +10,17 @@
 
 #include "backend/particle_store.hpp"
 #include "integrators/control.hpp"
+#include "integrators/split_step.hpp"
 #include "physics/tally.hpp"
+#include "plan/mesh_plan.hpp"
 
 namespace forcelink {
+
+/// What the interactions with a tail add. Each is to be divided by the volume.
+struct Tails {
+  std::vector<double> energies;  ///< by interaction; empty if none has a tail
+  double virial = 0;             ///< along each axis
+};
 
 /// All that has been planned for a model.
 struct Task {
@@ -20,9 +28,14 @@ struct Task {
   std::shared_ptr<const IntegratorPlan> integrator;
   std::shared_ptr<const Geometry> geometry;
   std::shared_ptr<Domains> domains;  ///< null if one rank has all the particles
+  std::shared_ptr<const Meshes> meshes;
+  Tails tails;
   Dispatch dispatch = Dispatch::fused;
   std::function<std::int64_t(std::uint32_t ordinal)> id_of;  ///< for messages, on one rank
 };
+
+/// All but what is in a device's memory.
+SplitArguments split_arguments(const Task& task);
 
 /// By slot. They may stay on the device until some thread asks for them, and outlive the back end.
 using Readings = std::shared_future<std::vector<Reading>>;
@@ -44,6 +57,7 @@ struct MeasureRequest {
 struct Measurement {
   Tally tally{};
   std::uint32_t culprit = absent;         ///< the lowest ordinal whose force failed
+  std::uint32_t unheld = absent;          ///< as in Control
   std::vector<double> external_energies;  ///< and then those of the biases; the tally includes them
   Readings readings;
   std::shared_ptr<const Reading> in_place;  ///< instead, in the device's memory
@@ -74,6 +88,14 @@ struct Evaluation {
   Share common_share{};
   bool is_between_steps = false;  ///< a measurement, of the state that the step at its place starts from
 };
+
+/// What an evaluation needs of the meshes, beside forces and energies.
+struct MeshRequest {
+  bool virial, virial_of_each;
+  Communicator ranks;  ///< they add up their meshes, and each transforms the whole
+};
+
+MeshRequest mesh_request(const Task& task, const Evaluation& evaluation);
 
 /// With several ranks, a pass that reads neighbours is run for the particles that meet no ghost while the
 /// ghosts are on their way, and then for the rest. A back end may leave all of them to the second call.

@@ -47,6 +47,8 @@ class ParticleStore {
   /// After a pass has written the next frame. A step has written the contacts too.
   virtual void swap_frames(bool with_contacts) = 0;
   virtual void set_zoom(const Triple<int>& zoom) = 0;
+  /// The least and the greatest reference position of its own particles, along an open axis.
+  virtual AxisSpan span(int axis) = 0;
 
   // Edits, which need all particles on one rank. New positions, classes or counts call for new lists.
 

@@ -71,6 +71,16 @@ class ParticleStoreOn final : public ParticleStore {
     device_.wait();
   }
 
+  AxisSpan span(int axis) override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    AxisSpan span;
+    auto* const found = const_cast<AxisSpan*>(stage(0, std::span(&span, 1)));
+    device_.for_each(count_, FindSpan{current_.references.data(), axis, found});
+    device_.copy(&span, found, sizeof span);
+    device_.wait();
+    return span;
+  }
+
   void overwrite(const Patch& patch) override {
     [[maybe_unused]] const auto scope = device_.enter();
     const Particles<Real> view = current_.view();

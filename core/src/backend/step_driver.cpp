@@ -70,10 +70,14 @@ Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue&
   if (made % 2 == 1) backend_.particles().swap_frames(/*with_contacts=*/true);
   lists_are_stale_ = control.last_step_stands() && control.halt_at != absent;
   life_.add_steps(made);
-  Advance done{made, control.culprit, control.crowded};
+  Advance done{made, control.culprit, control.crowded, control.unheld};
   for (std::uint32_t place = 0; measures && place < made; ++place) {
-    if (measures(clock.step + place))
-      done.measured.emplace_back(clock.step + place, backend_.queued_totals(place));
+    if (!measures(clock.step + place)) continue;
+    QueuedTotals queued_totals = backend_.queued_totals(place);
+    auto tally = named_sums<Tally>(queued_totals.totals.numbers);
+    add_tails(tally, queued_totals.stretch);
+    std::copy_n(numbers_of(tally), count_of_sums<Tally>, queued_totals.totals.numbers);
+    done.measured.emplace_back(clock.step + place, queued_totals);
   }
   return done;
 }
@@ -81,11 +85,18 @@ Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue&
 Measurement StepDriver::measure(const Instant& now, const MeasureRequest& request, bool tolerant) {
   Evaluation measuring = evaluation(Goal::measure, now);
   measuring.request = request;
-  PassReport report = finish([&] { queue(measuring, tolerant); });
+  Tally of_tails{};
+  add_tails(of_tails, state_.stretch);
+  const double part = 1 / double(task_.plan->particle_count);
+  const Share tail_of_each{of_tails.potential_energy * part, {of_tails.virial.diagonal * part, {}}};
+  PassReport report = finish([&] {
+ measuring.common_share = tail_of_each;
+ queue(measuring, tolerant); });
   if (report.control.has_failed()) backend_.reset(state_);
   if (task_.domains) report = of_all_ranks(report);
 
-  Measurement found{named_sums<Tally>(report.totals.numbers), report.control.culprit};
+  Measurement found{named_sums<Tally>(report.totals.numbers), report.control.culprit, report.control.unheld};
+  add_tails(found.tally, state_.stretch, request.first_part);
   if (task_.plan->has_host_forces()) external_.add_to(found);
   if (request.readings) backend_.take_readings(request, found);
   if (request.readings && task_.domains && !request.in_place)
@@ -103,7 +114,7 @@ void StepDriver::synchronize(const Instant& now) {
 bool StepDriver::step_into(const Task& task, const Instant& now, const Clock& restarted) {
   const auto needs_only_positions = [](const ForcePlan& plan) {
     const ColumnLayout& layout = plan.columns.layout;
-    return passes_before_forces(plan).empty() && layout.moving() + layout.history_size == 0 &&
+    return passes_before_forces(plan).empty() && !layout.is_split && layout.moving() + layout.history_size == 0 &&
            std::ranges::none_of(plan.terms, &Term::reads_motion);
   };
   if (task.domains || !needs_only_positions(*task_.plan) || !needs_only_positions(*task.plan)) return false;
@@ -135,10 +146,19 @@ bool StepDriver::step_into(const Task& task, const Instant& now, const Clock& re
 
 Evaluation StepDriver::evaluation(Goal goal, const Instant& now) {
   if (task_.plan->follow_ramps(now.step)) backend_.update_potentials();
-  return {.goal = goal,
-          .now = now,
-          .parameters = task_.integrator->parameters(now.step, *task_.geometry),
-          .earlier = earlier_};
+  Evaluation result{.goal = goal, .now = now, .parameters = task_.integrator->parameters(now.step, *task_.geometry), .earlier = earlier_};
+  result.parameters.tail_virial = task_.tails.virial;
+  return result;
+}
+
+void StepDriver::add_tails(Tally& tally, const Triple<double>& stretch, std::int32_t first_part) const {
+  const std::vector<double>& energies = task_.tails.energies;
+  if (energies.empty()) return;
+  const Box& box = task_.geometry->box;
+  const double volume = box.volume() * stretch.x * stretch.y * stretch.z, virial = task_.tails.virial / volume;
+  for (std::int32_t k = 0; k < std::ssize(energies); ++k)
+    tally.add_energy(energies[k] / volume, first_part == Tally::no_part ? Tally::no_part : k - first_part);
+  tally.virial.diagonal += {virial, virial, box.dimensions == 3 ? virial : 0};
 }
 
 /// Returns how many it has queued.
@@ -169,7 +189,7 @@ void StepDriver::queue(Evaluation& evaluation, bool tolerant) {
       if (!lists_fit_) finish([] {});  // so that no retry calls the caller's forces twice
       external_.run(task_, state_, evaluation.now, backend_.particles(), tolerant);
       evaluation.parameters.buffer_virial = external_.virial().diagonal;
-      evaluation.common_share = external_.share_of_each(task_.plan->particle_count);
+      evaluation.common_share = evaluation.common_share + external_.share_of_each(task_.plan->particle_count);
     } else if (task_.domains && pass.reads.any()) {
       backend_.run(pass, evaluation, Portion::interior);
       backend_.particles().refresh_ghosts(pass.reads);
@@ -197,6 +217,7 @@ PassReport StepDriver::of_all_ranks(const PassReport& own) const {
     all.control.halt_at = std::min(all.control.halt_at, other.control.halt_at);
     all.control.culprit = std::min(all.control.culprit, other.control.culprit);
     all.control.crowded = std::min(all.control.crowded, other.control.crowded);
+    all.control.unheld = std::min(all.control.unheld, other.control.unheld);
     all.totals += other.totals;
     return all;
   });

@@ -10,8 +10,8 @@ namespace forcelink {
 
 struct Advance {
   std::uint64_t steps = 0;  ///< that were made; one that failed or was thrown away has moved nothing
-  std::uint32_t culprit = absent, crowded = absent;                ///< as in Control
-  std::vector<std::pair<std::uint64_t, QueuedTotals>> measured{};  ///< by step
+  std::uint32_t culprit = absent, crowded = absent, unheld = absent;  ///< as in Control
+  std::vector<std::pair<std::uint64_t, QueuedTotals>> measured{};     ///< by step
 };
 
 /// Runs schedules on a back end. It owns their order, the ghosts, retries, and queueing ahead.
@@ -59,6 +59,7 @@ class StepDriver {
   void queue(Evaluation& evaluation, bool tolerant = false);
   PassReport finish(const std::function<void()>& queue_passes);
   std::uint32_t queue_steps(const Clock& clock, std::uint64_t most, const IsDue& is_due, Evaluation& last);
+  void add_tails(Tally& tally, const Triple<double>& stretch, std::int32_t first_part = Tally::no_part) const;
   [[nodiscard]] PassReport of_all_ranks(const PassReport& own) const;
 
   Backend& backend_;

@@ -42,9 +42,10 @@ void read_keys(const JsonCursor& top, Config& config) {
     version->fail(
         fmt::format("this forcelink reads version {}, not {}", config_version, version->whole_number()));
   }
-  top.allow_keys({"$schema", "version", "units", "plugins", "system", "sets", "exclude", "interactions",
-                  "integrator", "steps", "stages", "seed", "skin", "variables", "biases", "quantities",
-                  "observables", "output"});
+  top.allow_keys({"$schema",    "version", "units",       "plugins",     "system",
+                  "sets",       "exclude", "constraints", "rigid",       "interactions",
+                  "integrator", "steps",   "stages",      "seed",        "skin",
+                  "variables",  "biases",  "quantities",  "observables", "output"});
 
   if (const auto schema = top.find("$schema"); schema && !schema->is_string())
     schema->fail_expected("a string");
@@ -69,6 +70,8 @@ void read_keys(const JsonCursor& top, Config& config) {
     for (const std::string& name : sets->keys()) config.sets.push_back(read_set(name, sets->at(name)));
   }
   if (const auto exclude = top.find("exclude")) config.exclusions = read_exclusions(*exclude);
+  if (const auto constraints = top.find("constraints")) config.constraints = read_constraints(*constraints);
+  if (const auto rigid = top.find("rigid")) config.rigid = read_rigid(*rigid);
   config.interactions = read_interactions(top, config.folder);
   if (const auto variables = top.find("variables")) {
     for (const std::string& name : variables->keys())
@@ -122,6 +125,21 @@ Exclusions read_exclusions(const JsonCursor& exclude) {
   for (std::size_t index = 0; index < exclude.size(); ++index)
     chosen.at(read_choice(exclude.at(index), "exclusion", {"1-2", "1-3", "1-4"})) = true;
   return {chosen[0], chosen[1], chosen[2]};
+}
+
+std::vector<Constraint> read_constraints(const JsonCursor& constraints) {
+  return constraints.map([](const JsonCursor& entry) {
+    entry.allow_keys({"bonds", "length", "angles", "angle"});
+    const std::string groups = entry.one_of_keys({"bonds", "angles"});
+    const bool of_bonds = groups == "bonds";
+    refuse_keys(entry, {of_bonds ? "angle" : "length"}, fmt::format(R"(does not go with "{}")", groups));
+    return Constraint{of_bonds ? Bonded::bonds : Bonded::angles, entry.at(groups).name(),
+                      entry.at(of_bonds ? "length" : "angle").number()};
+  });
+}
+
+std::vector<std::string> read_rigid(const JsonCursor& rigid) {
+  return rigid.map([](const JsonCursor& set) { return set.name(); });
 }
 
 std::vector<const InteractionConfig*> Config::all_interactions() const {

@@ -46,6 +46,8 @@ struct Config {
   std::vector<SetConfig> sets;
   std::vector<QuantityConfig> quantities;
   std::optional<Exclusions> exclusions;
+  std::vector<Constraint> constraints;
+  std::vector<std::string> rigid;
   std::vector<InteractionConfig> interactions;  ///< these act in every stage
   std::vector<VariableConfig> variables;
   std::vector<BiasConfig> biases;   ///< likewise in every stage
@@ -74,5 +76,7 @@ Config read_config(const ConfigText& text, const System& given);
 SetConfig read_set(const std::string& name, const JsonCursor& set);
 
 Exclusions read_exclusions(const JsonCursor& exclude);
+std::vector<Constraint> read_constraints(const JsonCursor& constraints);
+std::vector<std::string> read_rigid(const JsonCursor& rigid);
 
 }  // namespace forcelink

@@ -18,10 +18,11 @@ using Scope = decltype(InteractionConfig::scope);
 constexpr std::array<std::string_view, 4> bonded_keys = {"bonds", "angles", "dihedrals", "impropers"};
 
 void allow_entry_keys(const JsonCursor& entry) {
-  entry.allow_keys(
-      {"name",    "force", "model",  "energy_formula", "force_formula", "source", "source_text", "constants",
-       "between", "on",    "from",   "wall",           "bonds",         "angles", "dihedrals",   "impropers",
-       "cutoff",  "shift", "switch", "params",         "per_type",      "mix"});
+  entry.allow_keys({"name",      "force",       "model",     "energy_formula", "force_formula",
+                    "source",    "source_text", "constants", "between",        "on",
+                    "from",      "wall",        "bonds",     "angles",         "dihedrals",
+                    "impropers", "cutoff",      "shift",     "switch",         "params",
+                    "per_type",  "mix",         "tail",      "long_range",     "bonded_weights"});
 }
 
 Cutoff read_cutoff(const JsonCursor& entry) {
@@ -43,12 +44,26 @@ Cutoff read_cutoff(const JsonCursor& entry) {
 }
 
 Ending read_ending(const JsonCursor& entry) {
-  const std::optional<JsonCursor> shift = entry.find("shift");
-  const bool shifted = shift && shift->boolean();
-  const std::optional<JsonCursor> start = entry.find("switch");
-  if (!start) return shifted ? Shift::yes : Shift::no;
-  if (shifted) start->fail(R"(does not go with "shift": the switch takes the energy to 0 by itself)");
-  return Switch{start->number()};
+  Ending ending = Shift::no;
+  std::string chosen;
+  const auto choose = [&](const char* key, const Ending& its) {
+    if (!chosen.empty())
+      entry.at(key).fail(fmt::format(R"(does not go with "{}": {})", chosen,
+                                     std::holds_alternative<Switch>(its)
+                                         ? "the switch takes the energy to 0 by itself"
+                                         : "it carries the force on past the cutoff"));
+    chosen = key;
+    ending = its;
+  };
+  if (const auto shift = entry.find("shift"); shift && shift->boolean()) choose("shift", Shift::yes);
+  if (const auto start = entry.find("switch")) choose("switch", Switch{start->number()});
+  if (const auto tail = entry.find("tail"); tail && tail->boolean()) choose("tail", Tail{});
+  if (const auto long_range = entry.find("long_range")) {
+    long_range->allow_keys({"accuracy"});
+    const std::optional<JsonCursor> accuracy = long_range->find("accuracy");
+    choose("long_range", accuracy ? LongRange{accuracy->number()} : LongRange{});
+  }
+  return ending;
 }
 
 Vector read_vector(const JsonCursor& vector) {
@@ -83,16 +98,22 @@ Scope read_scope(const JsonCursor& entry) {
   const std::string key = entry.one_of_keys({"between", "on", "bonds", "angles", "dihedrals", "impropers"});
   const JsonCursor value = entry.at(key);
   if (key != "on") refuse_keys(entry, {"wall", "from"}, fmt::format(R"(goes with "on", not with "{}")", key));
+  std::optional<BondedWeights> weights;
+  if (const auto given = entry.find("bonded_weights")) weights = read_vector(*given);
   if (key == "between") {
     value.expect_size(2);
-    return PairConfig{value.at(0).name(), value.at(1).name(), read_cutoff(entry), read_ending(entry)};
+    return PairConfig{value.at(0).name(), value.at(1).name(), read_cutoff(entry),
+                      read_ending(entry), /*one_way=*/false,  weights};
   }
+  refuse_keys(entry, {"tail", "long_range"}, fmt::format(R"(goes with "between", not with "{}")", key));
   if (const auto from = entry.find("from")) {
     refuse_keys(entry, {"wall"}, R"(does not go with "from")");
-    return PairConfig{value.name(), from->name(), read_cutoff(entry), read_ending(entry), /*one_way=*/true};
+    return PairConfig{value.name(),       from->name(),     read_cutoff(entry),
+                      read_ending(entry), /*one_way=*/true, weights};
   }
 
-  refuse_keys(entry, {"per_type", "mix"}, fmt::format(R"(goes with "between", not with "{}")", key));
+  refuse_keys(entry, {"per_type", "mix", "bonded_weights"},
+              fmt::format(R"(goes with "between", not with "{}")", key));
   if (const auto wall = entry.find("wall"))
     return WallConfig{value.name(), read_wall(*wall), read_cutoff(entry), read_ending(entry)};
 
@@ -147,6 +168,13 @@ void InteractionConfig::add_to(Simulation& simulation, const Span& stage) const 
     if (const auto* const pair = std::get_if<PairConfig>(&scope)) {
       const auto add = pair->one_way ? &Simulation::add_one_way : &Simulation::add_interaction;
       (simulation.*add)(pair->set1, pair->set2, potential.force, pair->cutoff, params, pair->ending);
+      try {
+        if (pair->bonded_weights)
+          simulation.set_bonded_weights(simulation.interaction_count() - 1, *pair->bonded_weights);
+      } catch (const InputError&) {
+        simulation.remove_interaction(simulation.interaction_count() - 1);
+        throw;
+      }
     } else if (const auto* const bonded = std::get_if<BondedConfig>(&scope)) {
       simulation.add_bonded(bonded->groups, bonded->type, potential.force, params);
     } else if (const auto* const wall = std::get_if<WallConfig>(&scope)) {
@@ -166,7 +194,7 @@ ForceConfig read_replacement(const JsonCursor& entry, const Path& folder) {
   allow_entry_keys(entry);
   refuse_keys(entry,
               {"name", "between", "on", "from", "wall", "bonds", "angles", "dihedrals", "impropers", "cutoff",
-               "shift", "switch"},
+               "shift", "switch", "tail", "long_range", "bonded_weights"},
               "an interaction keeps this when its force is replaced; leave the key out");
   return read_force(entry, folder);
 }

@@ -18,6 +18,7 @@ struct PairConfig {
   Cutoff cutoff;
   Ending ending;
   bool one_way = false;  ///< `set2` feels nothing
+  std::optional<BondedWeights> bonded_weights{};
 };
 
 struct FieldConfig {

@@ -70,7 +70,7 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
     const forcelink_batch batch{sizeof batch,
                                 static_cast<std::uint32_t>(count),
                                 ready.potentials(),
-                                term.is_uniform() ? nullptr : cells,
+                                term.potentials.size() == 1 ? nullptr : cells,
                                 in.data(),
                                 out.data(),
                                 stage};

@@ -40,7 +40,10 @@ template <class Real> class BlockForces {
         }
       });
     }
-    if (std::ranges::all_of(pass.terms, is_plain_pair)) return;
+    if (std::ranges::all_of(pass.terms, [](const HostTerm& ready) {
+          return ready.is_plain_pair && !ready.term.has_weighted_pairs;
+        }))
+      return;
     for_each_plan(pass,
                   [&](const PassArguments<Real>& of_plan) { add_other_terms<measuring>(of_plan, rows); });
   }
@@ -109,6 +112,7 @@ template <class Real> class BlockForces {
       }
       pairs_.evaluate(ready, pass.instruction_set, pass.now.time, rows_.count, rows_.cells.data(),
                       measuring || term.has_switch, FORCELINK_STAGE_FORCE, r_squared_);
+      if (term.long_range) take_smooth_part<measuring>(pass, ready);
       term.has_switch ? add_up_pairs<true>(pass, ready, limit_of)
                       : add_up_pairs<false>(pass, ready, limit_of);
     };
@@ -119,6 +123,39 @@ template <class Real> class BlockForces {
       with_limits([&](int k) { return limits_[k]; });
     }
     if constexpr (measuring) tally_pairs(pass, ready);
+  }
+
+  /// As SmoothPart::taken_from(), one power at a time.
+  template <bool measuring> void take_smooth_part(const PassArguments<Real>& pass, const HostTerm& ready) {
+    const LongRangeTerm& long_range = *ready.term.long_range;
+    const SmoothPart<Real>& smooth = pass.smooth_parts[long_range.mesh];
+    if (ready.has_one_factor && !long_range.attribute.empty()) {
+      rows_.for_each([&](int k, int /*lane*/) {
+        weights_[k] = pairs_[k][FORCELINK_PAIR_CHARGE_I] * pairs_[k][FORCELINK_PAIR_CHARGE_J];
+      });
+    } else {
+      for (int k = 0; k < rows_.count; ++k)
+        weights_[k] = pass.weight_of(long_range, ready.has_one_factor, rows_.particle[k % lanes]) *
+                      pass.weight_of(long_range, ready.has_one_factor, rows_.neighbors[k]);
+    }
+    const auto take = [&](const Real* numbers, int count, Column& from) {
+      const Real *r_squared = r_squared_, scale = smooth.scale, last = numbers[count - 1];
+      rows_.for_each([&](int k, int /*lane*/) { variables_[k] = r_squared[k] * scale - 1, sums_[k] = last; });
+      int left = count - 1;
+      for (; left >= 4; left -= 4) {
+        const Real a = numbers[left - 1], b = numbers[left - 2], c = numbers[left - 3], d = numbers[left - 4];
+        rows_.for_each([&](int k, int /*lane*/) {
+          const Real t = variables_[k];
+          sums_[k] = (((sums_[k] * t + a) * t + b) * t + c) * t + d;
+        });
+      }
+      for (; left > 0; --left)
+        rows_.for_each(
+            [&, a = numbers[left - 1]](int k, int /*lane*/) { sums_[k] = sums_[k] * variables_[k] + a; });
+      rows_.for_each([&](int k, int /*lane*/) { from[k] -= weights_[k] * sums_[k]; });
+    };
+    take(smooth.force_over_r, smooth.terms, pairs_.outputs[FORCELINK_PAIR_FORCE_OVER_R]);
+    if constexpr (measuring) take(smooth.energy, smooth.terms + 1, pairs_.outputs[FORCELINK_PAIR_ENERGY]);
   }
 
   /// What pair k does to its particle.
@@ -186,7 +223,8 @@ template <class Real> class BlockForces {
                                               std::span<const std::uint32_t> rows) {
     coordinates_.start(pass, rows_.particle.front(), rows_.particle.back() + 1, rows);
     for (const HostTermIn<Real>& ready : pass.terms) {
-      if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists && !ready.is_plain_pair)
+      if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists &&
+          (!ready.is_plain_pair || ready.term.has_weighted_pairs))
         ready.term.scope == Scope::field ? add_field<measuring>(pass, ready)
                                          : add_coordinates<measuring>(pass, ready);
       if (ready.term.largest_scale || (measuring && (ready.term.energy_column || !ready.term.ranges.empty())))
@@ -211,7 +249,7 @@ template <class Real> class BlockForces {
   template <bool measuring>
   void add_coordinates(const PassArguments<Real>& pass, const HostTermIn<Real>& ready) {
     const bool gives_torque = ready.term.force->gives(FORCELINK_TORQUE);
-    coordinates_.run(ready, FORCELINK_STAGE_FORCE, measuring, [&](int count) {
+    const auto add = [&](int count) {
       const CoordinateBatch<Real>& batch = coordinates_;
       for (int k = 0; k < count; ++k) force_.add(batch.lane(k), batch.force(k));
       for (int k = 0; gives_torque && k < count; ++k) torque_.add(batch.lane(k), batch.torque(k));
@@ -223,7 +261,9 @@ template <class Real> class BlockForces {
           measuring && (ready.term.scope == Scope::angle || ready.term.scope == Scope::dihedral);
       for (int k = 0; shares_equally && k < count; ++k)
         batch.add_equal_share(k, tallies_[batch.lane(k)].virial);
-    });
+    };
+    ready.is_plain_pair ? coordinates_.run_weighted(ready, measuring, add)
+                        : coordinates_.run(ready, FORCELINK_STAGE_FORCE, measuring, add);
   }
 
   /// The energy of its update, a check of its attributes, and a failure if it has outgrown the bound of its
@@ -253,7 +293,7 @@ template <class Real> class BlockForces {
   CoordinateBatch<Real> coordinates_;
 
   // By pair:
-  alignas(64) Column limits_;
+  alignas(64) Column limits_, weights_, variables_, sums_;
   const Real* r_squared_ = nullptr;  ///< at which the term in hand is evaluated
   PairBatch<Real, capacity> pairs_, at_cutoffs_;
 };

@@ -167,6 +167,7 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
                                 const Use& use) {
   const Term& term = ready.term;
   const Wiring& wiring = term.wirings[stage];
+  if (term.has_weighted_pairs) run_weighted(ready, with_energy, use);
   int count = 0;
   const auto flush = [&] {
     if (count == 0) return;
@@ -208,6 +209,61 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
 }
 
 template <class Real>
+void CoordinateBatch<Real>::run_weighted(const HostTermIn<Real>& ready, bool with_energy, const Use& use) {
+  const PassArguments<Real>& pass = *pass_;
+  const Term& term = ready.term;
+  const Frame<Real>& frame = pass.particles.frame;
+  int count = 0;
+  const auto flush = [&] {
+    are_weighted_ = true;
+    if (count > 0) evaluate(ready, FORCELINK_STAGE_FORCE, count, with_energy);
+    are_weighted_ = false;
+    use(std::exchange(count, 0));
+  };
+  for (std::uint32_t i = first_; i < end_; ++i) {
+    const std::span<const std::uint32_t> words =
+        (*pass.plan.groups)[GroupKind::weighted_pair].of(pass.particles.labels.ordinals[i]);
+    for (std::size_t k = 0; k < words.size(); k += 2) {
+      const std::uint32_t j = pass.indices[words[k]];
+      const std::size_t cell = frame.packed_positions[i].particle_class * pass.plan.class_count +
+                               frame.packed_positions[j].particle_class;
+      if (term.interactions[term.place_of(cell)] == Term::none) continue;
+      const auto coordinate =
+          pair_coordinate(pass.metric.template separation<true>(frame.position(i), frame.position(j)), j);
+      const Real limit = cutoff_squared_of(pass, ready, term.wirings[FORCELINK_STAGE_FORCE], cell, i, j);
+      factors_[count] = factor_of_law(Real(term.bonded_weights.at(GroupWord{words[k + 1]}.type())),
+                                      coordinate.value < limit, term.long_range.has_value());
+      if (factors_[count] == 0 && !term.long_range) continue;
+      particles_[count] = i, others_[count] = j, places_[count] = std::int32_t(term.place_of(cell));
+      values_[count] = coordinate.value, cutoffs_squared_[count] = limit;
+      directions_.set(count, coordinate.direction), levers_.set(count, coordinate.lever);
+      if (++count == capacity) flush();
+    }
+  }
+  flush();
+}
+
+/// Takes the smooth part from a long-range law, which has no shift, switch or vector.
+template <class Real> void CoordinateBatch<Real>::weigh_outputs(const HostTermIn<Real>& ready, int count) {
+  const LongRangeTerm& long_range = ready.term.long_range.value();
+  for (int k = 0; k < count; ++k) {
+    Real &energy = batch_.outputs[FORCELINK_PAIR_ENERGY][k],
+         &force = batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k];
+    const Real factor = are_weighted_ ? factors_[k] : 1;
+    PotentialValue<Real> value =
+        factor != 0 ? PotentialValue<Real>{energy * factor, force * factor} : PotentialValue<Real>{};
+    if (pass_->smooth_parts != nullptr && (!are_weighted_ || values_[k] < cutoffs_squared_[k])) {
+      const SmoothPart<Real>& smooth = pass_->smooth_parts[long_range.mesh];
+      const auto weight = [&](std::uint32_t i) {
+        return pass_->weight_of(long_range, ready.has_one_factor, i);
+      };
+      value = smooth.taken_from(value, values_[k], weight(particles_[k]) * weight(others_[k]), smooth.terms);
+    }
+    energy = value.energy, force = value.force;
+  }
+}
+
+template <class Real>
 void CoordinateBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count,
                                      bool with_energy) {
   const Term& term = ready.term;
@@ -221,7 +277,7 @@ void CoordinateBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_st
   const bool has_history = stage == FORCELINK_STAGE_FORCE && term.has_history();
   if (has_history) read_histories(term, term.wirings[stage], count);
 
-  with_energy |= term.has_switch;
+  with_energy |= term.has_switch || term.long_range.has_value();
   const auto evaluate_at = [&](const Column<Real>& coordinates) {
     batch_.evaluate(ready, pass.instruction_set, pass.now.time, padded, places_.data(), with_energy, stage,
                     coordinates.data());
@@ -231,7 +287,12 @@ void CoordinateBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_st
     std::copy_n(batch_.outputs[FORCELINK_PAIR_ENERGY].begin(), count, energies_at_cutoff_.begin());
   }
   evaluate_at(values_);
+  if (term.long_range) weigh_outputs(ready, count);
   if (stage == FORCELINK_STAGE_FORCE) take_outputs(ready, count, with_energy);
+  for (int k = 0; are_weighted_ && !term.long_range && k < count; ++k) {
+    forces_.set(k, forces_[k] * factors_[k]);
+    energies_[k] *= with_energy ? factors_[k] : 0;
+  }
   if (has_history) write_histories(term, count);
 }
 

@@ -22,6 +22,8 @@ template <class Real> class CoordinateBatch {
 
   /// Hands `use` all their encounters. The stage is a force's or a sum's.
   void run(const HostTermIn<Real>& ready, forcelink_stage stage, bool with_energy, const Use& use);
+  /// Only those of them that are weighted pairs.
+  void run_weighted(const HostTermIn<Real>& ready, bool with_energy, const Use& use);
 
   // Of encounter k, while `use` has it:
   [[nodiscard]] int lane(int k) const { return int(particles_[k] % lanes); }
@@ -61,6 +63,7 @@ template <class Real> class CoordinateBatch {
   void set_inputs(const Term& term, const Wiring& wiring, int count);
   void read_histories(const Term& term, const Wiring& wiring, int count);
   void take_outputs(const HostTermIn<Real>& ready, int count, bool with_energy);
+  void weigh_outputs(const HostTermIn<Real>& ready, int count);
   void write_histories(const Term& term, int count);
 
   const PassArguments<Real>* pass_ = nullptr;
@@ -75,6 +78,8 @@ template <class Real> class CoordinateBatch {
   alignas(64) Column<Real> values_, cutoffs_squared_, energies_at_cutoff_;
   Vectors<Real, capacity + lanes> directions_, levers_, forces_, torques_;
   Column<double> energies_;
+  bool are_weighted_ = false;
+  Column<Real> factors_;  ///< of the law, if the pairs are weighted
   Column<SymmetricTensor> equal_shares_;
   Column<const std::uint32_t*> entries_;
   WiredBatch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity> batch_;

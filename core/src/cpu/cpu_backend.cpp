@@ -1,11 +1,11 @@
 #include "cpu/cpu_backend.hpp"
 
-#include <atomic>
-
 #include "backend/particle_store_on.hpp"
 #include "cpu/block_forces.hpp"
 #include "cpu/block_step.hpp"
 #include "cpu/early_pass.hpp"
+#include "cpu/mesh_sum.hpp"
+#include "cpu/motion_pass.hpp"
 #include "cpu/neighbor_list.hpp"
 #include "cpu/pair_listing.hpp"
 #include "cpu/thread_team.hpp"
@@ -13,38 +13,6 @@
 
 namespace forcelink::cpu {
 namespace {
-
-/// The lowest ordinal that any thread reports.
-class LowestOrdinal {
- public:
-  void report(std::uint32_t ordinal) {
-    for (std::uint32_t seen = lowest_; ordinal < seen && !lowest_.compare_exchange_weak(seen, ordinal);) {
-    }
-  }
-  [[nodiscard]] std::uint32_t ordinal() const { return lowest_; }
-
- private:
-  std::atomic<std::uint32_t> lowest_ = absent;
-};
-
-/// What the threads of one forces pass find and fill.
-template <class Real> struct Outcome {
-  Frame<Real> next;
-  Readout readout;
-  double* block_sums;  ///< the named sums of each block, in turn
-  std::span<std::uint32_t>
-      strays;  ///< room for as many as the lists can outlast; their order does not matter
-  std::atomic<std::size_t> stray_count = 0;
-  std::atomic<bool> is_stale = false;
-  LowestOrdinal failed{}, crowded{};
-
-  void note(Move move, std::uint32_t i) {
-    if (is_stale.load(std::memory_order_relaxed)) return;
-    const std::size_t place = move == Move::past_half_skin ? stray_count++ : strays.size();
-    if (place < strays.size()) strays[place] = i;
-    if (place >= strays.size()) is_stale.store(true, std::memory_order_relaxed);
-  }
-};
 
 template <class Real> class CpuBackend final : public Backend {
  public:
@@ -54,6 +22,8 @@ template <class Real> class CpuBackend final : public Backend {
 
   void set_geometry(const Task& task) override {
     list_.set_geometry(task.geometry, task.plan->groups, task.plan->particle_count);
+    clusters_.assign(task.plan->groups->clusters, Transfer());
+    groups_ = task.plan->groups;
   }
 
   void build_lists(const Census& census, bool references_kept) override {
@@ -66,7 +36,8 @@ template <class Real> class CpuBackend final : public Backend {
   void enlarge_lists(const Control& /*control*/) override {}  // they grow as they are built
   [[nodiscard]] const std::uint32_t* places() const override { return list_.places(); }
   [[nodiscard]] bool lacks_partners() override {
-    return list_.lacks_partners(store_.particles().labels.ordinals);
+    return list_.lacks_partners(store_.particles().labels.ordinals) ||
+           groups_->clusters.lacks_members(list_.indices(), store_.count());
   }
 
   [[nodiscard]] std::uint64_t list_entries(const Control& /*control*/) const override {
@@ -78,6 +49,11 @@ template <class Real> class CpuBackend final : public Backend {
   void set_forces(const Task& task) override {
     if (task.plan != task_.plan)
       terms_ = std::vector<HostTermIn<Real>>(task.plan->terms.begin(), task.plan->terms.end());
+    if (task.meshes != task_.meshes) {
+      meshes_.clear(), smooth_parts_.clear();
+      for (const MeshPlan& mesh : *task.meshes)
+        meshes_.emplace_back(mesh, team_), smooth_parts_.push_back(mesh.smooth_part<Real>());
+    }
     task_ = task;
     metric_ = task.geometry->metric<Real>();
     if (!task.plan->columns.early_terms.empty()) early_workspaces_.resize(team_.threads);
@@ -104,8 +80,12 @@ template <class Real> class CpuBackend final : public Backend {
       case Pass::Kind::sum:
         return run_sum(terms_[task_.plan->columns.early_terms[pass.early_term]],
                        arguments_for(evaluation, *task_.plan, terms_));
+      case Pass::Kind::mesh:
+        return run_meshes(evaluation);
       case Pass::Kind::forces:
         return run_forces(evaluation);
+      case Pass::Kind::motion:
+        return run_motion(evaluation);
       case Pass::Kind::totals:
         return add_up_blocks();
       case Pass::Kind::globals:
@@ -165,7 +145,8 @@ template <class Real> class CpuBackend final : public Backend {
             is_tilted(task_.geometry->box),
             is_step && traits_of(variant().method).has_barostat,
             is_step ? store_.particles(1).frame.contacts : nullptr,
-            evaluation.request.first_part};
+            evaluation.request.first_part,
+            smooth_parts_.data()};
   }
 
   void report(const LowestOrdinal& found, std::uint32_t Control::*lowest) {
@@ -185,6 +166,46 @@ template <class Real> class CpuBackend final : public Backend {
     report(failed, &Control::culprit);
   }
 
+  void run_meshes(const Evaluation& evaluation) {
+    const MeshRequest request = mesh_request(task_, evaluation);
+    for (std::size_t k = 0; k < meshes_.size(); ++k)
+      mesh_totals_.at(k) =
+          meshes_[k].run(store_.particles(), store_.count(), control_.state.stretch, request);
+  }
+
+  Outcome<Real> outcome_for(const Evaluation& evaluation, double* block_sums) {
+    strays_.resize(task_.geometry->most_strays(evaluation.now.dither));
+    return {store_.particles(1).frame,
+            {readings_.empty() ? nullptr : readings_.data(), shares_.empty() ? nullptr : shares_.data(),
+             evaluation.common_share},
+            block_sums,
+            strays_};
+  }
+
+  void take(const Outcome<Real>& outcome) {
+    if (outcome.is_stale) control_.halt_at = 1;
+    strays_.resize(outcome.is_stale ? 0 : outcome.stray_count.load());
+    report(outcome.failed, &Control::culprit);
+    report(outcome.crowded, &Control::crowded);
+    report(outcome.unheld, &Control::unheld);
+  }
+
+  /// Its blocks' sums follow those of the forces pass.
+  void run_motion(const Evaluation& evaluation) {
+    SplitArguments split = split_arguments(task_);
+    split.clusters = clusters_.view();
+    split.indices = list_.indices();
+    split.owned = store_.count();
+    split.mesh_totals = mesh_totals_.data();
+    const PassArguments<Real> pass = arguments_for(evaluation, *task_.plan, terms_);
+    const MotionPass<Real> motion{pass, variant(), evaluation, control_.state, split, sum_count_};
+    const std::size_t first = block_sums_.size();
+    block_sums_.resize(first + motion.blocks() * sum_count_);
+    Outcome<Real> outcome = outcome_for(evaluation, block_sums_.data() + first);
+    motion.run(team_.threads, outcome);
+    take(outcome);
+  }
+
   void run_forces(const Evaluation& evaluation) {
     PassArguments<Real> pass = arguments_for(evaluation, *task_.plan, terms_);
     const std::optional<Kept> kept = std::exchange(kept_, {});
@@ -196,16 +217,11 @@ template <class Real> class CpuBackend final : public Backend {
     if (is_fused) pass.earlier = &earlier;
 
     sum_count_ = evaluation.goal == Goal::measure ? count_of_sums<Tally> : sum_count(variant());
-    block_sums_.resize(blocks() * sum_count_);
+    const bool is_split = variant().columns.is_split;
+    block_sums_.resize(is_split && evaluation.goal != Goal::measure ? 0 : blocks() * sum_count_);
     readings_.resize(evaluation.request.readings ? store_.count() : 0);
     shares_.resize(evaluation.request.shares ? store_.count() : 0);
-    strays_.resize(task_.geometry->most_strays(evaluation.now.dither));
-    Outcome<Real> outcome{store_.particles(1).frame,
-                          {readings_.empty() ? nullptr : readings_.data(),
-                           shares_.empty() ? nullptr : shares_.data(), evaluation.common_share},
-                          block_sums_.data(),
-                          strays_};
-
+    Outcome<Real> outcome = outcome_for(evaluation, block_sums_.data());
     if (evaluation.goal == Goal::measure) {
       for_each_block<true>(pass, [&](BlockForces<Real>& forces, std::size_t block) {
         measure(pass, evaluation, forces, block, outcome);
@@ -215,15 +231,13 @@ template <class Real> class CpuBackend final : public Backend {
       if (is_fused)
         moving.particles.frame.motions = outcome.next.motions;  // which have just been synchronised
       for_each_block<false>(pass, [&](BlockForces<Real>& forces, std::size_t block) {
+        if (is_split) return store(pass, evaluation, forces, block, outcome);
         if (synchronizing.goal == Goal::synchronize)
           synchronize(earlier, synchronizing, earlier_state, forces, is_fused, block, outcome);
         if (evaluation.goal == Goal::step) move(moving, evaluation, forces, block, outcome);
       });
     }
-    if (outcome.is_stale) control_.halt_at = 1;
-    strays_.resize(outcome.is_stale ? 0 : outcome.stray_count.load());
-    report(outcome.failed, &Control::culprit);
-    report(outcome.crowded, &Control::crowded);
+    take(outcome);
   }
 
   /// Computes the forces, and calls use(forces, block).
@@ -274,21 +288,35 @@ template <class Real> class CpuBackend final : public Backend {
               });
   }
 
+  FORCELINK_SHARED_APART void store(const PassArguments<Real>& pass, const Evaluation& evaluation,
+                                    const BlockForces<Real>& forces, std::size_t block,
+                                    Outcome<Real>& outcome) const {
+    with_step(pass, evaluation, control_.state, block,
+              [&](const auto& step, std::uint32_t first, std::uint32_t end) {
+                for (std::uint32_t i = first; i < end; ++i) {
+                  step.store(i, step.with_buffer(i, forces.total(int(i - first))));
+                  if (pass.next_contacts != nullptr && !forces.close_contacts(int(i - first)))
+                    outcome.crowded.report(pass.particles.labels.ordinals[i]);
+                }
+              });
+  }
+
   FORCELINK_SHARED_APART void measure(const PassArguments<Real>& pass, const Evaluation& evaluation,
                                       BlockForces<Real>& forces, std::size_t block,
                                       Outcome<Real>& outcome) const {
     double* const sums = outcome.block_sums + block * sum_count_;
     std::fill_n(sums, sum_count_, 0);
-    with_step(
-        pass, evaluation, control_.state, block,
-        [&](const auto& step, std::uint32_t first, std::uint32_t end) {
-          for (std::uint32_t i = first; i < end; ++i) {
-            Tally& tally = forces.tally(int(i - first));
-            if (!step.measure(i, step.with_buffer(i, forces.total(int(i - first))), tally, outcome.readout))
-              outcome.failed.report(pass.particles.labels.ordinals[i]);
-            add_sums(sums, tally);
-          }
-        });
+    with_step(pass, evaluation, control_.state, block,
+              [&](const auto& step, std::uint32_t first, std::uint32_t end) {
+                for (std::uint32_t i = first; i < end; ++i) {
+                  Tally& tally = forces.tally(int(i - first));
+                  const ForceTorque<Real> total = step.with_buffer(i, forces.total(int(i - first)));
+                  if (!(variant().columns.is_split ? step.store(i, total, tally, outcome.readout)
+                                                   : step.measure(i, total, tally, outcome.readout)))
+                    outcome.failed.report(pass.particles.labels.ordinals[i]);
+                  add_sums(sums, tally);
+                }
+              });
   }
 
   FORCELINK_SHARED_APART void synchronize(const PassArguments<Real>& pass, const Evaluation& evaluation,
@@ -320,6 +348,11 @@ template <class Real> class CpuBackend final : public Backend {
   Task task_;  ///< it keeps the plugins of `terms_` loaded
   std::vector<HostTermIn<Real>> terms_;
   std::optional<Kept> kept_;
+  std::vector<MeshSum<Real>> meshes_;
+  std::vector<SmoothPart<Real>> smooth_parts_;
+  std::array<MeshTotals, max_meshes> mesh_totals_{};
+  std::shared_ptr<const GroupTable> groups_;
+  ClusterArrays<HostArray> clusters_;
   Metric<Real> metric_{};
   Control control_;
   std::size_t sum_count_ = 0;  ///< of the last forces pass

@@ -19,6 +19,7 @@ class HostTerm {
   /// Its inputs cost so little that it is evaluated for whole rows of a list, in range or not.
   const bool is_plain_pair = term.is_plain_pair();
   const bool has_one_cutoff = term.cutoffs.empty() || term.has_one_cutoff();
+  const bool has_one_factor = !term.long_range || term.long_range->has_one_factor();
 
   /// Takes up the potentials that the term has now.
   void refresh();

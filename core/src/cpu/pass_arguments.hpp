@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cpu/host_term.hpp"
+#include "physics/smooth_part.hpp"
 #include "physics/tally.hpp"
 #include "plugins/instruction_set.hpp"
 
@@ -22,6 +23,7 @@ template <class Real> struct PassArguments {
   bool with_virial = false;                    ///< its diagonal, for a step
   ContactCell<Real>* next_contacts = nullptr;  ///< for a step
   std::int32_t first_part = Tally::no_part;
+  const SmoothPart<Real>* smooth_parts = nullptr;  ///< by mesh; a diagnosis goes without
   const PassArguments* earlier = nullptr;  ///< the same terms before a change; see Evaluation::earlier
 
   /// Whether a particle that takes part in a term has passed the bound of its cutoff.
@@ -29,6 +31,13 @@ template <class Real> struct PassArguments {
     return term.largest_scale &&
            !is_within_bound(read(term.wirings[FORCELINK_STAGE_FORCE].scale, particles, i, now),
                             Real(*term.largest_scale));
+  }
+
+  /// For a long-range term. One factor for all particles is in its SmoothPart instead.
+  [[nodiscard]] Real weight_of(const LongRangeTerm& term, bool has_one_factor, std::uint32_t i) const {
+    const Real factor =
+        has_one_factor ? 1 : Real(term.factors[particles.frame.packed_positions[i].particle_class]);
+    return term.attribute.empty() ? factor : factor * read(term.wire, particles, i, now);
   }
 
   [[nodiscard]] std::int32_t part_of(const Term& term, std::size_t place) const {

@@ -13,6 +13,7 @@
 #include "cuda/totals.hpp"
 #include "cuda/transfer.hpp"
 #include "cuda/tuning.hpp"
+#include "cuda/mesh_sums.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -64,6 +65,8 @@ template <class Real> class CudaBackend final : public Backend {
     const DeviceScope scope(gpu_.index);
     list_.set_geometry(task.geometry, task.plan->groups, task.plan->particle_count,
                        search_shares_for(task, gpu_), shape_for(task, gpu_), tiling_of(task, gpu_));
+    if (task.plan->groups != groups_) clusters_.assign(task.plan->groups->clusters, Transfer(gpu_.index, stream_));
+    groups_ = task.plan->groups;
   }
 
   void build_lists(const Census& census, bool references_kept) override {
@@ -81,7 +84,13 @@ template <class Real> class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] const std::uint32_t* places() const override { return list_.places(); }
-  [[nodiscard]] bool lacks_partners() override { return list_.lacks_partners(); }
+  [[nodiscard]] bool lacks_partners() override {
+    if (list_.lacks_partners() || groups_->clusters.clusters.empty()) return list_.lacks_partners();
+    const DeviceScope scope(gpu_.index);
+    std::vector<std::uint32_t> indices(list_.indices().size());
+    stream_.download(indices.data(), list_.indices());
+    return groups_->clusters.lacks_members(indices.data(), store_.count());
+  }
   [[nodiscard]] std::uint64_t list_entries(const Control& control) const override {
     const bool has_tiles = list_.view().bricks.each != nullptr && control.needed.octets > 0;
     return control.needed.rows * warp_size * (has_tiles ? octet_size : quad_size);
@@ -93,7 +102,8 @@ template <class Real> class CudaBackend final : public Backend {
     const Shape shape = shape_for(task, gpu_);
     const TermTables tables(plan, precision, task.dispatch);
     terms_.assign(tables, simulation_source(tables, plan, is_tilted(task.geometry->box),
-                                            task.integrator->variant, shape));
+                                            task.integrator->variant, shape, *task.meshes));
+    set_meshes(task);
     task_ = task;
     metric_ = task.geometry->metric<Real>();
     const auto kernel = [&](const std::string& name) {
@@ -103,6 +113,11 @@ template <class Real> class CudaBackend final : public Backend {
     };
     step_ = kernel(step_kernel);
     measure_ = kernel(measure_kernel);
+    if (plan.columns.layout.is_split) {
+      step_motion_ = terms_.kernel(step_motion_kernel);
+      measure_motion_ = terms_.kernel(measure_motion_kernel);
+      split_ = split_arguments(task);
+    }
     early_.clear();
     for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
       early_.push_back(kernel(early_kernel(k)));
@@ -123,13 +138,18 @@ template <class Real> class CudaBackend final : public Backend {
     const DeviceScope scope(gpu_.index);
     const StepVariant& variant = task_.integrator->variant;
     const bool is_step = evaluation.goal == Goal::step;
+    if (pass.kind == Pass::Kind::motion && meshes_) meshes_->join(stream_);
     // The halo, on its own stream, is about to send what the pass before has written.
     if (portion == Portion::interior && !pass.reads.frame) stream_.wait();
     switch (pass.kind) {
       case Pass::Kind::sum:
         return launch(early_[pass.early_term], evaluation, portion);
+      case Pass::Kind::mesh:
+        return meshes_->start({store_.particles(evaluation.place_in_queue), store_.count(), control_.data(), evaluation.place_in_queue}, mesh_request(task_, evaluation), stream_);
+      case Pass::Kind::motion:
+        return portion == Portion::interior ? void() : launch_motion(evaluation);
       case Pass::Kind::forces:
-        block_sums_.resize(WaitingTotals::size_of_each(blocks()));
+        block_sums_.resize(WaitingTotals::size_of_each(blocks(Goal::measure)));
         if (evaluation.is_between_steps) waiting_sums_.resize(most_waiting() * block_sums_.size());
         if (evaluation.request.readings) make_room_for_readings(evaluation.request);
         return launch(is_step ? step_ : measure_, evaluation, portion);
@@ -138,10 +158,10 @@ template <class Real> class CudaBackend final : public Backend {
           waiting_.places_in_queue[waiting_.count++] = evaluation.place_in_queue;
           return waiting_.count == most_waiting() ? finish_waiting_totals() : void();
         }
-        return queue_totals(block_sums(), is_step ? sum_count(variant) : count_of_sums<Tally>,
+        return queue_totals(block_sums(evaluation.goal), is_step ? sum_count(variant) : count_of_sums<Tally>,
                             report_->totals.numbers, stream_);
       case Pass::Kind::globals:
-        return queue_finish_step(block_sums(), variant, evaluation.parameters, evaluation.now.dt,
+        return queue_finish_step(block_sums(Goal::step), variant, evaluation.parameters, evaluation.now.dt,
                                  control_.data(), evaluation.place_in_queue, stream_);
       case Pass::Kind::strays:
         return list_.search_around_strays(store_.particles(evaluation.place_in_queue + 1).frame,
@@ -194,15 +214,30 @@ template <class Real> class CudaBackend final : public Backend {
  private:
   static constexpr Precision precision = sizeof(Real) == 4 ? Precision::mixed : Precision::full;
 
-  [[nodiscard]] std::uint32_t blocks() const { return list_.launch(store_.count()).blocks; }
-  [[nodiscard]] BlockSums block_sums() const { return {block_sums_.data(), blocks()}; }
+  void set_meshes(const Task& task) {
+    if (task.meshes->empty()) return meshes_.reset();
+    if (!meshes_) meshes_.emplace();
+    meshes_->assign(*task.meshes);
+    std::vector<SmoothPart<Real>> parts;
+    for (const MeshPlan& mesh : *task.meshes) parts.push_back(mesh.smooth_part<Real>());
+    terms_.write(smooth_parts_variable, std::as_bytes(std::span(parts)));
+  }
 
+  [[nodiscard]] std::uint32_t motion_blocks() {
+    return task_.plan->columns.layout.is_split ? MotionBlocks(store_.count(), clusters_.view()).end : 0;
+  }
+  /// Those that leave sums. The blocks of a motion pass come last.
+  [[nodiscard]] std::uint32_t blocks(Goal goal) {
+    const bool are_of_motion = goal == Goal::step && task_.plan->columns.layout.is_split;
+    return (are_of_motion ? 0 : list_.launch(store_.count()).blocks) + motion_blocks();
+  }
+  [[nodiscard]] BlockSums block_sums(Goal goal) { return {block_sums_.data(), blocks(goal)}; }
   /// A huge system has fewer, to spare its memory.
   [[nodiscard]] std::size_t most_waiting() const {
     return std::clamp<std::size_t>((1U << 22) / block_sums_.size(), 1, WaitingTotals::most);
   }
   void finish_waiting_totals() {
-    queue_totals({waiting_sums_.data(), blocks()}, std::exchange(waiting_, {}), queued_.get(), stream_);
+    queue_totals({waiting_sums_.data(), blocks(Goal::measure)}, std::exchange(waiting_, {}), queued_.get(), stream_);
   }
 
   /// The device holds one set of readings for the host at a time. Observables fill the same arrays again.
@@ -222,9 +257,22 @@ template <class Real> class CudaBackend final : public Backend {
   }
 
   void launch(cudaKernel_t kernel, const Evaluation& evaluation, Portion portion) {
+    terms_.launch(kernel, list_.launch(store_.count()), arguments_for(evaluation, portion));
+  }
+
+  void launch_motion(const Evaluation& evaluation) {
+    split_.clusters = clusters_.view();
+    split_.indices = list_.indices().data();
+    split_.owned = store_.count();
+    split_.mesh_totals = meshes_ ? meshes_->totals() : nullptr;
+    PassArguments<Real> pass = arguments_for(evaluation, Portion::all);
+    pass.block_sums += pass.sum_stride - motion_blocks();
+    terms_.launch(evaluation.goal == Goal::step ? step_motion_ : measure_motion_, {motion_blocks(), block_size}, pass, split_);
+  }
+
+  PassArguments<Real> arguments_for(const Evaluation& evaluation, Portion portion) {
     const std::uint32_t place = evaluation.place_in_queue;
-    terms_.launch(kernel, list_.launch(store_.count()),
-                  {.particles = store_.particles(place),
+    return {.particles = store_.particles(place),
                    .list = list_.view(),
                    .control = control_.data(),
                    .particle_count = store_.count(),
@@ -235,7 +283,8 @@ template <class Real> class CudaBackend final : public Backend {
                    .block_sums = evaluation.is_between_steps
                                      ? waiting_sums_.data() + waiting_.count * block_sums_.size()
                                      : block_sums_.data(),
-                   .place_in_queue = place,
+                   .sum_stride = blocks(evaluation.goal),
+ .place_in_queue = place,
                    .on_border = portion == Portion::border,
                    .strays = list_.strays(),
                    .most_strays = task_.geometry->most_strays(evaluation.now.dither),
@@ -245,7 +294,7 @@ template <class Real> class CudaBackend final : public Backend {
                                   ? Readout{readout_.readings, readout_.shares, evaluation.common_share}
                                   : Readout{},
                    .first_part = evaluation.request.first_part,
-                   .synchronizes = evaluation.goal == Goal::synchronize});
+                   .synchronizes = evaluation.goal == Goal::synchronize};
   }
 
   Gpu gpu_;
@@ -255,7 +304,11 @@ template <class Real> class CudaBackend final : public Backend {
   Task task_;
   Metric<Real> metric_{};
   LinkedTerms<Real> terms_;
-  cudaKernel_t step_ = nullptr, measure_ = nullptr;
+  cudaKernel_t step_ = nullptr, measure_ = nullptr, step_motion_ = nullptr, measure_motion_ = nullptr;
+  std::optional<MeshSums<Real>> meshes_;
+  std::shared_ptr<const GroupTable> groups_;
+  ClusterArrays<DeviceArray> clusters_;
+  SplitArguments split_{};
   std::vector<cudaKernel_t> early_;
   DeviceArray<Role> roles_;
   DeviceArray<Control> control_{1};

@@ -60,6 +60,8 @@ inline std::string version_text(std::uint32_t version) {
 
 std::uint32_t linker_version();
 std::filesystem::path linker_file();
+/// That of cuFFT. It throws an InputError too if that is missing.
+std::filesystem::path fft_file();
 
 /// NVRTC, making what this dispatch links.
 GpuCompiler source_compiler(Dispatch dispatch);

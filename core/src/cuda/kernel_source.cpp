@@ -28,17 +28,27 @@ std::string spell(const StepVariant& variant, const ColumnLayout& layout) {
                               member("rotation", fmt::format("Rotation({})", int(layout.rotation))) +
                               member("sorted_labels", layout.sorted_labels) +
                               member("labels", layout.labels) + member("history_size", layout.history_size) +
-                              "}";
+                              member("stored", layout.stored) + member("is_split", layout.is_split) +
+                              member("meshes", layout.meshes) + "}";
   return "{" + member("method", fmt::format("Method({})", int(variant.method))) +
          member("moves_box", variant.moves_box) + member("conserves_momentum", variant.conserves_momentum) +
          member("has_roles", variant.has_roles) + member("flat", variant.flat) +
-         member("has_force_buffer", variant.has_force_buffer) + member("columns", columns) + "}";
+         member("has_force_buffer", variant.has_force_buffer) + member("is_held", variant.is_held) +
+         member("columns", columns) + "}";
 }
 
 /// A member of a Term or the Program.
 template <class T> std::string constant(const char* name, T value) {
   return fmt::format("  static constexpr {} {} = {};\n", std::is_same_v<T, bool> ? "bool" : "uint32_t", name,
                      value);
+}
+
+std::string spell(const ClusterTable& table) {
+  const auto bodies = std::size_t(std::ranges::count(table.clusters, 0, &Cluster::pairs));
+  return constant("has_triangles", !table.triangles.empty()) +
+         constant("has_small_clusters", table.small > 0) +
+         constant("has_large_clusters", table.small < table.clusters.size()) +
+         constant("has_bodies", bodies > 0) + constant("has_networks", bodies < table.clusters.size());
 }
 
 std::string spell_stage(const char* name, const Term& term, forcelink_stage stage) {
@@ -65,8 +75,8 @@ std::string spell_stage(const char* name, const Term& term, forcelink_stage stag
 /// `room`.
 std::size_t staged_words(const TermLayout& layout, Dispatch dispatch, std::size_t& room) {
   const Term& term = *layout.term;
-  if (term.scope != Scope::pair || term.is_uniform() || dispatch != Dispatch::fused || layout.interpreted ||
-      !layout.objects.empty())
+  if (term.scope != Scope::pair || term.is_uniform() || layout.potential_in_arguments ||
+      dispatch != Dispatch::fused || layout.interpreted || !layout.objects.empty())
     return 0;
   const std::size_t bytes = term.interactions.size() * term.potential_size();
   if (bytes > room || bytes % 4 != 0) return 0;
@@ -74,8 +84,32 @@ std::size_t staged_words(const TermLayout& layout, Dispatch dispatch, std::size_
   return bytes / 4;
 }
 
+/// Whether it pays to evaluate a term for every entry of a list, with no branch. A warp seldom skips one that
+/// acts on a fair share of the pairs of classes.
+bool is_evaluated_always(const TermLayout& layout) {
+  const Term& term = *layout.term;
+  const auto idle_cells = std::size_t(std::ranges::count(term.interactions, Term::none));
+  const bool is_dense =
+      term.has_one_cutoff() || (layout.is_masked && 10 * idle_cells <= 9 * term.interactions.size());
+  return term.is_plain_pair() && (term.force->needs() == 0 || term.long_range) && is_dense;
+}
+
+/// With no `meshes`, a long-range term is its law alone.
+std::string spell_long_range(const TermLayout& layout, const Meshes& meshes) {
+  const std::optional<LongRangeTerm>& long_range = layout.term->long_range;
+  if (!long_range || meshes.empty()) return constant("is_long_range", false);
+  return constant("is_long_range", true) + constant("has_weight_attribute", !long_range->attribute.empty()) +
+         constant("has_weight_factors", !long_range->has_one_factor()) +
+         constant("weight_factors", layout.weight_factors) +
+         constant("smooth_terms", meshes[long_range->mesh].smooth_part<double>().terms) +
+         fmt::format(
+             "  static FORCELINK_SHARED Wire weight() {{ return {}; }}\n"
+             "  static __device__ const SmoothPart<Real>& smooth_part() {{ return {}[{}]; }}\n",
+             spell(long_range->wire), smooth_parts_variable, long_range->mesh);
+}
+
 void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, Precision precision,
-              std::size_t& shared_room) {
+              std::size_t& shared_room, const Meshes& meshes) {
   const Term& term = *layout.term;
   const bool fused = source.dispatch == Dispatch::fused;
   const std::string function = layout.interpreted ? "" : add_function(source, term, slot);
@@ -92,8 +126,12 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   flag("fused", fused);
   flag("interpreted", layout.interpreted);
   flag("interpreted_in_quads", layout.interpreted && term.is_plain() && term.precision == precision);
-  flag("is_radial", fused && term.scope == Scope::pair && term.is_plain() && term.force->needs() == 0 &&
-                        term.has_one_cutoff());
+  flag("is_radial", fused && is_evaluated_always(layout));
+  flag("is_masked", layout.is_masked);
+  flag("has_weighted_pairs", term.has_weighted_pairs);
+  number("partners", layout.partners);
+  number("bonded_weights", layout.bonded_weights);
+  text += spell_long_range(layout, meshes);
   flag("gives_vector", term.force->gives(FORCELINK_FORCE));
   flag("gives_torque", term.force->gives(FORCELINK_TORQUE));
   flag("has_history", term.has_history());
@@ -134,7 +172,8 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
 }
 
 /// Opens namespace forcelink, and defines Real, each Term, and the kernel that constructs their objects.
-KernelSource with_terms(const TermTables& tables, const char* header, Shape shape = {}) {
+KernelSource with_terms(const TermTables& tables, const char* header, Shape shape = {},
+                        const Meshes& meshes = {}) {
   KernelSource source{tables.dispatch,
                       fmt::format("#include \"{}\"\nnamespace forcelink {{\nusing Real = {};\n", header,
                                   tables.precision == Precision::mixed ? "float" : "double")};
@@ -142,10 +181,13 @@ KernelSource with_terms(const TermTables& tables, const char* header, Shape shap
     source.text += fmt::format("extern \"C\" {{ __constant__ bytecode::Instruction {}[{}]; }}\n",
                                programs_variable, program_capacity);
   }
+  if (!meshes.empty())
+    source.text += fmt::format("extern \"C\" {{ __constant__ SmoothPart<Real> {}[{}]; }}\n",
+                               smooth_parts_variable, meshes.size());
   std::string calls;
   std::size_t shared_room = shape.staged_bytes;
   for (std::size_t slot = 0; slot < tables.terms.size(); ++slot) {
-    add_term(source, tables.terms[slot], slot, tables.precision, shared_room);
+    add_term(source, tables.terms[slot], slot, tables.precision, shared_room, meshes);
     if (tables.terms[slot].objects.empty()) continue;
     const char* function = tables.terms[slot].term->code()->device_lifetime;
     source.text += fmt::format("extern \"C\" __device__ forcelink_lifetime_function {};\n", function);
@@ -159,8 +201,8 @@ KernelSource with_terms(const TermTables& tables, const char* header, Shape shap
   return source;
 }
 
-std::string kernel(const std::string& name, Shape shape, const char* more_parameters,
-                   const std::string& body, unsigned least_blocks = 0) {
+std::string kernel(const std::string& name, Shape shape, const char* more_parameters, const std::string& body,
+                   unsigned least_blocks = 0) {
   const std::string occupancy = least_blocks > 0 ? fmt::format(", {}", least_blocks) : "";
   return fmt::format(
       "extern \"C\" __global__ void __launch_bounds__({}{})\n"
@@ -173,8 +215,8 @@ std::string kernel(const std::string& name, Shape shape, const char* more_parame
 /// for that. Under table dispatch, the link could not hold a plugin to the limit.
 unsigned least_measuring_blocks(const TermTables& tables, Shape shape) {
   const auto is_light = [](const TermLayout& layout) { return layout.term->is_plain_pair(); };
-  const bool fits = shape.shares > 1 && tables.precision == Precision::mixed && tables.dispatch == Dispatch::fused &&
-                    std::ranges::all_of(tables.terms, is_light);
+  const bool fits = shape.shares > 1 && tables.precision == Precision::mixed &&
+                    tables.dispatch == Dispatch::fused && std::ranges::all_of(tables.terms, is_light);
   return fits ? 1024 / shape.threads() : 0;
 }
 
@@ -197,8 +239,10 @@ std::string add_function(KernelSource& source, const Term& term, std::size_t slo
 }
 
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
-                               const StepVariant& variant, Shape shape) {
-  KernelSource source = with_terms(tables, "cuda/kernels/passes.cuh", shape);
+                               const StepVariant& variant, Shape shape, const Meshes& meshes) {
+  const bool is_split = plan.columns.layout.is_split;
+  KernelSource source =
+      with_terms(tables, is_split ? "cuda/kernels/motion.cuh" : "cuda/kernels/passes.cuh", shape, meshes);
   std::string visits;
   unsigned scopes = 0;
   Needs pair_needs = 0;
@@ -219,6 +263,12 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
           constant("has_bricks", shape.has_bricks) + constant("fine_separations", plan.fine_separations) +
           constant("class_count", plan.class_count) + constant("term_count", tables.terms.size()) +
           constant("pair_needs", pair_needs);
+  // A charge loses as many of its last bits as tell the classes apart. An interpreted formula would need the
+  // index.
+  const bool has_room_for_charges = shape.has_bricks && plan.class_count <= 32 && tables.programs.empty();
+  text += constant("charges_in_tiles", has_room_for_charges && (pair_needs & need_charge) != 0) +
+          constant("has_weighted_pairs", std::ranges::any_of(plan.terms, &Term::has_weighted_pairs)) +
+          spell(plan.groups->clusters);
   text += fmt::format(R"(  static __device__ constexpr StepVariant variant() {{ return {}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}
@@ -229,8 +279,16 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
     source.text +=
         kernel(early_kernel(k), shape, "",
                fmt::format("cuda::early_pass<Program, Term{}>(args)", plan.columns.early_terms[k]));
+  for (const auto& [name, measuring] :
+       {std::pair{step_motion_kernel, false}, {measure_motion_kernel, true}}) {
+    if (is_split)
+      source.text += kernel(name, {}, ", const __grid_constant__ SplitArguments split",
+                            fmt::format("cuda::motion<Program, {}>(args, split)", measuring));
+  }
   source.text += kernel(step_kernel, shape, "", "cuda::step<Program>(args)") +
-                 kernel(measure_kernel, shape, "", "cuda::measure<Program>(args)", least_measuring_blocks(tables, shape)) + "}\n";
+                 kernel(measure_kernel, shape, "", "cuda::measure<Program>(args)",
+                        least_measuring_blocks(tables, shape)) +
+                 "}\n";
   return source;
 }
 

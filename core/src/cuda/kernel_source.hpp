@@ -7,6 +7,7 @@
 
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/term_tables.hpp"
+#include "plan/mesh_plan.hpp"
 
 namespace forcelink::cuda {
 
@@ -14,6 +15,9 @@ inline constexpr const char* step_kernel = "forcelink_step";
 inline constexpr const char* observed_sum_kernel = "forcelink_observed_sum";
 inline constexpr const char* observed_update_kernel = "forcelink_observed_update";
 inline constexpr const char* measure_kernel = "forcelink_measure";
+inline constexpr const char* step_motion_kernel = "forcelink_motion";
+inline constexpr const char* measure_motion_kernel = "forcelink_measure_motion";
+inline constexpr const char* smooth_parts_variable = "forcelink_smooth_parts";
 inline constexpr const char* rows_kernel = "forcelink_rows";
 inline constexpr const char* lifetime_kernel = "forcelink_lifetime";
 inline constexpr const char* programs_variable = "forcelink_programs";
@@ -36,9 +40,9 @@ bool meets_all_pairs(const ForcePlan& plan);
 /// For the k-th of a plan's early terms.
 inline std::string early_kernel(std::size_t k) { return "forcelink_early" + std::to_string(k); }
 
-/// step_kernel, measure_kernel and each early_kernel().
+/// step_kernel, measure_kernel, each early_kernel(), and the two motion kernels if the step is split.
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
-                               const StepVariant& variant, Shape shape = {});
+                               const StepVariant& variant, Shape shape = {}, const Meshes& meshes = {});
 
 /// rows_kernel, which evaluates the first term.
 KernelSource rows_source(const TermTables& tables);

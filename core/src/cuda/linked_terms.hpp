@@ -76,6 +76,11 @@ template <class Real> class LinkedTerms {
 
   [[nodiscard]] cudaKernel_t kernel(const char* name) const { return module().kernel(name); }
 
+  /// Overwrites a variable of the module, and waits for that.
+  void write(const char* name, std::span<const std::byte> bytes) const {
+    module().write(name, bytes, stream_);
+  }
+
   /// Gives the launches that follow the potentials of `tables`, which must be laid out as before. It waits
   /// for nothing.
   void update(const TermTables& tables) {

@@ -46,6 +46,8 @@ class NeighborList {
   void search_around_strays(const Frame<Real>& next, const ReferencePosition* references, Control* control,
                             std::uint32_t place_in_queue) const;
 
+  /// Where each ordinal is, if there are groups.
+  [[nodiscard]] const DeviceArray<std::uint32_t>& indices() const { return indices_; }
   [[nodiscard]] std::uint32_t* strays() const { return strays_.data(); }
   /// For a pass over this many particles.
   [[nodiscard]] Launch launch(std::uint32_t count) const;

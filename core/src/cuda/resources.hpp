@@ -126,6 +126,19 @@ class Stream {
   bool overlaps_kernels_ = kernels_may_overlap();
 };
 
+/// Lets one stream's later work wait for another's earlier work, while the host goes on.
+class Event {
+ public:
+  Event();
+  void record(const Stream& stream) const { check(cudaEventRecord(event_.get(), stream), "cudaEventRecord"); }
+  void hold_up(const Stream& stream) const {
+    check(cudaStreamWaitEvent(stream, event_.get()), "cudaStreamWaitEvent");
+  }
+
+ private:
+  std::unique_ptr<CUevent_st, Release<cudaEventDestroy>> event_;
+};
+
 /// Page-locked memory, which a GPU copies to and from with no stop on the way.
 template <class T> using Pinned = std::unique_ptr<T, Release<cudaFreeHost>>;
 

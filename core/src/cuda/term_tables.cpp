@@ -44,14 +44,27 @@ void add_potentials(TermTables& tables, TermLayout& layout) {
   };
 
   layout.potential_in_arguments =
-      tables.dispatch == Dispatch::fused && term.is_uniform() &&
+      tables.dispatch == Dispatch::fused && term.potentials.size() == 1 &&
       aligned(tables.argument_potentials.size()) + term.potential_size() <= argument_potential_bytes;
   layout.potentials = add_copy(term.potential_indices[0], layout.potential_in_arguments, true);
-  for (std::size_t cell = 1; cell < term.potential_indices.size(); ++cell)
+  for (std::size_t cell = 1; !layout.potential_in_arguments && cell < term.potential_indices.size(); ++cell)
     add_copy(term.potential_indices[cell], false, false);
   if (term.code() == nullptr || term.code()->lifetime == nullptr) return;
   for (std::size_t index = 0; index < term.potentials.size(); ++index)
     layout.objects.push_back(add_copy(index, false, true));
+}
+
+/// Empty unless the term can be masked.
+std::vector<std::uint32_t> partner_masks(const Term& term, std::uint32_t classes) {
+  if (term.scope != Scope::pair || term.reach != Reach::fixed || term.has_one_cutoff() || classes > 32)
+    return {};
+  std::vector<std::uint32_t> masks(classes);
+  for (std::size_t cell = 0; cell < term.cutoffs.size(); ++cell) {
+    if (term.interactions[cell] == Term::none) continue;
+    if (term.cutoffs[cell] != term.cutoffs[term.some_cell]) return {};
+    masks[cell / classes] |= 1U << cell % classes;
+  }
+  return masks;
 }
 
 void add_programs(TermTables& tables, TermLayout& layout) {
@@ -86,6 +99,16 @@ TermTables::TermTables(const ForcePlan& plan, Precision of_precision, Dispatch o
          .surfaces = append(bytes, term.surfaces),
          .ranges = append(bytes, term.ranges),
          .own_cells = append(bytes, term.own_cells)});
+    const auto append_reals = [&](const auto& values) {
+      return mixed ? append(bytes, std::vector<float>(values.begin(), values.end()))
+                   : append(bytes, std::vector<double>(values.begin(), values.end()));
+    };
+    TermLayout& layout = terms.back();
+    const std::vector<std::uint32_t> masks = partner_masks(term, plan.class_count);
+    layout.is_masked = !masks.empty();
+    layout.partners = append(bytes, masks);
+    layout.bonded_weights = append_reals(term.bonded_weights);
+    if (term.long_range) layout.weight_factors = append_reals(term.long_range->factors);
   }
   for (TermLayout& layout : terms) {
     add_potentials(*this, layout);

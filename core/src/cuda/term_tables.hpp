@@ -15,7 +15,10 @@ struct TermLayout {
 
   // These depend only on the shape of the plan, and are compiled in.
   std::uint32_t cutoffs_squared = 0, interactions = 0, shifted = 0, noise_keys = 0, switches = 0,
-                surfaces = 0, ranges = 0, own_cells = 0;
+                surfaces = 0, ranges = 0, own_cells = 0, partners = 0, bonded_weights = 0, weight_factors = 0;
+  /// It has one cutoff for the pairs of classes that it acts on, so a word for each class tells which they
+  /// are.
+  bool is_masked = false;
   bool potential_in_arguments = false;
 
   std::uint32_t potentials = 0;        ///< by cell; in `argument_potentials` if `potential_in_arguments`

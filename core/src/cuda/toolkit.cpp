@@ -24,11 +24,13 @@ constexpr int major_release = CUDART_VERSION / 1000;
 #ifdef _WIN32
 constexpr const char* compiler_name = "nvrtc64_{}0_0.dll";
 constexpr const char* linker_name = "nvJitLink_{}0_0.dll";
+constexpr const char* fft_name = "cufft64_{}.dll";
 constexpr const char* builtins_name = "nvrtc-builtins64_{}{}.dll";
 constexpr const char* below_toolkit[] = {"bin/x64", "bin/x86_64", "bin"};
 #else
 constexpr const char* compiler_name = "libnvrtc.so.{}";
 constexpr const char* linker_name = "libnvJitLink.so.{}";
+constexpr const char* fft_name = "libcufft.so.{}";
 constexpr const char* builtins_name = "libnvrtc-builtins.so.{}.{}";
 constexpr const char* below_toolkit[] = {"lib64", "lib"};
 #endif
@@ -83,6 +85,24 @@ const Toolkit* load_toolkit() {
                                major_release, join_names(places)));
 }
 
+const Cufft* load_cufft() {
+  std::vector<fs::path> folders;
+  for (const LibraryFolders& its : toolkit_folders()) folders.push_back(its.linker);
+  folders.insert(folders.begin() + 1,
+                 linker_file().parent_path() / "../../cufft/lib");  // as in the wheels of CUDA 12
+  for (const fs::path& folder : folders) {
+    try {
+      return new Cufft(folder);
+    } catch (const std::system_error&) {
+      continue;
+    }
+  }
+  throw InputError(
+      fmt::format("long-range forces on a GPU need the library cuFFT, and {} is neither beside {} nor in the "
+                  "system's library folders",
+                  fmt::format(fft_name, CUFFT_VER_MAJOR), linker_file().string()));
+}
+
 }  // namespace
 
 Toolkit::Toolkit(const LibraryFolders& folders)
@@ -99,6 +119,16 @@ const Toolkit& toolkit() {
   static const Toolkit* const loaded = load_toolkit();  // never unloaded: a thread may compile during exit
   return *loaded;
 }
+
+Cufft::Cufft(const fs::path& folder)
+    : library(open_library(folder, fmt::format(fft_name, CUFFT_VER_MAJOR))) {}
+
+const Cufft& cufft() {
+  static const Cufft* const loaded = load_cufft();
+  return *loaded;
+}
+
+fs::path fft_file() { return cufft().library.location(); }
 
 std::uint32_t runtime_version() { return CUDART_VERSION; }
 

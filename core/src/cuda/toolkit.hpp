@@ -1,6 +1,8 @@
-// NVRTC and nvJitLink. They are loaded when first needed, so the library starts on a machine without them.
+// NVRTC, nvJitLink and cuFFT. They are loaded when first needed, so the library starts on a machine without
+// them.
 #pragma once
 
+#include <cufft.h>
 #include <nvJitLink.h>
 #include <nvrtc.h>
 
@@ -53,10 +55,28 @@ struct Toolkit {
   FORCELINK_IMPORT(linker, nvJitLinkVersion);
 };
 
+/// Only long-range forces need it.
+struct Cufft {
+  /// Throws a std::system_error.
+  explicit Cufft(const std::filesystem::path& folder);
+
+  boost::dll::shared_library library;
+
+  FORCELINK_IMPORT(library, cufftDestroy);
+  FORCELINK_IMPORT(library, cufftExecC2R);
+  FORCELINK_IMPORT(library, cufftExecD2Z);
+  FORCELINK_IMPORT(library, cufftExecR2C);
+  FORCELINK_IMPORT(library, cufftExecZ2D);
+  FORCELINK_IMPORT(library, cufftPlan3d);
+  FORCELINK_IMPORT(library, cufftSetStream);
+};
+
 #undef FORCELINK_IMPORT
 // NOLINTEND(bugprone-macro-parentheses, readability-identifier-naming)
 
 /// Throws an InputError that says where it looked.
 const Toolkit& toolkit();
+/// Likewise.
+const Cufft& cufft();
 
 }  // namespace forcelink::cuda

@@ -38,6 +38,7 @@ template void Transfer::for_each(std::uint32_t, const PushChosen<float>&) const;
 template void Transfer::for_each(std::uint32_t, const PushChosen<double>&) const;
 template void Transfer::for_each(std::uint32_t, const AddForces<float>&) const;
 template void Transfer::for_each(std::uint32_t, const AddForces<double>&) const;
+template void Transfer::for_each(std::uint32_t, const FindSpan&) const;
 template void Transfer::for_each(std::uint32_t, const Pack&) const;
 template void Transfer::for_each(std::uint32_t, const Unpack&) const;
 template void Transfer::for_each(std::uint32_t, const Follow&) const;

@@ -22,6 +22,7 @@ GatheredPointers gather_pointers(const std::vector<ForcePointer>&, Precision, co
 std::uint32_t runtime_version() { return 0; }
 std::uint32_t linker_version() { throw InputError(cpu_only); }
 std::filesystem::path linker_file() { throw InputError(cpu_only); }
+std::filesystem::path fft_file() { throw InputError(cpu_only); }
 GpuCompiler source_compiler(Dispatch) { throw InputError(cpu_only); }
 check::KernelFacts examine_kernel(const ForcePlan&, int) { throw InputError(cpu_only); }
 ExportedKernel export_kernel(const ForcePlan&) { throw InputError(cpu_only); }

@@ -64,9 +64,10 @@ template <class Real, template <class> class Array, class Device> class Halo {
 
   /// Notes what a plan reads of the ghosts.
   void follow(const ForcePlan& plan) {
-    const auto has_groups = [](const Term& term) { return is_bonded(term.scope); };
-    shows_motion_ = std::ranges::any_of(plan.terms, &Term::reads_others_motion);
-    shows_all_bits_ = plan.fine_separations || std::ranges::any_of(plan.terms, has_groups);
+    const auto has_groups = [](const Term& term) { return is_bonded(term.scope) || term.has_weighted_pairs; };
+    const bool is_held = !plan.groups->clusters.clusters.empty() || !plan.groups->clusters.triangles.empty();
+    shows_motion_ = is_held || std::ranges::any_of(plan.terms, &Term::reads_others_motion);
+    shows_all_bits_ = is_held || plan.fine_separations || std::ranges::any_of(plan.terms, has_groups);
     are_fresh_ = false;
   }
 

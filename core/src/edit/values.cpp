@@ -4,6 +4,7 @@
 #include <forcelink/error.hpp>
 
 #include "edit/edit.hpp"
+#include "plan/clusters.hpp"
 #include "plan/integrator_plan.hpp"
 #include "system/arrays.hpp"
 #include "system/attributes.hpp"
@@ -125,6 +126,8 @@ void Edit::set_box(Box box, Scale positions) {
     fetch_positions();
     require_whole_groups(system_, box);
   }
+  std::optional<Clusters> held;
+  if (!model_.rigid.empty() && positions == Scale::yes) held.emplace(model_);
   replace(system_.box, box);
   change_.flags |= Change::box;
   if (positions == Scale::no || !live_.configuration) {
@@ -132,6 +135,13 @@ void Edit::set_box(Box box, Scale positions) {
     for (std::size_t i = 0; positions == Scale::yes && i < moved.size(); ++i) {
       moved[i] = as_vector(as_triple(box.origin) + edges(box).times(as_triple(in_edges(old, moved[i]))));
       if (box.dimensions == 2) moved[i][2] = 0;
+    }
+    for (std::size_t k = 0; held && k < held->offsets.size(); ++k) {  // a body only moves its centre
+      const Triple<double>& offset = held->offsets[k];
+      Vector& position = moved[held->ordinals[k]];
+      if (!held->is_frozen(held->ordinals[k]))
+        position =
+            as_vector(as_triple(position) + offset - edges(box).times(inverse_edges(old).times(offset)));
     }
     place(std::move(moved), system_.images);
   }

@@ -9,6 +9,8 @@
 
 #include "engine/diagnosis.hpp"
 #include "engine/stopwatch.hpp"
+#include "engine/tails.hpp"
+#include "model/constraints.hpp"
 #include "model/walls.hpp"
 #include "system/attributes.hpp"
 #include "system/digest.hpp"
@@ -44,6 +46,7 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
                              : neighbor_distance(*model.system, model.share)) {
   const Stopwatch watch(profile_, &Profile::setup);
   const System& system = *model.system;
+  require_masses(model);
   Task task = task_for(std::make_shared<ForcePlan>(model), neighbor_distance_,
                        model.share.sum(std::accumulate(system.masses.begin(), system.masses.end(), 0.0)));
   const ForcePlan& plan = *task.plan;
@@ -107,9 +110,9 @@ void Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due, const
     steps -= done.steps;
     if (done.steps > 0) on_host_ = {};
 
-    if (done.culprit != absent || state().refused_width != 0)
+    if (done.culprit != absent || done.unheld != absent || state().refused_width != 0)
       measure_if_due();  // the last state that there will be
-    throw_if_failed(done.culprit);
+    throw_if_failed(done.culprit, done.unheld);
     if (IntegratorState refused = state(); refused.refused_width != 0) {
       const double width = std::exchange(refused.refused_width, 0);
       driver_.set_state(refused);
@@ -136,7 +139,7 @@ Measurement Engine::measure(const MeasureRequest& request) {
   get_ready();  // the next step would do so anyway, from the same positions
   const Stopwatch watch(profile_, &Profile::measurements);
   Measurement found = driver_.measure(model_.clock.now(), request, /*tolerant=*/false);
-  throw_if_failed(found.culprit);
+  throw_if_failed(found.culprit, found.unheld);
   return found;
 }
 
@@ -224,8 +227,10 @@ Task Engine::task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance,
     plan->biases = std::make_shared<VariablePlan>(model_, plan->columns, VariablePlan::Extent::biased);
   plan->choose_separations(model_.precision, neighbor_distance);
   auto integrator = std::make_shared<const IntegratorPlan>(model_, *plan, neighbor_distance, total_mass);
+  Tails tails = find_tails(model_, *plan);
   return {.plan = std::move(plan),
           .integrator = std::move(integrator),
+          .tails = std::move(tails),
           .dispatch = device_.dispatch(),
           .id_of = [&model = model_](std::uint32_t ordinal) {
             return model.system->ids[std::min<std::size_t>(ordinal, model.system->ids.size() - 1)];
@@ -255,7 +260,7 @@ void Engine::give_geometry(Task& task, const Box& box, const Vector& room, Geome
   if (const auto fault = fault_of_geometry(box, room, task.plan->longest_cutoff(), model_.precision))
     throw InputError(*fault);
   task.geometry = std::make_shared<const Geometry>(box, room, std::move(wanted));
-  device_.require_memory(Footprint::of(*task.plan, *task.geometry));
+  give_meshes(task, slab_thickness_);
   if (model_.share.are_several())
     task.domains = std::make_shared<Domains>(model_.share, *task.geometry, std::move(saved));
 }
@@ -279,6 +284,8 @@ AnyParticles Engine::stored() {
 /// For an evaluation of the forces.
 void Engine::get_ready() {
   refresh_lists();
+  if (!knows_slab_) follow_slab();
+  knows_slab_ = true;
   if (driver_.is_linked()) return;
   Stopwatch watch(profile_, &Profile::setup);
   watch.count = 0;
@@ -298,6 +305,7 @@ void Engine::refresh_lists() {
 
 void Engine::build_lists(bool references_kept) {
   driver_.build_lists(references_kept);
+  knows_slab_ = false;
   if (profile_ == nullptr) return;
   // This waits for a GPU, so that the lists' time is not taken for the steps'.
   profile_->list_length = static_cast<double>(driver_.list_entries()) / geometry().particles_per_domain();
@@ -331,7 +339,33 @@ void Engine::follow_box() {
   has_new_box_ = true;
 }
 
-void Engine::throw_if_failed(std::uint32_t culprit) {
+void Engine::give_meshes(Task& task, double slab_thickness) const {
+  task.meshes = std::make_shared<const Meshes>(plan_meshes(*task.plan, *task.geometry, slab_thickness));
+  device_.require_memory(Footprint::of(*task.plan, *task.geometry, *task.meshes));
+}
+
+/// The thickness goes up and down a ladder, and follows from the reference positions alone. So restarts stay
+/// exact.
+void Engine::follow_slab() {
+  const int axis = slab_axis(plan(), geometry().box);
+  if (axis < 0) return;
+  const AxisSpan own = backend_->particles().span(axis);
+  const double span = (double(model_.share.max(own.high)) - model_.share.min(own.low) + 1) * 0x1p-32 *
+                      widths(geometry().cell)[axis];
+  double thickness = plan().longest_cutoff() / 2;
+  while (thickness < span + 2 * geometry().skin) thickness *= 1.25;
+  if (thickness == slab_thickness_) return;
+  Task task = task_;
+  give_meshes(task, thickness);
+  follow(std::move(task));
+  slab_thickness_ = thickness;
+}
+
+void Engine::throw_if_failed(std::uint32_t culprit, std::uint32_t unheld) {
+  if (culprit == absent && unheld != absent)
+    throw SimulationError(
+        fmt::format("step {}: {}", model_.clock.step,
+                    plan().groups->clusters.failure_at(unheld, model_.share.joined(model_.system->ids))));
   if (culprit != absent)
     throw SimulationError(diagnose(stored(), state(), culprit, model_, plan(), geometry()));
 }

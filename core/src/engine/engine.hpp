@@ -71,6 +71,7 @@ class Engine {
   [[nodiscard]] const OnHost& on_host() const { return on_host_; }
   [[nodiscard]] const IntegratorPlan& integrator() const { return *task_.integrator; }
   [[nodiscard]] const ForcePlan& plan() const { return *task_.plan; }
+  [[nodiscard]] const Meshes& meshes() const { return *task_.meshes; }
   [[nodiscard]] int domain_count() const { return geometry().domains; }
 
  private:
@@ -93,7 +94,9 @@ class Engine {
   void refresh_lists();
   void build_lists(bool references_kept);
   void follow_box();
-  void throw_if_failed(std::uint32_t culprit);
+  void give_meshes(Task& task, double slab_thickness) const;
+  void follow_slab();
+  void throw_if_failed(std::uint32_t culprit, std::uint32_t unheld);
 
   // In update.cpp:
   [[nodiscard]] std::optional<Vector> room_after(const Change& change, const ForcePlan& new_plan) const;
@@ -110,8 +113,9 @@ class Engine {
   std::optional<VariablePlan> variables_;  ///< once they have been measured
   ContactCapacity contact_capacity_;
   double neighbor_distance_;
+  double slab_thickness_ = 0;  ///< that the meshes allow for
   OnHost on_host_{true, true, true};
-  bool has_new_box_ = false;
+  bool has_new_box_ = false, knows_slab_ = false;
 };
 
 }  // namespace forcelink

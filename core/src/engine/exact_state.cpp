@@ -34,6 +34,7 @@ void list_fields(auto& state, auto& archive, std::uint64_t version) {
   archive(state.lineage.tags, state.lineage.next_tag, state.lineage.last_id, state.lineage.origin,
           state.identity);
   archive(state.on_host.positions, state.on_host.velocities, state.on_host.attributes, state.cutoffs);
+  archive(integrator.npt.late_strain);
 }
 
 bool has_particles(const ExactParticles& particles, std::size_t count) {

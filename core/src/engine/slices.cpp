@@ -118,7 +118,7 @@ Contacts gather(const Contacts& slice, const Slicing& share) {
 
 System gather(System slice, const Slicing& share) {
   if (!share.is_first()) {
-    slice.bonds = {};
+    slice.bonds = slice.constraints = {};
     slice.angles = {};
     slice.dihedrals = slice.impropers = {};
   }

@@ -6,6 +6,7 @@
 
 #include "engine/engine.hpp"
 #include "engine/stopwatch.hpp"
+#include "model/constraints.hpp"
 #include "model/walls.hpp"
 
 namespace forcelink {
@@ -59,6 +60,9 @@ bool Engine::update(const Change& given, bool may_step) {
   variables_.reset();
 
   // First comes all that may be refused.
+  if (change.has(Change::masses) || change.added > 0) require_masses(model_);
+  const bool is_held = model_.is_held() || integrator().variant.is_held;
+  if (is_held && (change.has(~unsigned{Change::ranges}) || change.has_other_count())) return false;
   if (const std::set<std::string> deciding = deciding_attributes(model_);
       !std::ranges::equal(deciding, plan().classes->lacks, {}, {},
                           [](const auto& entry) { return entry.first; }) ||
@@ -91,6 +95,8 @@ bool Engine::update(const Change& given, bool may_step) {
     if (*room != geometry().room) change.flags |= Change::positions;
     if (change.has(Change::positions)) device_.require_memory(Footprint::of_crowd(*task.plan, model_));
     give_geometry(task, new_box, *room, std::move(wanted));
+  } else {
+    give_meshes(task, slab_thickness_);
   }
   if (!task.plan->columns.is_stored_like(plan().columns)) return false;
 
@@ -116,6 +122,7 @@ bool Engine::update(const Change& given, bool may_step) {
   if (!classes || change.has(~unsigned{Change::groups | Change::ranges | Change::box}))
     particles.overwrite(patch);
   if (needs_new_lists(change)) driver_.set_state({.npt = state().npt});
+  knows_slab_ = false;
   return true;
 }
 

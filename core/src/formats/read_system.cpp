@@ -39,7 +39,7 @@ void check_read_options(const ReadRequest& request, std::optional<FileFormat> fo
       throw ArgumentError("velocity_unit", "goes only with an XYZ file, in real or metal units");
   }
   for (const auto& [type, mass] : options.masses) {
-    if (!(mass > 0) || !std::isfinite(mass))
+    if (!(mass >= 0) || !std::isfinite(mass))
       throw ArgumentError("masses", fmt::format("that of {} must be positive and finite", quote(type)));
   }
   if (format != FileFormat::gsd && format != FileFormat::xyz) static_cast<void>(request.frame_among(1));

@@ -49,6 +49,17 @@ void add_gpus(Survey& items) {
   }
 }
 
+SurveyItem fft_item() {
+  try {
+    return {"cuFFT", cuda::fft_file().string()};
+  } catch (const InputError& error) {
+    return {"cuFFT", error.what(),
+            fmt::format("for long-range forces on a GPU, install the whole CUDA Toolkit, or for Python `pip "
+                        "install nvidia-cufft{}`",
+                        cuda_release() == 12 ? "-cu12" : "")};
+  }
+}
+
 /// Returns the linker's version, or 0.
 std::uint32_t add_cuda_libraries(Survey& items) {
   SurveyItem& item = items.emplace_back(SurveyItem{.topic = "CUDA libraries"});
@@ -145,6 +156,7 @@ std::vector<SurveyItem> survey(const std::vector<fs::path>& plugin_folders) {
   } else {
     add_gpus(items);
     linker = add_cuda_libraries(items);
+    if (linker != 0) items.push_back(fft_item());
   }
   items.push_back(host_compiler_item());
   items.push_back(nvcc_item(linker));

@@ -10,6 +10,7 @@
 #include "cpu/batch.hpp"
 #include "cuda/cuda_backend.hpp"
 #include "inspect/fragment_check.hpp"
+#include "inspect/mesh_error.hpp"
 #include "model/new_interaction.hpp"
 
 namespace forcelink {
@@ -201,6 +202,8 @@ CheckReport check_interactions(const Model& model, Device& device, ForceRegistry
         if (finding.test == "nonzero" && sets_a_zero(model.interactions[index].params, model.clock.step))
           finding.verdict = Verdict::warning;
       }
+      if (part == 0 && model.interactions[index].is_long_range())
+        report.back().findings.push_back(measure_mesh_error(model, index, device));
     }
   }
   return report;

@@ -36,6 +36,7 @@ struct StepVariant {
   bool has_roles;  ///< some particles are frozen or unthermostatted
   bool flat;       ///< two dimensions
   bool has_force_buffer;
+  bool is_held;  ///< by constraints or as rigid bodies
   ColumnLayout columns;
 };
 

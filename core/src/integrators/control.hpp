@@ -20,6 +20,7 @@ struct Control {
   uint32_t halt_at = absent;  ///< the first of the queued steps that must not run
   uint32_t culprit = absent;  ///< the lowest ordinal whose force failed
   uint32_t crowded = absent;  ///< the lowest ordinal whose contacts did not fit
+  uint32_t unheld = absent;   ///< the lowest first ordinal of a cluster or a triangle that could not be held
   uint32_t thrown_away = 0;   ///< the integrator has refused the last step that ran
   IntegratorState state;
 
@@ -33,7 +34,9 @@ struct Control {
 
   /// If so, no pass has run since the lists were built.
   [[nodiscard]] FORCELINK_SHARED bool lists_overflowed() const { return halt_at == 0; }
-  [[nodiscard]] FORCELINK_SHARED bool has_failed() const { return culprit != absent || crowded != absent; }
+  [[nodiscard]] FORCELINK_SHARED bool has_failed() const {
+    return culprit != absent || crowded != absent || unheld != absent;
+  }
   [[nodiscard]] FORCELINK_SHARED bool last_step_stands() const { return !has_failed() && thrown_away == 0; }
 };
 

@@ -60,6 +60,7 @@ struct StepParameters {
   double thermal_energy;            ///< kT
   uint64_t noise_key;
   Triple<double> buffer_virial;  ///< the diagonal, of the forces in the force buffer
+  double tail_virial;            ///< along each axis, times the volume
   BoxParameters box;
 
   integrators::Langevin::Parameters langevin;

@@ -26,6 +26,9 @@ struct Npt : Nvt {
 
   struct State {
     Triple<double> strain_rate{};
+    /// Constraints must hold in the box that follows a step, so they need to know it in advance. What the
+    /// step's own pressure adds to the strain is then applied one step later.
+    Triple<double> late_strain{};
   };
 
   struct Sums {
@@ -51,6 +54,16 @@ struct Npt : Nvt {
         v * v * (motion.mass * step.parameters.inertia) + virial.template as<double>();
   }
 
+  static FORCELINK_SHARED Triple<double> free_strain(const State& state, const Parameters& piston,
+                                                     double dt) {
+    return (state.strain_rate * (1 + piston.memory) + piston.noise) * (dt / 2);
+  }
+
+  static FORCELINK_SHARED Triple<double> next_growth(const auto& state, const auto& parameters, double dt) {
+    const Triple<double> strain = free_strain(state.npt, parameters.npt, dt) + state.npt.late_strain;
+    return {exp(strain.x), exp(strain.y), exp(strain.z)};
+  }
+
   static FORCELINK_SHARED bool finish(auto& state, const StepVariant& variant, const auto& parameters,
                                       const Sums& sums, double dt) {
     Nvt::finish(state, variant, parameters, sums.thermostat, dt);
@@ -59,15 +72,18 @@ struct Npt : Nvt {
     // A centre of mass that the thermostat cannot reach still has the whole volume to be in, and adds a kT.
     const double ideal = parameters.thermal_energy * (variant.conserves_momentum ? 2 : 1);
     const double volume = piston.volume * state.stretch.x * state.stretch.y * state.stretch.z;
+    const double even = ideal + parameters.tail_virial / volume;
     const Triple<double> force = sums.pressure_times_volume + parameters.buffer_virial - of_drift -
-                                 piston.pressure * volume + Triple<double>{ideal, ideal, ideal};
+                                 piston.pressure * volume + Triple<double>{even, even, even};
 
     const Triple<double> free = state.npt.strain_rate + piston.mean.times(force) * (dt / piston.mass);
     const auto limited = [&](double rate) { return fmin(fmax(rate, -piston.most_rate), piston.most_rate); };
     const Triple<double> before{limited(free.x), limited(free.y), limited(free.z)};
-    state.npt.strain_rate = before * piston.memory + piston.noise;
-    const Triple<double> strain = (before + state.npt.strain_rate) * (dt / 2);
-    const Triple<double> growth{exp(strain.x), exp(strain.y), exp(strain.z)};
+    const Triple<double> after = before * piston.memory + piston.noise, strain = (before + after) * (dt / 2);
+    const Triple<double> growth = variant.is_held
+                                      ? next_growth(state, parameters, dt)
+                                      : Triple<double>{exp(strain.x), exp(strain.y), exp(strain.z)};
+    state.npt = {after, variant.is_held ? strain - free_strain(state.npt, piston, dt) : Triple<double>{}};
     state.stretch = state.stretch * growth;
     state.nvt.axis_scale = {1 / growth.x, 1 / growth.y, 1 / growth.z};
     return true;

@@ -57,6 +57,12 @@ struct Nve {
   static FORCELINK_SHARED void add_up(const Step& /*step*/, Role /*role*/, const Motion<Real>& /*motion*/,
                                       const Triple<Real>& /*virial*/, auto& /*sums*/) {}
 
+  /// The factors by which it will stretch the box after this step, if the variant `is_held`.
+  static FORCELINK_SHARED Triple<double> next_growth(const auto& /*state*/, const auto& /*parameters*/,
+                                                     double /*dt*/) {
+    return {1, 1, 1};
+  }
+
   /// Updates the IntegratorState from the totals of a step. Returns false if the step is to be thrown away.
   static FORCELINK_SHARED bool finish(auto& /*state*/, const StepVariant& /*variant*/,
                                       const auto& /*parameters*/, const Sums& /*sums*/, double /*dt*/) {

@@ -47,22 +47,36 @@ template <class Real, class OfIntegrator> struct ParticleStep {
         role == Role::frozen
             ? total.force * Real(0)  // which is not finite if the force is not
             : Integrator::translate(*this, uint32_t(i), role, motion, in_plane(total.force), sums);
+    return complete(next, i, role, motion, total, sums) ? drift : Triple<Real>{not_a_number<Real>(), 0, 0};
+  }
+
+  /// The rest of accelerate(), once the new velocity is known. Returns false if it has failed.
+  FORCELINK_SHARED bool complete(const Frame<Real>& next, Index i, Role role, const Motion<Real>& motion,
+                                 const ForceTorque<Real>& total, Sums& sums) const {
     next.motions[i] = motion;
     Integrator::add_up(*this, role, motion, total.virial, sums);
     next.columns.copy(variant.columns.integrated, uint32_t(i), particles.labels.columns, uint32_t(i));
-    if (variant.columns.rotates() && !rotate(next, uint32_t(i), role, total.torque, sums))
-      return {not_a_number<Real>(), 0, 0};
-    return drift;
+    return !variant.columns.rotates() || rotate(next, uint32_t(i), role, total.torque, sums);
   }
 
-  /// The second half.
+  /// The second half of move().
   FORCELINK_SHARED Move displace(const Frame<Real>& next, uint32_t i, uint32_t particle_class,
                                  const Fraction& from, const ReferencePosition& reference,
                                  const Triple<Real>& drift) const {
+    if (is_too_far(drift)) return Move::out_of_range;
+    return arrive(next, i, particle_class,
+                  from + metric.space_to_fraction.times(drift).template as<int64_t>().template as<uint64_t>(),
+                  reference);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED bool is_too_far(const Triple<Real>& drift) const {
     const Triple<Real> share = drift * metric.inverse_longest_move;
-    if (!(dot(share, share) < 1)) return Move::out_of_range;
-    const Fraction position =
-        from + metric.space_to_fraction.times(drift).template as<int64_t>().template as<uint64_t>();
+    return !(dot(share, share) < 1);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Move arrive(const Frame<Real>& next, uint32_t i, uint32_t particle_class,
+                                             const Fraction& position,
+                                             const ReferencePosition& reference) const {
     next.set_position(i, position, particle_class);
 
     const ReferencePosition at = reference_of(position, 0);
@@ -72,13 +86,34 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     return squared < 1 ? Move::fine : squared < 4 ? Move::past_half_skin : Move::past_skin;
   }
 
-  /// Completes the tally of particle i. Returns false if its force or energy is not finite.
+  /// Keeps the force on particle i for the pass that will move it, where the step is split.
+  FORCELINK_SHARED void store(uint32_t i, const ForceTorque<Real>& total) const {
+    const ColumnLayout& layout = variant.columns;
+    const Columns<Real>& columns = particles.labels.columns;
+    columns.set_vector(layout.stored, i, total.force);
+    if (Integrator::has_barostat) columns.set_vector(layout.stored_virial(), i, total.virial);
+    if (layout.rotates()) columns.set_vector(layout.stored_torque(), i, total.torque);
+  }
+
+  /// The same for a measurement. Returns false if its energy is not finite.
+  [[nodiscard]] FORCELINK_SHARED bool store(uint32_t i, const ForceTorque<Real>& total, const Tally& tally,
+                                            const Readout& readout) const {
+    store(i, total);
+    if (readout.shares != nullptr)
+      readout.shares[particles.slot(i)] = Share{tally.potential_energy, tally.virial} + readout.common;
+    return is_finite(tally.potential_energy);
+  }
+
+  /// Completes the tally of particle i. Returns false if its force or energy is not finite. A particle that
+  /// is held brings its velocity.
   FORCELINK_SHARED bool measure(uint32_t i, const ForceTorque<Real>& total, Tally& tally,
-                                const Readout& readout) const {
+                                const Readout& readout, const Triple<double>* held_velocity = nullptr) const {
     const bool finite =
         is_finite(total.force) && is_finite(total.torque) && is_finite(tally.potential_energy);
     const Triple<double> velocity =
-        velocity_now(i, finite ? total.force : Triple<Real>{}).template as<double>();
+        held_velocity != nullptr
+            ? *held_velocity
+            : velocity_now(i, finite ? total.force : Triple<Real>{}).template as<double>();
     const Triple<double> momentum = velocity * double{particles.frame.motions[i].mass};
     tally.motion.add_product(velocity, momentum * parameters.inertia);
     tally.momentum += momentum;
@@ -118,7 +153,7 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     next.columns.set_vector(layout.spin(), i, body.in_box_axes(body.spin));
   }
 
-  // The rest serves the integrators.
+  // The rest serves the integrators and the SplitStep.
 
   [[nodiscard]] FORCELINK_SHARED Triple<Real> kicked(Role role, const Motion<Real>& motion,
                                                      const Triple<Real>& force, double duration) const {
@@ -138,7 +173,6 @@ template <class Real, class OfIntegrator> struct ParticleStep {
            Triple<double>{root(variance.x), root(variance.y), root(variance.z)};
   }
 
- private:
   [[nodiscard]] FORCELINK_SHARED Role role_of(const PackedPosition<Real>& packed) const {
     return variant.has_roles ? roles[packed.particle_class] : Role::thermostatted;
   }
@@ -153,6 +187,7 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     return kicked(role, particles.frame.motions[i], in_plane(force), now.lag);
   }
 
+ private:
   [[nodiscard]] FORCELINK_SHARED_APART Rotor rotor_now(uint32_t i, const Triple<Real>& torque) const {
     const Role role = role_of(particles.frame.packed_positions[i]);
     Rotor body(particles, variant.columns, variant.flat, i);

@@ -35,6 +35,7 @@ struct Interaction {
   bool one_way = false;  ///< whether `second` feels nothing
   Cutoff cutoff;         ///< of a pair force or a wall, as it was given
   Ending ending = Shift::no;
+  std::optional<BondedWeights> bonded_weights;  ///< in place of the exclusions
 
   ForceChoice choice;
   Parameters params;
@@ -49,6 +50,8 @@ struct Interaction {
 
   [[nodiscard]] bool is_bonded() const { return forcelink::is_bonded(scope); }
   [[nodiscard]] bool is_shifted() const;
+  [[nodiscard]] bool is_long_range() const { return std::holds_alternative<LongRange>(ending); }
+  [[nodiscard]] bool has_tail() const { return std::holds_alternative<Tail>(ending); }
   [[nodiscard]] bool has_cutoff() const { return scope == Scope::pair || scope == Scope::wall; }
 
   /// The longest cutoff that a part can have among these particles. Throws an ArgumentError if they lack the

@@ -78,6 +78,8 @@ struct Model {
   std::vector<NamedVariable> variables;
   std::vector<Bias> biases;
   std::optional<Exclusions> exclusions;  ///< empty until the caller has chosen
+  std::vector<Constraint> constraints;
+  std::vector<SetPointer> rigid;
   Integrator integrator;
   std::vector<SetPointer> frozen, unthermostatted;
   std::array<std::optional<Ramp>, 3> box_ramps;
@@ -89,6 +91,9 @@ struct Model {
 
   [[nodiscard]] std::uint64_t noise_seed() const { return seed ^ noise_stream; }
 
+  [[nodiscard]] bool is_held() const {
+    return !constraints.empty() || !rigid.empty() || !system->constraints.members.empty();
+  }
   [[nodiscard]] bool moves_box() const {
     return traits_of(clock.method).has_barostat || box_ramps[0] || box_ramps[1] || box_ramps[2];
   }

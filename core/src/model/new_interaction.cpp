@@ -24,6 +24,36 @@ void check_range(double cutoff, const Ending& ending, Precision precision) {
                                               switching->start));
 }
 
+/// For a tail or a long-range sum.
+void check_beyond_cutoff(const Interaction& interaction, const Box& box) {
+  const char* const key = interaction.has_tail() ? "tail" : "long_range";
+  const auto require = [&](bool condition, const std::string& otherwise) {
+    if (!condition) throw ArgumentError(key, otherwise);
+  };
+  const Force& force = *interaction.force;
+  require(interaction.scope == Scope::pair && !interaction.one_way, R"(it needs "between")");
+  for (const Interaction::Part& part : interaction.parts)
+    require(reach_of(part.cutoff) == Reach::fixed, "it needs a cutoff that is a distance");
+  const int periodic = periodic_axes(box.periodic, box.dimensions);
+  if (interaction.has_tail()) {
+    require(force.is_plain() && force.needs() == 0, force.title() + " depends on more than the distance");
+    return require(periodic == box.dimensions, "it needs a box that is periodic along every axis");
+  }
+  const double accuracy = std::get<LongRange>(interaction.ending).accuracy;
+  if (!(accuracy >= 1e-10 && accuracy <= 1e-2))
+    throw ArgumentError("long_range.accuracy", fmt::format("{} is not between 1e-10 and 0.01", accuracy));
+  require(interaction.first == interaction.second, R"(it needs the same set twice in "between")");
+  require(periodic >= 2, "it needs a box that is periodic along two axes at least");
+  require(!force.has_early_pass() && force.routine(FORCELINK_STAGE_FORCE).value().outputs.empty() &&
+              (force.needs() & ~Needs{need_charge}) == 0,
+          force.title() + " depends on more than the distance and the particles' attributes");
+  for (const Interaction::Part& part : interaction.parts) {
+    require(part.potential->long_range.has_value(),
+            force.title() + " has no weight(), short_range() and spectrum()");
+    require(part.cutoff == interaction.parts[0].cutoff, "it needs one cutoff for all pairs");
+  }
+}
+
 void check_cutoff(const Interaction& interaction, const Interaction::Part& part, const Model& model,
                   const Box& box) {
   const Force& force = *interaction.force;
@@ -189,6 +219,9 @@ void complete(Interaction& interaction, const Model& model, Sets& sets) {
                                types_in(interaction.second, model, sets), model, sets);
   const Clock& clock = model.clock;
   interaction = interaction.prepared(model.precision, clock.dt, clock.step);
+  if (!interaction.ramps().empty() && (interaction.has_tail() || interaction.is_long_range()))
+    throw ArgumentError("params", R"(they cannot follow a ramp under "tail" or "long_range")");
+
   // What a force refuses of a ramp, it is likely to refuse at an end, or at once for not being a whole
   // number.
   std::set<std::uint64_t> trials;
@@ -203,6 +236,7 @@ void complete(Interaction& interaction, const Model& model, Sets& sets) {
 }
 
 void check_against_particles(const Interaction& interaction, const Model& model, const Box& box) {
+  if (interaction.has_tail() || interaction.is_long_range()) check_beyond_cutoff(interaction, box);
   const Cutoff* checked = nullptr;  // a check may visit every particle, and most parts have the same cutoff
   for (const Interaction::Part& part : interaction.parts) {
     if (!interaction.has_cutoff() || (checked != nullptr && *checked == part.cutoff)) continue;

@@ -45,6 +45,19 @@ class Communicator {
     return all;
   }
 
+  /// The same for any number of elements from each.
+  template <class T> [[nodiscard]] std::vector<T> joined(const std::vector<T>& mine) const {
+    if (!are_several()) return mine;
+    std::string all;
+    for (const std::string& part :
+         to_first({reinterpret_cast<const char*>(mine.data()), mine.size() * sizeof(T)}))
+      all += part;
+    all = from_first(std::move(all));
+    std::vector<T> values(all.size() / sizeof(T));
+    std::ranges::copy(all, reinterpret_cast<char*>(values.data()));
+    return values;
+  }
+
   /// An all-reduce of a vector, element by element.
   template <class T> [[nodiscard]] std::vector<T> combine(std::vector<T> mine, const auto& operation) const {
     if (!are_several()) return mine;

@@ -16,6 +16,10 @@ struct ColumnLayout {
   Rotation rotation;
   uint32_t sorted_labels, labels;
   uint32_t history_size;  ///< the largest of any force
+  /// A split step stores its forces from this label on, for a later pass that moves the particles.
+  uint32_t stored;
+  bool is_split;
+  uint32_t meshes;
 
   bool operator==(const ColumnLayout&) const = default;
 
@@ -32,6 +36,17 @@ struct ColumnLayout {
   [[nodiscard]] FORCELINK_SHARED constexpr uint32_t inertia() const { return integrated; }
   [[nodiscard]] FORCELINK_SHARED constexpr uint32_t spin_now() const { return sorted_labels; }
   [[nodiscard]] FORCELINK_SHARED constexpr uint32_t torque_now() const { return sorted_labels + 3; }
+
+  // Among the stored ones. The forces come first, since ghosts may need them.
+  [[nodiscard]] FORCELINK_SHARED constexpr uint32_t mesh_force(uint32_t mesh) const {
+    return stored + 3 + 3 * mesh;
+  }
+  [[nodiscard]] FORCELINK_SHARED constexpr uint32_t stored_virial() const { return mesh_force(meshes); }
+  [[nodiscard]] FORCELINK_SHARED constexpr uint32_t stored_torque() const { return stored_virial() + 3; }
+  /// The six numbers of its virial follow.
+  [[nodiscard]] FORCELINK_SHARED constexpr uint32_t mesh_energy(uint32_t mesh) const {
+    return stored_torque() + (rotates() ? 3 : 0) + 7 * mesh;
+  }
 };
 
 template <class Real> struct Columns {
@@ -42,16 +57,16 @@ template <class Real> struct Columns {
     return numbers[uint64_t{column} * length + i];
   }
 
-  [[nodiscard]] FORCELINK_SHARED Triple<double> vector(uint32_t first, uint32_t i) const {
+  template <class T = double>
+  [[nodiscard]] FORCELINK_SHARED Triple<T> vector(uint32_t first, uint32_t i) const {
     return {(*this)(first, i), (*this)(first + 1, i), (*this)(first + 2, i)};
   }
-
-  FORCELINK_SHARED void set_vector(uint32_t first, uint32_t i, const Triple<double>& v) const {
+  template <class T = double>
+  FORCELINK_SHARED void set_vector(uint32_t first, uint32_t i, const Triple<T>& v) const {
     (*this)(first, i) = Real(v.x);
     (*this)(first + 1, i) = Real(v.y);
     (*this)(first + 2, i) = Real(v.z);
   }
-
   FORCELINK_SHARED void copy(uint32_t columns, uint32_t to, const Columns& source, uint32_t from) const {
     for (uint32_t column = 0; column < columns; ++column) (*this)(column, to) = source(column, from);
   }

@@ -40,6 +40,9 @@ template <class Real> struct alignas(16) Motion {
   Real mass;
 };
 
+/// Files for LAMMPS, which takes no 0, give a massless site 1e-100.
+FORCELINK_SHARED bool has_mass(double mass) { return mass > 1e-90; }
+
 /// From b to the nearest image of a, in units of their last bit.
 template <class Real>
 FORCELINK_SHARED Triple<Real> difference(const PackedPosition<Real>& a, const PackedPosition<Real>& b) {

@@ -66,6 +66,26 @@ template <class Real> struct Rezoom {
   }
 };
 
+struct AxisSpan {
+  int32_t low = 0x7fffffff, high = -0x7fffffff;
+};
+
+/// Along an open axis.
+struct FindSpan {
+  const ReferencePosition* references;
+  int axis;
+  AxisSpan* span;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    const auto at = int32_t(axis == 0 ? references[i].x : axis == 1 ? references[i].y : references[i].z);
+#ifdef __CUDA_ARCH__
+    atomicMin(&span->low, at), atomicMax(&span->high, at);
+#else
+    *span = {at < span->low ? at : span->low, at > span->high ? at : span->high};
+#endif
+  }
+};
+
 /// Gives the wrapped positions in space, and their images.
 template <class Real> struct Locate {
   Particles<Real> particles;

@@ -9,8 +9,18 @@ namespace forcelink {
 enum class Scope { pair, field, wall, bond, angle, dihedral };
 
 /// Every group of particles is in one table, which has a list for each kind. Impropers are dihedrals.
-enum class GroupKind { excluded_pair, bond, angle, dihedral };
-inline constexpr int group_kinds = 4;
+enum class GroupKind {
+  excluded_pair,  ///< neighbour lists leave it out
+  bond,
+  angle,
+  dihedral,
+  weighted_pair,  ///< an excluded pair on which some force still acts; its type is a PairLevel
+  triangle,       ///< three particles that constraints hold as in water, with the apex first
+};
+inline constexpr int group_kinds = 6;
+
+/// Why a pair may have a weight other than 1.
+enum PairLevel : uint32_t { one_two, one_three, one_four, same_body, pair_levels };
 
 struct GroupTraits {
   uint32_t members;
@@ -24,7 +34,8 @@ struct GroupTraits {
 };
 
 FORCELINK_SHARED constexpr GroupTraits traits_of(GroupKind kind) {
-  constexpr GroupTraits traits[group_kinds] = {{2, false}, {2, true}, {3, true}, {4, true}};
+  constexpr GroupTraits traits[group_kinds] = {{2, false}, {2, true}, {3, true},
+                                               {4, true},  {2, true}, {3, true}};
   return traits[int(kind)];
 }
 

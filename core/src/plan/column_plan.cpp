@@ -32,7 +32,7 @@ class Planner {
   Planner(const Model& model, std::vector<Term>& terms)
       : model_(model), system_(*model.system), terms_(terms) {}
 
-  ColumnPlan run() {
+  ColumnPlan run(std::uint32_t meshes) {
     for (std::size_t k = 0; k < terms_.size(); ++k) {
       if (terms_[k].force->has_early_pass()) plan_.early_terms.push_back(k);
     }
@@ -45,6 +45,7 @@ class Planner {
       for (const forcelink_stage stage : stages) wire(term, stage);
       add_ranges(term);
       check_derived_force(term);
+      if (term.long_range) wire_weight(term, *term.long_range);
     }
 
     ColumnLayout& layout = plan_.layout;
@@ -53,6 +54,12 @@ class Planner {
     for (Term& term : terms_) {
       if (term.wirings[FORCELINK_STAGE_UPDATE].exists && term.force->info().has_energy)
         term.energy_column = layout.labels++;
+    }
+    if (meshes > 0 || model_.is_held()) {
+      layout.is_split = true;
+      layout.stored = layout.labels;
+      layout.meshes = meshes;
+      layout.labels = layout.mesh_energy(meshes);
     }
     for (const auto* names : {&plan_.moving, &plan_.labels}) {
       for (const std::string& name : *names) check_range(name);
@@ -101,6 +108,8 @@ class Planner {
     const auto rotating =
         std::ranges::find_if(terms_, [](const Term& term) { return needs_rotation(*term.force); });
     if (rotating == terms_.end()) return;
+    if (!model_.rigid.empty())
+      refuse(*rotating, "makes single particles turn, which does not go with rigid bodies");
     std::array<std::vector<double>, 3> moments;
     for (std::size_t k = 0; k < 3; ++k) moments.at(k) = values_of(system_, inertia_names.at(k));
     if (moments[0].empty())
@@ -160,6 +169,15 @@ class Planner {
     if (!index_in(plan_.labels, name) && values_of(system_, name).empty())
       refuse(term, "reads " + missing_attribute(system_, name));
     return {role, Store::label, label(name)};
+  }
+
+  void wire_weight(const Term& term, LongRangeTerm& long_range) {
+    const std::string& name = long_range.attribute;
+    if (name.empty()) return;
+    long_range.wire = source(term, FORCELINK_STAGE_FORCE, FORCELINK_OF_J, name);
+    if (plan_.changes(name) || long_range.wire.store == Store::velocity)
+      refuse(term, fmt::format("has {} for its long-range weight, which must not change during a run",
+                               quote(name)));
   }
 
   void wire(Term& term, forcelink_stage stage) {
@@ -263,6 +281,8 @@ bool needs_rotation(const Force& force) {
 
 bool reads_orientation(const Force& force) { return reads_any(force, orientation_names); }
 
-ColumnPlan plan_columns(const Model& model, std::vector<Term>& terms) { return Planner(model, terms).run(); }
+ColumnPlan plan_columns(const Model& model, std::vector<Term>& terms, std::uint32_t meshes) {
+  return Planner(model, terms).run(meshes);
+}
 
 }  // namespace forcelink

@@ -30,7 +30,7 @@ struct ColumnPlan {
 };
 
 /// Fills in the terms' wirings. Throws an InputError if one reads what is not there, or not there yet.
-ColumnPlan plan_columns(const Model& model, std::vector<Term>& terms);
+ColumnPlan plan_columns(const Model& model, std::vector<Term>& terms, std::uint32_t meshes);
 
 /// Whether a force makes particles turn.
 bool needs_rotation(const Force& force);

@@ -30,8 +30,9 @@ Footprint Footprint::of_fluid(double particles, double density, int dimensions, 
   return {particles, density * ball_volume(range, dimensions)};
 }
 
-Footprint Footprint::of(const ForcePlan& plan, const Geometry& geometry) {
+Footprint Footprint::of(const ForcePlan& plan, const Geometry& geometry, const Meshes& meshes) {
   Footprint found{geometry.particles_per_domain()};
+  for (const MeshPlan& mesh : meshes) found.mesh_points += mesh.shape.points();
   const Box& box = geometry.box;
   // Along an open axis, the box says nothing of the density.
   if (periodic_axes(box.periodic, box.dimensions) < box.dimensions) return found;
@@ -71,8 +72,9 @@ Footprint Footprint::of_crowd(const ForcePlan& plan, const Model& model) {
 double Footprint::working(Precision precision) const {
   constexpr double images_and_sorting = 28;
   constexpr double padding = 1.1;  // a list is as long as the longest of those beside it
-  return particles * (2 * array_bytes(precision) + images_and_sorting + sizeof(Reading) +
-                      padding * neighbors * sizeof(std::uint32_t));
+  const double of_meshes = mesh_points * (precision == Precision::mixed ? 20 : 32);
+  return of_meshes + particles * (2 * array_bytes(precision) + images_and_sorting + sizeof(Reading) +
+                                  padding * neighbors * sizeof(std::uint32_t));
 }
 
 double Footprint::staging(Precision precision) const {

@@ -7,6 +7,7 @@
 
 #include "plan/force_plan.hpp"
 #include "plan/geometry.hpp"
+#include "plan/mesh_plan.hpp"
 
 namespace forcelink {
 
@@ -15,11 +16,12 @@ namespace forcelink {
 struct Footprint {
   double particles = 0;
   double neighbors = 0;  ///< in the list of each
+  double mesh_points = 0;
 
   /// For one kind of particle.
   static Footprint of_fluid(double particles, double density, int dimensions, double cutoff,
                             std::optional<double> skin);
-  static Footprint of(const ForcePlan& plan, const Geometry& geometry);
+  static Footprint of(const ForcePlan& plan, const Geometry& geometry, const Meshes& meshes);
   /// The least that the particles need if they stay within their present bounds, however large the box.
   static Footprint of_crowd(const ForcePlan& plan, const Model& model);
 

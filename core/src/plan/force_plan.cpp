@@ -8,6 +8,7 @@
 
 #include "physics/philox.hpp"
 #include "plan/classes.hpp"
+#include "plan/long_range_term.hpp"
 #include "plan/variable_plan.hpp"
 #include "system/attributes.hpp"
 
@@ -63,12 +64,16 @@ void add_to_drafts(std::vector<Draft>& drafts, const Interaction& interaction, O
                    const std::vector<std::size_t>& cells, std::size_t cell_count) {
   const Cutoff& mine = interaction.parts[0].cutoff;
   const bool is_wall = interaction.scope == Scope::wall;
+  const auto is_alike = [&](const Interaction& other) {
+    return &other == &interaction || (other.bonded_weights == interaction.bonded_weights &&
+                                      !other.is_long_range() && !interaction.is_long_range());
+  };
   const auto found = std::ranges::find_if(drafts, [&](const Draft& draft) {
     const Cutoff& theirs = draft.first->parts[0].cutoff;
     const auto is_free = [&](std::size_t cell) { return draft.cells[cell].interaction == Term::none; };
     return draft.first->scope == interaction.scope && draft.first->force == interaction.force &&
            reach_of(theirs) == reach_of(mine) && theirs.attribute == mine.attribute &&
-           (is_wall || std::ranges::all_of(cells, is_free));
+           is_alike(*draft.first) && (is_wall || std::ranges::all_of(cells, is_free));
   });
   Draft& draft = found != drafts.end() ? *found : drafts.emplace_back(Draft{&interaction, {}, cells[0]});
   const std::size_t first = is_wall ? draft.cells.size() : 0;
@@ -190,7 +195,7 @@ ForcePlan::ForcePlan(const Model& model, std::shared_ptr<const Classes> known_cl
   }
   has_one_way_ = std::ranges::any_of(model.interactions, &Interaction::one_way);
   add_terms(model);
-  columns = plan_columns(model, terms);
+  columns = plan_columns(model, terms, mesh_count);
   find_cutoffs(model);
   if (!exclusions().empty() && std::ranges::count(terms, Reach::unlimited, &Term::reach) > 0)
     throw InputError("a force with no cutoff acts on every pair, so nothing can be excluded");
@@ -203,6 +208,8 @@ void ForcePlan::add_terms(const Model& model) {
     Term& term = terms.emplace_back(fill_tables(std::move(draft), model, origins));
     for (std::size_t c = 0; !is_bonded(term.scope) && c < class_count; ++c)
       term.own_cells.push_back(own_cell(term, c, class_count));
+    if (term.scope == Scope::pair) add_weights(term, model);
+
     for (std::size_t potential = 0; potential < origins.size(); ++potential) {
       const auto index = static_cast<std::size_t>(origins[potential].interaction);
       const Interaction& interaction = model.interactions[index];
@@ -215,6 +222,30 @@ void ForcePlan::add_terms(const Model& model) {
       term.is_ramped = true;
     }
   }
+}
+
+void ForcePlan::add_weights(Term& term, const Model& model) {
+  const Interaction& interaction = model.interactions[term.first_interaction()];
+  const auto refuse = [&](const std::string& problem) {
+    throw InputError(fmt::format("interactions[{}] ({}): {}", term.first_interaction(),
+                                 interaction.description(), problem));
+  };
+  if (interaction.is_long_range()) {
+    if (mesh_count == max_meshes)
+      refuse(fmt::format("it is past the limit of {} long-range interactions", max_meshes));
+    term.long_range = long_range_term(term, interaction, *classes, model);
+    term.long_range->mesh = mesh_count;
+    if (term.long_range->weights.count == 0) term.long_range.reset();
+    mesh_count += term.long_range ? 1 : 0;
+  }
+  term.bonded_weights = weights_by_level(interaction, model);
+  for (std::size_t level = 0; level < pair_levels && !(*groups)[GroupKind::weighted_pair].empty(); ++level)
+    term.has_weighted_pairs |=
+        groups->is_excluded.at(level) && (term.long_range || term.bonded_weights.at(level) != 0);
+  if (term.has_weighted_pairs &&
+      (term.force->has_early_pass() || term.has_history() || term.force->gives(FORCELINK_TORQUE)))
+    refuse(
+        R"(it has a sum, a history or a torque, so it must leave out all the pairs that any "bonded_weights" or "exclude" scale)");
 }
 
 bool ForcePlan::follow_ramps(std::uint64_t step) {
@@ -327,6 +358,8 @@ ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& 
   Interaction::Part& part = interaction.parts[0];
   for (SetPointer* set : {&interaction.first, &interaction.second, &part.first_type, &part.second_type})
     *set = everyone(*set);
+  if (interaction.is_long_range() || interaction.has_tail()) interaction.ending = Shift::no;
+  interaction.bonded_weights.reset();
   interaction.group_types = {0};
   for (const forcelink_stage stage : {FORCELINK_STAGE_FORCE, FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
     const Routine routine = interaction.force->routine(stage).value_or(Routine());

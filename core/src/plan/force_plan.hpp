@@ -56,8 +56,9 @@ class ForcePlan {
   std::vector<double> cutoffs;
   bool fine_separations = false;  ///< neighbours' separations take all 64 bits
   ColumnPlan columns;
-  std::vector<Role> roles;  ///< by class
-  std::vector<Term> terms;  ///< in order of scope
+  std::vector<Role> roles;       ///< by class
+  std::vector<Term> terms;       ///< in order of scope
+  std::uint32_t mesh_count = 0;  ///< how many of them are long-ranged
   std::shared_ptr<const GroupTable> groups;
   ExternalForces external_forces;
   std::shared_ptr<const VariablePlan> biases;  ///< if there are any; an Engine fills it in
@@ -74,6 +75,7 @@ class ForcePlan {
   };
 
   void add_terms(const Model& model);
+  void add_weights(Term& term, const Model& model);
   [[nodiscard]] bool is_zero(const Term& term, std::size_t cell) const;
   void find_cutoffs(const Model& model);
 

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "plan/excluded_pairs.hpp"
+
 namespace forcelink {
 namespace {
 
@@ -23,29 +25,22 @@ void for_each_group(const System& system, Scope scope, const auto& visit) {
   walk(system.impropers, system.dihedrals.type_names.size());
 }
 
-void check_total(std::uint64_t entries, const char* what) {
-  if (entries > UINT32_MAX)
-    throw InputError(fmt::format("there are too many {}: the limit is 2^32 members in all", what));
-}
-
-/// Leaves out the groups of the types that are not `used`.
-GroupList list_groups(const Model& model, Scope scope, const std::vector<bool>& used) {
-  const System& system = *model.system;
-  GroupList list{traits_of(group_kind(scope)), std::vector<std::uint32_t>(model.particle_count() + 1)};
+/// for_each(visit) calls visit(members, type) for each group.
+GroupList list_groups(GroupKind kind, std::size_t particle_count, const auto& for_each) {
+  GroupList list{traits_of(kind), std::vector<std::uint32_t>(particle_count + 1)};
   std::uint64_t total = 0;
-  for_each_group(system, scope, [&](std::span<const std::uint32_t> members, std::uint32_t type) {
-    if (!used[type]) return;
+  for_each([&](std::span<const std::uint32_t> members, std::uint32_t /*type*/) {
     for (const std::uint32_t member : members) ++list.starts[member + 1];
     total += members.size();
   });
-  check_total(total, "bonded groups");
-
+  if (total > UINT32_MAX)
+    throw InputError("there are too many bonded groups: the limit is 2^32 members in all");
   std::partial_sum(list.starts.begin(), list.starts.end(), list.starts.begin());
 
   list.words.resize(total * list.traits.width());
   std::vector<std::uint32_t> next = list.starts;
-  for_each_group(system, scope, [&](std::span<const std::uint32_t> members, std::uint32_t type) {
-    for (std::uint32_t place = 0; used[type] && place < members.size(); ++place) {
+  for_each([&](std::span<const std::uint32_t> members, std::uint32_t type) {
+    for (std::uint32_t place = 0; place < members.size(); ++place) {
       std::uint32_t* word = &list.words[std::size_t{next[members[place]]++} * list.traits.width()];
       for (const std::uint32_t member : members) {
         if (member != members[place]) *word++ = member;
@@ -56,42 +51,22 @@ GroupList list_groups(const Model& model, Scope scope, const std::vector<bool>& 
   return list;
 }
 
-GroupList list_exclusions(const Model& model) {
-  const System& system = *model.system;
-  const Exclusions exclusions = model.exclusions.value_or(Exclusions());
-  const std::array excluded = {exclusions.one_two, exclusions.one_three, exclusions.one_four};
-  const std::size_t depth = excluded[2] ? 3 : excluded[1] ? 2 : excluded[0] ? 1 : 0;
-  if (depth == 0 || system.bonds.members.empty()) return {};
-  const GroupList bonds = list_groups(model, Scope::bond, std::vector(system.bonds.type_names.size(), true));
-
-  // A breadth-first search from each particle meets every other first by the shortest path.
-  GroupList list{traits_of(GroupKind::excluded_pair), {0}};
-  std::vector<std::uint32_t> last_met_from(model.particle_count(), UINT32_MAX);
-  std::vector<std::uint32_t> met;
-  for (std::uint32_t ordinal = 0; ordinal < model.particle_count(); ++ordinal) {
-    met = {ordinal};
-    last_met_from[ordinal] = ordinal;
-    for (std::size_t level = 0, next = 0; level < depth; ++level) {
-      for (const std::size_t end = met.size(); next < end; ++next) {
-        const std::span<const std::uint32_t> entries = bonds.of(met[next]);
-        for (std::size_t k = 0; k < entries.size(); k += bonds.traits.width()) {
-          if (std::exchange(last_met_from[entries[k]], ordinal) == ordinal) continue;
-          met.push_back(entries[k]);
-          if (excluded.at(level)) list.words.push_back(entries[k]);
-        }
-      }
-    }
-    if (met.size() - 1 > max_exclusions_of_a_particle) {
-      const std::uint32_t i = ordinal - model.share.first_ordinal();
-      throw InputError(
-          fmt::format("{} is within {} bonds of {} others; with exclusions the limit is {}",
-                      i < system.ids.size() ? fmt::format("particle {}", system.ids[i]) : "a particle", depth,
-                      met.size() - 1, max_exclusions_of_a_particle));
-    }
-    check_total(list.words.size(), "exclusions");
-    list.starts.push_back(static_cast<std::uint32_t>(list.words.size()));
+/// Leaves out the groups of the types that no interaction uses, and those within one body.
+GroupList list_bonded(const Model& model, Scope scope, const std::optional<Clusters>& held) {
+  std::vector<bool> is_used(group_type_count(*model.system, scope));
+  for (const Interaction& interaction : model.interactions) {
+    if (interaction.scope != scope) continue;
+    for (const std::size_t type : interaction.group_types) is_used[type] = true;
   }
-  return list;
+  return list_groups(group_kind(scope), model.particle_count(), [&](const auto& visit) {
+    for_each_group(*model.system, scope, [&](std::span<const std::uint32_t> members, std::uint32_t type) {
+      const std::uint32_t body = held ? held->body_of[members[0]] : absent;
+      const bool is_inside = body != absent && std::ranges::all_of(members, [&](std::uint32_t i) {
+                               return held->body_of[i] == body;
+                             });
+      if (is_used[type] && !is_inside) visit(members, type);
+    });
+  });
 }
 
 }  // namespace
@@ -102,22 +77,42 @@ std::size_t group_type_count(const System& system, Scope scope) {
   return system.dihedrals.type_names.size() + system.impropers.type_names.size();
 }
 
+std::array<double, pair_levels> weights_by_level(const Interaction& interaction, const Model& model) {
+  const auto [one, two, three] = model.exclusions.value_or(Exclusions());
+  const BondedWeights weights =
+      interaction.bonded_weights.value_or(BondedWeights{one ? 0.0 : 1, two ? 0.0 : 1, three ? 0.0 : 1});
+  return {weights[0], weights[1], weights[2], 0};
+}
+
 GroupTable::GroupTable(const Model& model) {
   const auto acts_in = [&](Scope scope) {
     return std::ranges::any_of(model.interactions, [&](const Interaction& interaction) {
       return interaction.scope == scope && !interaction.parts.empty();
     });
   };
-  if (acts_in(Scope::pair)) lists[std::size_t(GroupKind::excluded_pair)] = list_exclusions(model);
-  for (const Scope scope : {Scope::bond, Scope::angle, Scope::dihedral}) {
-    if (!acts_in(scope)) continue;
-    std::vector<bool> used(group_type_count(*model.system, scope));
-    for (const Interaction& interaction : model.interactions) {
-      if (interaction.scope != scope) continue;
-      for (const std::size_t type : interaction.group_types) used[type] = true;
-    }
-    lists.at(std::size_t(group_kind(scope))) = list_groups(model, scope, used);
+  const auto list_of = [&](GroupKind kind) -> GroupList& { return lists.at(std::size_t(kind)); };
+
+  std::optional<Clusters> held;
+  if (model.is_held()) clusters = ClusterTable(held.emplace(model));
+  if (!clusters.triangles.empty()) {
+    list_of(GroupKind::triangle) =
+        list_groups(GroupKind::triangle, model.particle_count(), [&](const auto& visit) {
+          for (const auto& [members, shape] : clusters.triangles) visit(members, shape);
+        });
   }
+  for (const Scope scope : {Scope::bond, Scope::angle, Scope::dihedral}) {
+    if (acts_in(scope)) list_of(group_kind(scope)) = list_bonded(model, scope, held);
+  }
+  if (!acts_in(Scope::pair)) return;
+
+  const ExclusionRules rules(model);
+  is_excluded = rules.is_excluded;
+  GroupList bonds;
+  if (rules.depth() > 0)
+    bonds = list_groups(GroupKind::bond, model.particle_count(),
+                        [&](const auto& visit) { for_each_group(*model.system, Scope::bond, visit); });
+  list_excluded_pairs(model, rules, bonds, held ? &*held : nullptr, list_of(GroupKind::excluded_pair),
+                      list_of(GroupKind::weighted_pair));
 }
 
 }  // namespace forcelink

@@ -9,6 +9,7 @@
 
 #include "model/model.hpp"
 #include "physics/groups.hpp"
+#include "plan/cluster_table.hpp"
 
 namespace forcelink {
 
@@ -44,10 +45,17 @@ struct GroupTable {
   explicit GroupTable(const Model& model);
 
   const GroupList& operator[](GroupKind kind) const { return lists.at(std::size_t(kind)); }
-  [[nodiscard]] bool empty() const { return std::ranges::all_of(lists, &GroupList::empty); }
+  [[nodiscard]] bool empty() const {
+    return std::ranges::all_of(lists, &GroupList::empty) && clusters.clusters.empty();
+  }
 
   std::array<GroupList, group_kinds> lists;
+  ClusterTable clusters;
+  std::array<bool, pair_levels> is_excluded{};  ///< whether lists leave out the pairs of a level
 };
+
+/// By PairLevel: what multiplies a pair interaction.
+std::array<double, pair_levels> weights_by_level(const Interaction& interaction, const Model& model);
 
 /// How many types of group a bonded scope has. A group's cell in a Term is its type.
 std::size_t group_type_count(const System& system, Scope scope);

@@ -79,6 +79,7 @@ IntegratorPlan::IntegratorPlan(const Model& model, const ForcePlan& plan, double
              .has_roles = has(Role::frozen) || has(Role::unthermostatted),
              .flat = box.dimensions == 2,
              .has_force_buffer = plan.has_host_forces(),
+             .is_held = model.is_held(),
              .columns = plan.columns.layout};
   facts = {.noise_seed = model.noise_seed(),
            .units = factors_of(model.system->units),
@@ -100,8 +101,10 @@ void IntegratorPlan::count_freedoms(const Model& model, const ForcePlan& plan) {
   for (std::size_t c = 0; c < plan.class_count; ++c)
     particles[std::size_t(plan.roles[c])] += static_cast<double>(plan.classes->sizes[c]);
   const double fixed = variant.conserves_momentum ? 1 : 0;
-  facts.freedoms = model.system->box.dimensions * (moving(particles) - fixed);
-  facts.thermal_freedoms = model.system->box.dimensions * (thermostatted(particles) - fixed);
+  const ByRole held(plan.groups->clusters.freedoms_held.begin(), plan.groups->clusters.freedoms_held.end());
+  facts.freedoms = model.system->box.dimensions * (moving(particles) - fixed) - moving(held);
+  facts.thermal_freedoms =
+      model.system->box.dimensions * (thermostatted(particles) - fixed) - thermostatted(held);
   if (!variant.columns.rotates()) return;
 
   ByRole axes(3);

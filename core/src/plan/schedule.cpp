@@ -40,8 +40,14 @@ Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& varia
                       const Geometry& geometry) {
   using enum Pass::Kind;
   Schedule passes = passes_before_forces(plan);
+  const ColumnLayout& layout = plan.columns.layout;
+  if (layout.meshes > 0) passes.push_back({mesh});
   passes.push_back({.kind = forces, .reads = changed_before(plan.columns.early_terms.size(), plan)});
 
+  if (layout.is_split) {
+    const Pass::Reads stored{.first_label = layout.stored, .end_label = layout.stored_virial()};
+    passes.push_back({.kind = motion, .reads = variant.is_held ? stored : Pass::Reads{}});
+  }
   if (goal == Goal::measure) passes.push_back({totals});
   if (goal == Goal::step && has_globals(variant))
     passes.push_back({geometry.wanted.ranks > 1 ? totals : globals});

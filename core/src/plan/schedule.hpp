@@ -21,10 +21,13 @@ struct Pass {
   enum class Kind {
     external,  ///< the caller's forces and the biases fill the force buffer, while the device waits
     sum,       ///< one term's sum over neighbours and its update write attributes
-    forces,    ///< each particle gathers its force, and does with it what the Goal says
-    totals,    ///< the named sums of the forces pass are added up for the host
-    globals,   ///< they are added up where they are, and the integrator updates its state and the box
-    strays,    ///< particles that have passed half the skin look for a pair that the lists lack
+    mesh,  ///< the long-range terms find and store their meshes' forces; the pass that follows need not wait
+           ///< for it
+    forces,   ///< each particle gathers its force, and does with it what the Goal says, or else stores it
+    motion,   ///< where the forces are stored: the particles do what the Goal says, and constraints hold them
+    totals,   ///< the named sums of those two are added up for the host
+    globals,  ///< they are added up where they are, and the integrator updates its state and the box
+    strays,   ///< particles that have passed half the skin look for a pair that the lists lack
   };
 
   /// What it reads of neighbours that has changed since the pass before. Ghosts get that first.

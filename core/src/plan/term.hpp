@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "physics/internal_coordinates.hpp"
+#include "physics/sums.hpp"
 #include "physics/tally.hpp"
 #include "plugins/force.hpp"
 
@@ -25,6 +26,23 @@ struct Wiring {
   void for_each_output(const auto& visit) const {
     for (int slot = 0; slot < std::ssize(outputs); ++slot) visit(slot, outputs[slot]);
   }
+};
+
+/// What a term has that is summed on a mesh. It serves one interaction.
+struct LongRangeTerm {
+  std::uint32_t mesh;  ///< its place among the plan's
+  double accuracy;
+  /// A particle's weight is the factor of its class, times any attribute.
+  std::vector<double> factors;
+  std::string attribute;
+  Wire wire{};
+  /// Over all particles.
+  struct Weights {
+    double count, total, total_size, squares;  ///< the count is of those that are not 0
+    Weights& operator+=(const Weights& other) { return add_sums(numbers_of(*this), other), *this; }
+  } weights{};
+
+  [[nodiscard]] bool has_one_factor() const { return std::ranges::min(factors) == std::ranges::max(factors); }
 };
 
 /// One force, with a table of the interactions that use it and do not overlap. The table has a cell for each
@@ -58,6 +76,10 @@ struct Term {
   bool has_shift = false, has_switch = false;  ///< in any cell
   bool is_ramped = false;
 
+  std::array<double, pair_levels> bonded_weights{};
+  bool has_weighted_pairs = false;  ///< it acts on some of the pairs that lists leave out
+  std::optional<LongRangeTerm> long_range;
+
   std::array<Wiring, FORCELINK_STAGES> wirings;
   std::optional<std::uint32_t> energy_column;  ///< the label that its update's energy goes to
   std::vector<ExpectedRange> ranges;
@@ -84,6 +106,7 @@ struct Term {
     const auto is_such = [](const Wire& wire) {
       return wire.role == FORCELINK_OF_J && (wire.store == Store::velocity || wire.store == Store::mass);
     };
+    if (long_range && long_range->wire.store == Store::mass) return true;
     return scope != Scope::field &&
            ((force->needs() & need_velocity) != 0 || std::ranges::any_of(wirings, [&](const Wiring& wiring) {
               return std::ranges::any_of(wiring.inputs, is_such) ||
@@ -92,7 +115,11 @@ struct Term {
   }
 
   /// Whether it needs nothing but the numbered slots and the cutoff of its cell.
-  [[nodiscard]] bool is_plain() const { return force->is_plain() && reach == Reach::fixed; }
+  [[nodiscard]] bool is_plain() const {
+    const bool has_plain_weights = !long_range || long_range->attribute.empty() ||
+                                   (long_range->attribute == "charge" && (force->needs() & need_charge) != 0);
+    return force->is_plain() && reach == Reach::fixed && has_plain_weights;
+  }
 
   /// Whether it is a pair force that reads no more than distances, charges and the time.
   [[nodiscard]] bool is_plain_pair() const {

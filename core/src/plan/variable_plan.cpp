@@ -31,18 +31,6 @@ bool is_constant(const std::string& name) { return constants_at({}).contains(nam
 
 Point unit(std::size_t axis) { return {double(axis == 0), double(axis == 1), double(axis == 2)}; }
 
-/// All ranks' parts, in order of rank.
-template <class T> std::vector<T> joined(const std::vector<T>& mine, const Communicator& ranks) {
-  std::string all;
-  for (const std::string& part :
-       ranks.to_first({reinterpret_cast<const char*>(mine.data()), mine.size() * sizeof(T)}))
-    all += part;
-  all = ranks.from_first(std::move(all));
-  std::vector<T> values(all.size() / sizeof(T));
-  std::ranges::copy(all, reinterpret_cast<char*>(values.data()));
-  return values;
-}
-
 double value_of(const Expression& expression, const std::map<std::string, double>& values) {
   std::vector<double> inputs;
   for (const std::string& name : expression.names()) inputs.push_back(values.at(name));
@@ -57,7 +45,7 @@ struct VariablePlan::Members {
     for (std::uint32_t i = 0; i < set.members.size(); ++i) {
       if (set.members[i]) places.push_back(model.share.first_ordinal() + i);
     }
-    places = joined(places, model.share);
+    places = model.share.joined(places);
     if (places.empty()) throw InputError(fmt::format("the set {} has no particle", quote(set.name)));
     total_mass = std::accumulate(masses.begin(), masses.end(), 0.0);
   }
@@ -68,7 +56,7 @@ struct VariablePlan::Members {
     for (std::size_t i = 0; i < of_slice.size(); ++i) {
       if (set.members[i]) values.push_back(of_slice[i]);
     }
-    return joined(values, model.share);
+    return model.share.joined(values);
   }
 
   [[nodiscard]] Point center(const MemberFrame& frame) const {

@@ -40,6 +40,14 @@ struct Potential {
     std::string text;  ///< the warning for a value outside the range
   };
 
+  /// As forcelink_long_range. The functions take `bytes`.
+  struct LongRange {
+    std::string attribute;
+    double factor;
+    decltype(forcelink_long_range::short_range) short_range;
+    decltype(forcelink_long_range::spectrum) spectrum;
+  };
+
   std::vector<std::byte> bytes;
   std::vector<Block> blocks;
   Cutoff cutoff;                        ///< the cutoff that the force declares, if any
@@ -47,6 +55,7 @@ struct Potential {
   std::vector<Range> ranges{};
   bool is_zero = false;                     ///< for every pair
   std::vector<std::string> zero_without{};  ///< it is 0 for a particle that has 0 for any of these
+  std::optional<LongRange> long_range{};
 };
 
 /// All particle types of a system.

@@ -54,7 +54,8 @@ class Preparation : forcelink_setup {
                         add_warning,
                         add_range,
                         read_energy_rows,
-                        add_zero},
+                        add_zero,
+                        add_long_range},
         code_(code),
         title_(title),
         given_(given),
@@ -266,6 +267,14 @@ class Preparation : forcelink_setup {
     serve<Potential>(setup, [&](Preparation& self) {
       if (attribute == nullptr) self.potential_.is_zero = true;
       if (attribute != nullptr) self.potential_.zero_without.emplace_back(attribute);
+      return &self.potential_;
+    });
+  }
+
+  static void add_long_range(const forcelink_setup* setup, const forcelink_long_range* parts) {
+    serve<Potential>(setup, [&](Preparation& self) {
+      self.potential_.long_range = {parts->attribute != nullptr ? parts->attribute : "", parts->factor,
+                                    parts->short_range, parts->spectrum};
       return &self.potential_;
     });
   }

@@ -286,6 +286,18 @@ void Job::add_set(const std::string& name, std::string_view selection) {
   impl_->note_change("add_set " + name, document);
 }
 
+void Job::set_constraints(std::string_view constraints) {
+  const nlohmann::json document = parse_json(constraints, "constraints");
+  simulation().set_constraints(read_constraints({document, Place("constraints")}));
+  impl_->note_change("constraints", document);
+}
+
+void Job::set_rigid(std::string_view rigid) {
+  const nlohmann::json document = parse_json(rigid, "rigid");
+  simulation().set_rigid(read_rigid({document, Place("rigid")}));
+  impl_->note_change("rigid", document);
+}
+
 void Job::set_exclusions(std::string_view exclude) {
   const nlohmann::json document = parse_json(exclude, "exclude");
   simulation().set_exclusions(read_exclusions({document, Place("exclude")}));

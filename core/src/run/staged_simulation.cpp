@@ -94,6 +94,21 @@ void name_accepted_rows(Parameters& params, const std::vector<std::string>& type
   }
 }
 
+/// Constraints take their share of velocities that were drawn for free particles, which leaves the
+/// temperature right only on average.
+void restore_temperature(Simulation& simulation, double temperature) {
+  System system = simulation.state();
+  double twice_kinetic = 0;
+  for (std::size_t i = 0; i < system.masses.size(); ++i)
+    twice_kinetic += system.masses[i] * dot(as_triple(system.velocities[i]), as_triple(system.velocities[i]));
+  if (twice_kinetic == 0) return;
+  const UnitFactors units = factors_of(system.units);
+  const double scale = std::sqrt(simulation.degrees_of_freedom() * units.boltzmann * temperature /
+                                 (units.inertia * twice_kinetic));
+  for (Vector& velocity : system.velocities) velocity = as_vector(as_triple(velocity) * scale);
+  simulation.set_velocities(system.velocities);
+}
+
 }  // namespace
 
 StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, std::size_t first_stage)
@@ -114,6 +129,10 @@ StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, 
   top.blame([&] {
     if (config.skin) simulation_.set_skin(*config.skin);
     if (config.exclusions) simulation_.set_exclusions(*config.exclusions);
+    if (!config.rigid.empty()) simulation_.set_rigid(config.rigid);
+    if (!config.constraints.empty()) simulation_.set_constraints(config.constraints);
+    if (config.system.temperature && simulation_.is_held())
+      restore_temperature(simulation_, *config.system.temperature);
   });
   begin(first_stage);
 }
@@ -128,6 +147,7 @@ void StagedSimulation::begin(std::size_t index) {
       draw_velocities(system, *temperature, config_->seed ^ simulation_.noise_stream(),
                       static_cast<std::uint32_t>(index + 1));
       simulation_.set_velocities(system.velocities);
+      if (simulation_.is_held()) restore_temperature(simulation_, *temperature);
     });
   }
   enter_stage({index, simulation_.step(), simulation_.box(),

@@ -4,8 +4,10 @@
 #include <forcelink/error.hpp>
 
 #include "engine/slices.hpp"
+#include "model/constraints.hpp"
 #include "model/walls.hpp"
 #include "parallel/wire.hpp"
+#include "plan/projection.hpp"
 #include "simulation/local_simulation.hpp"
 #include "start/noise_stream.hpp"
 
@@ -18,6 +20,8 @@ namespace {
 void check_edited(const Edit& edit, const Model& model, bool could_run) {
   edit.check_interactions();
   if (!could_run) return;
+  require_masses(model);
+  if (model.is_held()) static_cast<void>(projected(model));
   const double cutoff = ForcePlan(model).longest_cutoff();
   const Box& box = model.system->box;
   if (const auto fault = fault_of_walls(model, box)) throw InputError(*fault);
@@ -34,7 +38,7 @@ void LocalSimulation::edit(const EditFunction& apply) {
   }
   follow_settings();
   const bool could_run = engine_.has_value();
-  if (could_run && edit_in_place(apply)) return;
+  if (could_run && !model_.is_held() && edit_in_place(apply)) return;
   drop_engine();
   Edit on_host(model_, sets_, {start().box});
   apply(on_host);

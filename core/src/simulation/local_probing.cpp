@@ -133,6 +133,9 @@ Pairs LocalSimulation::pairs(std::size_t index) {
   const Interaction& listed = interaction(index);
   if (listed.scope != Scope::pair && listed.scope != Scope::bond && listed.scope != Scope::wall)
     throw ArgumentError("interaction", listed.description() + " does not act on pairs");
+  if (listed.is_long_range())
+    throw ArgumentError("interaction",
+                        listed.description() + " is summed over all images, so it has no list of pairs");
   auto [copy, exact] = copy_of_state(model_.precision);
   Device cpu({.device = "cpu", .precision = model_.precision}, share().position());
   std::vector<PairRow> rows =

@@ -64,7 +64,7 @@ std::future<System> LocalSimulation::slice_later() {
     return entry.force->has_early_pass() || needs_rotation(*entry.force);
   };
   const bool needs_forces = std::ranges::any_of(model_.interactions, changes_attributes);
-  if (needs_forces) engine();
+  if (needs_forces || model_.is_held()) engine();
   if (!model_.clock.is_at_start())
     return with_measured_columns(
         std::async(std::launch::deferred, state_from, model_.system, box(), engine_->read_particles()));

@@ -15,18 +15,19 @@
 #include "simulation/agreement.hpp"
 #include "simulation/thermal_motion.hpp"
 #include "start/lattice.hpp"
+#include "start/molecules.hpp"
 #include "start/noise_stream.hpp"
 #include "system/arguments.hpp"
 #include "system/attributes.hpp"
 #include "system/checked_system.hpp"
 #include "system/identity.hpp"
 #include "text/names.hpp"
-#include "start/molecules.hpp"
 
 namespace forcelink {
 namespace {
 
-Model first_model(const Origin& origin, System system, const Communicator& ranks, std::optional<std::string>& warning) {
+Model first_model(const Origin& origin, System system, const Communicator& ranks,
+                  std::optional<std::string>& warning) {
   const Slicing share(ranks, origin.particles);
   const bool has_met_no_noise = share.any(origin.lattice || is_generated(system));
   system.generated = 0;
@@ -87,6 +88,7 @@ Engine& LocalSimulation::engine() {
 
 void LocalSimulation::start_engine(std::optional<ExactState> exact) {
   if (!backend_) backend_ = device_.make_backend();
+  if (model_.is_held() && !exact) put_on_constraints();
   engine_.emplace(model_, device_, backend_, std::move(exact), is_profiled_ ? &profile_ : nullptr);
   pending_.reset();
   if (const int domains = engine_->domain_count(); domains < share().count()) {
@@ -284,6 +286,15 @@ void LocalSimulation::set_exclusions(const Exclusions& exclusions) {
   note_change(Change::groups);
   if ((exclusions.one_two || exclusions.one_three || exclusions.one_four) && start().bonds.members.empty())
     warn("the system has no bonds, so nothing is excluded");
+}
+
+void LocalSimulation::set_bonded_weights(std::size_t index, const BondedWeights& weights) {
+  if (const Interaction& entry = interaction(index); entry.scope != Scope::pair)
+    throw ArgumentError("bonded_weights", entry.description() + " is no pair interaction");
+  if (!std::ranges::all_of(weights, [](double weight) { return weight >= 0 && weight <= 1; }))
+    throw ArgumentError("bonded_weights", "each must be from 0 to 1");
+  model_.interactions[index].bonded_weights = weights;
+  note_change(Change::interactions);
 }
 
 void LocalSimulation::set_integrator(const Integrator& integrator) {

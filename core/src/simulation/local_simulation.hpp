@@ -55,6 +55,9 @@ class LocalSimulation {
   std::size_t add_bias(const std::string& energy, const Parameters& params);
   void remove_bias(std::size_t number);
   void set_exclusions(const Exclusions& exclusions);
+  void set_bonded_weights(std::size_t index, const BondedWeights& weights);
+  void set_constraints(const std::vector<Constraint>& constraints);
+  void set_rigid(const std::vector<std::string>& sets);
   void set_integrator(const Integrator& integrator);
   void set_frozen(const std::vector<std::string>& sets);
   void set_unthermostatted(const std::vector<std::string>& sets);
@@ -69,6 +72,7 @@ class LocalSimulation {
   std::vector<Sample> take_samples() { return std::exchange(samples_, {}); }
 
   bool conserves_momentum() { return engine().integrator().variant.conserves_momentum; }
+  double degrees_of_freedom() { return engine().integrator().facts.freedoms; }
   Observables observe();
   std::vector<double> energies();
   std::vector<Vector> forces();
@@ -132,6 +136,10 @@ class LocalSimulation {
   /// It has followed every change.
   Engine& engine();
   void start_engine(std::optional<ExactState> exact);
+  /// Changes what is held, unless that is refused.
+  void hold(const std::function<void(Model&)>& change);
+  /// For a new engine.
+  void put_on_constraints();
   /// Follows a change of settings, with these of Change's flags.
   void note_change(unsigned flags = 0);
   /// Has any engine follow the settings now, and drops it if they do not go together as yet.

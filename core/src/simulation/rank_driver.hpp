@@ -53,7 +53,8 @@ using Commands = CommandList<
     &LocalSimulation::remove_groups, &LocalSimulation::view, &LocalSimulation::named_values,
     &LocalSimulation::plan_observable, &LocalSimulation::derivative, &LocalSimulation::pairs,
     &LocalSimulation::add_changing_set, &LocalSimulation::add_variable, &LocalSimulation::add_bias,
-    &LocalSimulation::remove_bias, &LocalSimulation::variables>;
+    &LocalSimulation::remove_bias, &LocalSimulation::variables, &LocalSimulation::set_bonded_weights,
+    &LocalSimulation::set_constraints, &LocalSimulation::set_rigid, &LocalSimulation::degrees_of_freedom>;
 
 class RankDriver {
  public:

@@ -41,9 +41,10 @@ class Simulation::Impl {
   /// For this rank alone.
   template <auto method> auto call_here(auto&&... arguments) {
     if (is_in_call_) throw InputError("an external force cannot use the simulation that is calling it");
-    if (observer_ && !is_among<method, &LocalSimulation::observe, &LocalSimulation::energies,
-                               &LocalSimulation::members, &LocalSimulation::view, &LocalSimulation::variables,
-                               &LocalSimulation::named_values, &LocalSimulation::plan_observable, &LocalSimulation::conserves_momentum>) {
+    if (observer_ &&
+        !is_among<method, &LocalSimulation::observe, &LocalSimulation::energies, &LocalSimulation::members,
+                  &LocalSimulation::view, &LocalSimulation::variables, &LocalSimulation::named_values,
+                  &LocalSimulation::plan_observable, &LocalSimulation::conserves_momentum>) {
       constexpr bool keeps_particles =
           is_among<method, &LocalSimulation::simulate, &LocalSimulation::take_samples,
                    &LocalSimulation::forces, &LocalSimulation::state_later, &LocalSimulation::snapshot,
@@ -205,6 +206,18 @@ void Simulation::set_exclusions(const Exclusions& exclusions) {
   impl_->call<&LocalSimulation::set_exclusions>(exclusions);
 }
 
+void Simulation::set_bonded_weights(std::size_t interaction, const BondedWeights& weights) {
+  impl_->call<&LocalSimulation::set_bonded_weights>(interaction, weights);
+}
+
+void Simulation::set_constraints(const std::vector<Constraint>& constraints) {
+  impl_->call<&LocalSimulation::set_constraints>(constraints);
+}
+
+void Simulation::set_rigid(const std::vector<std::string>& sets) {
+  impl_->call<&LocalSimulation::set_rigid>(sets);
+}
+
 void Simulation::set_integrator(const Integrator& integrator) {
   impl_->call<&LocalSimulation::set_integrator>(integrator);
 }
@@ -257,7 +270,9 @@ observing::Observer& observer_of(Simulation& simulation) { return simulation.imp
 std::vector<std::string> Simulation::add_quantity(const std::string& name, const Quantity& quantity,
                                                   const Parameters& params) {
   if (const auto* plugin = std::get_if<FromPlugin>(&quantity))
-    return impl_->observer().define(name, quantity, {}, [impl = impl_.get(), plugin = *plugin, params] { return impl->call<&LocalSimulation::plan_observable>(plugin, params); });
+    return impl_->observer().define(name, quantity, {}, [impl = impl_.get(), plugin = *plugin, params] {
+      return impl->call<&LocalSimulation::plan_observable>(plugin, params);
+    });
   observing::Numbers numbers;
   for (const auto& [key, value] : params) {
     const auto* number = std::get_if<double>(&value.content);
@@ -286,6 +301,8 @@ bool Simulation::converged() const { return impl_->local().converged(); }
 
 bool Simulation::conserves_momentum() { return impl_->call<&LocalSimulation::conserves_momentum>(); }
 
+double Simulation::degrees_of_freedom() { return impl_->call<&LocalSimulation::degrees_of_freedom>(); }
+bool Simulation::is_held() const { return impl_->local().model().is_held(); }
 std::string Simulation::device() const { return impl_->local().device(); }
 
 Profile Simulation::profile() const { return impl_->local().profile(); }

@@ -57,7 +57,8 @@ Triple<double> normal_for(std::size_t i, std::uint32_t stream, const Model& mode
 void add_velocities(System& slice, double heat, const Chosen& chosen, const Model& model) {
   std::vector<Vector> added(chosen.size());
   for (std::size_t i = 0; i < chosen.size(); ++i) {
-    added[i] = as_vector(normal_for(i, 0, model) * std::sqrt(heat / slice.masses[i]));
+    added[i] = as_vector(normal_for(i, 0, model) *
+                         (has_mass(slice.masses[i]) ? std::sqrt(heat / slice.masses[i]) : 0));
     if (slice.box.dimensions == 2) added[i][2] = 0;
   }
   const Translation sums = translation_of(added, chosen, model);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include <forcelink/system.hpp>
 
@@ -26,6 +26,7 @@ template <class Visit> void for_each_link(const System& system, const Visit& vis
   walk(system.angles);
   walk(system.dihedrals);
   walk(system.impropers);
+  walk(system.constraints);
 }
 
 /// A particle's place in its molecule, which is all the particles that bonded groups connect it to.
@@ -38,8 +39,8 @@ struct Attachment {
 
 std::vector<Attachment> find_molecules(const System& system);
 
-/// If a complete system has no image flags, gives it those that keep each finite molecule whole. If it has some
-/// that tear a molecule apart, returns a warning.
+/// If a complete system has no image flags, gives it those that keep each finite molecule whole. If it has
+/// some that tear a molecule apart, returns a warning.
 std::optional<std::string> join_molecules(System& system);
 
 }  // namespace forcelink

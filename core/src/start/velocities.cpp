@@ -1,7 +1,10 @@
 #include "start/velocities.hpp"
 
+#include <algorithm>
+#include <functional>
 #include <numbers>
 
+#include "physics/coordinates.hpp"
 #include "physics/philox.hpp"
 #include "start/arguments.hpp"
 #include "system/masses.hpp"
@@ -25,7 +28,7 @@ void check_masses(const System& system) {
         fmt::format("there are {} masses for {} particles", system.masses.size(), system.positions.size()));
   }
   for (const double mass : system.masses) {
-    if (!std::isfinite(mass) || mass <= 0)
+    if (!std::isfinite(mass) || mass < 0)
       throw InputError(fmt::format("masses must be positive and finite, and one is {}", mass));
   }
 }
@@ -57,7 +60,7 @@ void draw_velocities(System& system, double temperature, std::uint64_t seed, std
     const Vector gaussian = gaussian_vector(key, share.first_ordinal() + i);
     total_mass += mass(i);
     for (std::size_t axis = 0; axis < dimensions; ++axis) {
-      system.velocities[i][axis] = gaussian[axis] / std::sqrt(mass(i));
+      system.velocities[i][axis] = has_mass(mass(i)) ? gaussian[axis] / std::sqrt(mass(i)) : 0;
       momentum[axis] += mass(i) * system.velocities[i][axis];
     }
   }
@@ -72,7 +75,8 @@ void draw_velocities(System& system, double temperature, std::uint64_t seed, std
     }
   }
   const UnitFactors factors = factors_of(system.units);
-  const auto freedoms = static_cast<double>(dimensions * (share.particle_count(count) - 1));
+  const auto massless = share.sum(std::uint64_t(std::ranges::count_if(system.masses, std::not_fn(has_mass))));
+  const auto freedoms = static_cast<double>(dimensions * (share.particle_count(count) - massless - 1));
   const double scale = std::sqrt(factors.boltzmann * temperature / factors.inertia) *
                        std::sqrt(freedoms / share.sum(twice_kinetic));
   for (Vector& velocity : system.velocities) {

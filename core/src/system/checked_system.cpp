@@ -1,6 +1,7 @@
 #include "system/checked_system.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <set>
@@ -9,6 +10,7 @@
 #include <fmt/ranges.h>
 #include <forcelink/error.hpp>
 
+#include "physics/coordinates.hpp"
 #include "system/arguments.hpp"
 #include "system/attributes.hpp"
 #include "system/box.hpp"
@@ -127,9 +129,9 @@ void check_velocities(const System& system, Precision precision) {
 void check_masses(const System& system, Precision precision) {
   for (std::size_t i = 0; i < system.ids.size(); ++i) {
     const double mass = system.masses[i];
-    if (!(mass > 0) || !std::isfinite(mass))
+    if (!(mass >= 0) || !std::isfinite(mass))
       refuse_particle(system, i, "its mass must be positive and finite");
-    if (!fits(mass, precision))
+    if (has_mass(mass) && !fits(mass, precision))
       refuse_particle(system, i, fmt::format("its mass {} {}", mass, beyond_precision));
   }
 }
@@ -138,6 +140,18 @@ void check_charges(const System& system) {
   for (std::size_t i = 0; i < system.ids.size(); ++i) {
     if (!std::isfinite(system.charges[i])) refuse_particle(system, i, "its charge is not finite");
   }
+}
+
+std::vector<double> constraint_lengths(const System& system) {
+  std::vector<double> lengths;
+  for (const std::string& name : system.constraints.type_names) {
+    double& length = lengths.emplace_back();
+    const char* const end = name.data() + name.size();
+    if (std::from_chars(name.data(), end, length).ptr != end || !(length > 0) || !std::isfinite(length))
+      throw InputError(fmt::format(
+          "constraints: the name of a type is its length, and {} is no positive number", quote(name)));
+  }
+  return lengths;
 }
 
 std::optional<std::string> fault_of_box(const Box& box, Precision precision) {
@@ -186,6 +200,8 @@ System checked_system(System system, Precision precision) {
   complete_groups(system.angles, "angle", system);
   complete_groups(system.dihedrals, "dihedral", system);
   complete_groups(system.impropers, "improper", system);
+  complete_groups(system.constraints, "constraint", system);
+  constraint_lengths(system);
 
   for (std::size_t i = 0; i < count; ++i) {
     if (i > 0 && system.ids[i] <= system.ids[i - 1])

@@ -25,5 +25,7 @@ void check_and_wrap_positions(System& system);
 void check_velocities(const System& system, Precision precision);
 void check_masses(const System& system, Precision precision);
 void check_charges(const System& system);
+/// By type of `system.constraints`.
+std::vector<double> constraint_lengths(const System& system);
 
 }  // namespace forcelink

@@ -124,6 +124,14 @@ class Simulation(Particles):
         """Leaves these bonded neighbours, and no others, out of pair forces."""
         self._job.set_exclusions(to_json(neighbors))
 
+    def set_constraints(self, *constraints: Mapping[str, object]) -> None:
+        """Each is an entry of a config's "constraints", such as `{"bonds": "1", "length": 1.0}`."""
+        self._job.set_constraints(to_json(constraints))
+
+    def set_rigid(self, *sets: str) -> None:
+        """The members of one of these sets that share a molecule id move as one body."""
+        self._job.set_rigid(to_json(sets))
+
     def add_interaction(self, force: str | None = None, **keys: object) -> int:
         """Adds one entry of a config's "interactions", and returns its number, after the config's own.
 

@@ -197,6 +197,8 @@ void bind_settings(nb::class_<SharedJob>& type) {
       .def("add_variable", job_method(&Job::add_variable))
       .def("set_bias", job_method(&Job::set_bias))
       .def("set_exclusions", job_method(&Job::set_exclusions))
+      .def("set_constraints", job_method(&Job::set_constraints))
+      .def("set_rigid", job_method(&Job::set_rigid))
       .def("set_integrator", job_method(&Job::set_integrator))
       .def("resume", job_method(&Job::resume))
       .def("allow_overwrite", job_method(&Job::allow_overwrite))

@@ -209,6 +209,20 @@ typedef struct forcelink_type {
   const char* element; /* the symbol that the system gives for the type beside its name, or "" */
 } forcelink_type;
 
+/* How a pair force goes on past its cutoff, for a sum over all periodic images. There, a pair's energy is
+ * the product of two weights and a function of r. An inverse length, alpha, splits that function in two. */
+typedef struct forcelink_long_range {
+  uint32_t size;
+  /* A particle's weight is `factor`, of the law between two like it, times any `attribute`. */
+  const char* attribute;
+  double factor;
+  /* The part that falls off fast. */
+  double (*short_range)(const void* law, double r, double alpha);
+  /* The Fourier transform of the rest, in three dimensions. It may be infinite at k = 0, and must be
+   * negligible past k = 14 alpha. */
+  double (*spectrum)(const void* law, double k, double alpha);
+} forcelink_long_range;
+
 /* What forcelink_force.prepare is given. All that it points to lasts until prepare returns. */
 typedef struct forcelink_setup {
   uint32_t size;
@@ -256,6 +270,8 @@ typedef struct forcelink_setup {
   /* Declares that a pair's energy and force are 0 if either particle has 0 for `attribute`, which may be
    * "charge"; or for every pair, if `attribute` is null. */
   void (*declare_zero)(const struct forcelink_setup* setup, const char* attribute);
+  /* Declares that the law can be summed over all periodic images. */
+  void (*declare_long_range)(const struct forcelink_setup* setup, const forcelink_long_range* parts);
 } forcelink_setup;
 
 /* Constructs (`begin` is 1) or destroys an object in the memory that a law was allocated. It is called once

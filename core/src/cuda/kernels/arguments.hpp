@@ -2,6 +2,7 @@
 #pragma once
 
 #include "integrators/control.hpp"
+#include "integrators/split_step.hpp"
 #include "physics/tally.hpp"
 
 namespace forcelink::cuda {
@@ -105,7 +106,8 @@ template <class Real> struct alignas(16) PassArguments {
   Metric<Real> metric;
   StepParameters parameters;
   const Role* roles;
-  double* block_sums;
+  double* block_sums;   ///< where this launch's first block puts its first sum
+  uint32_t sum_stride;  ///< from one of a block's sums to the next
 
   uint32_t place_in_queue;  ///< a measurement has that of the step which follows it, or 0
   bool on_border;           ///< which blocks this launch is for
@@ -120,6 +122,17 @@ template <class Real> struct alignas(16) PassArguments {
   Readout readout;
   int32_t first_part;
   bool synchronizes;  ///< instead
+};
+
+/// The blocks of a motion pass: those for particles, then those for small clusters, then those for large
+/// ones.
+struct MotionBlocks {
+  constexpr MotionBlocks(uint32_t particle_count, const ClusterView& clusters)
+      : small(Shape().blocks(particle_count)),
+        large(small + Shape().blocks(clusters.small)),
+        end(large + Shape().blocks((clusters.count - clusters.small) * warp_size)) {}
+
+  uint32_t small, large, end;  ///< where each kind starts
 };
 
 /// One slot of the device's dispatch table.

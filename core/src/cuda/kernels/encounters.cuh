@@ -39,6 +39,15 @@ template <class Program> class Encounters {
   template <class Term, class Stage> __device__ __forceinline__ void keep_own_inputs() {
     OwnInputs& own = own_[Term::slot];
     own.member = pair_member(Term::needs, args_.particles, i_);
+    if constexpr (Program::charges_in_tiles) {
+      if (seat_.is_in_tile)
+        own.member.charge = __uint_as_float(
+            Tile<Program>::label_of(__float_as_uint(own.member.charge), packed.particle_class));
+    }
+    if constexpr (Term::is_masked)
+      own.partners = table_entry<Term, uint32_t>(args_, Term::partners, uint32_t(packed.particle_class));
+    if constexpr (Term::is_long_range)
+      own.weight = weight_of<Term>(i_, uint32_t(packed.particle_class), own.member);
     if constexpr (Term::reach == Reach::scaled)
       own.scale = read(Stage::scale(), args_.particles, i_, args_.now);
     Stage::for_each_input([&](int slot, const Wire& wire) {
@@ -97,6 +106,28 @@ template <class Program> class Encounters {
     }
   }
 
+  /// Calls each(pair, level) for this thread's share of the weighted pairs.
+  template <class Each> __device__ __forceinline__ void for_each_weighted(Each each) const {
+    const GroupView& view = args_.list.groups[int(GroupKind::weighted_pair)];
+    const GroupSpan span = view.spans[i_];
+    const Frame<Real>& frame = args_.particles.frame;
+#pragma unroll 1
+    for (uint32_t k = Program::Threads::share(); k < span.count; k += Program::Threads::shares) {
+      const uint2 entry = reinterpret_cast<const uint2*>(view.words)[span.first + k];
+      const PackedPosition<Real> other = frame.packed_positions[entry.x];
+      const Triple<Real> separation = metric_.template separation<Program::tilted>(
+          frame.position(i_, packed), frame.position(entry.x, other));
+      each(Pair{entry.x, cell_with(uint32_t(other.particle_class)), separation, dot(separation, separation),
+                false, 0, gather(entry.x)},
+           GroupWord{entry.y}.type());
+    }
+  }
+
+  /// The product of a pair's two, for a long-range term.
+  template <class Term> __device__ __forceinline__ Real weights_of(const Pair& pair) const {
+    return own_[Term::slot].weight * weight_of<Term>(pair.j, class_in(pair), pair.other);
+  }
+
   template <class Term> __device__ __forceinline__ bool acts_in(uint32_t cell) const {
     return Term::uniform || table_entry<Term, int32_t>(args_, Term::interactions, cell) >= 0;
   }
@@ -110,8 +141,9 @@ template <class Program> class Encounters {
 
   template <class Term, class Stage>
   __device__ __forceinline__ Real cutoff_squared(uint32_t cell, uint32_t j) const {
-    const Real entry = Term::one_cutoff ? args_.terms[Term::slot].longest_cutoff_squared
-                                        : table_entry<Term, Real>(args_, Term::cutoffs_squared, cell);
+    const Real entry = Term::one_cutoff || Term::is_masked
+                           ? args_.terms[Term::slot].longest_cutoff_squared
+                           : table_entry<Term, Real>(args_, Term::cutoffs_squared, cell);
     if constexpr (Term::reach != Reach::scaled) return entry;
     if constexpr (Term::scope == Scope::pair)
       return scaled_cutoff_squared(entry, own_[Term::slot].scale,
@@ -122,7 +154,9 @@ template <class Program> class Encounters {
 
   template <class Term, class Stage> __device__ __forceinline__ bool acts(const Pair& pair) const {
     if constexpr (Term::reach == Reach::unlimited) return acts_in<Term>(pair.cell);
-    return pair.r_squared < cutoff_squared<Term, Stage>(pair.cell, pair.j) && !pair.is_itself;
+    const bool is_near = pair.r_squared < cutoff_squared<Term, Stage>(pair.cell, pair.j) && !pair.is_itself;
+    if constexpr (Term::is_masked) return is_near & ((own_[Term::slot].partners >> class_in(pair) & 1) != 0);
+    return is_near;
   }
 
   template <class Term> __device__ __forceinline__ uint64_t noise_key(uint32_t cell) const {
@@ -198,11 +232,27 @@ template <class Program> class Encounters {
   /// What no force reads takes no register.
   struct OwnInputs {
     PairMember<Real> member;
-    Real scale, listed[max_listed_inputs];
+    Real scale, weight, listed[max_listed_inputs];
+    uint32_t partners;  ///< a bit for each class that the term acts with
   };
 
   const Seat<Program> seat_;
   OwnInputs own_[Program::term_count + 1];
+
+  __device__ __forceinline__ uint32_t class_in(const Pair& pair) const { return pair.cell - cell_with(0); }
+
+  /// One factor for all particles is in the term's SmoothPart instead.
+  template <class Term>
+  __device__ __forceinline__ Real weight_of(uint32_t j, uint32_t its_class,
+                                            const PairMember<Real>& member) const {
+    const Real factor =
+        Term::has_weight_factors
+            ? __ldg(reinterpret_cast<const Real*>(args_.tables + Term::weight_factors) + its_class)
+            : 1;
+    if constexpr (!Term::has_weight_attribute) return factor;
+    const bool is_at_hand = Term::weight().store == Store::charge && (Term::needs & need_charge) != 0;
+    return factor * (is_at_hand ? member.charge : read(Term::weight(), args_.particles, j, args_.now));
+  }
 
   /// From one quad of this thread's share of the list to its next.
   static constexpr uint32_t row_stride = Program::Threads::shares * warp_size;
@@ -287,7 +337,8 @@ template <class Program> class Encounters {
                       dot(separation, separation),
                       false,
                       0,
-                      gather(others[k].index())};
+                      Program::charges_in_tiles ? PairMember<Real>{.charge = others[k].charge()}
+                                                : gather(others[k].index())};
         }
 #pragma unroll
         for (int k = 0; k < quad_size; ++k) each(pairs[k]);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "cuda/kernels/encounters.cuh"
+#include "physics/smooth_part.hpp"
 
 namespace forcelink::cuda {
 
@@ -60,7 +61,8 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   };
 
   ListTotals of_list_{};
-  double of_uniform_term_[Program::term_count + 1] = {};  ///< its energy, so that the loop needs no test for parts
+  double of_uniform_term_[Program::term_count + 1] =
+      {};  ///< its energy, so that the loop needs no test for parts
   double* const parts_;
   SymmetricTensor equal_share_{};  ///< of the group at hand
 
@@ -99,6 +101,13 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
             if constexpr (Term::interpreted_in_quads) add_interpreted<Term>(pairs);
           });
         });
+    if constexpr (Program::has_weighted_pairs) {
+      Base::for_each_weighted([&](const Pair& pair, uint32_t level) {
+        for_each_term<Scope::pair>([&]<class Term>(Term) {
+          if constexpr (Term::has_weighted_pairs) add_weighted<Term>(pair, level);
+        });
+      });
+    }
     Threads::add_up(total.force);
     if constexpr (Program::variant().columns.rotates()) Threads::add_up(total.torque);
     if constexpr (with_virial) Threads::add_up(total.virial);
@@ -113,7 +122,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       tally.potential_energy += of_list_.energy;
       tally.virial.diagonal += of_list_.diagonal.template as<double>();
       tally.virial.off_diagonal += of_list_.off_diagonal.template as<double>();
-}
+    }
   }
 
   template <class Term> __device__ __forceinline__ Real cutoff_squared(uint32_t cell, uint32_t j) const {
@@ -143,7 +152,8 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
 
   template <class Term> __device__ __forceinline__ void add_to_part(uint32_t cell, double energy) {
     if (args_.first_part == Tally::no_part) return;
-    if (const auto part = uint32_t(interaction<Term>(cell) - args_.first_part); part < Tally::part_count) parts_[part] += energy;
+    if (const auto part = uint32_t(interaction<Term>(cell) - args_.first_part); part < Tally::part_count)
+      parts_[part] += energy;
   }
 
   template <class Term> __device__ __forceinline__ void add_energy(uint32_t cell, double energy) {
@@ -169,10 +179,11 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     }
   }
 
-  /// `pair` is what the potential is told, and `coordinate` how its result moves the particle.
+  /// `pair` is what the potential is told, and `coordinate` how its result moves the particle. `factor`
+  /// multiplies the law.
   template <class Term>
-  __device__ __forceinline__ void add_potential(const Pair& pair,
-                                                const InternalCoordinate<Real>& coordinate) {
+  __device__ __forceinline__ void add_potential(const Pair& pair, const InternalCoordinate<Real>& coordinate,
+                                                Real factor = 1) {
     using Force = typename Term::Force;
     Real inputs[FORCELINK_PAIR_INPUTS + Force::inputs], outputs[FORCELINK_PAIR_OUTPUTS + Force::outputs];
     const auto listed = [&](int slot) { return outputs[FORCELINK_PAIR_OUTPUTS + slot]; };
@@ -194,8 +205,34 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
                                  args_, pair.cell, cutoff_squared<Term>(pair.cell, pair.j), inputs, outputs)
                                  .energy
                            : 0;
-    add<Term>(pair.cell, contribution_of(Term::scope, coordinate, value, truncation<Term>(pair.cell, shift),
-                                         Term::gives_vector, vector));
+    const Contribution<Real> whole = contribution_of(
+        Term::scope, coordinate, value, truncation<Term>(pair.cell, shift), Term::gives_vector, vector);
+    add<Term>(pair.cell, {whole.force * factor, whole.lever, whole.energy * factor});
+  }
+
+  /// For a pair within the cutoff.
+  template <class Term>
+  __device__ __forceinline__ PotentialValue<Real> less_smooth_part(const PotentialValue<Real>& law,
+                                                                   const Pair& pair, Real r_squared) const {
+    if constexpr (Term::is_long_range)
+      return Term::smooth_part().taken_from(law, r_squared, Base::template weights_of<Term>(pair),
+                                            Term::smooth_terms);
+    return law;
+  }
+
+  template <class Term> __device__ __forceinline__ void add_smooth_part(const Pair& pair) {
+    if constexpr (Term::is_long_range)
+      add<Term>(pair.cell, contribution_of<Real>(Scope::pair, pair_coordinate(pair.separation, pair.j),
+                                                 less_smooth_part<Term>({}, pair, pair.r_squared), {}));
+  }
+
+  template <class Term> __device__ __forceinline__ void add_weighted(const Pair& pair, uint32_t level) {
+    if (!Base::template acts_in<Term>(pair.cell)) return;
+    const bool is_within_cutoff = acts<Term>(pair);
+    const Real weight = __ldg(reinterpret_cast<const Real*>(args_.tables + Term::bonded_weights) + level);
+    if (const Real factor = factor_of_law(weight, is_within_cutoff, Term::is_long_range); factor != 0)
+      add_potential<Term>(pair, pair_coordinate(pair.separation, pair.j), factor);
+    if (is_within_cutoff) add_smooth_part<Term>(pair);
   }
 
   template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
@@ -204,7 +241,12 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       const Real r_squared = pair.is_itself ? cutoff_squared<Term>(pair.cell, pair.j)
                                             : fmin(pair.r_squared, cutoff_squared<Term>(pair.cell, pair.j));
       constexpr bool with_energy = measuring || Term::has_switch;
-const PotentialValue<Real> value = evaluate<Term, typename Term::Force, with_energy, Real>(args_, pair.cell, r_squared, nullptr, nullptr);
+      Real inputs[FORCELINK_PAIR_INPUTS];
+      if constexpr (Term::needs != 0) Base::template set_numbered_inputs<Term>(inputs, Term::needs, pair);
+      const PotentialValue<Real> value =
+          less_smooth_part<Term>(evaluate<Term, typename Term::Force, with_energy, Real>(
+                                     args_, pair.cell, r_squared, inputs, nullptr),
+                                 pair, r_squared);
       keep_here(value.force);
       // With a virial, the sums are too many to do under a predicate, so a pair that does not act adds 0.
       Truncation<Real> end = truncation<Term>(pair.cell, 0);
@@ -215,6 +257,7 @@ const PotentialValue<Real> value = evaluate<Term, typename Term::Force, with_ene
                   contribution_of(Scope::pair, pair_coordinate(pair.separation, pair.j), value, end));
     } else if (acts<Term>(pair)) {
       add_potential<Term>(pair, pair_coordinate(pair.separation, pair.j));
+      add_smooth_part<Term>(pair);
     }
   }
 

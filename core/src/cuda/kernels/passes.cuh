@@ -134,6 +134,13 @@ template <class Real> __device__ __forceinline__ void note_stray(const Arguments
   args.strays[place] = i;
 }
 
+template <class Real>
+__device__ __forceinline__ void note_move(const Arguments<Real>& args, uint32_t i, Move move) {
+  if (move == Move::past_half_skin) note_stray(args, i);
+  if (move == Move::past_skin) halt_after_this_step(args);
+  if (move == Move::out_of_range) report(args, &Control::culprit, i);
+}
+
 template <class Program, class Term, class Real>
 __device__ __forceinline__ void early_pass(const Arguments<Real>& args) {
   for_own_particle<Program, EarlyPass<Program, Term>>(args,
@@ -147,16 +154,18 @@ template <class Program, class Real> __device__ __forceinline__ void step(const 
   const bool has_run = for_own_particle<Program, ForceSum<Program, false>>(
       args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
         const auto own = particle_step<Program>(args, metric);
-        const Move move = own.move(args.next, i, sum.packed, own.with_buffer(i, sum.total), sums);
-        if (move == Move::past_half_skin) note_stray(args, i);
-        if (move == Move::past_skin) halt_after_this_step(args);
-        if (move == Move::out_of_range) report(args, &Control::culprit, i);
+        if constexpr (Program::variant().columns.is_split) {
+          own.store(i, own.with_buffer(i, sum.total));
+        } else {
+          note_move(args, i, own.move(args.next, i, sum.packed, own.with_buffer(i, sum.total), sums));
+        }
         if (Program::variant().columns.history_size > 0 && !sum.contacts.close())
           report(args, &Control::crowded, i);
       });
-  if (!has_run) return;
+  if (!has_run || Program::variant().columns.is_split) return;
   if constexpr (constexpr int count = Program::Integrator::sum_count(Program::variant()); count > 0)
-    store_block_totals<count, Program::Threads::particles>(numbers_of(sums), args.block_sums);
+    store_block_totals<count, Program::Threads::particles>(numbers_of(sums), args.block_sums,
+                                                           args.sum_stride);
 }
 
 /// It synchronises too, which saves linking a third copy of the forces.
@@ -168,33 +177,38 @@ template <class Program, class Real> __device__ __forceinline__ void measure(con
   double parts[Tally::part_count];
   for (int k = 0; has_parts && k < Tally::part_count; ++k) parts[k] = 0;
   const bool has_run = for_own_particle<Program, ForceSum<Program, true>>(
-      args, [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
+      args,
+      [&](const auto& sum, uint32_t i, const Metric<Real>& metric) {
         const auto own = particle_step<Program>(args, metric);
         const ForceTorque<Real> total = own.with_buffer(i, sum.total);
-        if (args.synchronizes) return own.synchronize(args.next, i, total);
+        constexpr bool is_split = Program::variant().columns.is_split;
+        if (args.synchronizes) return is_split ? own.store(i, total) : own.synchronize(args.next, i, total);
         Tally its = sum.tally;
-        if (!own.measure(i, total, its, args.readout)) report(args, &Control::culprit, i);
+        if (!(is_split ? own.store(i, total, its, args.readout) : own.measure(i, total, its, args.readout)))
+          report(args, &Control::culprit, i);
         if constexpr (Program::has_bricks) {
           add_sums(numbers_of(tally), its);
         } else {
           tally = its;
         }
-      }, parts);
+      },
+      parts);
   if (!has_run) return;
   if constexpr (Threads::shares >= 4 && sizeof(Real) == 4) {  // in double, shared memory may not suffice
-    store_totals_with_help<totals, Threads::particles>(numbers_of(tally), args.block_sums);
+    store_totals_with_help<totals, Threads::particles>(numbers_of(tally), args.block_sums, args.sum_stride);
   } else {
-    store_block_totals<totals, Threads::particles>(numbers_of(tally), args.block_sums);
+    store_block_totals<totals, Threads::particles>(numbers_of(tally), args.block_sums, args.sum_stride);
   }
   if (has_parts) {
     const bool repeats_another = !Program::has_bricks && Threads::particle() >= args.particle_count;
     for (int k = 0; repeats_another && k < Tally::part_count; ++k) parts[k] = 0;
-    store_block_totals<Tally::part_count, Threads::threads>(parts, args.block_sums + uint64_t{gridDim.x} * totals);
+    store_block_totals<Tally::part_count, Threads::threads>(
+        parts, args.block_sums + uint64_t{args.sum_stride} * totals, args.sum_stride);
   } else if (threadIdx.x < Tally::part_count) {
-    args.block_sums[uint64_t{gridDim.x} * (totals + threadIdx.x) + blockIdx.x] = 0;
+    args.block_sums[uint64_t{args.sum_stride} * (totals + threadIdx.x) + blockIdx.x] = 0;
   }
   if (blockIdx.x == 0 && threadIdx.x == 0)  // see WaitingTotals
-    *reinterpret_cast<Triple<double>*>(args.block_sums + uint64_t{gridDim.x} * count_of_sums<Tally>) =
+    *reinterpret_cast<Triple<double>*>(args.block_sums + uint64_t{args.sum_stride} * count_of_sums<Tally>) =
         args.control->state.stretch;
 }
 

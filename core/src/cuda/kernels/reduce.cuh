@@ -51,14 +51,14 @@ template <int count, int threads> __device__ __forceinline__ double block_total(
 
 /// Row k of `rows` gets each block's total of values[k].
 template <int count, int threads>
-__device__ __forceinline__ void store_block_totals(const double* values, double* rows) {
+__device__ __forceinline__ void store_block_totals(const double* values, double* rows, uint32_t stride) {
   const double total = block_total<count, threads>(values);
-  if (threadIdx.x < count) rows[uint64_t{threadIdx.x} * gridDim.x + blockIdx.x] = total;
+  if (threadIdx.x < count) rows[uint64_t{threadIdx.x} * stride + blockIdx.x] = total;
 }
 
 /// The same, where the block has eight threads or more for each row. Those that have no values help.
 template <int count, int threads>
-__device__ __forceinline__ void store_totals_with_help(const double* values, double* rows) {
+__device__ __forceinline__ void store_totals_with_help(const double* values, double* rows, uint32_t stride) {
   constexpr int helpers = 8;
   __shared__ double table[count][threads + 1];
 #pragma unroll
@@ -68,8 +68,9 @@ __device__ __forceinline__ void store_totals_with_help(const double* values, dou
   double total = 0;
 #pragma unroll
   for (int k = 0; k < threads; k += helpers) total += table[min(row, count - 1)][k + threadIdx.x % helpers];
-  for (int distance = helpers / 2; distance > 0; distance /= 2) total += __shfl_xor_sync(~0U, total, distance);
-  if (row < count && threadIdx.x % helpers == 0) rows[uint64_t{row} * gridDim.x + blockIdx.x] = total;
+  for (int distance = helpers / 2; distance > 0; distance /= 2)
+    total += __shfl_xor_sync(~0U, total, distance);
+  if (row < count && threadIdx.x % helpers == 0) rows[uint64_t{row} * stride + blockIdx.x] = total;
 }
 
 }  // namespace forcelink::cuda

@@ -13,9 +13,10 @@ template <class Program> class Tile {
  public:
   struct alignas(16) Slot {
     Triple<float> position;  ///< in quanta
-    uint32_t label;
+    uint32_t label;          ///< its index, or else its charge; and in the last bits its class
 
     [[nodiscard]] __device__ __forceinline__ uint32_t index() const { return label >> class_bits; }
+    [[nodiscard]] __device__ __forceinline__ float charge() const { return __uint_as_float(label); }
     [[nodiscard]] __device__ __forceinline__ uint32_t particle_class() const {
       return label & ((1U << class_bits) - 1);
     }
@@ -37,6 +38,10 @@ template <class Program> class Tile {
     carry_ = in_quanta({int32_t(center_.x), int32_t(center_.y), int32_t(center_.z)}, {}).fraction;
   }
 
+  static __device__ __forceinline__ uint32_t label_of(uint32_t bits, uint32_t particle_class) {
+    return class_bits > 0 ? bits >> class_bits << class_bits | particle_class : bits;
+  }
+
   /// A warp copies four octets in each round of a batch. This gives one of them to each lane.
   static __device__ __forceinline__ uint32_t octets_of_batch(const BrickView& bricks, uint32_t batch) {
     const uint32_t lane = threadIdx.x % warp_size, round = batch * rounds + min(lane / per_warp, rounds - 1);
@@ -52,7 +57,7 @@ template <class Program> class Tile {
 #pragma unroll 1
     for (uint32_t batch = 0; batch * rounds * per_round < brick.octets;) {
       const uint32_t first = batch * rounds * brick_threads + threadIdx.x;
-      uint32_t indices[rounds];
+      uint32_t indices[rounds], labels[rounds];
       uint4 packed[rounds];
 #pragma unroll
       for (uint32_t k = 0; k < rounds; ++k) {
@@ -61,6 +66,9 @@ template <class Program> class Tile {
         // Past the first-level cache, which a force's tables may need.
         packed[k] =
             __ldcg(reinterpret_cast<const uint4*>(args.particles.frame.packed_positions) + indices[k]);
+        labels[k] = Program::charges_in_tiles
+                        ? __float_as_uint(__ldcg(args.particles.labels.charges + indices[k]))
+                        : indices[k] << class_bits;
       }
       octets = octets_of_batch(args.list.bricks, ++batch);
       keep_loads_here();
@@ -74,7 +82,7 @@ template <class Program> class Tile {
             "{ .reg .pred p; setp.lt.u32 p, %0, %1; @p st.shared.v4.b32 [%2], {%3, %4, %5, %6}; }" ::"r"(
                 slot),
             "r"(count), "r"(address() + slot * uint32_t(sizeof(Slot))), "f"(at.x), "f"(at.y), "f"(at.z),
-            "r"(indices[k] << class_bits | (class_bits > 0 ? packed[k].w : 0)));
+            "r"(label_of(labels[k], packed[k].w)));
       }
     }
   }

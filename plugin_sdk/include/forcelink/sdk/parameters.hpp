@@ -1,6 +1,7 @@
 // Turns the values in a config into a law, on the host.
 #pragma once
 
+#include <cstddef>
 #include <cstdio>
 #include <exception>
 #include <limits>
@@ -117,6 +118,27 @@ template <class Law, auto member> struct Parameter {
   }
 };
 
+/// A law that has a spectrum() can be summed over all periodic images.
+template <class Law>
+void declare_long_range([[maybe_unused]] const Law& law, [[maybe_unused]] const forcelink_setup& engine) {
+  if constexpr (
+      requires { law.spectrum(1.0, 1.0); } && requires { Weight{law.weight()}; }) {
+    static_assert(
+        requires { law.short_range(1.0, 1.0); },
+        "a long-range law needs: double short_range(double r, double alpha) const");
+    if (engine.size <= offsetof(forcelink_setup, declare_long_range)) return;
+    const Weight weight = law.weight();
+    const forcelink_long_range parts{sizeof parts, weight.attribute, weight.factor,
+                                     [](const void* its, double r, double alpha) -> double {
+                                       return static_cast<const Law*>(its)->short_range(r, alpha);
+                                     },
+                                     [](const void* its, double k, double alpha) -> double {
+                                       return static_cast<const Law*>(its)->spectrum(k, alpha);
+                                     }};
+    engine.declare_long_range(&engine, &parts);
+  }
+}
+
 template <class Kind, class... Parameters>
 int32_t prepare_law(const forcelink_setup& engine, void* storage, const Parameters&... parameters) noexcept {
   using Law = typename Kind::Law;
@@ -150,6 +172,7 @@ int32_t prepare_law(const forcelink_setup& engine, void* storage, const Paramete
           name);
       return 1;
     }
+    declare_long_range(law, engine);
     (parameters.forget_value(law), ...);
     return 0;
   } catch (const Refusal& refusal) {

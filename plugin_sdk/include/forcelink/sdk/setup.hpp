@@ -7,6 +7,13 @@
 namespace forcelink {
 inline namespace FORCELINK_SDK {
 
+/// What the weight() of a long-range law returns. A particle's weight is `factor` times this attribute, which
+/// may be "charge" or "mass"; or with no attribute, `factor` alone.
+struct Weight {
+  const char* attribute = nullptr;
+  double factor = 1;
+};
+
 class Setup {
  public:
   FORCELINK_FUNCTION explicit Setup(const forcelink_setup& engine)
@@ -67,6 +74,14 @@ class Setup {
 
   /// Likewise for every pair, with these values of the parameters.
   FORCELINK_FUNCTION void zero_everywhere() { zero_without(nullptr); }
+
+  /// 1 / (4 pi epsilon_0) in the run's units, by CODATA 2018; or 1 in `lj` units.
+  [[nodiscard]] FORCELINK_FUNCTION double coulomb_constant() const {
+    constexpr double in_si = 8.9875517923e9, charge = 1.602176634e-19, in_metal = in_si * charge * 1e10;
+    constexpr double kcal_per_mole = charge * 6.02214076e23 / 4184;  // in an eV
+    const char first = *units().value;
+    return first == 's' ? in_si : first == 'm' ? in_metal : first == 'r' ? in_metal * kcal_per_mole : 1;
+  }
 
   /// The type of that name, or -1 if there is none below `type_count`.
   [[nodiscard]] FORCELINK_FUNCTION int find_type(Text name) const {
