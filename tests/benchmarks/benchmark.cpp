@@ -16,7 +16,7 @@ struct Settings {
   Options options{.plugin_folders = {FORCELINK_BENCHMARK_PLUGINS}};
   std::string precision = "mixed", dispatch = "fused";
   std::vector<std::string> runs;
-  bool drift = false, edits = false;
+  bool drift = false, edits = false, checks = false;
   double seconds = 2;
   std::uint64_t warm_up = 1000;
   std::optional<double> skin;
@@ -124,6 +124,9 @@ bool run(const std::string& name, std::uint64_t size, const Settings& settings) 
   // A function or a family gives a force alone, so its end state is judged by the shipped energy.
   if (physics.observe().potential_energy == 0) physics.set_force(0, "lj", unit_lj);
   const Observables end = physics.observe();
+  std::string force_error;  // as `forcelink check` measures it
+  if (settings.checks)
+    force_error = fmt::format(R"(, "check": {:?})", physics.check()[0].findings.back().detail);
   const double allowed = 0.01 + 3 / std::sqrt(count);  // slow relaxation, and about four standard deviations
   const bool right =
       workload.judge != nullptr
@@ -133,9 +136,9 @@ bool run(const std::string& name, std::uint64_t size, const Settings& settings) 
                 (settings.drift || std::abs(end.potential_energy / count - workload.potential_energy) <
                                        1.5 * allowed + workload.energy_spread);
   fmt::print(
-      R"({{"workload": "{}", "n": {}, {}, "pe": {:.4f}, "temperature": {:.4f}, "physics_ok": {}, "device": "{}"}})"
+      R"({{"workload": "{}", "n": {}, {}{}, "pe": {:.4f}, "temperature": {:.4f}, "physics_ok": {}, "device": "{}"}})"
       "\n",
-      name, size, result, end.potential_energy / count, end.temperature, right, device);
+      name, size, result, force_error, end.potential_energy / count, end.temperature, right, device);
   std::fflush(stdout);
   return right;
 }
@@ -177,6 +180,7 @@ int main(int argc, char** argv) try {
   app.add_option("--skin", settings.skin);
   app.add_flag("--drift", settings.drift,
                "Measure the drift of energy, with shifted forces, instead of speed");
+  app.add_flag("--check", settings.checks, "Also measure the error of water's long-range forces");
   app.add_flag("--edits", settings.edits, "Time a step after each kind of edit, for lj, instead");
   CLI11_PARSE(app, argc, argv);
   return forcelink::benchmark::run_all(settings) ? 0 : 1;

@@ -135,6 +135,49 @@ inline Simulation stars(std::uint64_t count, const Options& options) {
   return physics;
 }
 
+/// Rigid SPC/E, from a cubic lattice of molecules at random angles. A tight thermostat takes the heat of that
+/// start away.
+inline Simulation water(std::uint64_t count, const Options& options) {
+  constexpr double density = 0.997 * 0.602214076 / 18.0154, half_angle = 0.955306;
+  const std::uint64_t side = cells_for(count, 3);
+  const System sites = make_lattice({"sc", {side, side, side}, density});
+  System system{.box = sites.box, .type_names = {"O", "H"}, .units = Units::real};
+  std::mt19937_64 bits;
+  std::normal_distribution<double> normal;
+  for (const Vector& site : sites.positions) {
+    const auto oxygen = static_cast<std::uint32_t>(system.positions.size());
+    Vector axis{normal(bits), normal(bits), normal(bits)}, across{normal(bits), normal(bits), normal(bits)};
+    const auto dot = [](const Vector& a, const Vector& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; };
+    const double overlap = dot(axis, across) / dot(axis, axis);
+    for (std::size_t k = 0; k < 3; ++k) across[k] -= overlap * axis[k];
+    system.positions.push_back(site);
+    for (const double side_of_axis : {-1, 1}) {
+      Vector& hydrogen = system.positions.emplace_back(site);
+      for (std::size_t k = 0; k < 3; ++k)
+        hydrogen[k] += std::cos(half_angle) * axis[k] / std::sqrt(dot(axis, axis)) +
+                       side_of_axis * std::sin(half_angle) * across[k] / std::sqrt(dot(across, across));
+    }
+    system.types.insert(system.types.end(), {0, 1, 1});
+    system.masses.insert(system.masses.end(), {15.9994, 1.008, 1.008});
+    system.charges.insert(system.charges.end(), {-0.8476, 0.4238, 0.4238});
+    system.bonds.members.insert(system.bonds.members.end(), {{oxygen, oxygen + 1}, {oxygen, oxygen + 2}});
+    system.angles.members.push_back({oxygen + 1, oxygen, oxygen + 2});
+  }
+  draw_velocities(system, 300, 1);
+
+  Simulation physics(std::move(system), options);
+  physics.set_constraints({{Bonded::bonds, "all", 1}, {Bonded::angles, "all", 2 * half_angle}});
+  physics.set_exclusions({.one_two = true, .one_three = true});
+  physics.set_integrator(Nvt{2, 300, 100});
+  // In the liquid, this leaves an error of under 4.9e-4 of the RMS force.
+  physics.add_interaction("all", "all", "coulomb", 9, {},
+                          LongRange{1.2e-3});
+  physics.add_interaction("O", "O", "lj", 9, {{"epsilon", 0.650194 / 4.184}, {"sigma", 3.16557}});
+  physics.simulate(2000);
+  physics.set_integrator(Nvt{2, 300, 1000});
+  return physics;
+}
+
 inline bool conserves_energy(const Observables& start, const Observables& end) {
   return std::abs(end.total_energy() - start.total_energy()) < 1e-3 * start.kinetic_energy &&
          end.kinetic_energy != start.kinetic_energy;
@@ -171,6 +214,8 @@ inline const std::map<std::string, Workload> workloads = {
       .make = granular,
       .energy_spread = 0.4}},
     {"gravity", {.sizes = {262144}, .make = stars, .judge = collapses, .most_warm_up = 3}},
+    {"water",
+     {.sizes = {24000, 192000, 1029000}, .potential_energy = -3.703, .temperature = 300, .make = water}},
     {"user_lj", {{256000, 2048000}, -5.667, 0.698, 1, "user_lj", {}}},
     {"lj_27_types", {{256000}, -5.667, 0.698, 27, "lj", unit_lj}},
     {"custom", {{32000, 256000, 2048000}, -8.162, 0.784, 1, "custom", {}}},

@@ -70,7 +70,8 @@ template <class Real> class BlockForces {
       for (const HostTermIn<Real>& ready : of_plan->terms) {
         if (!ready.is_plain_pair) continue;
         const Real own = ready.cutoffs_squared[ready.term.some_cell];
-        if (!ready.has_one_cutoff || (shared != none && own != shared)) return none;
+        if ((!ready.has_one_cutoff && ready.partner_masks.empty()) || (shared != none && own != shared))
+          return none;
         shared = own;
       }
     }
@@ -93,7 +94,7 @@ template <class Real> class BlockForces {
     const Real some_cutoff_squared = cutoffs_squared[term.some_cell];
     const auto with_limits = [&](const auto& limit_of) {
       r_squared_ = rows_.r_squared.data();
-      if (some_cutoff_squared != ceiling || !ready.has_one_cutoff) {
+      if (some_cutoff_squared != ceiling) {
         Column& limited = pairs_.inputs[FORCELINK_PAIR_R_SQUARED];
         rows_.for_each([&](int k, int /*lane*/) {
           const Real limit = limit_of(k);
@@ -103,13 +104,9 @@ template <class Real> class BlockForces {
         });
         r_squared_ = limited.data();
       }
-      for (const Needs need : {need_charge, need_time}) {
-        if ((term.force->needs() & need) == 0) continue;
-        rows_.for_each([&](int k, int lane) {
-          set_pair_inputs(pairs_[k], need, pair_member(need, pass.particles, rows_.particle[lane]),
-                          pair_member(need, pass.particles, rows_.neighbors[k]), {}, 0, pass.now);
-        });
-      }
+      if ((term.force->needs() & need_charge) != 0) set_charges(pass);
+      if ((term.force->needs() & need_time) != 0)
+        std::fill_n(pairs_.inputs[FORCELINK_PAIR_TIME].begin(), rows_.count, Real(pass.now.time));
       pairs_.evaluate(ready, pass.instruction_set, pass.now.time, rows_.count, rows_.cells.data(),
                       measuring || term.has_switch, FORCELINK_STAGE_FORCE, r_squared_);
       if (term.long_range) take_smooth_part<measuring>(pass, ready);
@@ -119,10 +116,32 @@ template <class Real> class BlockForces {
     if (ready.has_one_cutoff) {
       with_limits([=](int /*k*/) { return some_cutoff_squared; });
     } else {
-      rows_.for_each([&](int k, int /*lane*/) { limits_[k] = cutoffs_squared[rows_.cells[k]]; });
+      if (ready.partner_masks.empty()) {
+        rows_.for_each([&](int k, int /*lane*/) { limits_[k] = cutoffs_squared[rows_.cells[k]]; });
+      } else {
+        alignas(64) std::array<std::uint32_t, lanes> masks;
+        for (int lane = 0; lane < lanes; ++lane)
+          masks[lane] =
+              ready.partner_masks[pass.particles.frame.packed_positions[rows_.particle[lane]].particle_class];
+        rows_.for_each([&](int k, int lane) {
+          limits_[k] =
+              (masks[lane] >> (rows_.cells[k] - rows_.first_cell[lane]) & 1) != 0 ? some_cutoff_squared : 0;
+        });
+      }
       with_limits([&](int k) { return limits_[k]; });
     }
     if constexpr (measuring) tally_pairs(pass, ready);
+  }
+
+  void set_charges(const PassArguments<Real>& pass) {
+    const Real* const charges = pass.particles.labels.charges;
+    const std::uint32_t* const neighbors = rows_.neighbors;
+    alignas(64) std::array<Real, lanes> own;
+    for (int lane = 0; lane < lanes; ++lane) own[lane] = charges[rows_.particle[lane]];
+    rows_.for_each([&](int k, int lane) {
+      pairs_[k][FORCELINK_PAIR_CHARGE_I] = own[lane];
+      pairs_[k][FORCELINK_PAIR_CHARGE_J] = charges[neighbors[k]];
+    });
   }
 
   /// As SmoothPart::taken_from(), one power at a time.

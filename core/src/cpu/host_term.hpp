@@ -20,6 +20,7 @@ class HostTerm {
   const bool is_plain_pair = term.is_plain_pair();
   const bool has_one_cutoff = term.cutoffs.empty() || term.has_one_cutoff();
   const bool has_one_factor = !term.long_range || term.long_range->has_one_factor();
+  const std::vector<std::uint32_t> partner_masks = term.partner_masks();
 
   /// Takes up the potentials that the term has now.
   void refresh();

@@ -119,7 +119,12 @@ Triple<double> MeshSum<Real>::gather(const Particles<Real>& particles, std::uint
                                      const Triple<double>& stretch, int part) const {
   std::vector<Triple<double>> by_task(tasks_for(count));
   for_each_particle(team_, count, [&](std::uint32_t i, std::size_t task) {
-    by_task[task] += mesh_.template gather<order>(particles, i, points_.data(), stretch, part);
+    const Real weight = mesh_.weight(particles, i);
+    MeshSample<Real> sample{};
+    if (weight != 0)
+      sample =
+          mesh_.template stencil<order>(particles.frame.position(i)).sample(points_.data(), mesh_.shape.size);
+    by_task[task] += mesh_.store(particles, i, weight, sample, stretch, part);
   });
   return std::accumulate(by_task.begin(), by_task.end(), Triple<double>{});
 }

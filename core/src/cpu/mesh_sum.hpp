@@ -21,7 +21,7 @@ template <class Real> class MeshSum {
  private:
   template <int order> void spread(const Particles<Real>& particles, std::uint32_t count);
   /// Leaves the potential in `points_`, and returns the virial if it is wanted. `part` is as for
-  /// Mesh::gather().
+  /// Mesh::store().
   SymmetricTensor solve(const Triple<double>& stretch, int part, bool with_virial);
   template <int order>
   Triple<double> gather(const Particles<Real>& particles, std::uint32_t count, const Triple<double>& stretch,

@@ -19,7 +19,12 @@ namespace forcelink::cuda {
 namespace {
 
 Tuning tuning_of(const Task& task, const Gpu& gpu) {
-  return tuning_for(task.geometry->particles_per_domain(), gpu.multiprocessors, task.geometry->wanted.ranks);
+  const Geometry& geometry = *task.geometry;
+  Tuning tuning = tuning_for(geometry.particles_per_domain(), gpu.multiprocessors, geometry.wanted.ranks);
+  // Lists as long as water's fill a tile with a small brick, and one such brick keeps a multiprocessor busy.
+  const bool has_long_lists = geometry.has_pairs && geometry.wanted.ranks == 1 && geometry.neighbors_within(geometry.range) > 300;
+  if (has_long_lists && task.plan->mesh_count > 0 && geometry.particle_count > 100.0 * gpu.multiprocessors) tuning.brick_size = brick_threads;
+  return tuning;
 }
 
 std::optional<Tiling> tiling_of(const Task& task, const Gpu& gpu) {

@@ -94,6 +94,21 @@ bool is_evaluated_always(const TermLayout& layout) {
   return term.is_plain_pair() && (term.force->needs() == 0 || term.long_range) && is_dense;
 }
 
+std::string spell_radial_terms(const TermTables& tables) {
+  std::vector<std::size_t> slots;
+  for (std::size_t slot = 0; tables.dispatch == Dispatch::fused && slot < tables.terms.size(); ++slot) {
+    if (is_evaluated_always(tables.terms[slot])) slots.push_back(slot);
+  }
+  const auto end_of = [&](std::size_t slot) {
+    return std::ranges::max(tables.terms[slot].term->cutoffs_squared<double>());
+  };
+  const auto ends_as_first = [&](std::size_t slot) {
+    return !tables.terms[slot].term->has_switch && end_of(slot) == end_of(slots[0]);
+  };
+  return constant("radial_terms_end_alike", slots.size() > 1 && std::ranges::all_of(slots, ends_as_first)) +
+         constant("first_radial_term", slots.empty() ? 0 : slots[0]);
+}
+
 /// With no `meshes`, a long-range term is its law alone.
 std::string spell_long_range(const TermLayout& layout, const Meshes& meshes) {
   const std::optional<LongRangeTerm>& long_range = layout.term->long_range;
@@ -268,7 +283,7 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
   const bool has_room_for_charges = shape.has_bricks && plan.class_count <= 32 && tables.programs.empty();
   text += constant("charges_in_tiles", has_room_for_charges && (pair_needs & need_charge) != 0) +
           constant("has_weighted_pairs", std::ranges::any_of(plan.terms, &Term::has_weighted_pairs)) +
-          spell(plan.groups->clusters);
+          spell(plan.groups->clusters) + spell_radial_terms(tables);
   text += fmt::format(R"(  static __device__ constexpr StepVariant variant() {{ return {}; }}
   static __device__ constexpr bool has(Scope scope) {{ return ({} >> int(scope) & 1) != 0; }}
   template <class Visit> static __device__ __forceinline__ void for_each_term(Visit visit) {{ {}}}

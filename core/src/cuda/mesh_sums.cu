@@ -14,8 +14,10 @@ constexpr std::uint32_t most_spectrum_blocks = 4096;
 template <class Real> void MeshSums<Real>::assign(const Meshes& plans) {
   stream_.wait();
   meshes_.resize(plans.size());
+  virial_sums_.resize(std::size_t{6} * most_spectrum_blocks);
   for (std::size_t k = 0; k < plans.size(); ++k) {
     One& one = meshes_[k];
+    for (std::optional<Graph>& solve : one.solves) solve.reset();
     const MeshShape& shape = plans[k].shape;
     const auto [x, y, z] = shape.size;
     if (const Triple<uint32_t>& old = one.mesh.shape.size; old.x != x || old.y != y || old.z != z) {
@@ -37,7 +39,7 @@ template <class Real> void MeshSums<Real>::assign(const Meshes& plans) {
 
 template <class Real>
 void MeshSums<Real>::start(const MeshPass<Real>& pass, const MeshRequest& request, const Stream& main) {
-  block_sums_.resize(std::max(6 * most_spectrum_blocks, 3 * Shape().blocks(pass.particle_count)));
+  force_sums_.resize(std::size_t{3} * Shape().blocks(pass.particle_count));
   ready_.record(main);
   ready_.hold_up(stream_);
   for (std::size_t k = 0; k < meshes_.size(); ++k) run(meshes_[k], pass, request, totals_.data() + k);
@@ -48,37 +50,50 @@ template <class Real>
 void MeshSums<Real>::run(One& one, const MeshPass<Real>& pass, const MeshRequest& request,
                          MeshTotals* totals) {
   const MeshShape& shape = one.mesh.shape;
-  const auto for_threads = [](std::uint64_t count) {
-    return Launch{unsigned((count + block_size - 1) / block_size), block_size};
+  const Launch for_particles{Shape().blocks(pass.particle_count), block_size};
+  const auto gather = [&](int part) {
+    with_order(shape.order, [&]<int order>() {
+      stream_.launch(gather_forces<Real, order>, for_particles, pass, one.mesh, part, one.points.data(), force_sums_.data());
+    });
   };
   with_order(shape.order, [&]<int order>() {
-    stream_.launch(spread_weights<Real, order>, for_threads(std::uint64_t{pass.particle_count} * order), pass,
-                   one.mesh, 1 / one.quantum, one.quanta.data());
+    stream_.launch(spread_weights<Real, order>, for_particles, pass, one.mesh, 1 / one.quantum, one.quanta.data());
   });
-  stream_.launch(take_weights<Real>, for_threads(shape.points() / 2), pass, shape.points() / 2, one.quantum,
-                 reinterpret_cast<longlong2*>(one.quanta.data()), one.points.data());
-  add_up_ranks(one.points.data(), shape.points(), request.ranks);
-  one.forward->queue(one.points.data(), one.modes.data());
 
+  SymmetricTensor* const virial = request.virial ? &totals->virial : nullptr;
   if (request.virial_of_each) one.products.resize(one.modes.size());
-  const Launch for_modes{std::min(Shape().blocks(shape.modes()), most_spectrum_blocks), block_size};
-  const Launch for_particles = for_threads(pass.particle_count);
-  for (int part = request.virial_of_each ? 5 : -1; part >= -1; --part) {
-    Real* const products = (part < 0 ? one.modes : one.products).data();
-    const bool with_virial = request.virial && part < 0;
-    stream_.launch(with_virial ? apply_spectrum<Real, true> : apply_spectrum<Real, false>, for_modes, pass,
-                   one.mesh, part, reinterpret_cast<const Complex<Real>*>(one.modes.data()),
-                   reinterpret_cast<Complex<Real>*>(products), block_sums_.data());
-    if (with_virial)
-      queue_totals({block_sums_.data(), for_modes.blocks}, 6, numbers_of(totals->virial), stream_);
-    one.backward->queue(products, one.points.data());
-    with_order(shape.order, [&]<int order>() {
-      stream_.launch(gather_forces<Real, order>, for_particles, pass, one.mesh, part, one.points.data(),
-                     block_sums_.data());
-    });
+  const auto find_potential = [&] {
+    transform(one, request.ranks);
+    for (int part = 0; request.virial_of_each && part < 6; ++part) solve(one, pass.control, part, nullptr), gather(part);
+    solve(one, pass.control, -1, virial);
+  };
+  // A small system would otherwise wait for the host to launch these eight kernels.
+  if (request.virial_of_each || request.ranks.are_several()) {
+    find_potential();
+  } else {
+    std::optional<Graph>& graph = one.solves[request.virial ? 1 : 0];
+    (graph ? *graph : graph.emplace(stream_, find_potential)).launch(stream_);
   }
-  queue_totals({block_sums_.data(), for_particles.blocks}, 3, numbers_of(totals->force), stream_);
+
+  gather(-1);
+  queue_totals({force_sums_.data(), for_particles.blocks}, 3, numbers_of(totals->force), stream_);
   add_up_ranks(numbers_of(totals->force), 3, request.ranks);
+}
+
+template <class Real> void MeshSums<Real>::transform(One& one, const Communicator& ranks) {
+  const std::uint32_t points = one.mesh.shape.points();
+  stream_.launch(take_weights<Real>, {Shape().blocks(points / 2), block_size}, points / 2, one.quantum, reinterpret_cast<longlong2*>(one.quanta.data()), one.points.data());
+  add_up_ranks(one.points.data(), points, ranks);
+  one.forward->queue(one.points.data(), one.modes.data());
+}
+
+template <class Real> void MeshSums<Real>::solve(One& one, const Control* control, int part, SymmetricTensor* virial) {
+  const Launch for_modes{std::min(Shape().blocks(one.mesh.shape.modes()), most_spectrum_blocks), block_size};
+  Real* const products = (part < 0 ? one.modes : one.products).data();
+  stream_.launch(virial != nullptr ? apply_spectrum<Real, true> : apply_spectrum<Real, false>, for_modes, control, one.mesh, part,
+                 reinterpret_cast<const Complex<Real>*>(one.modes.data()), reinterpret_cast<Complex<Real>*>(products), virial_sums_.data());
+  if (virial != nullptr) queue_totals({virial_sums_.data(), for_modes.blocks}, 6, numbers_of(*virial), stream_);
+  one.backward->queue(products, one.points.data());
 }
 
 template <class Real>

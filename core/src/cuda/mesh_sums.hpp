@@ -5,6 +5,7 @@
 
 #include "backend/backend.hpp"
 #include "cuda/fft.hpp"
+#include "cuda/graph.hpp"
 #include "cuda/resources.hpp"
 
 namespace forcelink::cuda {
@@ -41,16 +42,21 @@ template <class Real> class MeshSums {
     DeviceArray<Real> tables, points, modes, products;
     DeviceArray<unsigned long long> quanta;
     std::optional<Fft> forward, backward;
+    std::optional<Graph>
+        solves[2];  ///< all from the quanta to the potential: without the virial, and with it
   };
 
   void run(One& one, const MeshPass<Real>& pass, const MeshRequest& request, MeshTotals* totals);
+  void transform(One& one, const Communicator& ranks);
+  /// `part` is as for Mesh::store(). `virial` may be null.
+  void solve(One& one, const Control* control, int part, SymmetricTensor* virial);
   template <class T> void add_up_ranks(T* numbers, std::size_t count, const Communicator& ranks) const;
 
   Stream stream_{Stream::Priority::high};
   Event ready_, done_;
   std::deque<One> meshes_;
   DeviceArray<MeshTotals> totals_{max_meshes};
-  DeviceArray<double> block_sums_;
+  DeviceArray<double> virial_sums_, force_sums_;
 };
 
 }  // namespace forcelink::cuda

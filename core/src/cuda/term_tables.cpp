@@ -54,19 +54,6 @@ void add_potentials(TermTables& tables, TermLayout& layout) {
     layout.objects.push_back(add_copy(index, false, true));
 }
 
-/// Empty unless the term can be masked.
-std::vector<std::uint32_t> partner_masks(const Term& term, std::uint32_t classes) {
-  if (term.scope != Scope::pair || term.reach != Reach::fixed || term.has_one_cutoff() || classes > 32)
-    return {};
-  std::vector<std::uint32_t> masks(classes);
-  for (std::size_t cell = 0; cell < term.cutoffs.size(); ++cell) {
-    if (term.interactions[cell] == Term::none) continue;
-    if (term.cutoffs[cell] != term.cutoffs[term.some_cell]) return {};
-    masks[cell / classes] |= 1U << cell % classes;
-  }
-  return masks;
-}
-
 void add_programs(TermTables& tables, TermLayout& layout) {
   for (const bool with_energy : {false, true}) {
     const auto& program = layout.term->force->formula()->program(with_energy);
@@ -104,7 +91,7 @@ TermTables::TermTables(const ForcePlan& plan, Precision of_precision, Dispatch o
                    : append(bytes, std::vector<double>(values.begin(), values.end()));
     };
     TermLayout& layout = terms.back();
-    const std::vector<std::uint32_t> masks = partner_masks(term, plan.class_count);
+    const std::vector<std::uint32_t> masks = term.partner_masks();
     layout.is_masked = !masks.empty();
     layout.partners = append(bytes, masks);
     layout.bonded_weights = append_reals(term.bonded_weights);

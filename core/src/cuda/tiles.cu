@@ -69,6 +69,11 @@ std::optional<Tiling> tiling_for(const Geometry& geometry, std::uint32_t brick_s
   while (candidates < most_layers * candidates_per_word &&
          search_bytes(octets, candidates + candidates_per_word) <= memory)
     candidates += candidates_per_word;
+  // A warp's candidates are in nine pencils, within a range of its particles. If they are too many, no brick
+  // gets a tile.
+  const Grid grid = geometry.grids(nullptr).levels[0];
+  const double per_range = std::pow(geometry.range / geometry.spacing, 3) * grid.pencil_y * grid.pencil_z;
+  if (9 * (2 * per_range + warp_size + 2 * octet_size) / octet_size > 0.95 * candidates) return {};
   return Tiling{.most_size = brick_size,
                 .most_octets = octets,
                 .most_candidates = candidates,

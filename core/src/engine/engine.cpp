@@ -240,6 +240,8 @@ Task Engine::task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance,
 Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_distance) const {
   const int ranks = model_.share.count();
   ListTuning tuning = device_.list_tuning(static_cast<double>(plan.particle_count), ranks);
+  // Beside a mesh, longer lists add less to a step; and such systems mostly have light, fast atoms.
+  if (plan.mesh_count > 0 && device_.gpu()) tuning.skin_factor = std::max(tuning.skin_factor, 1.4);
   for (double* factor : {&tuning.skin_factor, &tuning.sparse_skin_factor})
     *factor = model_.share.min(*factor);
   // A minimiser goes on until the forces are as small as rounding lets them be.

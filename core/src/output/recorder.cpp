@@ -209,11 +209,19 @@ void Recorder::take(const std::vector<Sample>& samples) {
   if (samples.empty()) return;
   std::vector<std::vector<double>> rows;
   std::vector<Observables> of_history;
+  // A GPU waits meanwhile, so the log's columns are looked up once. They are all totals, if a row is due on
+  // the way.
+  std::vector<const NamedTotal*> columns;
+  if (config_->log) std::ranges::transform(config_->log->columns, std::back_inserter(columns), find_total);
   for (const Sample& sample : samples) {
     Instruments then(*config_, *simulation_, interactions_, sample);
     const std::uint64_t step = sample.totals.step;
     recorded_step_ = step;  // nothing else is due at a step on the way
-    if (is_due(log, step)) rows.push_back(log_row(then));
+    if (is_due(log, step)) {
+      std::vector<double>& row = rows.emplace_back(columns.size());
+      std::ranges::transform(columns, row.begin(),
+                             [&](const NamedTotal* total) { return total->read(sample); });
+    }
     if (is_due(history, step)) of_history.push_back(sample.totals);
     for (const TableSeries& table : tables_) {
       if (table.is_due(step)) add_to(table, then);

@@ -12,6 +12,12 @@
 #include <cstring>
 #endif
 
+#ifdef __CUDA_ARCH__
+#define FORCELINK_UNROLL _Pragma("unroll")
+#else
+#define FORCELINK_UNROLL
+#endif
+
 namespace forcelink {
 
 inline constexpr uint32_t max_meshes = 4;
@@ -78,7 +84,38 @@ template <class Real, int order> struct Spline {
   Real values[order], slopes[order];
 };
 
-template <class Real, int order> struct Stencil { Spline<Real, order> x, y, z; };
+/// The mesh's potential at a particle, and its slope from point to point.
+template <class Real> struct MeshSample {
+  Real value;
+  Triple<Real> slope;
+};
+
+template <class Real, int order> struct Stencil {
+  [[nodiscard]] FORCELINK_SHARED MeshSample<Real> sample(const Real* points,
+                                                         const Triple<uint32_t>& size) const {
+    MeshSample<Real> sum{};
+    FORCELINK_UNROLL
+    for (int c = 0; c < order; ++c) {
+      Triple<Real> of_plane{};  // its value comes last
+      FORCELINK_UNROLL
+      for (int b = 0; b < order; ++b) {
+        const Real* row = points + (z.point(c, size.z) * size.y + y.point(b, size.y)) * size.x;
+        Real row_value = 0, row_slope = 0;
+        FORCELINK_UNROLL
+        for (int a = 0; a < order; ++a) {
+          const Real here = row[x.point(a, size.x)];
+          row_value += x.values[a] * here, row_slope += x.slopes[a] * here;
+        }
+        of_plane += {y.values[b] * row_slope, y.slopes[b] * row_value, y.values[b] * row_value};
+      }
+      sum.slope += of_plane * Triple<Real>{z.values[c], z.values[c], z.slopes[c]};
+      sum.value += z.values[c] * of_plane.z;
+    }
+    return sum;
+  }
+
+  Spline<Real, order> x, y, z;
+};
 
 /// The spectrum is a table of cubics in (k / alpha)^2. A piece is named by the leading bits of that number.
 inline constexpr int piece_bits = 8;
@@ -101,7 +138,9 @@ template <class Real> struct Mode {
   [[nodiscard]] FORCELINK_SHARED Real factor(int part) const {
     if (part < 0) return influence;
     const SymmetricTensor tensor = of_virial();
-    return Real(component(part < 3 ? tensor.diagonal : tensor.off_diagonal, part % 3));
+    const Triple<double> three =
+        tensor.diagonal * (part < 3 ? 1.0 : 0) + tensor.off_diagonal * (part < 3 ? 0 : 1.0);
+    return Real(dot(three, Triple<bool>{part % 3 == 0, part % 3 == 1, part % 3 == 2}.as<double>()));
   }
 };
 
@@ -177,33 +216,14 @@ template <class Real> struct Mesh {
     virial.diagonal += {uniform, uniform, uniform};
   }
 
-  /// Stores the force and the energy of particle i, from the mesh's potential, and returns the force. With a
+  /// Stores the force and the energy of particle i, whose weight is `own`, and returns the force. With a
   /// `part` that is not negative, the potential is from that Mode::factor(), and it stores that number of the
   /// virial instead.
-  template <int order>
-  FORCELINK_SHARED Triple<double> gather(const Particles<Real>& particles, uint32_t i, const Real* potential,
-                                         const Triple<double>& stretch, int part) const {
-    const Real own = weight(particles, i);
+  FORCELINK_SHARED Triple<double> store(const Particles<Real>& particles, uint32_t i, Real own,
+                                        const MeshSample<Real>& sample, const Triple<double>& stretch,
+                                        int part) const {
+    const auto& [value, slope] = sample;
     const Triple<uint32_t>& size = shape.size;
-    Real value = 0;
-    Triple<Real> slope{};
-    if (own != 0) {
-      const auto [x, y, z] = stencil<order>(particles.frame.position(i));
-      for (int c = 0; c < order; ++c) {
-        Triple<Real> of_plane{};  // its value comes last
-        for (int b = 0; b < order; ++b) {
-          const Real* row = potential + (z.point(c, size.z) * size.y + y.point(b, size.y)) * size.x;
-          Real row_value = 0, row_slope = 0;
-          for (int a = 0; a < order; ++a) {
-            const Real here = row[x.point(a, size.x)];
-            row_value += x.values[a] * here, row_slope += x.slopes[a] * here;
-          }
-          of_plane += {y.values[b] * row_slope, y.slopes[b] * row_value, y.values[b] * row_value};
-        }
-        slope += of_plane * Triple<Real>{z.values[c], z.values[c], z.slopes[c]};
-        value += z.values[c] * of_plane.z;
-      }
-    }
     const Triple<double> shrinking{1 / stretch.x, 1 / stretch.y, 1 / stretch.z};
     const double uniform = part < 3 ? shape.uniform_potential * shrinking.x * shrinking.y * shrinking.z : 0;
     const Columns<Real>& columns = particles.labels.columns;

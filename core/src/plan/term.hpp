@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -141,6 +142,22 @@ struct Term {
     squares.reserve(cutoffs.size());
     for (const double cutoff : cutoffs) squares.push_back(static_cast<Real>(cutoff * cutoff * inside));
     return squares;
+  }
+
+  /// If it has one cutoff wherever it acts, but does not act everywhere: a word for each class, with a bit
+  /// for each class that it acts with. The bits repeat after the least power of two that holds them.
+  /// Otherwise empty.
+  [[nodiscard]] std::vector<std::uint32_t> partner_masks() const {
+    const std::size_t classes = own_cells.size();
+    if (scope != Scope::pair || reach != Reach::fixed || has_one_cutoff() || classes > 32) return {};
+    std::vector<std::uint32_t> masks(classes);
+    for (std::size_t cell = 0; cell < cutoffs.size(); ++cell) {
+      if (interactions[cell] == none) continue;
+      if (cutoffs[cell] != cutoffs[some_cell]) return {};
+      for (std::size_t bit = cell % classes; bit < 32; bit += std::bit_ceil(classes))
+        masks[cell / classes] |= 1U << bit;
+    }
+    return masks;
   }
 
   /// Empty if it has no switch.

@@ -62,6 +62,7 @@ template <class Program> class Encounters {
     bool is_itself;
     Real mass;               ///< of j; only for_each_other() sets it
     PairMember<Real> other;  ///< only for_each_neighbor() sets it
+    uint32_t label;          ///< likewise; its last bits are the class of j
   };
 
   /// Calls each(pair) for every entry of this thread's share of the list, and four(pairs) for each quad of
@@ -118,7 +119,7 @@ template <class Program> class Encounters {
       const Triple<Real> separation = metric_.template separation<Program::tilted>(
           frame.position(i_, packed), frame.position(entry.x, other));
       each(Pair{entry.x, cell_with(uint32_t(other.particle_class)), separation, dot(separation, separation),
-                false, 0, gather(entry.x)},
+                false, 0, gather(entry.x), uint32_t(other.particle_class)},
            GroupWord{entry.y}.type());
     }
   }
@@ -152,10 +153,14 @@ template <class Program> class Encounters {
                                  args_.now);
   }
 
+  template <class Term> __device__ __forceinline__ bool is_partner(const Pair& pair) const {
+    return !Term::is_masked || (__funnelshift_l(0, 1, pair.label) & own_[Term::slot].partners) != 0;
+  }
+
   template <class Term, class Stage> __device__ __forceinline__ bool acts(const Pair& pair) const {
     if constexpr (Term::reach == Reach::unlimited) return acts_in<Term>(pair.cell);
     const bool is_near = pair.r_squared < cutoff_squared<Term, Stage>(pair.cell, pair.j) && !pair.is_itself;
-    if constexpr (Term::is_masked) return is_near & ((own_[Term::slot].partners >> class_in(pair) & 1) != 0);
+    if constexpr (Term::is_masked) return is_near & is_partner<Term>(pair);
     return is_near;
   }
 
@@ -272,12 +277,20 @@ template <class Program> class Encounters {
     return pair_member(Program::pair_needs, args_.particles, j, [](const auto* at) { return load_here(at); });
   }
 
+  template <class Slot> __device__ __forceinline__ PairMember<Real> member_in(const Slot& slot) const {
+    if constexpr (!Program::charges_in_tiles) return gather(slot.index());
+    PairMember<Real> member{};
+    member.charge = slot.charge();
+    return member;
+  }
+
   __device__ __forceinline__ Pair pair_with(uint32_t j, const PackedPosition<Real>& other,
                                             const PairMember<Real>& member) const {
     const Triple<Real> separation = separation_from(j, other);
-    return {
-        j,     cell_with(uint32_t(other.particle_class)), separation, dot(separation, separation), j == i_, 0,
-        member};
+    return {j,          cell_with(uint32_t(other.particle_class)),
+            separation, dot(separation, separation),
+            j == i_,    0,
+            member,     uint32_t(other.particle_class)};
   }
 
   template <class Each, class Four>
@@ -337,8 +350,8 @@ template <class Program> class Encounters {
                       dot(separation, separation),
                       false,
                       0,
-                      Program::charges_in_tiles ? PairMember<Real>{.charge = others[k].charge()}
-                                                : gather(others[k].index())};
+                      member_in(others[k]),
+                      others[k].label};
         }
 #pragma unroll
         for (int k = 0; k < quad_size; ++k) each(pairs[k]);

@@ -91,8 +91,11 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   __device__ __forceinline__ void add_neighbors() {
     Base::for_each_neighbor(
         [&](const Pair& pair) {
+          constexpr bool joins_terms = Program::radial_terms_end_alike && !measuring;
+          if constexpr (joins_terms) add_radial_terms(pair);
           for_each_term<Scope::pair>([&]<class Term>(Term) {
-            if constexpr (Term::reach != Reach::unlimited && !Term::interpreted_in_quads)
+            if constexpr (Term::reach != Reach::unlimited && !Term::interpreted_in_quads &&
+                          !(joins_terms && Term::is_radial))
               add_pair<Term>(pair);
           });
         },
@@ -235,18 +238,47 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     if (is_within_cutoff) add_smooth_part<Term>(pair);
   }
 
+  template <class Term>
+  __device__ __forceinline__ PotentialValue<Real> radial_value(const Pair& pair, Real r_squared) const {
+    constexpr bool with_energy = measuring || Term::has_switch;
+    Real inputs[FORCELINK_PAIR_INPUTS];
+    if constexpr (Term::needs != 0) Base::template set_numbered_inputs<Term>(inputs, Term::needs, pair);
+    return less_smooth_part<Term>(
+        evaluate<Term, typename Term::Force, with_energy, Real>(args_, pair.cell, r_squared, inputs, nullptr),
+        pair, r_squared);
+  }
+
+  /// As add_pair() for each, but they share the test of the cutoff and the products with the separation.
+  __device__ __forceinline__ void add_radial_terms(const Pair& pair) {
+    const Real limit = args_.terms[Program::first_radial_term].longest_cutoff_squared;
+    const Real r_squared = pair.is_itself ? limit : fmin(pair.r_squared, limit);
+    Real force = -Real(0);  // which adds nothing to any number, so a compiler may drop it
+#pragma unroll
+    for (int masked = 0; masked < 2; ++masked) {
+      for_each_term<Scope::pair>([&]<class Term>(Term) {
+        if constexpr (Term::is_radial) {
+          if (Term::is_masked != (masked == 1)) return;
+          const Real with_it = force + radial_value<Term>(pair, r_squared).force;
+          keep_here(with_it);
+          force = Base::template is_partner<Term>(pair) ? with_it : force;
+        }
+      });
+    }
+    keep_here(force);
+    const bool is_near = pair.r_squared < limit && !pair.is_itself;
+    if (!with_virial && !is_near) return;
+    const auto contribution = contribution_of<Real>(Scope::pair, pair_coordinate(pair.separation, pair.j),
+                                                    {0, force}, {.is_within_cutoff = is_near});
+    total.force += contribution.force;
+    if constexpr (with_virial) total.virial += contribution.virial_diagonal();
+  }
+
   template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
     if constexpr (Term::is_radial && !(measuring && Term::has_shift)) {
       // Some thread of a warp nearly always has a pair that acts. With no branch, its pairs can overlap.
       const Real r_squared = pair.is_itself ? cutoff_squared<Term>(pair.cell, pair.j)
                                             : fmin(pair.r_squared, cutoff_squared<Term>(pair.cell, pair.j));
-      constexpr bool with_energy = measuring || Term::has_switch;
-      Real inputs[FORCELINK_PAIR_INPUTS];
-      if constexpr (Term::needs != 0) Base::template set_numbered_inputs<Term>(inputs, Term::needs, pair);
-      const PotentialValue<Real> value =
-          less_smooth_part<Term>(evaluate<Term, typename Term::Force, with_energy, Real>(
-                                     args_, pair.cell, r_squared, inputs, nullptr),
-                                 pair, r_squared);
+      const PotentialValue<Real> value = radial_value<Term>(pair, r_squared);
       keep_here(value.force);
       // With a virial, the sums are too many to do under a predicate, so a pair that does not act adds 0.
       Truncation<Real> end = truncation<Term>(pair.cell, 0);
