@@ -92,19 +92,11 @@ class TestXyz:
 
 
 class TestConstraints:
-    @pytest.mark.parametrize(
-        ("part", "chunks"),
-        [
-            ("constraints", {"constraints_N": 1, "constraints_group": [[0, 1]], "constraints_value": [1.5]}),
-            ("bodies", {"particles_body": [0, 0]}),
-            ("pairs", {"pairs_N": 1, "pairs_group": [[0, 1]], "pairs_types": ["a"], "pairs_typeid": [0]}),
-        ],
-    )
-    def test_those_of_gsd_are_refused_until_they_are_ignored_by_name(self, part, chunks):
-        file = gsd_file(gsd_frame(**chunks))
-        with pytest.raises(InputError, match=re.escape(f'"ignore": ["{part}"]')):
+    def test_gsds_special_pairs_are_refused_until_they_are_ignored_by_name(self):
+        file = gsd_file(gsd_frame(pairs_N=1, pairs_group=[[0, 1]], pairs_types=["a"], pairs_typeid=[0]))
+        with pytest.raises(InputError, match=re.escape('"ignore": ["pairs"]')):
             start(file=file)
-        assert len(start(file=file, ignore=[part])) == 2
+        assert len(start(file=file, ignore=["pairs"])) == 2
 
     @pytest.mark.parametrize("constraint", [FixAtoms([1]), FixCartesian(1, [False, False, True])])
     def test_ases_are_refused_with_a_way_to_hold_the_atoms(self, constraint):

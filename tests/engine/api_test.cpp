@@ -74,7 +74,7 @@ TEST(Api, ChecksSystemsAndSets) {
     return message_of([&] { on_cpu(system); });
   };
   EXPECT_THAT(with([](System& s) { s.ids = {4, 4}; }), HasSubstr("ids must increase"));
-  EXPECT_THAT(with([](System& s) { s.masses = {1, 0}; }), HasSubstr("particle 2: its mass"));
+  EXPECT_THAT(with([](System& s) { s.masses = {1, -1}; }), HasSubstr("particle 2: its mass"));
   EXPECT_THAT(with([](System& s) { s.charges = {1}; }), HasSubstr("1 charges for 2 particles"));
   EXPECT_THAT(with([](System& s) { s.types = {0, 1}; }), HasSubstr("has no name"));
   EXPECT_THAT(with([](System& s) { s.box.edges[1][1] = 0; }), HasSubstr("enclose a volume"));

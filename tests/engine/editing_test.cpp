@@ -158,7 +158,7 @@ TEST_P(Editing, ARefusedEditChangesNoBit) {
               }),
               HasSubstr("there is no bond (1, 4)"));
   EXPECT_THAT(refusal([&] { physics.set_masses(std::vector(count, -1.0)); }),
-              HasSubstr("mass must be positive"));
+              HasSubstr("mass must be finite and 0 or more"));
   EXPECT_THAT(refusal([&] { physics.set_charges({1}); }), HasSubstr("1 charges for 500"));
   EXPECT_THAT(refusal([&] { physics.set_types(std::vector<std::uint32_t>(count, 2)); }),
               HasSubstr("type 2 has no name"));

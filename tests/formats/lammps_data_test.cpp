@@ -266,7 +266,7 @@ TEST(LammpsData, RefusesBadValuesAtTheirLine) {
   expect_refused(replaced(tidy, "2 2 2 2.5", "2 3 2 2.5"), "18: atom type \"3\"");
   expect_refused(replaced(tidy, "2 2 2 2.5", "0 2 2 2.5"), "18: the atom id must be 1 or more");
   expect_refused(replaced(tidy, "2 2 2 2.5", "2.5 2 2 2.5"), "18: the atom id must be a 64-bit integer");
-  expect_refused(replaced(tidy, "2 4\n\n", "2 0\n\n"), "13: the mass must be positive");
+  expect_refused(replaced(tidy, "2 4\n\n", "2 -4\n\n"), "13: the mass must be 0 or more");
   expect_refused(replaced(tidy, "0 8 ylo", "8 8 ylo"), "7: yhi - ylo must be positive");
   expect_refused(replaced(tidy, "2.5 4", "2.5 4 0 0 0"), "18: expected 5 columns");
 }

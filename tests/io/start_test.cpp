@@ -108,7 +108,7 @@ TEST(Mixture, NamesTheKeyAtFault) {
   expect_refused(mixture({{"A", -0.1}, {"B"}}), "types[0].fraction: ");
   expect_refused(mixture({{"A"}, {"A"}}), "types[1].name: two types");
   expect_refused(mixture({{"all"}}), "types[0].name: ");
-  expect_refused(mixture({{"A", 1, 0}}), "types[0].mass: ");
+  expect_refused(mixture({{"A", 1, -1}}), "types[0].mass: ");
   expect_refused(mixture(std::vector<ParticleType>(1025)), "types: too many types: the limit is 1024");
 }
 

@@ -26,7 +26,8 @@ struct ReadOptions {
   std::string atom_style;
   /// "A/fs" or "A/ps": of the velocity columns of an XYZ file that records no units.
   std::string velocity_unit;
-  /// Parts of the file to leave out on purpose: "constraints", "bodies", "pairs", "coeffs" or "velocities".
+  /// Parts of the file to leave out on purpose: "constraints", "bodies", "inertia", "pairs", "coeffs" or
+  /// "velocities".
   std::vector<std::string> ignore;
   /// By type name, for a file that has no masses. "all" stands for every type that is not listed.
   std::map<std::string, double> masses;
@@ -34,8 +35,11 @@ struct ReadOptions {
   std::function<void(const std::string&)> on_message;
 };
 
+/// For each particle, the index of the first member of its rigid body, or -1. Empty if there are no bodies.
+using Bodies = std::vector<std::int32_t>;
+
 /// Reads one frame of a file, or the state in a checkpoint. Every array is filled, in order of id. Throws an
-/// InputError if the file records other units than `units`.
+/// InputError if the file records other units than `units`. Rigid bodies become molecule ids, with a warning.
 FORCELINK_API System read_system(const std::filesystem::path& file, Units units = Units::lj,
                                  const ReadOptions& options = {});
 
@@ -48,6 +52,10 @@ FORCELINK_API std::vector<std::string> format_losses(const std::filesystem::path
 /// format cannot hold the system, and an InputError if the name is that of another format, such as .pdb.
 FORCELINK_API void write_system(const std::filesystem::path& file, const System& system,
                                 std::uint64_t step = 0, double time = 0);
+
+/// Likewise, and a GSD file gets the bodies. The members of each must share a molecule id other than 0.
+FORCELINK_API void write_system(const std::filesystem::path& file, const System& system, std::uint64_t step,
+                                double time, const Bodies& bodies);
 
 /// Renames NAME.EXT to NAME.oldN.EXT, with the first N that is free. If `file` is a link, the link stays and
 /// its target is renamed. Returns the old path and the new one. Throws an InputError if the file cannot be
@@ -69,6 +77,8 @@ class FORCELINK_API Trajectory {
 
   /// Every array of `system` must be filled.
   void append(const System& system, std::uint64_t step, double time);
+  /// With bodies, as for write_system().
+  void append(const System& system, std::uint64_t step, double time, const Bodies& bodies);
 
   [[nodiscard]] std::uint64_t frame_count() const;
 

@@ -8,6 +8,7 @@
 #include <forcelink/forces.hpp>
 #include <forcelink/installation.hpp>
 #include <forcelink/job.hpp>
+#include <forcelink/molecules.hpp>
 #include <forcelink/options.hpp>
 #include <forcelink/plugins.hpp>
 #include <forcelink/ranks.hpp>

@@ -27,7 +27,7 @@ MeanSquaredDisplacement::State unwrapped_fractions(const System& frame, const st
     total_mass += mass;
     if (members[i]) state.positions.push_back(as_vector(fraction));
   }
-  state.center = as_vector(moment * (1 / total_mass));
+  state.center = as_vector(moment * (total_mass > 0 ? 1 / total_mass : 0));
   return state;
 }
 

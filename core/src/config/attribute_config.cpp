@@ -179,8 +179,10 @@ std::vector<AttributeConfig> read_types_as_attributes(const JsonCursor& types) {
     if (std::ranges::count(names, name.name()) > 0)
       name.fail(fmt::format("two types are called {}", quote(name.name())));
     names.push_back(name.name());
-    if (const auto mass = entry.find("mass"))
-      result[0].rules.push_back({name.place(), name.name(), Numbers{read_positive(*mass)}});
+    if (const auto mass = entry.find("mass")) {
+      if (mass->number() < 0) mass->fail_expected("a mass of 0 or more");
+      result[0].rules.push_back({name.place(), name.name(), Numbers{mass->number()}});
+    }
     if (const auto charge = entry.find("charge"))
       result[1].rules.push_back({name.place(), name.name(), Numbers{charge->number()}});
   }

@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
+#include <numeric>
 #include <utility>
 
 #include <fmt/format.h>
 #include <forcelink/files.hpp>
+#include <forcelink/molecules.hpp>
 
+#include "config/json_values.hpp"
 #include "formats/file_format.hpp"
 #include "formats/files.hpp"
 #include "start/lattice.hpp"
 #include "start/mixture.hpp"
+#include "start/molecules.hpp"
 #include "start/noise_stream.hpp"
 #include "system/checked_system.hpp"
 #include "system/masses.hpp"
@@ -26,15 +30,15 @@ Keys keys_with(const std::string& source) {
   Keys keys = {source, "dimensions", "periodic", "replicate", "attributes", "temperature"};
   if (source == "file") keys.insert(keys.end(), {"frame", "atom_style", "velocity_unit", "ignore", "types"});
   if (source == "lattice") keys.insert(keys.end(), {"cells", "density", "types", "box", "jitter"});
-  if (source == "random" || source == "chains")
+  if (source == "random" || source == "chains" || source == "molecules")
     keys.insert(keys.end(), {"density", "lengths", "margin", "types"});
-  if (source == "random") keys.emplace_back("min_distance");
+  if (source == "random" || source == "molecules") keys.emplace_back("min_distance");
   return keys;
 }
 
 /// The key that says where the particles come from. Checks that the others go with it.
 std::string read_source(const JsonCursor& system) {
-  const Keys sources = {"file", "lattice", "random", "chains"};
+  const Keys sources = {"file", "lattice", "random", "chains", "molecules"};
   Keys all;
   for (const std::string& source : sources) {
     for (const std::string& key : keys_with(source)) {
@@ -162,6 +166,19 @@ ReadOptions read_file_options(const JsonCursor& system) {
   return options;
 }
 
+MoleculeConfig read_molecule(const JsonCursor& entry, const std::filesystem::path& folder) {
+  entry.allow_keys({"file", "type", "count", "frame", "atom_style", "ignore"});
+  MoleculeConfig kind{entry.place(), entry.at("count").whole_number()};
+  if (entry.one_of_keys({"file", "type"}) == "type") {
+    refuse_keys(entry, {"frame", "atom_style", "ignore"}, R"(goes only with "file")");
+    kind.type = entry.at("type").name();
+  } else {
+    kind.file = entry.at("file").path(folder);
+    kind.file_options = read_file_options(entry);
+  }
+  return kind;
+}
+
 /// A placeholder for each type whose masses the config's attributes are going to set.
 MassesByType masses_set_later(const SystemConfig& config) {
   MassesByType placeholders;
@@ -172,13 +189,13 @@ MassesByType masses_set_later(const SystemConfig& config) {
   return placeholders;
 }
 
-ParticleFile read_file_of(const SystemConfig& config, const ReadRequest& request) {
+ParticleFile read_file_of(const Place& place, const ReadRequest& request) {
   try {
     return read_particle_file(request);
   } catch (const ArgumentError&) {
-    return config.place.blame([]() -> ParticleFile { throw; });
+    return place.blame([]() -> ParticleFile { throw; });
   } catch (const InputError& error) {
-    config.place.member("file").fail(error.what());
+    place.member("file").fail(error.what());
   }
 }
 
@@ -201,15 +218,15 @@ void refuse_invented_periods(const SystemConfig& config, const ReadRequest& requ
   }
 }
 
-System from_file(const SystemConfig& config, const std::filesystem::path& file, Units units,
-                 const std::function<void(const std::string&)>& tell) {
+StartingState from_file(const SystemConfig& config, const std::filesystem::path& file, Units units,
+                        const std::function<void(const std::string&)>& tell) {
   const Place& place = config.place;
   ReadOptions options = config.file_options;
   options.masses = masses_set_later(config);
   options.on_message = tell;
   if (config.temperature) options.ignore.emplace_back("velocities");
   const ReadRequest request{file, units, options};
-  ParticleFile read = read_file_of(config, request);
+  ParticleFile read = read_file_of(place, request);
   System& system = read.system;
   if (config.dimensions == 3 && system.box.dimensions == 2) place.member("dimensions").fail("the file has 2");
   if (config.dimensions == 2) place.blame([&] { flatten(system); });
@@ -218,7 +235,82 @@ System from_file(const SystemConfig& config, const std::filesystem::path& file, 
     place.blame([&] { set_periodic(system, periodic); });
   }
   refuse_invented_periods(config, request, read);
-  return std::move(system);
+  return {std::move(system), std::move(read.bodies)};
+}
+
+/// Appends the bodies of `count` copies, which follow the `first` particles.
+void append_bodies(Bodies& all, std::size_t first, const Bodies& each, std::uint64_t count) {
+  if (each.empty()) return;
+  all.resize(first, -1);
+  for (std::uint64_t copy = 0; copy < count; ++copy) {
+    const auto offset = static_cast<std::int32_t>(all.size());
+    for (const std::int32_t body : each) all.push_back(body < 0 ? -1 : offset + body);
+  }
+}
+
+ParticleFile molecule_of(const MoleculeConfig& kind, const MassesByType& set_later, Units units,
+                         const std::function<void(const std::string&)>& tell) {
+  if (!kind.file) {
+    System particle{.box = Box::rectangular({1, 1, 1}),
+                    .positions = {Vector{}},
+                    .type_names = {kind.type},
+                    .units = units};
+    kind.place.blame([&] { fill_masses(particle, set_later); });
+    return {std::move(particle)};
+  }
+  ReadOptions options = kind.file_options;
+  options.masses = set_later;
+  options.on_message = tell;
+  options.ignore.emplace_back("velocities");
+  return read_file_of(kind.place, {*kind.file, units, options});
+}
+
+StartingState from_molecules(const SystemConfig& config, Units units, std::uint64_t seed,
+                             const std::function<void(const std::string&)>& tell) {
+  const MassesByType set_later = masses_set_later(config);
+  Molecules molecules{.space = config.space, .min_distance = config.min_distance, .seed = seed};
+  std::vector<Bodies> bodies;
+  for (const MoleculeConfig& kind : config.molecules) {
+    ParticleFile read = molecule_of(kind, set_later, units, tell);
+    molecules.kinds.push_back({std::move(read.system), kind.count});
+    bodies.push_back(std::move(read.bodies));
+  }
+  // Molecules need not agree on a mass that the config replaces.
+  for (const auto& [name, placeholder] : set_later) {
+    std::optional<double> first_mass;
+    for (MoleculeKind& kind : molecules.kinds) {
+      System& molecule = kind.molecule;
+      for (std::size_t i = 0; i < molecule.types.size(); ++i) {
+        if (name != "all" && name != molecule.type_names[molecule.types[i]]) continue;
+        molecule.masses[i] = first_mass.value_or(molecule.masses[i]);
+        first_mass = molecule.masses[i];
+      }
+    }
+  }
+
+  StartingState start{config.place.blame([&] { return make_molecules(molecules, units); })};
+  std::size_t first = 0;
+  for (std::size_t k = 0; k < bodies.size(); ++k) {
+    const MoleculeKind& kind = molecules.kinds[k];
+    append_bodies(start.bodies, first, bodies[k], kind.count);
+    first += kind.count * kind.molecule.positions.size();
+  }
+  if (!start.bodies.empty()) start.bodies.resize(first, -1);
+  return start;
+}
+
+/// A density that was meant to count molecules, or mass, shows in this.
+std::string describe_density(const System& system) {
+  const double volume = system.box.volume();
+  std::string text = fmt::format("the box has {:.4g} molecules per volume",
+                                 static_cast<double>(std::ranges::max(system.molecules)) / volume);
+  if (system.box.dimensions == 3 && (system.units == Units::real || system.units == Units::metal)) {
+    constexpr double grams_per_cubic_cm = 1.66053907;  // of 1 g/mol in a cubic angstrom
+    text +=
+        fmt::format(", or {:.4g} g/cm^3",
+                    grams_per_cubic_cm * std::reduce(system.masses.begin(), system.masses.end()) / volume);
+  }
+  return text;
 }
 
 System make_in_reduced_units(std::variant<Lattice, Packing, Chains> recipe, std::uint64_t seed) {
@@ -250,7 +342,7 @@ SystemConfig read_system_config(const JsonCursor& system, const std::filesystem:
   if (const auto periodic = system.find("periodic"))
     config.periodic = periodic->map(std::mem_fn(&JsonCursor::boolean));
   if (const auto copies = system.find("replicate")) config.copies = read_counts(*copies);
-  if (const auto types = system.find("types"); types && source == "file")
+  if (const auto types = system.find("types"); types && (source == "file" || source == "molecules"))
     config.attributes = read_types_as_attributes(*types);
   if (const auto attributes = system.find("attributes"))
     std::ranges::move(read_attributes(*attributes), std::back_inserter(config.attributes));
@@ -258,6 +350,12 @@ SystemConfig read_system_config(const JsonCursor& system, const std::filesystem:
   if (source == "file") {
     config.file = system.at("file").path(folder);
     config.file_options = read_file_options(system);
+  } else if (source == "molecules") {
+    const JsonCursor kinds = system.at("molecules");
+    config.molecules = kinds.map([&](const JsonCursor& entry) { return read_molecule(entry, folder); });
+    if (config.molecules.empty()) kinds.fail("there must be at least 1");
+    config.space = read_space(system, config);
+    config.min_distance = find_number(system, "min_distance");
   } else if (source == "lattice") {
     config.recipe = read_lattice(system, config);
   } else if (source == "random") {
@@ -271,7 +369,7 @@ SystemConfig read_system_config(const JsonCursor& system, const std::filesystem:
 }
 
 std::optional<Lattice> plain_lattice(const SystemConfig& config, std::uint64_t seed) {
-  if (config.file || config.copies || !config.attributes.empty() ||
+  if (config.file || !config.molecules.empty() || config.copies || !config.attributes.empty() ||
       !std::holds_alternative<Lattice>(config.recipe))
     return {};
   Lattice lattice = std::get<Lattice>(config.recipe);
@@ -283,13 +381,27 @@ std::optional<Lattice> plain_lattice(const SystemConfig& config, std::uint64_t s
 
 System build_system(const SystemConfig& config, Units units, std::uint64_t seed,
                     const std::function<void(const std::string&)>& tell) {
+  return build_start(config, units, seed, /*has_rigid=*/false, tell).system;
+}
+
+StartingState build_start(const SystemConfig& config, Units units, std::uint64_t seed, bool has_rigid,
+                          const std::function<void(const std::string&)>& tell) {
   const Place& place = config.place;
-  System system = config.file ? from_file(config, *config.file, units, tell)
-                              : place.blame([&] { return from_recipe(config, units, seed); });
+  StartingState start = config.file ? from_file(config, *config.file, units, tell)
+                        : !config.molecules.empty()
+                            ? from_molecules(config, units, seed, tell)
+                            : StartingState{place.blame([&] { return from_recipe(config, units, seed); })};
+  System& system = start.system;
   if (config.copies) {
     const auto copies =
         by_axis<std::uint64_t>(*config.copies, system.box.dimensions, 1, place.member("replicate"));
+    const std::size_t each = system.positions.size();
+    if (has_rigid && config.file) {
+      system = place.blame([&] { return checked_system(std::move(system), Precision::full); });
+      join_by_molecule_id(system);
+    }
     system = place.blame([&] { return replicate(std::move(system), copies); });
+    append_bodies(start.bodies, 0, Bodies(start.bodies), system.positions.size() / each);
   }
   if (!config.attributes.empty()) {
     const auto check = [&] { system = checked_system(std::move(system), Precision::full); };
@@ -297,12 +409,14 @@ System build_system(const SystemConfig& config, Units units, std::uint64_t seed,
     apply_attributes(config.attributes, system, seed);
     place.member("attributes").blame(check);
   }
+  if (!config.molecules.empty() && tell) tell(describe_density(system));
   if (config.temperature) {
     // A run that starts from an earlier run's state must not draw that run's velocities again.
     const std::uint64_t own_seed = config.file ? seed ^ state_digest(system) : seed;
     place.blame([&] { draw_velocities(system, *config.temperature, own_seed); });
   }
-  return config.file ? std::move(system) : marked_as_generated(std::move(system));
+  if (!config.file) system = marked_as_generated(std::move(system));
+  return start;
 }
 
 }  // namespace forcelink

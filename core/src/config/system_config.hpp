@@ -18,11 +18,23 @@
 
 namespace forcelink {
 
+/// An entry of "molecules": a file, or else one particle of a type.
+struct MoleculeConfig {
+  Place place;
+  std::uint64_t count = 0;
+  std::optional<std::filesystem::path> file;
+  ReadOptions file_options;
+  std::string type;
+};
+
 struct SystemConfig {
   Place place{"system"};
   std::optional<std::filesystem::path> file;
   ReadOptions file_options;
-  std::variant<Lattice, Packing, Chains> recipe;  ///< if there is no file
+  std::variant<Lattice, Packing, Chains> recipe;  ///< if there is no file, and no molecules
+  std::vector<MoleculeConfig> molecules;
+  Space space;  ///< this and `min_distance` are for the molecules
+  std::optional<double> min_distance;
   std::optional<int> dimensions;
   std::optional<std::vector<bool>> periodic;  ///< this and `copies` have an element for each dimension
   std::optional<std::vector<std::uint64_t>> copies;
@@ -38,6 +50,15 @@ SystemConfig read_system_config(const JsonCursor& system, const std::filesystem:
 System build_system(
     const SystemConfig& config, Units units, std::uint64_t seed,
     const std::function<void(const std::string&)>& tell = [](const std::string&) {});
+
+struct StartingState {
+  System system;
+  Bodies bodies;  ///< those that its files have
+};
+
+/// Like build_system(). If the config `has_rigid` sets, replication keeps molecules with no bonds whole too.
+StartingState build_start(const SystemConfig& config, Units units, std::uint64_t seed, bool has_rigid,
+                          const std::function<void(const std::string&)>& tell);
 
 /// The config's lattice, if the system is a lattice with no further changes.
 std::optional<Lattice> plain_lattice(const SystemConfig& config, std::uint64_t seed);

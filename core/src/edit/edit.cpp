@@ -66,7 +66,10 @@ void Edit::adopt_names(std::vector<std::string>& known, const std::vector<std::s
   check_type_names(names);
   std::vector<std::uint32_t> indices;
   for (const std::string& name : names) {
-    indices.push_back(static_cast<std::uint32_t>(std::ranges::find(known, name) - known.begin()));
+    // A restore brings the same names, and constraints may have as many as there are particles.
+    const bool is_in_place = indices.size() < known.size() && known[indices.size()] == name;
+    indices.push_back(static_cast<std::uint32_t>(
+        is_in_place ? std::ssize(indices) : std::ranges::find(known, name) - known.begin()));
     if (indices.back() < known.size()) continue;
     append(known, {name});
     has_changed_types_ = true;

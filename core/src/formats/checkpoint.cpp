@@ -27,6 +27,8 @@ constexpr std::size_t checksum_size = sizeof(std::uint32_t);
 
 /// A checkpoint has this section only if its system has `elements`.
 constexpr const char* elements_section = "elements";
+/// Likewise for `constraints`.
+constexpr const char* constraints_section = "constraints";
 
 /// Calls `section(name, fields...)` for each section that every snapshot has.
 void list_sections(Snapshot& snapshot, const auto& section) {
@@ -110,6 +112,10 @@ Checkpoint read_checkpoint(const fs::path& file) {
     });
     if (const auto section = checkpoint.sections.extract(elements_section))
       Unpacker(section.mapped())(checkpoint.snapshot.system.elements);
+    if (const auto section = checkpoint.sections.extract(constraints_section)) {
+      Groups<2>& held = checkpoint.snapshot.system.constraints;
+      Unpacker(section.mapped())(held.members, held.types, held.type_names);
+    }
     if (const Units units = checkpoint.snapshot.system.units; units < Units::lj || units > Units::si)
       throw InputError("the checkpoint has units that this forcelink does not know");
     return checkpoint;
@@ -124,6 +130,8 @@ void write_checkpoint(const fs::path& file, Checkpoint checkpoint) {
                 [&](const char* name, const auto&... fields) { sections[name] = pack(fields...); });
   if (const std::vector<std::string>& elements = checkpoint.snapshot.system.elements; !elements.empty())
     sections[elements_section] = pack(elements);
+  if (const Groups<2>& held = checkpoint.snapshot.system.constraints; !held.type_names.empty())
+    sections[constraints_section] = pack(held.members, held.types, held.type_names);
   std::uint64_t size = header_size + checksum_size;
   for (const auto& [name, bytes] : sections) size += 2 * sizeof(std::uint64_t) + name.size() + bytes.size();
 

@@ -14,11 +14,11 @@
 
 #include "formats/file_format.hpp"
 #include "formats/foreign_formats.hpp"
-#include "formats/group_kinds.hpp"
 #include "formats/gsd.hpp"
 #include "formats/lammps_data.hpp"
 #include "formats/limits.hpp"
 #include "formats/xyz.hpp"
+#include "system/arrays.hpp"
 #include "system/attributes.hpp"
 #include "text/names.hpp"
 #include "text/replace_file.hpp"
@@ -34,7 +34,7 @@ std::unique_ptr<FrameWriter> make_frame_writer(const std::filesystem::path& file
   return format == FileFormat::gsd ? make_gsd_writer() : make_xyz_writer();
 }
 
-void require_writable(const System& system) {
+void require_writable(const System& system, const Bodies& bodies) {
   if (const auto problem = broken_limit(system)) throw ArgumentError("system", *problem);
   const auto all_below = [](const auto& indices, std::size_t limit) {
     return std::ranges::all_of(indices, [&](std::uint32_t index) { return index < limit; });
@@ -45,7 +45,8 @@ void require_writable(const System& system) {
                             system.molecules.size()};
   bool is_filled = count > 0 && std::ranges::count(sizes, count) == std::ssize(sizes) &&
                    all_below(system.types, system.type_names.size());
-  for_each_group_kind(system, [&](const auto& groups, std::size_t /*kind*/) {
+  for_each_kind_of_group([&](auto kind) {
+    const auto& groups = system.*kind;
     is_filled &=
         groups.types.size() == groups.members.size() && all_below(groups.types, groups.type_names.size());
     for (const auto& members : groups.members) is_filled &= all_below(members, count);
@@ -66,27 +67,42 @@ void require_writable(const System& system) {
     throw ArgumentError("system", "to be written, it must have every array filled and every index in range");
   if ((system.box.dimensions != 2 && system.box.dimensions != 3) || !(system.box.volume() > 0))
     throw ArgumentError("system", "its box must have 2 or 3 dimensions, and enclose a volume");
+  if (!bodies.empty() && bodies.size() != count)
+    throw ArgumentError("bodies", fmt::format("there are {} for {} particles", bodies.size(), count));
+  for (std::size_t i = 0; i < bodies.size(); ++i) {
+    const auto first = static_cast<std::size_t>(bodies[i]);
+    if (bodies[i] != -1 &&
+        (first > i || system.molecules[i] == 0 || system.molecules[i] != system.molecules[first]))
+      throw ArgumentError("bodies", fmt::format("that of particle {} is neither -1 nor the index of the "
+                                                "first member, with the same molecule id other than 0",
+                                                system.ids[i]));
+  }
 }
 
 void write_in_format(std::ostream& out, const std::filesystem::path& file, const System& system,
-                     std::uint64_t step, double time) {
-  require_writable(system);
+                     std::uint64_t step, double time, const Bodies& bodies) {
+  require_writable(system, bodies);
   refuse_foreign_name(file);
   if (format_of(file) == FileFormat::lammps_data) return write_lammps_data(out, system);
   const std::unique_ptr<FrameWriter> writer = make_frame_writer(file);
   writer->start(out);
-  writer->append(out, system, step, time);
+  writer->append(out, system, step, time, bodies);
 }
 
 }  // namespace
 
 void write_system(const std::filesystem::path& file, const System& system, std::uint64_t step, double time) {
-  replace_file(file, [&](std::ostream& out) { write_in_format(out, file, system, step, time); });
+  write_system(file, system, step, time, {});
+}
+
+void write_system(const std::filesystem::path& file, const System& system, std::uint64_t step, double time,
+                  const Bodies& bodies) {
+  replace_file(file, [&](std::ostream& out) { write_in_format(out, file, system, step, time, bodies); });
 }
 
 void check_format_holds(const std::filesystem::path& file, const System& system) {
   std::ostream nowhere(nullptr);
-  write_in_format(nowhere, file, system, 0, 0);
+  write_in_format(nowhere, file, system, 0, 0, {});
 }
 
 class Trajectory::Format {
@@ -104,9 +120,9 @@ class Trajectory::Format {
     }
   }
 
-  void append(const System& system, std::uint64_t step, double time) {
-    require_writable(system);
-    writer_->append(stream_, system, step, time);
+  void append(const System& system, std::uint64_t step, double time, const Bodies& bodies) {
+    require_writable(system, bodies);
+    writer_->append(stream_, system, step, time, bodies);
     flush();
     ++frame_count_;
   }
@@ -172,7 +188,11 @@ Trajectory& Trajectory::operator=(Trajectory&& other) noexcept = default;
 Trajectory::~Trajectory() = default;
 
 void Trajectory::append(const System& system, std::uint64_t step, double time) {
-  format_->append(system, step, time);
+  format_->append(system, step, time, {});
+}
+
+void Trajectory::append(const System& system, std::uint64_t step, double time, const Bodies& bodies) {
+  format_->append(system, step, time, bodies);
 }
 
 std::uint64_t Trajectory::frame_count() const { return format_->frame_count(); }

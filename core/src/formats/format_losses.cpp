@@ -77,6 +77,10 @@ std::vector<std::string> format_losses(const std::filesystem::path& file, const 
           "rotated; an .xyz file keeps the axes");
     }
   }
+  if (format != FileFormat::gsd && !system.constraints.members.empty()) {
+    losses.push_back(fmt::format("{} drops the system's distance constraints; a .gsd file keeps them",
+                                 format == FileFormat::xyz ? "XYZ" : "LAMMPS data"));
+  }
   for (std::string& loss : losses) loss = fmt::format("{}: {}", file.string(), loss);
   return losses;
 }

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <iostream>
 
-#include <forcelink/system.hpp>
+#include <forcelink/files.hpp>
 
 namespace forcelink {
 
@@ -34,7 +34,8 @@ class FrameWriter {
   [[nodiscard]] virtual Bytes last_frame() const = 0;
 
   /// Readers do not see the frame until all of it is there.
-  virtual void append(std::ostream& file, const System& system, std::uint64_t step, double time) = 0;
+  virtual void append(std::ostream& file, const System& system, std::uint64_t step, double time,
+                      const Bodies& bodies) = 0;
 };
 
 }  // namespace forcelink

@@ -53,7 +53,7 @@ void Input::move_to_frame(std::uint64_t frame) {
   if (frame == 0) return;
   const auto counts = [&] {
     std::map<std::string, std::int64_t> by_kind;
-    for (const std::string kind : {"particles", "bonds", "angles", "dihedrals", "impropers"})
+    for (const std::string kind : {"particles", "bonds", "angles", "dihedrals", "impropers", "constraints"})
       by_kind[kind] = has(kind + "/N") ? numbers<std::int64_t>(kind + "/N", 1)[0] : 0;
     return by_kind;
   };

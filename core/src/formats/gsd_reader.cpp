@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -7,8 +10,10 @@
 #include "formats/group_kinds.hpp"
 #include "formats/gsd.hpp"
 #include "formats/gsd_attributes.hpp"
+#include "formats/gsd_bodies.hpp"
 #include "formats/gsd_input.hpp"
 #include "system/box.hpp"
+#include "system/constraint_types.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -127,21 +132,41 @@ void restore_centre(gsd::Input& input, System& system) {
   }
 }
 
-/// Without these parts of the file, the particles would move differently from how HOOMD-blue moves them.
-void refuse_unsupported_parts(gsd::Input& input, const ReadRequest& request, std::size_t particles) {
-  const auto refuse_any = [&](std::uint64_t count, const char* part, const char* what, const char* stand_in) {
-    if (count == 0 || request.ignores(part)) return;
-    input.fail(
-        fmt::format(R"(the file has {} ({}), which forcelink cannot honour; to run without them, give )"
-                    R"("ignore": ["{}"] in the config's "system"{})",
-                    what, count, part, stand_in));
-  };
-  constexpr const char* stiff_bonds = ", and perhaps stiff bonds in their place";
-  refuse_any(read_count(input, "constraints", max_groups), "constraints", "distance constraints",
-             stiff_bonds);
-  const std::vector<std::int64_t> bodies = values_or<std::int64_t>(input, "particles/body", particles, -1);
-  refuse_any(particles - std::ranges::count(bodies, -1), "bodies", "particles in rigid bodies", stiff_bonds);
-  refuse_any(read_count(input, "pairs", max_groups), "pairs", "special pairs", "");
+/// The shortest decimal that rounds to the same float, which is the number that its author gave.
+double as_given(double stored) {
+  if (stored > std::numeric_limits<float>::max() || static_cast<float>(stored) != stored) return stored;
+  const std::string text = fmt::to_string(static_cast<float>(stored));
+  std::from_chars(text.data(), text.data() + text.size(), stored);
+  return stored;
+}
+
+void read_constraints(gsd::Input& input, System& system) {
+  read_groups(input, "constraints", system.positions.size(), system.constraints);
+  const std::size_t count = system.constraints.members.size();
+  std::vector<double> lengths;
+  if (count > 0) lengths = input.numbers<double>("constraints/value", count);
+  for (std::size_t k = 0; k < count; ++k) {
+    if (lengths[k] <= 0)
+      input.fail(fmt::format("constraints/value[{}] is {}, and a length must be positive", k, lengths[k]));
+    lengths[k] = as_given(lengths[k]);
+  }
+  if (count > 0 && input.has(gsd_exact_lengths)) {
+    const std::vector<double> exact = input.numbers<double>(gsd_exact_lengths, count);
+    for (std::size_t k = 0; k < count; ++k) {
+      if (std::abs(exact[k] - lengths[k]) < 1e-6 * lengths[k]) lengths[k] = exact[k];
+    }
+  }
+  set_constraint_lengths(system.constraints, lengths);
+}
+
+/// Without them, the particles would move differently from how HOOMD-blue moves them.
+void refuse_special_pairs(gsd::Input& input, const ReadRequest& request) {
+  const std::uint64_t count = read_count(input, "pairs", max_groups);
+  if (count == 0 || request.ignores("pairs")) return;
+  input.fail(
+      fmt::format(R"(the file has special pairs ({}), which forcelink cannot honour; to run without them, )"
+                  R"(give "ignore": ["pairs"] in the config's "system")",
+                  count));
 }
 
 void choose_frame(gsd::Input& input, const ReadRequest& request) {
@@ -154,14 +179,14 @@ void choose_frame(gsd::Input& input, const ReadRequest& request) {
 
 }  // namespace
 
-System read_gsd(const ReadRequest& request) {
+ParticleFile read_gsd(const ReadRequest& request) {
   gsd::Input input(request.file);
   check_schema(input);
   choose_frame(input, request);
   for (const std::string& units : input.type_names("forcelink/units")) request.check_units(units);
   System system{.box = read_box(input), .units = request.units};
   read_particles(input, system);
-  refuse_unsupported_parts(input, request, system.positions.size());
+  refuse_special_pairs(input, request);
   request.supply_masses(system);
   if (std::vector<std::string> unused = gsd::read_attributes(input, system); !unused.empty()) {
     std::ranges::transform(unused, unused.begin(), quote);
@@ -170,8 +195,10 @@ System read_gsd(const ReadRequest& request) {
   for_each_group_kind(system, [&](auto& groups, std::size_t kind) {
     read_groups(input, gsd_kinds[kind], system.positions.size(), groups);
   });
+  if (!request.ignores("constraints")) read_constraints(input, system);
+  Bodies bodies = gsd::read_bodies(input, request, system);
   restore_centre(input, system);
-  return system;
+  return {.system = std::move(system), .bodies = std::move(bodies)};
 }
 
 }  // namespace forcelink

@@ -17,6 +17,7 @@
 #include "formats/gsd_output.hpp"
 #include "formats/restricted_triclinic.hpp"
 #include "system/box.hpp"
+#include "system/checked_system.hpp"
 #include "text/units_name.hpp"
 
 namespace forcelink {
@@ -104,7 +105,8 @@ class GsdWriter final : public FrameWriter {
 
   [[nodiscard]] Bytes last_frame() const override { return output_.last_frame(); }
 
-  void append(std::ostream& file, const System& system, std::uint64_t step, double time) override {
+  void append(std::ostream& file, const System& system, std::uint64_t step, double time,
+              const Bodies& bodies) override {
     chunks_.clear();
     copies_.clear();
     add<std::uint64_t>("configuration/step", std::array{step});
@@ -122,6 +124,8 @@ class GsdWriter final : public FrameWriter {
       add_types(gsd_kinds[kind], groups.types, groups.type_names);
       add_static<std::uint32_t>(fmt::format("{}/group", gsd_kinds[kind]), groups.members);
     });
+    add_constraints(system);
+    add_bodies(bodies, system.ids.size());
     // A frame that lacks the ids takes them from the first frame.
     if (system.ids.front() != 1 || std::cmp_not_equal(system.ids.back(), system.ids.size()) ||
         output_.first_frame_has("forcelink/id"))
@@ -155,6 +159,24 @@ class GsdWriter final : public FrameWriter {
     floats.resize(values.size());
     std::ranges::transform(values, floats.begin(), to_float);
     add_static<float>(name, floats);
+  }
+
+  void add_constraints(const System& system) {
+    const Groups<2>& held = system.constraints;
+    if (held.members.empty() && !output_.first_frame_has("constraints/N")) return;
+    const std::vector<double> by_type = constraint_lengths(system);
+    lengths_.clear();
+    for (const std::uint32_t type : held.types) lengths_.push_back(by_type[type]);
+    add_static<std::uint32_t>("constraints/N", std::array{static_cast<std::uint32_t>(held.members.size())});
+    add_static<std::uint32_t>("constraints/group", held.members);
+    add_floats("constraints/value", lengths_, rounded_lengths_);
+    add_static<double>(gsd_exact_lengths, lengths_);
+  }
+
+  void add_bodies(const Bodies& bodies, std::size_t count) {
+    if (bodies.empty() && !output_.first_frame_has("particles/body")) return;
+    if (bodies.empty()) no_bodies_.assign(count, -1);
+    add_static<std::int32_t>("particles/body", bodies.empty() ? no_bodies_ : bodies);
   }
 
   void add_attribute(const gsd::AttributeChunk& attribute, std::vector<float>& floats) {
@@ -218,7 +240,9 @@ class GsdWriter final : public FrameWriter {
   // These buffers are kept from frame to frame, because allocating them costs more than filling them.
   std::vector<Floats> positions_, velocities_;
   std::vector<Image> images_;
-  std::vector<float> masses_, charges_;
+  std::vector<float> masses_, charges_, rounded_lengths_;
+  std::vector<double> lengths_;
+  Bodies no_bodies_;
   std::vector<std::vector<float>> attribute_floats_;
 };
 

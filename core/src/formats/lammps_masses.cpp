@@ -29,7 +29,7 @@ void MassesSection::read_row(const LineReader& reader, const LammpsTypes& types)
   reader.expect_fields(2, "type mass");
   const std::uint32_t type = types.read(reader, 0);
   const double mass = reader.number(1, "the mass");
-  if (mass < 0) reader.fail(fmt::format("the mass must be positive, not {}", mass));
+  if (mass < 0) reader.fail(fmt::format("the mass must be 0 or more, not {}", mass));
   if (!rows_.emplace(type, Row{mass, std::string(reader.first_comment_word())}).second)
     reader.fail(fmt::format("atom type {} has a mass already", type + 1));
 }

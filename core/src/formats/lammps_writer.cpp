@@ -20,18 +20,23 @@
 namespace forcelink {
 namespace {
 
+/// LAMMPS refuses a mass of 0, and its users write this instead.
+constexpr double no_mass = 1e-100;
+
+double written_mass(double mass) { return mass == 0 ? no_mass : mass; }
+
 /// The mass of each type. An unused type gets the mass 1, because LAMMPS needs a mass for every type.
 std::vector<double> masses_by_type(const System& system) {
   std::vector<double> masses(system.type_names.size(), 0);
   for (std::size_t i = 0; i < system.masses.size(); ++i) {
     double& mass = masses[system.types[i]];
-    if (mass != 0 && mass != system.masses[i]) {
+    if (mass != 0 && mass != written_mass(system.masses[i])) {
       throw ArgumentError(
           "file", fmt::format("LAMMPS data has one mass for each type, but type {} has both {} and {}; "
                               "write .gsd or .xyz",
                               quote(system.type_names[system.types[i]]), mass, system.masses[i]));
     }
-    mass = system.masses[i];
+    mass = written_mass(system.masses[i]);
   }
   std::ranges::replace(masses, 0.0, 1.0);
   return masses;
@@ -121,7 +126,8 @@ class DataWriter {
     start_section("Atoms # sphere");
     for (std::size_t i = 0; i < system_.ids.size(); ++i) {
       out_.row(id(i), system_.types[i] + 1, diameters[i],
-               system_.masses[i] / lammps_sphere_volume(diameters[i]), view_.position(i), view_.image(i));
+               written_mass(system_.masses[i]) / lammps_sphere_volume(diameters[i]), view_.position(i),
+               view_.image(i));
     }
     start_section("Velocities");
     const bool has_spin = attributes.contains(spin_names[0]);

@@ -14,6 +14,7 @@ struct ParticleFile {
   System system;
   /// False for an edge of the box that the file does not give, and that the reader has made up.
   std::array<bool, 3> has_edge{true, true, true};
+  Bodies bodies{};
 };
 
 /// A file to read and the options for reading it, both borrowed.

@@ -29,8 +29,10 @@ void check_read_options(const ReadRequest& request, std::optional<FileFormat> fo
     if (std::ranges::count(valid, word) == 0)
       throw ArgumentError(key, fmt::format("{} is not one of {}", quote(word), join_names(valid)));
   };
-  for (const std::string& part : options.ignore)
-    check_choice("ignore", part, {"constraints", "bodies", "pairs", "coeffs", "velocities"});
+  for (const std::string& part : options.ignore) {
+    if (part.ends_with(" Coeffs")) continue;  // one section of LAMMPS data
+    check_choice("ignore", part, {"constraints", "bodies", "inertia", "pairs", "coeffs", "velocities"});
+  }
   if (!options.atom_style.empty() && format != FileFormat::lammps_data)
     throw ArgumentError("atom_style", "only LAMMPS data has one");
   if (!options.velocity_unit.empty()) {
@@ -40,14 +42,14 @@ void check_read_options(const ReadRequest& request, std::optional<FileFormat> fo
   }
   for (const auto& [type, mass] : options.masses) {
     if (!(mass >= 0) || !std::isfinite(mass))
-      throw ArgumentError("masses", fmt::format("that of {} must be positive and finite", quote(type)));
+      throw ArgumentError("masses", fmt::format("that of {} must be finite and 0 or more", quote(type)));
   }
   if (format != FileFormat::gsd && format != FileFormat::xyz) static_cast<void>(request.frame_among(1));
 }
 
 ParticleFile read_in_format(const ReadRequest& request, FileFormat format) {
   try {
-    if (format == FileFormat::gsd) return {read_gsd(request)};
+    if (format == FileFormat::gsd) return read_gsd(request);
     return format == FileFormat::xyz ? read_xyz(request) : read_lammps_data(request);
   } catch (const InputError&) {
     if (const auto description = describe_foreign_file(request.file))
@@ -75,7 +77,12 @@ ParticleFile read_particle_file(const ReadRequest& request) {
 }
 
 System read_system(const std::filesystem::path& file, Units units, const ReadOptions& options) {
-  return read_particle_file({file, units, options}).system;
+  const ReadRequest request{file, units, options};
+  ParticleFile read = read_particle_file(request);
+  if (!read.bodies.empty())
+    request.warn(
+        R"(its rigid bodies have become molecule ids, and are rigid only if "rigid" names a set of them)");
+  return std::move(read.system);
 }
 
 }  // namespace forcelink

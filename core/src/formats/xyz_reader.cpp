@@ -105,7 +105,7 @@ class XyzReader {
 
   [[nodiscard]] double read_mass(std::size_t column) const {
     const double mass = reader_.number(column, "the mass");
-    if (mass < 0) reader_.fail(fmt::format("the mass must be positive, not {}", mass));
+    if (mass < 0) reader_.fail(fmt::format("the mass must be 0 or more, not {}", mass));
     return mass;
   }
 

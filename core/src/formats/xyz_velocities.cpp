@@ -70,6 +70,7 @@ Vector XyzVelocities::read(std::string_view species) const {
   if (momentum == Vector{}) return {};
   // Where the two disagree, ASE has changed the momenta and carried the velocities along unread.
   const double factor = mass_in_momentum(species) * ase_momentum_factor(request_.units);
+  if (factor == 0) reader_.fail("a particle with no mass cannot have a momentum");
   for (std::size_t k = 0; k < 3; ++k) {
     if (factor * velocity[k] != momentum[k]) velocity[k] = momentum[k] / factor;
   }

@@ -143,7 +143,8 @@ class XyzWriter final : public FrameWriter {
   [[nodiscard]] Bytes last_frame() const override { return last_frame_; }
 
   /// The count goes in last. Until then its line is blank, which ASE takes for the end of the file.
-  void append(std::ostream& file, const System& system, std::uint64_t step, double time) override {
+  void append(std::ostream& file, const System& system, std::uint64_t step, double time,
+              const Bodies& /*bodies*/) override {
     FrameBody body(file, system, step, time);
     const std::string count = std::to_string(system.ids.size());
     const std::streampos first_line = file.seekp(0, std::ios::end).tellp();

@@ -158,6 +158,7 @@ std::vector<double> sample_force(const Interaction& interaction, const System& p
                     .precision = Precision::full,
                     .potentials = {interaction.potential_at(part, Precision::full, clock.dt, clock.step)},
                     .interactions = {0},
+                    .cutoffs = {0},
                     .potential_indices = {0}};
     const HostTerm ready(term);
     // The part's own cutoff may be rounded to the run's precision, which a resumed run need not share.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -31,12 +32,31 @@ void for_each_held(const auto& groups, const Constraint& constraint, const Syste
 
 class DistanceList {
  public:
-  explicit DistanceList(const Model& model) : system_(*model.system), ids_(model.share.joined(system_.ids)) {
+  DistanceList(const System& system, std::vector<std::int64_t> ids) : system_(system), ids_(std::move(ids)) {
     const Groups<2>& own = system_.constraints;
     const std::vector<double> lengths = constraint_lengths(system_);
     for (std::size_t k = 0; k < own.members.size(); ++k)
       add(own.members[k][0], own.members[k][1], lengths[own.types[k]]);
     merge();
+    own_ = std::exchange(held_, {});
+  }
+
+  /// Adds the system's own distances. One that a constraint holds too takes the constraint's length, since a
+  /// file may have rounded it.
+  std::vector<HeldDistance> with_own() && {
+    for (const HeldDistance& own : own_) {
+      const HeldDistance* const named = find(held_, own.first, own.second);
+      if (named == nullptr) {
+        added_.push_back(own);
+      } else if (std::abs(named->length - own.length) > 1e-6 * own.length) {
+        throw InputError(fmt::format(
+            R"(constraints: particles {} and {} would be held at {:.10g}, and the system holds them at {:.10g}; )"
+            R"("ignore": ["constraints"] leaves out those of its file)",
+            ids_[own.first], ids_[own.second], named->length, own.length));
+      }
+    }
+    merge();
+    return std::move(held_);
   }
 
   void add_bonds(const Constraint& constraint) {
@@ -62,46 +82,55 @@ class DistanceList {
     merge();
   }
 
-  std::vector<HeldDistance> held;
-
  private:
+  static const HeldDistance* find(const std::vector<HeldDistance>& list, std::uint32_t a, std::uint32_t b) {
+    const auto found =
+        std::ranges::equal_range(list, std::pair{std::min(a, b), std::max(a, b)}, {}, members_of);
+    return found.empty() ? nullptr : &found[0];
+  }
+
   void add(std::uint32_t a, std::uint32_t b, double length) {
     added_.push_back({std::min(a, b), std::max(a, b), length});
   }
 
   [[nodiscard]] double length_of(std::uint32_t a, std::uint32_t b) const {
-    const auto found =
-        std::ranges::equal_range(held, std::pair{std::min(a, b), std::max(a, b)}, {}, members_of);
-    if (found.empty())
+    const HeldDistance* found = find(held_, a, b);
+    if (found == nullptr) found = find(own_, a, b);
+    if (found == nullptr)
       throw ArgumentError(
           "angles",
           fmt::format("an angle's two bonds must be held too, and that of particles {} and {} is not",
                       ids_[a], ids_[b]));
-    return found[0].length;
+    return found->length;
   }
 
   void merge() {
-    held.insert(held.end(), added_.begin(), added_.end());
+    held_.insert(held_.end(), added_.begin(), added_.end());
     added_.clear();
-    std::ranges::stable_sort(held, {}, members_of);
+    std::ranges::stable_sort(held_, {}, members_of);
     const auto is_repeated = [&](const HeldDistance& a, const HeldDistance& b) {
       if (members_of(a) == members_of(b) && std::abs(a.length - b.length) > 1e-9 * a.length)
         throw InputError(fmt::format("particles {} and {} would be held at both {:.10g} and {:.10g}",
                                      ids_[a.first], ids_[a.second], a.length, b.length));
       return members_of(a) == members_of(b);
     };
-    held.erase(std::ranges::unique(held, is_repeated).begin(), held.end());
+    held_.erase(std::ranges::unique(held_, is_repeated).begin(), held_.end());
   }
 
   const System& system_;
   std::vector<std::int64_t> ids_;
-  std::vector<HeldDistance> added_;
+  std::vector<HeldDistance> held_, own_, added_;
 };
 
 }  // namespace
 
 std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constraints, const Model& model) {
-  DistanceList list(model);
+  return held_distances(constraints, *model.system, model.share.joined(model.system->ids));
+}
+
+std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constraints, const System& system,
+                                         std::vector<std::int64_t> ids) {
+  DistanceList list(system, std::move(ids));
   for (const bool of_bonds : {true, false}) {
     for (std::size_t k = 0; k < constraints.size(); ++k) {
       const Constraint& constraint = constraints[k];
@@ -117,7 +146,7 @@ std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constrai
       }
     }
   }
-  return std::move(list.held);
+  return std::move(list).with_own();
 }
 
 void require_masses(const Model& model) {

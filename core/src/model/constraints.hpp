@@ -18,6 +18,10 @@ struct HeldDistance {
 /// is wrong.
 std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constraints, const Model& model);
 
+/// Likewise, with the ids of all slices.
+std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constraints, const System& system,
+                                         std::vector<std::int64_t> ids);
+
 /// Throws an InputError for a particle that has no mass and is in no rigid set.
 void require_masses(const Model& model);
 

@@ -79,8 +79,8 @@ void GrowingFiles::write_msd(const std::vector<double>& row) {
   write(msd_watch_, [&] { msd_->write(row); });
 }
 
-void GrowingFiles::write_frame(const System& frame, std::uint64_t step, double time) {
-  write(trajectory_watch_, [&] { trajectory_->append(frame, step, time); });
+void GrowingFiles::write_frame(const System& frame, std::uint64_t step, double time, const Bodies& bodies) {
+  write(trajectory_watch_, [&] { trajectory_->append(frame, step, time, bodies); });
 }
 
 void GrowingFiles::save(Sections& sections) const {

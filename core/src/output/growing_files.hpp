@@ -26,7 +26,7 @@ class GrowingFiles {
 
   void write_log(const std::vector<std::vector<double>>& rows);
   void write_msd(const std::vector<double>& row);
-  void write_frame(const System& frame, std::uint64_t step, double time);
+  void write_frame(const System& frame, std::uint64_t step, double time, const Bodies& bodies);
 
   /// Waits until the files are on the disk, so that no checkpoint is ahead of them, and notes their extents.
   void save(Sections& sections) const;

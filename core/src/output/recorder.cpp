@@ -4,9 +4,11 @@
 #include <future>
 #include <utility>
 
+#include "formats/file_format.hpp"
 #include "formats/files.hpp"
 #include "observe/named_totals.hpp"
 #include "output/about.hpp"
+#include "output/held_parts.hpp"
 #include "system/attributes.hpp"
 #include "text/packing.hpp"
 #include "text/replace_file.hpp"
@@ -101,16 +103,29 @@ void Recorder::expect_attributes(std::set<std::string> names) {
   expected_attributes_ = std::move(names);
 }
 
-void Recorder::write_frame(const System& frame, Attributes quantities, const Observables& now) {
+void Recorder::expect_held(const std::vector<Constraint>& constraints,
+                           const std::vector<std::string>& rigid) {
+  constraints_ = &constraints;
+  rigid_ = &rigid;
+}
+
+Recorder::Held Recorder::held_in(const std::filesystem::path& file) const {
+  if (constraints_ == nullptr || format_of(file) != FileFormat::gsd) return {};
+  return {*constraints_, members_of_sets(*simulation_, *rigid_)};
+}
+
+void Recorder::write_frame(const System& frame, Attributes quantities, const Held& held,
+                           const Observables& now) {
   std::optional<System> padded;
-  if (!quantities.empty()) padded = frame;
+  if (!quantities.empty() || !held.constraints.empty()) padded = frame;
+  if (padded) add_held_distances(*padded, held.constraints);
   for (auto& [name, values] : quantities) padded->attributes[name] = std::move(values);
   for (const std::string& name : expected_attributes_) {
     if (frame.attributes.contains(name) || quantities.contains(name)) continue;
     if (!padded) padded = frame;
     padded->attributes[name].resize(frame.ids.size());
   }
-  files_->write_frame(padded ? *padded : frame, now.step, now.time);
+  files_->write_frame(padded ? *padded : frame, now.step, now.time, bodies_of(frame, held.rigid_sets));
 }
 
 void Recorder::enter_stage(std::size_t stage, std::uint64_t first_step, std::uint64_t expected_steps) {
@@ -274,12 +289,14 @@ void Recorder::write(const Parts& due, bool with_tables) {
   const std::vector<double> msd_row = due[msd] ? msd_->add() : std::vector<double>();
   if (!has_totals && !due[msd]) return;
 
+  Held held = due[trajectory] ? held_in(config_->trajectory.value().file) : Held();
   const std::shared_future<System> frame =
       due[trajectory] ? simulation_->state_later() : std::future<System>();
   writer_.submit(frame.valid() ? Weight::heavy : Weight::light,
-                 [this, due, totals, row, msd_row, frame, quantities = std::move(quantities)]() mutable {
+                 [this, due, totals, row, msd_row, frame, quantities = std::move(quantities),
+                  held = std::move(held)]() mutable {
                    if (due[log]) files_->write_log({row});
-                   if (due[trajectory]) write_frame(frame.get(), std::move(quantities), totals);
+                   if (due[trajectory]) write_frame(frame.get(), std::move(quantities), held, totals);
                    if (due[msd]) files_->write_msd(msd_row);
                    if (due[history]) histories_.back().add(totals);
                  });
@@ -323,7 +340,12 @@ void Recorder::finish(const Observables& last) {
   wait();
   if (config_->rdf && !std::exchange(rdf_is_written_, true)) write_text(config_->rdf->file, rdf_->csv());
   if (!config_->final_state) return;
-  in_mid_run([&] { write_system(*config_->final_state, simulation_->state(), last.step, last.time); });
+  const Held held = held_in(*config_->final_state);
+  System state = simulation_->state();
+  add_held_distances(state, held.constraints);
+  in_mid_run([&] {
+    write_system(*config_->final_state, state, last.step, last.time, bodies_of(state, held.rigid_sets));
+  });
 }
 
 bool Recorder::rdf_is_empty() {

@@ -33,6 +33,9 @@ class Recorder {
   /// before record().
   void expect_attributes(std::set<std::string> names);
 
+  /// Borrows the run's constraints and the names of its rigid sets, for GSD files. Comes before record().
+  void expect_held(const std::vector<Constraint>& constraints, const std::vector<std::string>& rigid);
+
   /// Comes before any step of a stage, also after a resume. `expected_steps` sets the pace of the report.
   void enter_stage(std::size_t stage, std::uint64_t first_step, std::uint64_t expected_steps);
   void leave_stage();
@@ -87,6 +90,12 @@ class Recorder {
  private:
   enum Part : std::size_t { log, trajectory, checkpoint, rdf, msd, history, part_count };
 
+  /// What holds the particles of a frame, beyond what its System says.
+  struct Held {
+    std::vector<Constraint> constraints;
+    std::vector<std::vector<bool>> rigid_sets;
+  };
+
   using Parts = std::array<bool, part_count>;
 
   void restore(const Sections& saved);
@@ -98,7 +107,8 @@ class Recorder {
   void add_to(const TableSeries& table, Instruments& now) const;
   void write_table(const TableSeries& table);
   [[nodiscard]] Drift drift() const;
-  void write_frame(const System& frame, Attributes quantities, const Observables& now);
+  [[nodiscard]] Held held_in(const std::filesystem::path& file) const;
+  void write_frame(const System& frame, Attributes quantities, const Held& held, const Observables& now);
   void begin_msd();
   void follow_particles();
   void add_sections(Sections& sections) const;
@@ -110,6 +120,8 @@ class Recorder {
   std::array<std::optional<Cadence>, part_count> cadences_;
   std::optional<std::uint64_t> recorded_step_, result_step_;
   std::set<std::string> expected_attributes_;
+  const std::vector<Constraint>* constraints_ = nullptr;
+  const std::vector<std::string>* rigid_ = nullptr;
   Revision revision_;
   bool rdf_is_written_ = false;
 

@@ -45,10 +45,19 @@ Fluid fluid_of(const Chains& chains) {
   return filling(chains.space, count);
 }
 
+/// The least that there can be, since the files have not been read.
+Fluid fluid_of(const std::vector<MoleculeConfig>& molecules) {
+  Fluid fluid;
+  for (const MoleculeConfig& kind : molecules) fluid.count += static_cast<double>(kind.count);
+  return fluid;
+}
+
 Fluid fluid_of(const SystemConfig& system) {
   const auto of_recipe = [](const auto& recipe) { return fluid_of(recipe); };
-  Fluid fluid =
-      system.file ? Fluid{1} : system.place.blame([&] { return std::visit(of_recipe, system.recipe); });
+  Fluid fluid = system.file ? Fluid{1}
+                : !system.molecules.empty()
+                    ? fluid_of(system.molecules)
+                    : system.place.blame([&] { return std::visit(of_recipe, system.recipe); });
   for (const std::uint64_t copies : system.copies.value_or(std::vector<std::uint64_t>()))
     fluid.count *= static_cast<double>(copies);
   return fluid;

@@ -80,7 +80,8 @@ template <std::size_t size> bool same(const Groups<size>& a, const Groups<size>&
 bool same_particles(const System& a, const System& b) {
   return a.ids == b.ids && a.types == b.types && a.type_names == b.type_names && a.masses == b.masses &&
          a.charges == b.charges && same(a.bonds, b.bonds) && same(a.angles, b.angles) &&
-         same(a.dihedrals, b.dihedrals) && same(a.impropers, b.impropers);
+         same(a.dihedrals, b.dihedrals) && same(a.impropers, b.impropers) &&
+         same(a.constraints, b.constraints);
 }
 
 }  // namespace

@@ -130,6 +130,7 @@ void Runner::open_output() {
     if (const std::string moved = backups.message(); !moved.empty()) tell_("warning: " + moved);
   });
   recorder_->expect_attributes(later_attributes);
+  recorder_->expect_held(config_->constraints, config_->rigid);
   warn_of_format_losses();
   for (const std::string& key : recorder_->early_analyses()) {
     tell_(fmt::format(

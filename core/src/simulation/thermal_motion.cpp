@@ -42,7 +42,7 @@ Translation translation_of(const std::vector<Vector>& velocities, const Chosen& 
   for (std::size_t i = 0; i < chosen.size(); ++i) {
     const Triple<double> v = as_triple(velocities[i]);
     const double mass = model.system->masses[i];
-    if (chosen[i]) sums += {1, mass, mass * dot(v, v), v * mass};
+    if (chosen[i] && has_mass(mass)) sums += {1, mass, mass * dot(v, v), v * mass};
   }
   return model.share.sum(sums);
 }

@@ -63,7 +63,7 @@ void check_types(const std::vector<ParticleType>& types) {
     expect_type_name(key("name"), types[k].name);
     if (!seen.insert(types[k].name).second)
       throw ArgumentError(key("name"), fmt::format("two types are called {}", quote(types[k].name)));
-    if (const std::optional<double> mass = types[k].mass) expect_above_zero(key("mass"), *mass);
+    if (const std::optional<double> mass = types[k].mass) expect_zero_or_more(key("mass"), *mass);
     if (!std::isfinite(types[k].charge)) throw ArgumentError(key("charge"), "must be finite");
   }
 }

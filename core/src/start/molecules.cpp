@@ -1,9 +1,11 @@
 #include "start/molecules.hpp"
 
-#include <fmt/format.h>
-
-#include <cmath>
 #include <algorithm>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include <fmt/format.h>
 
 #include "system/box.hpp"
 
@@ -69,17 +71,32 @@ std::optional<std::string> join_molecules(System& system) {
     if (shift != molecules[j].shift) is_infinite[molecules[i].first] = true;
   });
 
-  const bool has_flags = std::ranges::any_of(system.images, [](const Image& image) { return image != Image{}; });
+  const bool has_flags =
+      std::ranges::any_of(system.images, [](const Image& image) { return image != Image{}; });
   for (std::size_t i = 0; i < molecules.size(); ++i) {
     const auto& [first, shift] = molecules[i];
     for (int axis = 0; axis < 3 && !is_infinite[first]; ++axis) {
       if (!has_flags) system.images[i][axis] = static_cast<std::int32_t>(shift[axis]);
       if (system.box.periodic[axis] && system.images[i][axis] != system.images[first][axis] + shift[axis])
-        return fmt::format("particles {} and {} are of one molecule, which their image flags tear apart. Forces do "
-            "not depend on the flags, but unwrapped positions and centres of mass do", system.ids[first], system.ids[i]);
+        return fmt::format(
+            "particles {} and {} are of one molecule, which their image flags tear apart. Forces do "
+            "not depend on the flags, but unwrapped positions and centres of mass do",
+            system.ids[first], system.ids[i]);
     }
   }
   return {};
+}
+
+void join_by_molecule_id(System& system) {
+  if (std::ranges::any_of(system.images, [](const Image& image) { return image != Image{}; })) return;
+  std::unordered_map<std::int64_t, std::size_t> latest;
+  for (std::size_t i = 0; i < system.molecules.size(); ++i) {
+    if (system.molecules[i] == 0) continue;
+    const std::size_t before = std::exchange(latest.try_emplace(system.molecules[i], i).first->second, i);
+    const ImageShift shift = shift_towards(system.box, system.positions[before], system.positions[i]);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      system.images[i][axis] = system.images[before][axis] + static_cast<std::int32_t>(shift[axis]);
+  }
 }
 
 }  // namespace forcelink

@@ -43,4 +43,8 @@ std::vector<Attachment> find_molecules(const System& system);
 /// some that tear a molecule apart, returns a warning.
 std::optional<std::string> join_molecules(System& system);
 
+/// If a complete system has no image flags, gives it those that put each particle next to the one before it
+/// with the same molecule id, since a rigid body needs no bonds. The id 0 joins nothing.
+void join_by_molecule_id(System& system);
+
 }  // namespace forcelink

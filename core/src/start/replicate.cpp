@@ -26,9 +26,9 @@ void check_memory(const System& system, const Copies& copies) {
   const auto bytes_of = [](const auto& groups) {
     return groups.members.size() * (sizeof groups.members[0] + sizeof groups.types[0]);
   };
-  auto bytes =
-      static_cast<double>(system.positions.size() * particle_bytes + bytes_of(system.bonds) +
-                          bytes_of(system.angles) + bytes_of(system.dihedrals) + bytes_of(system.impropers));
+  auto bytes = static_cast<double>(system.positions.size() * particle_bytes + bytes_of(system.bonds) +
+                                   bytes_of(system.angles) + bytes_of(system.dihedrals) +
+                                   bytes_of(system.impropers) + bytes_of(system.constraints));
   for (const std::uint64_t along_axis : copies) bytes *= static_cast<double>(along_axis);
   if (bytes > os::physical_memory()) {
     throw ArgumentError(
@@ -84,8 +84,8 @@ std::vector<ImageShift> mended_images(const System& system) {
 /// A copy is the unwrapped system, moved by whole edges. So the members of a bonded group are in the same
 /// copy, except in an infinite molecule.
 template <std::size_t size>
-Groups<size> copy_groups(const Groups<size>& groups, const System& system, const std::vector<ImageShift>& images,
-                         const Copies& copies) {
+Groups<size> copy_groups(const Groups<size>& groups, const System& system,
+                         const std::vector<ImageShift>& images, const Copies& copies) {
   Groups<size> result{.type_names = groups.type_names};
   result.members.reserve(count_copies(groups.members.size(), copies, max_groups));
   for_each_copy(copies, [&](const ImageShift& first_copy) {
@@ -147,6 +147,7 @@ System replicate(System system, const std::array<std::uint64_t, 3>& copies) {
   check_count(system.angles.members.size(), block, max_groups, "angles");
   check_count(system.dihedrals.members.size(), block, max_groups, "dihedrals");
   check_count(system.impropers.members.size(), block, max_groups, "impropers");
+  check_count(system.constraints.members.size(), block, max_groups, "constraints");
   system = checked_system(std::move(system), Precision::full);
   check_memory(system, block);
 
@@ -156,6 +157,7 @@ System replicate(System system, const std::array<std::uint64_t, 3>& copies) {
   result.angles = copy_groups(system.angles, system, images, block);
   result.dihedrals = copy_groups(system.dihedrals, system, images, block);
   result.impropers = copy_groups(system.impropers, system, images, block);
+  result.constraints = copy_groups(system.constraints, system, images, block);
   return result;
 }
 

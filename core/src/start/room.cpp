@@ -41,11 +41,17 @@ Room::Room(const Space& space, std::uint64_t particle_count, double default_marg
   }
 }
 
-Vector Room::random_point(Draws& draws) const {
+Vector Room::point_at(const Vector& fractions) const {
   Vector point{};
   for (int axis = 0; axis < box_.dimensions; ++axis)
-    point[axis] = corner_[axis] + lengths_[axis] * draws.uniform();
+    point[axis] = corner_[axis] + lengths_[axis] * fractions[axis];
   return point;
+}
+
+Vector Room::random_point(Draws& draws) const {
+  Vector fractions{};
+  for (int axis = 0; axis < box_.dimensions; ++axis) fractions[axis] = draws.uniform();
+  return point_at(fractions);
 }
 
 bool Room::holds(const Vector& point) const {

@@ -17,6 +17,8 @@ class Room {
   /// The lengths of the region. In two dimensions, the length along z is 0.
   [[nodiscard]] const Vector& lengths() const { return lengths_; }
 
+  /// The point at these fractions of the lengths.
+  [[nodiscard]] Vector point_at(const Vector& fractions) const;
   [[nodiscard]] Vector random_point(Draws& draws) const;
 
   /// Whether `point` or a periodic image of it is inside.

@@ -29,7 +29,7 @@ void check_masses(const System& system) {
   }
   for (const double mass : system.masses) {
     if (!std::isfinite(mass) || mass < 0)
-      throw InputError(fmt::format("masses must be positive and finite, and one is {}", mass));
+      throw InputError(fmt::format("masses must be finite and 0 or more, and one is {}", mass));
   }
 }
 
@@ -50,6 +50,9 @@ void draw_velocities(System& system, double temperature, std::uint64_t seed, std
 
   system.velocities.assign(count, {});
   if (temperature == 0) return;
+  const auto massless = share.sum(std::uint64_t(std::ranges::count_if(system.masses, std::not_fn(has_mass))));
+  if (massless > 0 && share.particle_count(count) - massless < 2)
+    throw ArgumentError("temperature", "must be 0 unless two particles or more have a mass");
 
   const std::size_t dimensions = system.box.dimensions == 2 ? 2 : 3;
   const auto mass = [&](std::size_t i) { return system.masses.empty() ? 1 : system.masses[i]; };
@@ -75,7 +78,6 @@ void draw_velocities(System& system, double temperature, std::uint64_t seed, std
     }
   }
   const UnitFactors factors = factors_of(system.units);
-  const auto massless = share.sum(std::uint64_t(std::ranges::count_if(system.masses, std::not_fn(has_mass))));
   const auto freedoms = static_cast<double>(dimensions * (share.particle_count(count) - massless - 1));
   const double scale = std::sqrt(factors.boltzmann * temperature / factors.inertia) *
                        std::sqrt(freedoms / share.sum(twice_kinetic));

@@ -6,12 +6,13 @@
 
 namespace forcelink {
 
-/// Calls visit(member pointer) for a System's bonds, angles, dihedrals and impropers.
+/// Calls visit(member pointer) for a System's bonds, angles, dihedrals, impropers and constraints.
 void for_each_kind_of_group(const auto& visit) {
   visit(&System::bonds);
   visit(&System::angles);
   visit(&System::dihedrals);
   visit(&System::impropers);
+  visit(&System::constraints);
 }
 
 /// Likewise for each array that has an element for each particle, but for the attributes.

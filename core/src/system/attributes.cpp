@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "physics/coordinates.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -104,7 +105,7 @@ std::vector<double> values_of(const System& system, const std::string& name) {
   if (is_among(orientation_names, name) || is_among(spin_names, name))
     values.assign(system.ids.size(), name == orientation_names[0] ? 1 : 0);
   if (name == inverse_mass_name) {
-    for (const double mass : system.masses) values.push_back(1 / mass);
+    for (const double mass : system.masses) values.push_back(has_mass(mass) ? 1 / mass : 0);
   }
   if (is_among(inertia_names, name)) {
     values = values_of(system, diameter_name);

@@ -12,7 +12,8 @@
 namespace forcelink {
 
 inline constexpr const char* diameter_name = "diameter";
-/// Forces may read this though particles lack it. It is then 1 / mass, or 0 for a frozen particle.
+/// Forces may read this though particles lack it. It is then 1 / mass, or 0 for a frozen or massless
+/// particle.
 inline constexpr const char* inverse_mass_name = "inverse_mass";
 inline constexpr std::array orientation_names = {"orientation_w", "orientation_x", "orientation_y",
                                                  "orientation_z"};

@@ -130,7 +130,7 @@ void check_masses(const System& system, Precision precision) {
   for (std::size_t i = 0; i < system.ids.size(); ++i) {
     const double mass = system.masses[i];
     if (!(mass >= 0) || !std::isfinite(mass))
-      refuse_particle(system, i, "its mass must be positive and finite");
+      refuse_particle(system, i, "its mass must be finite and 0 or more");
     if (has_mass(mass) && !fits(mass, precision))
       refuse_particle(system, i, fmt::format("its mass {} {}", mass, beyond_precision));
   }

@@ -22,6 +22,7 @@ void require_same_particles(const System& saved, const System& present) {
                 (saved.*groups).types == (present.*groups).types,
             "bonded groups");
   });
+  require(saved.constraints.type_names == present.constraints.type_names, "constraints");
   require(saved.box.periodic == present.box.periodic && saved.box.dimensions == present.box.dimensions,
           "boundaries");
   require(saved.units == present.units, "units");
@@ -41,9 +42,14 @@ std::uint64_t identity_digest(const System& slice, const Communicator& ranks) {
   for (const std::string& name : slice.type_names)
     all.add_all(std::vector<unsigned char>(name.begin(), name.end()));
   for_each_kind_of_group([&](auto groups) {
+    // Without constraints, the digest is that which checkpoints of 0.1.0 have.
+    if (static_cast<const void*>(&(slice.*groups)) == &slice.constraints && slice.constraints.members.empty())
+      return;
     for (const auto& members : (slice.*groups).members) all.add_all(members);
     all.add_all((slice.*groups).types);
   });
+  for (const std::string& length : slice.constraints.type_names)
+    all.add_all(std::vector<unsigned char>(length.begin(), length.end()));
   all.add_all(slice.box.periodic);
   all.add_all(std::array{slice.box.dimensions, int(slice.units)});
   return all.bits;

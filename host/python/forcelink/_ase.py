@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._errors import InputError
-from ._system import Box, System, Units, from_core, to_core
+from ._system import GROUP_SIZES, Box, System, Units, from_core, to_core
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -227,9 +227,7 @@ def to_atoms(system: System) -> Atoms:
     """Every array of the system must be filled."""
     if taken := sorted(_RESERVED & system.attributes.keys()):
         raise InputError(f"the attribute {taken[0]!r} has the name of another of ASE's arrays")
-    kinds = [
-        kind for kind in ("bonds", "angles", "dihedrals", "impropers") if len(getattr(system, kind).members)
-    ]
+    kinds = [kind for kind in GROUP_SIZES if len(getattr(system, kind).members)]
     if kinds:
         _logger.warning("ASE's atoms have no %s, so those are left out", ", ".join(kinds))
     names = system.type_names

@@ -155,7 +155,7 @@ class Particles:
         self._job.set_types(*numbered_types("types", values, self.type_names))
 
     def add_particles(self, system: System) -> NDArray[np.int64]:
-        """Adds a system's particles and bonded groups, and returns their ids, which no particle has had.
+        """Adds a system's particles, groups and constraints, and returns their ids, which are new.
 
         Types go by name, and numbers with no names are places in this simulation's `type_names`. With no
         masses, each takes that of the latest particle of its type. They need the attributes that the others
@@ -169,7 +169,7 @@ class Particles:
         return self._job.add_particles(parts)
 
     def remove_particles(self, ids: ArrayLike) -> None:
-        """Removes the particles of these ids, and every bonded group that has one of them."""
+        """Removes the particles of these ids, and every bonded group or constraint that has one of them."""
         self._job.remove_particles(
             to_array("ids", ids if shape_of("ids", ids) else np.atleast_1d(ids), np.int64)
         )

@@ -28,7 +28,7 @@ class _Unstated(str):
 
 UNSTATED_LJ = cast(Units, _Unstated("lj"))
 
-GROUP_SIZES = {"bonds": 2, "angles": 3, "dihedrals": 4, "impropers": 4}
+GROUP_SIZES = {"bonds": 2, "angles": 3, "dihedrals": 4, "impropers": 4, "constraints": 2}
 _MOST_UNNAMED_TYPES = 1000
 
 
@@ -96,7 +96,7 @@ def numbered_types(
 
 @dataclass(init=False, eq=False, slots=True)
 class Groups:
-    """Bonds, angles, dihedrals or impropers. A row of `members` has places in the particles' arrays, not ids.
+    """Bonded groups or constraints. A row of `members` has places in the particles' arrays, not ids.
 
     `types` holds names, or places in `type_names`. By default, all are of the type "1".
     """
@@ -121,7 +121,8 @@ class System:
     default mass is 1 in `lj` units; in others, only an element has one, its atomic weight. `types` holds
     names, or places in `type_names`. `images` counts the edges between a position and the unwrapped one.
     `attributes` are further numbers by name, where N rows of 3 become NAME_x, NAME_y and NAME_z. `elements`
-    gives the chemical symbol of each type that is not named for its element, or "".
+    gives the chemical symbol of each type that is not named for its element, or "". `constraints` are pairs
+    that are held at a distance, and the name of each type is its length: `Groups([[0, 1]], ["0.9572"])`.
     """
 
     box: Box
@@ -139,6 +140,7 @@ class System:
     angles: Groups
     dihedrals: Groups
     impropers: Groups
+    constraints: Groups
     units: Units
     elements: list[str]
     _generated: int = field(init=False, repr=False)  # the core's mark on positions that no noise has moved
@@ -161,6 +163,7 @@ class System:
         angles: Groups | ArrayLike = (),
         dihedrals: Groups | ArrayLike = (),
         impropers: Groups | ArrayLike = (),
+        constraints: Groups | ArrayLike = (),
         units: Units = UNSTATED_LJ,
         elements: Sequence[str] = (),
     ) -> None:
@@ -175,8 +178,10 @@ class System:
         self.molecules = to_array("molecules", molecules, np.int64)
         self.attributes = to_attributes(attributes or {})
         for (name, size), given in zip(
-            GROUP_SIZES.items(), (bonds, angles, dihedrals, impropers), strict=True
+            GROUP_SIZES.items(), (bonds, angles, dihedrals, impropers, constraints), strict=True
         ):
+            if name == "constraints":
+                _require_lengths(given)
             parts = _fields_of(given) if isinstance(given, Groups) else {"members": given}
             setattr(
                 self, name, Groups(**parts | {"members": to_array(name, parts["members"], np.uint32, size)})
@@ -255,6 +260,13 @@ class Snapshot:
     step: int
     time: float
     exact: bytes = field(repr=False)  # the engine's own state, which makes the next steps the same to the bit
+
+
+def _require_lengths(constraints: Groups | ArrayLike) -> None:
+    """The default type of other groups, "1", would be taken for a length."""
+    groups = constraints if isinstance(constraints, Groups) else Groups(constraints)
+    if len(groups.members) and (not groups.type_names or isinstance(groups.type_names, NumbersAsNames)):
+        raise InputError('constraints: each needs its length as its type, as in Groups([[0, 1]], ["0.9572"])')
 
 
 def _fields_of(whole: Box | Groups | System) -> dict[str, Any]:

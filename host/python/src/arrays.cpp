@@ -56,6 +56,7 @@ void for_each_groups(System& system, const auto& visit) {
   visit("angles", system.angles);
   visit("dihedrals", system.dihedrals);
   visit("impropers", system.impropers);
+  visit("constraints", system.constraints);
 }
 
 template <class T> void assign(T& value, nb::handle object) { value = nb::cast<T>(object); }
