@@ -70,6 +70,8 @@ class TestConstraintsOfASystem:
             pair(constraints=[[0, 1]])
         with pytest.raises(InputError, match='"OH" is no positive number'):
             simulation(held_pair("OH"))
+        with pytest.raises(InputError, match="particles 1 and 2 at 5, which spans half the box"):
+            simulation(held_pair("5")).run(1)
 
     def test_are_replicated(self):
         held_pair().write("in.gsd")

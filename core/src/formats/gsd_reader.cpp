@@ -196,6 +196,8 @@ ParticleFile read_gsd(const ReadRequest& request) {
     read_groups(input, gsd_kinds[kind], system.positions.size(), groups);
   });
   if (!request.ignores("constraints")) read_constraints(input, system);
+  if (const std::size_t count = system.constraints.members.size(); count > 0)
+    request.note(fmt::format("its distance constraints ({}) are held", count));
   Bodies bodies = gsd::read_bodies(input, request, system);
   restore_centre(input, system);
   return {.system = std::move(system), .bodies = std::move(bodies)};

@@ -35,8 +35,15 @@ class DistanceList {
   DistanceList(const System& system, std::vector<std::int64_t> ids) : system_(system), ids_(std::move(ids)) {
     const Groups<2>& own = system_.constraints;
     const std::vector<double> lengths = constraint_lengths(system_);
-    for (std::size_t k = 0; k < own.members.size(); ++k)
-      add(own.members[k][0], own.members[k][1], lengths[own.types[k]]);
+    const double longest = 0.49 * least_width(system_.box);
+    for (std::size_t k = 0; k < own.members.size(); ++k) {
+      const auto [a, b] = own.members[k];
+      const double length = lengths[own.types[k]];
+      if (length >= longest)
+        throw InputError(fmt::format("the system holds particles {} and {} at {}, which spans half the box",
+                                     ids_[a], ids_[b], length));
+      add(a, b, length);
+    }
     merge();
     own_ = std::exchange(held_, {});
   }
