@@ -98,8 +98,9 @@ def entry(text, place, values):
 
 def table_cases():
     """For each row of the table of forces: its style, LAMMPS's commands, and the config."""
-    rows = re.findall(r"^\| `(\w+)_style (\S+)(.*?)` \|(.*?)\|(.*)\|$", page.split("### Commands")[0], re.M)
-    assert len(rows) == page.split("### Commands")[0].count("\n| `") > 0
+    table = page.split("### Forces")[1].split("### Commands")[0]
+    rows = re.findall(r"^\| `(\w+)_style (\S+)(.*?)` \|(.*?)\|(.*)\|$", table, re.M)
+    assert len(rows) == table.count("\n| `") > 0
     for kind, style, *words, ours in rows:
         settings, coefficients = (
             " ".join(str(VALUES.get(word, word)) for word in text.replace("`", "").split()) for text in words
@@ -179,7 +180,9 @@ class Page(unittest.TestCase):
                 forces = Path(f"{i}.forces").read_text().split("fz")[1].split()
                 assert energy != 0
                 got = [ours["potential_energy"], *itertools.chain(*ours["forces"])]
-                self.assert_close(got, [energy, *forces], 1e-9)
+                # The plugin has Coulomb's constant from CODATA 2018, and LAMMPS rounds it to 8 digits.
+                is_rounded = "coul/cut" in commands and config["units"] != "lj"
+                self.assert_close(got, [energy, *forces], 1e-7 if is_rounded else 1e-9)
 
 
 unittest.main(argv=[sys.argv[0], "-v", *sys.argv[2:]])

@@ -93,10 +93,11 @@ struct Cutoff {
   bool operator==(const Cutoff&) const = default;
 };
 
-enum class Mean { arithmetic, geometric };
+enum class Mean { arithmetic, geometric, none };
 
-/// A parameter of a pair force that is given for each type. A pair takes the mean of its two.
-/// Lorentz-Berthelot mixing is arithmetic for sigma and geometric for epsilon.
+/// A parameter that is given for each type. A pair takes the mean of its two: Lorentz-Berthelot mixing is
+/// arithmetic for sigma and geometric for epsilon. For a bonded force the types are those of the groups, and
+/// there is no mean to take.
 struct PerType {
   Mean mean = Mean::geometric;
   std::map<std::string, Ramp> values;

@@ -213,6 +213,11 @@ class FORCELINK_API Simulation {
   void add_bonded(Bonded groups, const std::string& type, const ForceChoice& force,
                   const Parameters& params = {});
 
+  /// Adds a bond's force between the first and the last member of each such angle or dihedral. A PerType goes
+  /// by the type of the group, and a PerPair by the types of the two particles.
+  void add_on_ends(Bonded groups, const std::string& type, const ForceChoice& force,
+                   const Parameters& params = {});
+
   /// Adds a pair force between a surface and each particle of a set. One that gets through is a failure.
   void add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, const Cutoff& cutoff = {},
                 const Parameters& params = {}, const Ending& ending = Shift::no);

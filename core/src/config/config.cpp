@@ -36,7 +36,8 @@ void share_force_inputs(Config& config) {
   }
 }
 
-void read_keys(const JsonCursor& top, Config& config) {
+/// Returns the digests of the Coeffs sections that it has read.
+std::map<std::string, std::string> read_keys(const JsonCursor& top, Config& config) {
   // The version is checked first, since a later version would explain any unknown keys.
   if (const auto version = top.find("version"); version && version->whole_number() != config_version) {
     version->fail(
@@ -70,28 +71,35 @@ void read_keys(const JsonCursor& top, Config& config) {
     for (const std::string& name : sets->keys()) config.sets.push_back(read_set(name, sets->at(name)));
   }
   if (const auto exclude = top.find("exclude")) config.exclusions = read_exclusions(*exclude);
-  if (const auto constraints = top.find("constraints")) config.constraints = read_constraints(*constraints);
+  LammpsEntries lammps = config.lammps_entries();
+  if (const auto constraints = top.find("constraints"))
+    config.constraints = read_constraints(*constraints, lammps);
   if (const auto rigid = top.find("rigid")) config.rigid = read_rigid(*rigid);
-  config.interactions = read_interactions(top, config.folder);
+  config.interactions = read_interactions(top, lammps);
   if (const auto variables = top.find("variables")) {
     for (const std::string& name : variables->keys())
       config.variables.push_back(read_variable(name, variables->at(name)));
   }
   config.biases = read_biases(top);
-  config.stages = read_stages(top, config.folder);
+  config.stages = read_stages(top, lammps);
+  lammps.check_bonded_weights(config.exclusions);
+  for (const std::string& section : lammps.system_sections())
+    config.system.file_options.ignore.push_back(section);
   if (const auto quantities = top.find("quantities")) {
     for (const std::string& name : quantities->keys())
       config.quantities.push_back(read_quantity(name, quantities->at(name), config.folder));
   }
   share_force_inputs(config);
   config.output = read_output(top, config);
+  return lammps.digests();
 }
 
 /// Fills in the rest of `config` from its text and its overrides.
 Config parsed(Config config) {
   nlohmann::json document = parse_json(config.text, config.name());
   for (const std::string& assignment : config.overrides) apply_override(document, assignment);
-  read_keys(JsonCursor(document, config.top()), config);
+  const std::map<std::string, std::string> digests = read_keys(JsonCursor(document, config.top()), config);
+  if (!digests.empty()) document["coeffs"] = digests;  // so that a resumed run compares them
   // A path on the command line need not be UTF-8.
   config.json = document.dump(-1, ' ', /*ensure_ascii=*/false, nlohmann::json::error_handler_t::replace);
   return config;
@@ -127,14 +135,18 @@ Exclusions read_exclusions(const JsonCursor& exclude) {
   return {chosen[0], chosen[1], chosen[2]};
 }
 
-std::vector<Constraint> read_constraints(const JsonCursor& constraints) {
-  return constraints.map([](const JsonCursor& entry) {
-    entry.allow_keys({"bonds", "length", "angles", "angle"});
+std::vector<Constraint> read_constraints(const JsonCursor& constraints, LammpsEntries& lammps) {
+  return constraints.map([&](const JsonCursor& entry) {
+    entry.allow_keys({"bonds", "length", "angles", "angle", "lammps_style", "coeffs"});
     const std::string groups = entry.one_of_keys({"bonds", "angles"});
     const bool of_bonds = groups == "bonds";
     refuse_keys(entry, {of_bonds ? "angle" : "length"}, fmt::format(R"(does not go with "{}")", groups));
-    return Constraint{of_bonds ? Bonded::bonds : Bonded::angles, entry.at(groups).name(),
-                      entry.at(of_bonds ? "length" : "angle").number()};
+    const bool has_style = entry.find("lammps_style").has_value();
+    has_style ? refuse_keys(entry, {"length", "angle"}, R"(does not go with "lammps_style")")
+              : refuse_keys(entry, {"coeffs"}, R"(goes with "lammps_style")");
+    return Constraint{
+        of_bonds ? Bonded::bonds : Bonded::angles, entry.at(groups).name(),
+        has_style ? lammps.read_rest_value(entry) : entry.at(of_bonds ? "length" : "angle").number()};
   });
 }
 

@@ -9,6 +9,7 @@
 
 #include <forcelink/job.hpp>
 
+#include "config/lammps_config.hpp"
 #include "config/observable_config.hpp"
 #include "config/stage_config.hpp"
 #include "config/system_config.hpp"
@@ -33,7 +34,7 @@ struct Config {
   std::filesystem::path folder;  ///< where its paths start
   std::string text;              ///< as it was given
   Overrides overrides;
-  std::string json;              ///< with the overrides applied, and no comments
+  std::string json;              ///< with the overrides applied, no comments, and digests of "coeffs"
   std::string changes;           ///< describes what a program has changed since parsing
   bool system_is_given = false;  ///< the program gives the system, and `system` is unused
 
@@ -64,6 +65,9 @@ struct Config {
   /// An empty cache of the forces' files. The config's top-level interactions share one such cache.
   [[nodiscard]] std::shared_ptr<ForceInputs> new_force_inputs() const;
 
+  /// A new reader of the entries that take their numbers from LAMMPS data.
+  [[nodiscard]] LammpsEntries lammps_entries() const { return {folder, system.file, units}; }
+
   /// Whether a stage's "steps" sets the pace of a ramp or of the box.
   [[nodiscard]] bool is_paced_by_length(const StageConfig& stage) const;
 };
@@ -76,7 +80,7 @@ Config read_config(const ConfigText& text, const System& given);
 SetConfig read_set(const std::string& name, const JsonCursor& set);
 
 Exclusions read_exclusions(const JsonCursor& exclude);
-std::vector<Constraint> read_constraints(const JsonCursor& constraints);
+std::vector<Constraint> read_constraints(const JsonCursor& constraints, LammpsEntries& lammps);
 std::vector<std::string> read_rigid(const JsonCursor& rigid);
 
 }  // namespace forcelink

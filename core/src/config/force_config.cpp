@@ -114,7 +114,7 @@ Mean read_mean(const JsonCursor& mix, const std::string& parameter) {
 }
 
 /// Turns parameters by type into types by parameter.
-void read_per_type(const JsonCursor& per_type, const JsonCursor& mix, Parameters& params) {
+void read_per_type(const JsonCursor& per_type, const std::optional<JsonCursor>& mix, Parameters& params) {
   std::map<std::string, PerType> mixed;
   const std::vector<std::string> types = per_type.keys();
   for (const std::string& type : types) {
@@ -134,9 +134,9 @@ void read_per_type(const JsonCursor& per_type, const JsonCursor& mix, Parameters
         per_type.at(type).fail(fmt::format("the key {} is missing, and another type has it", quote(name)));
     }
   }
-  if (is_object(mix)) mix.allow_keys(names);
+  if (mix && is_object(*mix)) mix->allow_keys(names);
   for (auto& [name, parameter] : mixed) {
-    parameter.mean = read_mean(mix, name);
+    parameter.mean = mix ? read_mean(*mix, name) : Mean::none;
     params[name] = std::move(parameter);
   }
 }
@@ -145,6 +145,7 @@ void read_per_type(const JsonCursor& per_type, const JsonCursor& mix, Parameters
 
 std::vector<Path> ForceConfig::possible_inputs() const {
   std::vector<Path> files;
+  if (!coeffs_file.empty()) files.push_back(coeffs_file);
   if (const auto* const source = std::get_if<Source>(&force); source != nullptr && !source->text)
     files.push_back(source->file);
   for (const auto& [name, value] : params) {
@@ -176,12 +177,12 @@ ForceChoice read_plugin(const JsonCursor& entry, const Path& folder) {
   return source;
 }
 
-ForceConfig read_force(const JsonCursor& entry, const Path& folder) {
+ForceConfig read_force(const JsonCursor& entry, const Path& folder, bool must_mix) {
   ForceConfig potential{read_choice(entry, folder)};
   if (const auto params = entry.find("params")) potential.params = read_params(*params, folder);
   if (entry.find("per_type") || entry.find("mix")) {
     const JsonCursor per_type = entry.at("per_type");
-    read_per_type(per_type, entry.at("mix"), potential.params);
+    read_per_type(per_type, must_mix ? entry.at("mix") : entry.find("mix"), potential.params);
   }
   return potential;
 }

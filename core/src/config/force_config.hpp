@@ -13,7 +13,8 @@ namespace forcelink {
 
 struct ForceConfig {
   ForceChoice force;
-  Parameters params;  ///< with ramps as ramp_config.hpp reads them
+  Parameters params;                    ///< with ramps as ramp_config.hpp reads them
+  std::filesystem::path coeffs_file{};  ///< the LAMMPS data file that the parameters came from, if any
 
   /// Its source, and the file that each text parameter would name. Only the force knows which of them do.
   [[nodiscard]] std::vector<std::filesystem::path> possible_inputs() const;
@@ -26,6 +27,7 @@ struct ForceConfig {
 Parameters read_params(const JsonCursor& params, const std::filesystem::path& folder);
 /// A quantity's: by its name in "plugin", or from its source.
 ForceChoice read_plugin(const JsonCursor& entry, const std::filesystem::path& folder);
-ForceConfig read_force(const JsonCursor& entry, const std::filesystem::path& folder);
+/// "per_type" needs "mix" if `must_mix`. Otherwise it may be by the types of bonded groups.
+ForceConfig read_force(const JsonCursor& entry, const std::filesystem::path& folder, bool must_mix);
 
 }  // namespace forcelink

@@ -28,6 +28,7 @@ struct FieldConfig {
 struct BondedConfig {
   Bonded groups = Bonded::bonds;
   std::string type;
+  bool is_on_ends = false;
 };
 
 struct WallConfig {
@@ -42,6 +43,7 @@ struct InteractionConfig {
   std::string name;  ///< empty if none is given
   std::variant<PairConfig, FieldConfig, BondedConfig, WallConfig> scope;
   ForceConfig potential;
+  std::string label{};  ///< stands for the force's name, if a LAMMPS style chose the force
 
   /// The name of its force, as far as the entry tells it.
   [[nodiscard]] std::string force_name() const;
@@ -53,8 +55,17 @@ struct InteractionConfig {
   void add_to(Simulation& simulation, const Span& stage) const;
 };
 
-/// Paths start from `folder`.
-InteractionConfig read_interaction(const JsonCursor& entry, const std::filesystem::path& folder);
+class LammpsEntries;
+
+/// One interaction, unless the entry names a LAMMPS style that has several forces. Paths start from the
+/// folder of `lammps`.
+std::vector<InteractionConfig> read_interaction(const JsonCursor& entry, LammpsEntries& lammps);
+
+// The parts of an entry.
+std::string read_interaction_name(const JsonCursor& entry);
+Ending read_ending(const JsonCursor& entry, bool with_long_range = true);
+LongRange read_long_range(const JsonCursor& long_range);
+BondedWeights read_bonded_weights(const JsonCursor& weights);
 
 /// Reads an entry that is to replace another's force, and so says nothing of where it acts.
 ForceConfig read_replacement(const JsonCursor& entry, const std::filesystem::path& folder);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <set>
 
 #include <fmt/format.h>
@@ -13,8 +14,6 @@
 
 namespace forcelink {
 namespace {
-
-using Path = std::filesystem::path;
 
 BoxTarget read_box(const JsonCursor& box) {
   const std::vector<std::string> keys = {"lengths", "scale", "density", "packing_fraction"};
@@ -36,12 +35,12 @@ BoxTarget read_box(const JsonCursor& box) {
 }
 
 StageConfig read_stage(const JsonCursor& entry, const std::optional<IntegratorConfig>& usual_integrator,
-                       const Path& folder) {
+                       LammpsEntries& lammps) {
   entry.allow_keys({"name", "steps", "integrator", "interactions", "biases", "thermalize", "box"});
   StageConfig stage{.place = entry.place(),
                     .steps = entry.at("steps").whole_number(),
                     .integrator = usual_integrator,
-                    .interactions = read_interactions(entry, folder),
+                    .interactions = read_interactions(entry, lammps),
                     .biases = read_biases(entry)};
   if (const auto name = entry.find("name")) stage.name = name->string();
   if (const auto integrator = entry.find("integrator")) {
@@ -91,13 +90,16 @@ Lengths BoxTarget::lengths_from(const Box& start, std::size_t particles, double 
   return result;
 }
 
-std::vector<InteractionConfig> read_interactions(const JsonCursor& owner, const Path& folder) {
+std::vector<InteractionConfig> read_interactions(const JsonCursor& owner, LammpsEntries& lammps) {
   const std::optional<JsonCursor> entries = owner.find("interactions");
   if (!entries) return {};
-  return entries->map([&](const JsonCursor& entry) { return read_interaction(entry, folder); });
+  std::vector<InteractionConfig> interactions;
+  for (std::size_t index = 0; index < entries->size(); ++index)
+    std::ranges::move(read_interaction(entries->at(index), lammps), std::back_inserter(interactions));
+  return interactions;
 }
 
-std::vector<StageConfig> read_stages(const JsonCursor& top, const Path& folder) {
+std::vector<StageConfig> read_stages(const JsonCursor& top, LammpsEntries& lammps) {
   StageConfig whole{.place = top.place()};
   if (const auto integrator = top.find("integrator")) whole.integrator = read_integrator(*integrator);
   const std::optional<JsonCursor> entries = top.find("stages");
@@ -111,7 +113,7 @@ std::vector<StageConfig> read_stages(const JsonCursor& top, const Path& folder) 
   std::vector<StageConfig> stages;
   std::set<std::string> names;
   for (std::size_t index = 0; index < entries->size(); ++index) {
-    StageConfig stage = read_stage(entries->at(index), whole.integrator, folder);
+    StageConfig stage = read_stage(entries->at(index), whole.integrator, lammps);
     if (!stage.name.empty() && !names.insert(stage.name).second)
       stage.place.member("name").fail(fmt::format("an earlier stage is called {} too", quote(stage.name)));
     stages.push_back(std::move(stage));

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -48,11 +47,10 @@ struct StageConfig {
 };
 
 /// The "interactions" of a config or of a stage.
-std::vector<InteractionConfig> read_interactions(const JsonCursor& owner,
-                                                 const std::filesystem::path& folder);
+std::vector<InteractionConfig> read_interactions(const JsonCursor& owner, LammpsEntries& lammps);
 
 /// Reads the stages of a config, of which there is at least one. A stage has the config's integrator unless
 /// it names its own.
-std::vector<StageConfig> read_stages(const JsonCursor& top, const std::filesystem::path& folder);
+std::vector<StageConfig> read_stages(const JsonCursor& top, LammpsEntries& lammps);
 
 }  // namespace forcelink

@@ -56,9 +56,10 @@ class DataReader {
     }
     ParticleFile result{assemble(), {true, true, header_.has_depth}};
     if (!coeffs_sections_.empty() && !request_.ignores("coeffs")) {
-      request_.warn(fmt::format(R"(nothing reads its {}: forces come only from "interactions". )"
-                                R"("ignore": ["coeffs"] silences this)",
-                                join_names(coeffs_sections_)));
+      request_.warn(fmt::format(
+          R"(nothing reads its {}: forces come only from "interactions", where "lammps_style" reads them. )"
+          R"("ignore": ["coeffs"] silences this)",
+          join_names(coeffs_sections_)));
     }
     return result;
   }
@@ -84,8 +85,8 @@ class DataReader {
       reader_.allow_hash_in_words();  // as in the label C#N
       read_row_for_each_type(labelled, [&] { types_[labelled].read_label(reader_); });
     } else if (name.ends_with(" Coeffs")) {
-      coeffs_sections_.push_back(quote(name));
-      while (next_row_of_section()) continue;
+      if (!request_.ignores(name)) coeffs_sections_.push_back(quote(name));
+      while (next_row_of_section(reader_)) continue;
     } else {
       std::vector<std::string> known = {"Velocities", "Masses", "Pair Coeffs"};
       for (const LammpsKind& other : lammps_kinds) {
@@ -105,19 +106,12 @@ class DataReader {
     read_rows(header_.type_counts[kind], fmt::format("{} types", lammps_kinds[kind].name), read_row);
   }
 
-  bool next_row_of_section() { return reader_.next_row() && !at_section_heading(reader_); }
-
-  /// LAMMPS skips the line after a heading, so some files name the columns there. A row there is still read.
-  void skip_captions() {
-    if (std::ranges::none_of(split(reader_.peek_line(), " \t"), starts_like_a_number)) reader_.next_line();
-  }
-
   /// Calls `read_row` on each row of a section that should have one for each of the header's `things`.
   void read_rows(std::uint64_t count, std::string_view things, const std::function<void()>& read_row) {
     const std::string section = reader_.words();
-    if (count > 0) skip_captions();
+    if (count > 0) skip_captions(reader_);
     std::uint64_t rows = 0;
-    for (; next_row_of_section(); ++rows) {
+    for (; next_row_of_section(reader_); ++rows) {
       if (rows == count) {
         reader_.fail(
             fmt::format("the header counts {} {}, but the {} section has more rows", count, things, section));

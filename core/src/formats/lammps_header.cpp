@@ -165,6 +165,12 @@ bool at_section_heading(const LineReader& reader) {
   return !reader.at_end() && std::ranges::none_of(reader.fields(), starts_like_a_number);
 }
 
+bool next_row_of_section(LineReader& reader) { return reader.next_row() && !at_section_heading(reader); }
+
+void skip_captions(LineReader& reader) {
+  if (std::ranges::none_of(split(reader.peek_line(), " \t"), starts_like_a_number)) reader.next_line();
+}
+
 LammpsHeader read_lammps_header(LineReader& reader) {
   if (!reader.next_line()) reader.fail_at(1, "the file is empty");
   LammpsHeader header{.units = units_in_title(reader.line())};

@@ -49,4 +49,10 @@ bool starts_like_a_number(std::string_view field);
 /// Whether the current line names a section. Unlike a header line or a row, a heading holds no number.
 bool at_section_heading(const LineReader& reader);
 
+/// Moves to the next row. False at the next section's heading, or at the end.
+bool next_row_of_section(LineReader& reader);
+
+/// LAMMPS skips the line after a heading, so some files name the columns there. A row there is still read.
+void skip_captions(LineReader& reader);
+
 }  // namespace forcelink

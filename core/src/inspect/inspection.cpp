@@ -201,6 +201,8 @@ CheckReport check_interactions(const Model& model, Device& device, ForceRegistry
       for (Finding& finding : report.back().findings) {
         if (finding.test == "nonzero" && sets_a_zero(model.interactions[index].params, model.clock.step))
           finding.verdict = Verdict::warning;
+        if (finding.test == "cutoff" && model.interactions[index].is_long_range())
+          finding = {"cutoff", Verdict::skipped, "the mesh carries the force on past it"};
       }
       if (part == 0 && model.interactions[index].is_long_range())
         report.back().findings.push_back(measure_mesh_error(model, index, device));

@@ -59,6 +59,12 @@ void note_idle_groups(const Groups<size>& groups, const char* kind, Scope scope,
     if (interaction.scope != scope) continue;
     for (const std::size_t type : interaction.group_types) idle.erase(type - first_type);
   }
+  for (const Constraint& constraint : model.constraints) {
+    if (scope != (constraint.groups == Bonded::bonds ? Scope::bond : Scope::angle)) continue;
+    std::erase_if(idle, [&](std::size_t type) {
+      return constraint.type == "all" || constraint.type == groups.type_names[type];
+    });
+  }
   std::vector<std::string> names;
   names.reserve(idle.size());
   for (const std::size_t type : idle) names.push_back(quote(groups.type_names[type]));
@@ -212,9 +218,12 @@ std::vector<std::string> warnings_about(const Model& model, const ForcePlan& pla
   note_idle_charges(model, plan, warnings);
   note_idle_pairs(model, plan, warnings);
   note_doubles(model, plan, warnings);
+  const auto is_unweighted = [](const Interaction& interaction) {
+    return interaction.scope == Scope::pair && !interaction.bonded_weights;
+  };
   // Bead-spring models, in reduced units, often exclude nothing. A force field in real units always does.
-  if (!model.exclusions && system.units != Units::lj && system.units != Units::si && plan.has(Scope::pair) &&
-      plan.has(Scope::bond))
+  if (!model.exclusions && system.units != Units::lj && system.units != Units::si &&
+      std::ranges::any_of(model.interactions, is_unweighted) && plan.has(Scope::bond))
     warnings.emplace_back(
         R"(pair forces act between bonded particles too. LAMMPS leaves those out by default, as "exclude": ["1-2", "1-3", "1-4"] does; "exclude": [] keeps them)");
   note_idle_groups(system.bonds, "bonds", Scope::bond, 0, model, warnings);

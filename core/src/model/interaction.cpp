@@ -11,6 +11,7 @@ namespace forcelink {
 namespace {
 
 double mixed(const PerType& parameter, const Interaction::Part& part, std::uint64_t step) {
+  if (part.group_type) return parameter.values.at(part.group_type_name).at(step);
   const double a = parameter.values.at(part.first_type->name).at(step);
   const double b = parameter.values.at(part.second_type->name).at(step);
   if (a == b) return a;
@@ -115,7 +116,12 @@ Interaction Interaction::prepared(Precision precision, double dt, std::uint64_t 
   Interaction result = *this;
   result.changing = changing_ramps(params);
   for (Part& part : result.parts) {
-    part.potential = potential_at(part, precision, dt, step);
+    try {
+      part.potential = potential_at(part, precision, dt, step);
+    } catch (const ArgumentError& error) {
+      if (!part.group_type) throw;
+      throw InputError(fmt::format("for the type {}: {}", quote(part.group_type_name), error.what()));
+    }
     if (has_cutoff()) part.cutoff = cutoff_with(part, *part.potential);
   }
   return result;
@@ -124,7 +130,11 @@ Interaction Interaction::prepared(Precision precision, double dt, std::uint64_t 
 Interaction Interaction::only(std::size_t part) const {
   Interaction result = *this;
   result.parts = {parts.at(part)};
-  if (const Part& kept = parts[part]; kept.first_type)
+  result.is_one_part = true;
+  const Part& kept = parts[part];
+  if (kept.group_type) result.target += ", of the type " + quote(kept.group_type_name);
+  if (kept.group_type && !is_on_ends) result.group_types = {*kept.group_type};
+  if (kept.first_type)
     result.target +=
         ", for the types " + quote(kept.first_type->name) + " and " + quote(kept.second_type->name);
   return result;

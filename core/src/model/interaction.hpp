@@ -17,12 +17,14 @@ Reach reach_of(const Cutoff& cutoff);
 
 /// One entry of a config's "interactions".
 struct Interaction {
-  /// It has a potential for each pair of types if a parameter or the cutoff depends on them, and otherwise
-  /// one.
+  /// It has a potential for each pair of types, or each type of group, if a parameter or the cutoff depends
+  /// on them, and otherwise one.
   struct Part {
     SetPointer first_type, second_type;  ///< null if the part serves all types
     std::shared_ptr<const Potential> potential;
-    Cutoff cutoff;  ///< from the interaction's and the potential's own
+    Cutoff cutoff;                          ///< from the interaction's and the potential's own
+    std::optional<std::size_t> group_type;  ///< as in `group_types`; empty if the part serves all
+    std::string group_type_name;
   };
 
   Scope scope = Scope::pair;
@@ -31,6 +33,9 @@ struct Interaction {
   std::vector<std::size_t> group_types;  ///< if it is bonded; those of impropers follow those of dihedrals
   Bonded groups = Bonded::bonds;         ///< likewise
   std::string group_type_name;           ///< likewise; it may be "all"
+  /// Whether it acts as a bond between the ends of those groups. It then has no `group_types`.
+  bool is_on_ends = false;
+  bool is_one_part = false;  ///< whether only() has left out the others
   Surface surface{};
   bool one_way = false;  ///< whether `second` feels nothing
   Cutoff cutoff;         ///< of a pair force or a wall, as it was given

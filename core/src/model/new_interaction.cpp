@@ -197,6 +197,17 @@ Interaction on_groups(Bonded groups, const std::string& type, const System& syst
   return of(system.impropers, "impropers", Scope::dihedral, system.dihedrals.type_names.size());
 }
 
+Interaction on_ends(Bonded groups, const std::string& type, const System& system) {
+  if (groups != Bonded::angles && groups != Bonded::dihedrals)
+    throw ArgumentError("ends", R"(it needs "angles" or "dihedrals")");
+  Interaction interaction = on_groups(groups, type, system);
+  interaction.scope = Scope::bond;
+  interaction.target.replace(0, 2, "on the ends of");
+  interaction.group_types.clear();
+  interaction.is_on_ends = true;
+  return interaction;
+}
+
 forcelink_kind formula_kind(Scope scope) {
   if (scope == Scope::field) return FORCELINK_KIND_FIELD;
   if (scope == Scope::bond) return FORCELINK_KIND_BOND;
@@ -209,7 +220,7 @@ void complete(Interaction& interaction, const Model& model, Sets& sets) {
   check_kind(*interaction.force, interaction.scope);
   if (reach_of(interaction.cutoff) != Reach::unlimited && interaction.cutoff.distance)
     check_positive("cutoff", *interaction.cutoff.distance);
-  if (interaction.is_bonded())
+  if (interaction.is_bonded() && !interaction.is_on_ends)
     interaction.group_types = on_groups(interaction.groups, interaction.group_type_name, system).group_types;
   interaction.units = system.units;
   interaction.dimensions = system.box.dimensions;

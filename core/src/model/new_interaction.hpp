@@ -14,6 +14,7 @@ Interaction between_sets(const SetPointer& first, const SetPointer& second, cons
 Interaction one_way(const SetPointer& on, const SetPointer& from, const Cutoff& cutoff, const Ending& ending);
 Interaction on_set(const SetPointer& set);
 Interaction on_groups(Bonded groups, const std::string& type, const System& system);
+Interaction on_ends(Bonded groups, const std::string& type, const System& system);
 
 /// What kind of force a formula is there.
 forcelink_kind formula_kind(Scope scope);

@@ -8,6 +8,7 @@
 
 #include "physics/philox.hpp"
 #include "plan/classes.hpp"
+#include "plan/end_pairs.hpp"
 #include "plan/long_range_term.hpp"
 #include "plan/variable_plan.hpp"
 #include "system/attributes.hpp"
@@ -20,7 +21,8 @@ constexpr std::size_t max_table_bytes = std::size_t{1} << 28;
 /// A pair that is in the sets both ways round has its cells listed twice, and still counts once.
 std::vector<std::size_t> cells_of(const Interaction& interaction, const Interaction::Part& part,
                                   const Classes& all) {
-  if (interaction.is_bonded()) return interaction.group_types;
+  if (interaction.is_bonded())
+    return part.group_type ? std::vector{*part.group_type} : interaction.group_types;
   const auto classes_in = [&](const SetPointer& set, const SetPointer& type) {
     std::vector<std::size_t> classes = all.of_set.at((type ? type : set).get());
     if (type) std::erase_if(classes, [&](std::size_t c) { return !all.is_in(set, c); });
@@ -84,14 +86,18 @@ void add_to_drafts(std::vector<Draft>& drafts, const Interaction& interaction, O
 
 std::vector<Draft> draft_terms(const Model& model, const Classes& all) {
   std::vector<Draft> drafts;
+  const std::size_t bond_cells = first_end_cell(model, model.interactions.size());
   for (std::int32_t index = 0; index < std::ssize(model.interactions); ++index) {
     const Interaction& interaction = model.interactions[index];
-    const std::size_t cell_count = interaction.is_bonded()
+    const std::size_t cell_count = interaction.scope == Scope::bond ? bond_cells
+                                   : interaction.is_bonded()
                                        ? group_type_count(*model.system, interaction.scope)
                                    : interaction.scope == Scope::pair ? all.count * all.count
                                                                       : all.count;
     for (std::size_t part = 0; part < interaction.parts.size(); ++part) {
-      const std::vector<std::size_t> cells = cells_of(interaction, interaction.parts[part], all);
+      const std::vector<std::size_t> cells = interaction.is_on_ends
+                                                 ? std::vector{first_end_cell(model, index) + part}
+                                                 : cells_of(interaction, interaction.parts[part], all);
       if (!cells.empty()) add_to_drafts(drafts, interaction, {index, part}, cells, cell_count);
     }
     if (drafts.size() > max_terms) {
@@ -175,16 +181,23 @@ std::int32_t own_cell(const Term& term, std::size_t of_class, std::size_t class_
   return Term::none;
 }
 
+std::shared_ptr<const GroupTable> groups_of(const Model& model, std::shared_ptr<const GroupTable> known,
+                                            bool types_may_differ) {
+  if (known && !(types_may_differ && ends_go_by_particle_type(model))) return known;
+  return std::make_shared<GroupTable>(with_end_pairs(GroupTable(model), model));
+}
+
 }  // namespace
 
 ForcePlan::ForcePlan(const Model& model) : ForcePlan(model, nullptr, nullptr) {}
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): two members need `known_classes`
 ForcePlan::ForcePlan(const Model& model, std::shared_ptr<const Classes> known_classes,
                      std::shared_ptr<const GroupTable> known_groups)
     : particle_count(model.particle_count()),
-      classes(known_classes ? std::move(known_classes) : std::make_shared<Classes>(classify(model))),
+      classes(known_classes ? known_classes : std::make_shared<Classes>(classify(model))),
       class_count(static_cast<std::uint32_t>(classes->count)),
-      groups(known_groups ? std::move(known_groups) : std::make_shared<GroupTable>(model)),
+      groups(groups_of(model, std::move(known_groups), !known_classes)),
       external_forces(model.external_forces),
       dt_(model.clock.dt) {
   for (std::size_t c = 0; c < class_count; ++c) {
@@ -361,6 +374,8 @@ ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& 
   if (interaction.is_long_range() || interaction.has_tail()) interaction.ending = Shift::no;
   interaction.bonded_weights.reset();
   interaction.group_types = {0};
+  interaction.is_on_ends = false;
+  if (part.group_type) part.group_type = 0;
   for (const forcelink_stage stage : {FORCELINK_STAGE_FORCE, FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
     const Routine routine = interaction.force->routine(stage).value_or(Routine());
     for (const auto* slots : {&routine.inputs, &routine.outputs}) {

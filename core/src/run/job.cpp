@@ -13,8 +13,10 @@
 #include "config/output_section.hpp"
 #include "formats/checkpoint.hpp"
 #include "run/config_check.hpp"
+#include "run/file_bodies.hpp"
 #include "run/memory_estimate.hpp"
 #include "run/runner.hpp"
+#include "system/checked_system.hpp"
 
 namespace forcelink {
 namespace {
@@ -64,7 +66,13 @@ Simulation first_simulation(const Config& config, const Options& options) {
     if (const auto lattice = plain_lattice(config.system, config.seed))
       return {*lattice, config.units, options};
   }
-  return Simulation(build_system(config.system, config.units, config.seed, options.on_message), options);
+  StartingState start =
+      build_start(config.system, config.units, config.seed, !config.rigid.empty(), options.on_message);
+  if (!start.bodies.empty()) {
+    start.system = checked_system(std::move(start.system), Precision::full);
+    require_rigid(config, start.system, start.bodies);
+  }
+  return Simulation(std::move(start.system), options);
 }
 
 void require_ramp_lengths(const ForceConfig& potential, const Place& entry) {
@@ -81,6 +89,9 @@ struct Job::Impl {
         runner(config, staged, options.on_message) {
     if (!config.file.empty()) runner.inputs.push_back({config.file, "the config"});
     if (config.system.file) runner.inputs.push_back({*config.system.file, "the system's file"});
+    for (const MoleculeConfig& kind : config.system.molecules) {
+      if (kind.file) runner.inputs.push_back({*kind.file, "a molecule's file"});
+    }
     runner.report = {.title = config.name(),
                      .config = config.text,
                      .overrides = config.overrides,
@@ -212,18 +223,32 @@ Simulation& Job::simulation() { return impl_->staged.simulation(); }
 std::size_t Job::add_interaction(std::string_view entry) {
   nlohmann::json document = parse_json(entry, entry_name);
   if (document.contains("cutoff") && document["cutoff"] == 0) document.erase("cutoff");
-  InteractionConfig interaction = read_interaction({document, Place(entry_name)}, impl_->config.folder);
-  interaction.potential.read_through(impl_->config.new_force_inputs());
-  require_ramp_lengths(interaction.potential, interaction.place);
-  interaction.add_to(simulation(), {simulation().step()});
+  LammpsEntries lammps = impl_->config.lammps_entries();
+  std::vector<InteractionConfig> interactions = read_interaction({document, Place(entry_name)}, lammps);
+  const std::size_t first = simulation().interaction_count();
+  try {
+    for (InteractionConfig& interaction : interactions) {
+      interaction.potential.read_through(impl_->config.new_force_inputs());
+      require_ramp_lengths(interaction.potential, interaction.place);
+      interaction.add_to(simulation(), {simulation().step()});
+    }
+  } catch (const InputError&) {
+    while (simulation().interaction_count() > first)
+      simulation().remove_interaction(simulation().interaction_count() - 1);
+    throw;
+  }
   impl_->staged.complete_temperature();
-  const ForceInfo info = simulation().force_of(simulation().interaction_count() - 1);
-  impl_->runner.report.forces.push_back({interaction.description(),
-                                         origin_of(interaction.potential.force, info),
-                                         fmt::format("added at step {}", simulation().step())});
-  impl_->protect_inputs(interaction.potential, info);
+  for (std::size_t k = 0; k < interactions.size(); ++k) {
+    const InteractionConfig& interaction = interactions[k];
+    const ForceInfo info = simulation().force_of(first + k);
+    impl_->runner.report.forces.push_back({interaction.description(),
+                                           origin_of(interaction.potential.force, info),
+                                           fmt::format("added at step {}", simulation().step())});
+    impl_->protect_inputs(interaction.potential, info);
+  }
+  if (!lammps.digests().empty()) document["coeffs"] = lammps.digests();
   impl_->note_change("add_interaction", document);
-  return impl_->staged.interaction_count() - 1;
+  return impl_->staged.interaction_count() - interactions.size();
 }
 
 void Job::set_force(std::size_t interaction, std::string_view entry) {
@@ -287,14 +312,20 @@ void Job::add_set(const std::string& name, std::string_view selection) {
 }
 
 void Job::set_constraints(std::string_view constraints) {
-  const nlohmann::json document = parse_json(constraints, "constraints");
-  simulation().set_constraints(read_constraints({document, Place("constraints")}));
+  nlohmann::json document = parse_json(constraints, "constraints");
+  LammpsEntries lammps = impl_->config.lammps_entries();
+  std::vector<Constraint> given = read_constraints({document, Place("constraints")}, lammps);
+  if (!lammps.digests().empty()) document.push_back(lammps.digests());
+  simulation().set_constraints(given);
+  impl_->config.constraints = std::move(given);
   impl_->note_change("constraints", document);
 }
 
 void Job::set_rigid(std::string_view rigid) {
   const nlohmann::json document = parse_json(rigid, "rigid");
-  simulation().set_rigid(read_rigid({document, Place("rigid")}));
+  std::vector<std::string> given = read_rigid({document, Place("rigid")});
+  simulation().set_rigid(given);
+  impl_->config.rigid = std::move(given);
   impl_->note_change("rigid", document);
 }
 

@@ -204,6 +204,11 @@ void LocalSimulation::add_bonded(Bonded groups, const std::string& type, const F
   add(on_groups(groups, type, start()), force, params);
 }
 
+void LocalSimulation::add_on_ends(Bonded groups, const std::string& type, const ForceChoice& force,
+                                  const Parameters& params) {
+  add(on_ends(groups, type, start()), force, params);
+}
+
 void LocalSimulation::add_wall(const std::string& set, const Wall& wall, const ForceChoice& force,
                                const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
   add(at_wall(find_set(set, "on"), wall, cutoff, ending, box()), force, params);

@@ -45,6 +45,8 @@ class LocalSimulation {
                    const Cutoff& cutoff, const Parameters& params, const Ending& ending);
   void add_field(const std::string& set, const ForceChoice& force, const Parameters& params);
   void add_bonded(Bonded groups, const std::string& type, const ForceChoice& force, const Parameters& params);
+  void add_on_ends(Bonded groups, const std::string& type, const ForceChoice& force,
+                   const Parameters& params);
   void add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, const Cutoff& cutoff,
                 const Parameters& params, const Ending& ending);
   void remove_interaction(std::size_t index);

@@ -169,6 +169,11 @@ void Simulation::add_bonded(Bonded groups, const std::string& type, const ForceC
   impl_->call<&LocalSimulation::add_bonded>(groups, type, force, params);
 }
 
+void Simulation::add_on_ends(Bonded groups, const std::string& type, const ForceChoice& force,
+                             const Parameters& params) {
+  impl_->call<&LocalSimulation::add_on_ends>(groups, type, force, params);
+}
+
 void Simulation::add_wall(const std::string& set, const Wall& wall, const ForceChoice& force,
                           const Cutoff& cutoff, const Parameters& params, const Ending& ending) {
   impl_->call<&LocalSimulation::add_wall>(set, wall, force, cutoff, params, ending);
