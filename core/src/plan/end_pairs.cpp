@@ -10,6 +10,7 @@
 #include <forcelink/error.hpp>
 
 #include "model/group_ends.hpp"
+#include "physics/region.hpp"
 #include "plan/clusters.hpp"
 #include "text/names.hpp"
 
