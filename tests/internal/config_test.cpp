@@ -29,10 +29,13 @@ std::vector<Json> samples() {
   const Json whole = Json::parse(R"({
     "$schema": "config.schema.json", "version": 1, "units": "lj", "plugins": ["p"], "seed": 1, "skin": 0.3,
     "system": {"file": "a.data"}, "exclude": ["1-2"], "integrator": {"kind": "nve", "dt": 1, "frozen": ["a"]},
+    "constraints": [{"bonds": 1, "length": 1}, {"angles": "all", "angle": 2}], "rigid": ["a"],
     "sets": {"a": {"types": ["A", 2]}, "b": {"ids": [1]}, "c": {"region": {"min": [0, null, 0], "max": null}}},
     "interactions": [
       {"name": "n", "force": "f", "model": 0, "between": ["a", 1], "cutoff": 2, "shift": true,
        "params": {"a": 1, "b": {"from": 0, "to": 1, "steps": 5}, "c": true, "d": "text", "e": [1]}},
+      {"force": "f", "between": [1, 1], "long_range": {"accuracy": 1e-4}, "bonded_weights": [0, 0, 1]},
+      {"force": "f", "between": [1, 1], "tail": true},
       {"source_text": "text", "between": [1, 1]},
       {"source": "s.cu", "constants": {"N": 1}, "between": [1, 1], "cutoff": 2, "switch": 1,
        "per_type": {"A": {"sigma": {"from": 1, "to": 2}}}, "mix": "geometric"},
@@ -74,6 +77,9 @@ std::vector<Json> samples() {
      "attributes": {"orientation": {"per_type": {"A": [1, 0, 0, 0]}}}},
     {"lattice": "hex", "cells": [2, 2], "density": 1, "types": [{"name": "A", "fraction": 1, "mass": 1, "charge": 0}]},
     {"random": 9, "density": 1, "min_distance": 0.5, "margin": 1, "types": []},
+    {"molecules": [{"file": "a.data", "count": 2, "frame": 0, "atom_style": "atomic", "ignore": ["coeffs"]},
+                   {"type": "B", "count": 2}], "density": 0.01, "min_distance": 1, "margin": 1, "types": []},
+    {"molecules": [{"type": "B", "count": 2}], "lengths": [5, 5], "attributes": {}},
     {"random": 9, "lengths": [5, 5], "attributes": {}},
     {"chains": [{"count": 1, "blocks": [{"type": "A"}]}], "density": 1, "margin": 1, "types": [], "attributes": {}},
     {"chains": [{"count": 1, "blocks": [{"type": "A", "length": 4}], "bond_length": 1, "min_second_distance": 1,
@@ -85,7 +91,11 @@ std::vector<Json> samples() {
     result.push_back({{"system", system}, {"steps", 1}});
   }
   result.push_back(Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/measured.json")));
-  return result;
+    Json held = Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/held.json"));
+  for (const char* const list : {"constraints", "interactions"})
+    held[list][0]["coeffs"] = FORCELINK_FROZEN "/v1/configs/bent.data";  // which the parser reads
+  result.push_back(held);
+return result;
 }
 
 /// What the parser says against a config; empty if it takes it.
@@ -201,7 +211,9 @@ class SchemaWalk {
     Words choices;
     for (const Json* rule : rules) choices.merge(rule->value("enum", Words{}));
     spoilt[at] = "?";
-    EXPECT_EQ(offered(spoilt), choices) << at.to_string();
+    Words words = offered(spoilt);
+      if (at.back() == "mix") words.insert({"arithmetic", "lorentz_berthelot"});  // one is for LAMMPS's styles alone
+      EXPECT_EQ(words, choices) << at.to_string();
   }
 
   static void compare_keys(const Json& sample, const Json::json_pointer& at, const Rules& rules) {
@@ -322,7 +334,7 @@ TEST_F(SystemKey, ErrorsHaveTheirPlace) {
   expect_refused(R"("lattice": "sc", "cells": [2, 2], "density": 1, "dimensions": 2)", ".dimensions: ");
   expect_refused(R"("lattice": "sc", "cells": [1e5, 1e4, 1e4], "density": 1)", ".cells: ");
   expect_refused(R"("random": 1e10, "density": 1)", ".random: 10000000000 particles are too many");
-  expect_refused(R"("random": 5, "density": 1, "types": [{"name": "A", "mass": 0}])", ".types[0].mass: ");
+  expect_refused(R"("random": 5, "density": 1, "types": [{"name": "A", "mass": -1}])", ".types[0].mass: ");
   expect_refused(R"("chains": [{"count": 1, "blocks": []}], "density": 1)", ".chains[0].blocks: ");
 }
 

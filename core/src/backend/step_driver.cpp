@@ -51,7 +51,7 @@ bool StepDriver::runs_ahead() const {
 
 Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue& is_due) {
   // A step that comes too late still makes its Fourier transforms, which cost more than a wait.
-  std::uint64_t expected = std::max<std::uint64_t>(life_.steps_to_queue() - (task_.meshes->empty() ? 0 : 1), 1);
+  const std::uint64_t expected = std::max<std::uint64_t>(life_.steps_to_queue() - (task_.meshes->empty() ? 0 : 1), 1);
   most = runs_ahead() ? std::min({most, expected, std::uint64_t{most_queued_steps}}) : 1;
   const IsDue& measures = runs_ahead() ? is_due : IsDue();
   std::uint32_t queued = 0;

@@ -24,7 +24,7 @@ template <class Real> void MeshSums<Real>::assign(const Meshes& plans) {
       one.mesh = {};  // in case what follows fails
       one.points.resize(shape.points()), one.quanta.resize(shape.points()),
           one.modes.resize(2 * std::size_t{shape.modes()});
-      stream_.fill_bytes(one.quanta, 0);
+      stream_.fill_bytes(one.quanta, 0);  // the upload below waits for it
       one.forward.emplace(x, y, z, Fft::Direction::forward, sizeof(Real) == 8, stream_);
       one.backward.emplace(x, y, z, Fft::Direction::backward, sizeof(Real) == 8, stream_);
     }
@@ -40,6 +40,12 @@ template <class Real> void MeshSums<Real>::assign(const Meshes& plans) {
 template <class Real>
 void MeshSums<Real>::start(const MeshPass<Real>& pass, const MeshRequest& request, const Stream& main) {
   force_sums_.resize(std::size_t{3} * Shape().blocks(pass.particle_count));
+  // Beside the pair forces, this would take three times as long, and hold up all that follows it.
+  for (const One& one : meshes_) {
+    with_order(one.mesh.shape.order, [&]<int order>() {
+      main.launch(spread_weights<Real, order>, {Shape().blocks(pass.particle_count), block_size}, pass, one.mesh, 1 / one.quantum, one.quanta.data());
+    });
+  }
   ready_.record(main);
   ready_.hold_up(stream_);
   for (std::size_t k = 0; k < meshes_.size(); ++k) run(meshes_[k], pass, request, totals_.data() + k);
@@ -56,10 +62,6 @@ void MeshSums<Real>::run(One& one, const MeshPass<Real>& pass, const MeshRequest
       stream_.launch(gather_forces<Real, order>, for_particles, pass, one.mesh, part, one.points.data(), force_sums_.data());
     });
   };
-  with_order(shape.order, [&]<int order>() {
-    stream_.launch(spread_weights<Real, order>, for_particles, pass, one.mesh, 1 / one.quantum, one.quanta.data());
-  });
-
   SymmetricTensor* const virial = request.virial ? &totals->virial : nullptr;
   if (request.virial_of_each) one.products.resize(one.modes.size());
   const auto find_potential = [&] {

@@ -111,7 +111,7 @@ void Edit::set_members(ParticleSet& set, std::vector<bool> members) {
 }
 
 void Edit::renew_interactions() {
-  if (!has_changed_types_) return;
+  if (!has_changed_types_ && std::ranges::none_of(model_.interactions, &Interaction::is_on_ends)) return;
   replace(sets_, sets_);  // mixing may add the sets of types
   replace(model_.interactions, renewed_interactions(model_, sets_));
   change_.flags |= Change::interactions;

@@ -82,6 +82,10 @@ class VariablePlan::Planned {
     for (const SetPointer& set : named.sets) groups.emplace_back(*set, model);
     const auto* const sum = std::get_if<ParticleSum>(&variable_);
     is_field = std::holds_alternative<Center>(variable_);
+    for (std::size_t k = 0; sum == nullptr && k < groups.size(); ++k) {
+      if (!has_mass(groups[k].total_mass))
+        throw InputError(fmt::format("the set {} has no mass, and so no centre of mass", quote(named.sets[k]->name)));
+    }
     if (sum == nullptr) return;
 
     const char* const key = sum->is_mean ? "mean" : "sum";

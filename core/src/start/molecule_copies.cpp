@@ -1,6 +1,7 @@
 // Fills a box with copies of molecules.
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include <forcelink/molecules.hpp>
 
@@ -118,6 +119,29 @@ void require_same_masses(const System& molecule, std::map<std::string, double>& 
   }
 }
 
+/// For each name of a type of group: the types of the particles in such groups.
+using GroupMembers = std::map<std::string, std::set<std::multiset<std::string>>>;
+
+/// Likewise, two files that mean one thing by the number of a type of group have some such group in common.
+void require_same_groups(const System& molecule, const auto& groups, const char* kind, GroupMembers& earlier) {
+  GroupMembers own;
+  for (std::size_t k = 0; k < groups.members.size(); ++k) {
+    const std::string& name = groups.type_names[groups.types[k]];
+    if (name.find_first_not_of("0123456789") != std::string::npos) continue;
+    std::multiset<std::string> types;
+    for (const std::uint32_t i : groups.members[k]) types.insert(molecule.type_names[molecule.types[i]]);
+    own[fmt::format("{} type {}", kind, name)].insert(types);
+  }
+  for (auto& [name, members] : own) {
+    auto& known = earlier[name];
+    if (!known.empty() && std::ranges::none_of(members, [&](const auto& types) { return known.contains(types); }))
+      throw InputError(fmt::format(
+          "its {} joins {}, and in an earlier molecule {}. Types are merged by name, so give them different "
+          "numbers, or if they are the same, one label", name, fmt::join(*members.begin(), "-"), fmt::join(*known.begin(), "-")));
+    known.merge(members);
+  }
+}
+
 /// Gives the system the molecule's names, and the molecule the system's indices for them.
 void merge_types(System& system, System& molecule) {
   merge_names(system.type_names, molecule.type_names, molecule.types);
@@ -219,12 +243,17 @@ System make_molecules(const Molecules& molecules, Units units) {
   std::vector<System> kinds;
   std::vector<Shape> shapes;
   std::map<std::string, double> masses;
+  GroupMembers members;
   for (const MoleculeKind& kind : molecules.kinds) {
     about_kind(kinds.size(), [&] {
       System& molecule = kinds.emplace_back(checked_molecule(kind.molecule, units, room.box().dimensions));
       shapes.push_back({offsets_from_centre(kind.molecule, molecule), kind.count});
       if (kind.count > 0) require_short_links(molecule, shapes.back(), room.box());
       require_same_masses(molecule, masses);
+      require_same_groups(molecule, molecule.bonds, "bond", members);
+      require_same_groups(molecule, molecule.angles, "angle", members);
+      require_same_groups(molecule, molecule.dihedrals, "dihedral", members);
+      require_same_groups(molecule, molecule.impropers, "improper", members);
       for (const auto& [name, values] : molecule.attributes) system.attributes.try_emplace(name);
     });
   }
