@@ -41,7 +41,9 @@ def in_openmm(state):
     pairs.setCutoffDistance(0.9)
     system.addForce(pairs)
     integrator = openmm.VerletIntegrator(DT / 1000)
-    context = openmm.Context(system, integrator, openmm.Platform.getPlatformByName("CUDA"), {"Precision": "mixed"})
+    context = openmm.Context(
+        system, integrator, openmm.Platform.getPlatformByName("CUDA"), {"Precision": "mixed"}
+    )
     context.setPositions(state.unwrapped_positions() / 10)
     context.setVelocities(state.velocities * 100)
 
@@ -69,7 +71,9 @@ def main():
     for accuracy in 1e-4, 1.2e-3:
         free = in_forcelink(water.state(), accuracy)
         free.set_integrator("nve", dt=DT)
-        report(f"forcelink at an accuracy of {accuracy}", lambda steps, free=free: free.run(steps).total_energy)
+        report(
+            f"forcelink at an accuracy of {accuracy}", lambda steps, free=free: free.run(steps).total_energy
+        )
     report("OpenMM", in_openmm(water.state()))
 
 

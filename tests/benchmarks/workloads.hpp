@@ -170,8 +170,7 @@ inline Simulation water(std::uint64_t count, const Options& options) {
   physics.set_exclusions({.one_two = true, .one_three = true});
   physics.set_integrator(Nvt{2, 300, 100});
   // In the liquid, this leaves an error of under 4.9e-4 of the RMS force.
-  physics.add_interaction("all", "all", "coulomb", 9, {},
-                          LongRange{1.2e-3});
+  physics.add_interaction("all", "all", "coulomb", 9, {}, LongRange{1.2e-3});
   physics.add_interaction("O", "O", "lj", 9, {{"epsilon", 0.650194 / 4.184}, {"sigma", 3.16557}});
   physics.simulate(2000);
   physics.set_integrator(Nvt{2, 300, 1000});

@@ -159,7 +159,11 @@ def test_a_bad_request_is_refused_with_its_place(entry, keys, message):
 
 
 def test_one_number_for_unlike_bonds_is_refused():
-    System([9] * 3, [[0, 0, 0], [1.1, 0, 0]], types=["N", "N"], bonds=[[0, 1]], units="real").write("nitrogen.data")
+    System([9] * 3, [[0, 0, 0], [1.1, 0, 0]], types=["N", "N"], bonds=[[0, 1]], units="real").write(
+        "nitrogen.data"
+    )
     kinds = [{"file": file, "count": 2} for file in (water(), "nitrogen.data")]
-    with pytest.raises(InputError, match=r"molecules\[1\]: its bond type 1 joins N-N, and in an earlier molecule H-O"):
+    with pytest.raises(
+        InputError, match=r"molecules\[1\]: its bond type 1 joins N-N, and in an earlier molecule H-O"
+    ):
         Simulation({"units": "real", "system": {"molecules": kinds, "density": 0.01}})

@@ -195,7 +195,8 @@ TEST_P(Protocols, MixesParametersOverSetsThatOverlap) {
                                                                         : EnergyAndForce{};
   };
   expect_matches(physics, all_pairs(system, 2, law), rounding());
-  EXPECT_THAT(physics.energies(), testing::ElementsAre(::testing::DoubleNear(physics.observe().potential_energy, 1e-9)));
+  EXPECT_THAT(physics.energies(),
+              testing::ElementsAre(::testing::DoubleNear(physics.observe().potential_energy, 1e-9)));
   EXPECT_THAT(
       message_of([&] {
         physics.set_force(0, "spring", {{"k", PerType{Mean::geometric, {{"1", 1}, {"3", 1}}}}, {"r0", 1}});

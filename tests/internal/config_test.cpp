@@ -91,11 +91,11 @@ std::vector<Json> samples() {
     result.push_back({{"system", system}, {"steps", 1}});
   }
   result.push_back(Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/measured.json")));
-    Json held = Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/held.json"));
+  Json held = Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/held.json"));
   for (const char* const list : {"constraints", "interactions"})
     held[list][0]["coeffs"] = FORCELINK_FROZEN "/v1/configs/bent.data";  // which the parser reads
   result.push_back(held);
-return result;
+  return result;
 }
 
 /// What the parser says against a config; empty if it takes it.
@@ -212,8 +212,9 @@ class SchemaWalk {
     for (const Json* rule : rules) choices.merge(rule->value("enum", Words{}));
     spoilt[at] = "?";
     Words words = offered(spoilt);
-      if (at.back() == "mix") words.insert({"arithmetic", "lorentz_berthelot"});  // one is for LAMMPS's styles alone
-      EXPECT_EQ(words, choices) << at.to_string();
+    if (at.back() == "mix")
+      words.insert({"arithmetic", "lorentz_berthelot"});  // one is for LAMMPS's styles alone
+    EXPECT_EQ(words, choices) << at.to_string();
   }
 
   static void compare_keys(const Json& sample, const Json::json_pointer& at, const Rules& rules) {

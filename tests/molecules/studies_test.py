@@ -22,10 +22,12 @@ def require_gpu(device):
         pytest.skip("it takes minutes on a CPU")
 
 
-@pytest.mark.parametrize(("config", "prefix", "density"), [("sim.json", "", 0.998), ("tip4p.json", "tip4p_", 0.997)])
+@pytest.mark.parametrize(
+    ("config", "prefix", "density"), [("sim.json", "", 0.998), ("tip4p.json", "tip4p_", 0.997)]
+)
 def test_water_has_the_density_of_its_model(device, config, prefix, density):
     require_gpu(device)
-    means = means_of("water", device, "--set", "stages[2].steps=400000", config=config, prefix=prefix)
+    means = means_of("water", device, "--set", "system.molecules[0].count=4096", config=config, prefix=prefix)
     assert means["grams_per_cm3"] == pytest.approx(density, abs=0.003)  # four standard errors
     assert means["temperature"] == pytest.approx(300, abs=1)
 

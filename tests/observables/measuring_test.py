@@ -390,6 +390,8 @@ def test_a_wrapped_molecule_with_no_image_flags_is_measured_whole(device, tmp_pa
     chain = forcelink.Simulation({"system": {"file": str(file)}}, device=device)
     assert_allclose(chain.per_particle("xu"), [9.5, 10.5, 11.5])
 
-    file.write_text(head + "\nAtoms # bond\n\n1 1 1 9.5 5 5 0 0 0\n2 1 1 0.5 5 5 1 0 0\n3 1 1 1.5 5 5 0 0 0\n" + bonds)
+    file.write_text(
+        head + "\nAtoms # bond\n\n1 1 1 9.5 5 5 0 0 0\n2 1 1 0.5 5 5 1 0 0\n3 1 1 1.5 5 5 0 0 0\n" + bonds
+    )
     forcelink.Simulation({"system": {"file": str(file)}}, device=device)
     assert "particles 1 and 3 are of one molecule" in caplog.text

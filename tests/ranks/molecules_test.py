@@ -10,7 +10,11 @@ pytest.importorskip("forcelink")
 from molecules import ALL, MOLECULES, copies_of
 
 NPT = {"kind": "npt", "dt": 0.004, "temperature": 1, "tau": 0.2, "pressure": 0.5, "tau_p": 1}
-OUTPUT = {"log": {"file": "log.csv", "every": 10}, "checkpoint": {"file": "run.chk"}, "final": {"file": "end.xyz"}}
+OUTPUT = {
+    "log": {"file": "log.csv", "every": 10},
+    "checkpoint": {"file": "run.chk"},
+    "final": {"file": "end.xyz"},
+}
 
 
 def config_for(name, periodic=True):
@@ -25,7 +29,13 @@ def config_for(name, periodic=True):
         **({"constraints": molecule.constraints} if molecule.constraints else {"rigid": ["all"]}),
         "interactions": [
             {"energy_formula": "9*(1 - r)^3", "between": ALL, "cutoff": 1},
-            {"force": "coulomb", "between": ALL, "cutoff": 2, "long_range": {}, "bonded_weights": [0, 0, 0.5]},
+            {
+                "force": "coulomb",
+                "between": ALL,
+                "cutoff": 2,
+                "long_range": {},
+                "bonded_weights": [0, 0, 0.5],
+            },
         ],
         "integrator": NPT if periodic else {"kind": "langevin", "dt": 0.004, "temperature": 1, "damping": 1},
         "steps": 60,
@@ -33,7 +43,10 @@ def config_for(name, periodic=True):
     }
 
 
-@pytest.mark.parametrize(("name", "ranks", "periodic"), [("water", 2, True), ("chain", 3, True), ("with_site", 2, False), ("lump", 2, True)])
+@pytest.mark.parametrize(
+    ("name", "ranks", "periodic"),
+    [("water", 2, True), ("chain", 3, True), ("with_site", 2, False), ("lump", 2, True)],
+)
 def test_several_ranks_do_as_one_does_and_resume_exactly(device, name, ranks, periodic):
     config, flags = config_for(name, periodic), ("--precision", "double", "--device", device)
     run(1, write("one", config), *flags)
@@ -41,7 +54,9 @@ def test_several_ranks_do_as_one_does_and_resume_exactly(device, name, ranks, pe
     run(ranks, write("parts", config), "--steps", "33", *flags)
     run(ranks, "parts/sim.json", "--resume", *flags)
     for file in "log.csv", "end.xyz":
-        np.testing.assert_allclose(numbers(Path("whole", file)), numbers(Path("one", file)), rtol=1e-6, atol=1e-7)
+        np.testing.assert_allclose(
+            numbers(Path("whole", file)), numbers(Path("one", file)), rtol=1e-6, atol=1e-7
+        )
         assert Path("parts", file).read_bytes() == Path("whole", file).read_bytes(), file
 
 

@@ -70,7 +70,9 @@ def copies_of(molecule, side, spacing, seed=0):
     points = np.array(molecule.points) - np.mean(molecule.points, 0)
 
     def groups(members, width):
-        return forcelink.Groups((np.reshape(members, (-1, width)) + size * np.arange(count)[:, None, None]).reshape(-1, width))
+        return forcelink.Groups(
+            (np.reshape(members, (-1, width)) + size * np.arange(count)[:, None, None]).reshape(-1, width)
+        )
 
     return forcelink.System(
         box=forcelink.Box([side * spacing] * 3),

@@ -51,7 +51,8 @@ bool StepDriver::runs_ahead() const {
 
 Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue& is_due) {
   // A step that comes too late still makes its Fourier transforms, which cost more than a wait.
-  const std::uint64_t expected = std::max<std::uint64_t>(life_.steps_to_queue() - (task_.meshes->empty() ? 0 : 1), 1);
+  const std::uint64_t expected =
+      std::max<std::uint64_t>(life_.steps_to_queue() - (task_.meshes->empty() ? 0 : 1), 1);
   most = runs_ahead() ? std::min({most, expected, std::uint64_t{most_queued_steps}}) : 1;
   const IsDue& measures = runs_ahead() ? is_due : IsDue();
   std::uint32_t queued = 0;
@@ -92,8 +93,9 @@ Measurement StepDriver::measure(const Instant& now, const MeasureRequest& reques
   const double part = 1 / double(task_.plan->particle_count);
   const Share tail_of_each{of_tails.potential_energy * part, {of_tails.virial.diagonal * part, {}}};
   PassReport report = finish([&] {
- measuring.common_share = tail_of_each;
- queue(measuring, tolerant); });
+    measuring.common_share = tail_of_each;
+    queue(measuring, tolerant);
+  });
   if (report.control.has_failed()) backend_.reset(state_);
   if (task_.domains) report = of_all_ranks(report);
 
@@ -116,7 +118,8 @@ void StepDriver::synchronize(const Instant& now) {
 bool StepDriver::step_into(const Task& task, const Instant& now, const Clock& restarted) {
   const auto needs_only_positions = [](const ForcePlan& plan) {
     const ColumnLayout& layout = plan.columns.layout;
-    return passes_before_forces(plan).empty() && !layout.is_split && layout.moving() + layout.history_size == 0 &&
+    return passes_before_forces(plan).empty() && !layout.is_split &&
+           layout.moving() + layout.history_size == 0 &&
            std::ranges::none_of(plan.terms, &Term::reads_motion);
   };
   if (task.domains || !needs_only_positions(*task_.plan) || !needs_only_positions(*task.plan)) return false;
@@ -148,7 +151,10 @@ bool StepDriver::step_into(const Task& task, const Instant& now, const Clock& re
 
 Evaluation StepDriver::evaluation(Goal goal, const Instant& now) {
   if (task_.plan->follow_ramps(now.step)) backend_.update_potentials();
-  Evaluation result{.goal = goal, .now = now, .parameters = task_.integrator->parameters(now.step, *task_.geometry), .earlier = earlier_};
+  Evaluation result{.goal = goal,
+                    .now = now,
+                    .parameters = task_.integrator->parameters(now.step, *task_.geometry),
+                    .earlier = earlier_};
   result.parameters.tail_virial = task_.tails.virial;
   return result;
 }
@@ -157,7 +163,8 @@ void StepDriver::add_tails(Tally& tally, const Triple<double>& stretch, std::int
   const std::vector<double>& energies = task_.tails.energies;
   if (energies.empty()) return;
   const Box& box = task_.geometry->box;
-  const double volume = box.volume() * stretch.x * stretch.y * stretch.z, virial = task_.tails.virial / volume;
+  const double volume = box.volume() * stretch.x * stretch.y * stretch.z,
+               virial = task_.tails.virial / volume;
   for (std::int32_t k = 0; k < std::ssize(energies); ++k)
     tally.add_energy(energies[k] / volume, first_part == Tally::no_part ? Tally::no_part : k - first_part);
   tally.virial.diagonal += {virial, virial, box.dimensions == 3 ? virial : 0};

@@ -7,13 +7,13 @@
 
 #include "backend/particle_store_on.hpp"
 #include "cuda/linked_terms.hpp"
+#include "cuda/mesh_sums.hpp"
 #include "cuda/neighbor_list.hpp"
 #include "cuda/pending_readings.hpp"
 #include "cuda/runtime_compiler.hpp"
 #include "cuda/totals.hpp"
 #include "cuda/transfer.hpp"
 #include "cuda/tuning.hpp"
-#include "cuda/mesh_sums.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -22,8 +22,10 @@ Tuning tuning_of(const Task& task, const Gpu& gpu) {
   const Geometry& geometry = *task.geometry;
   Tuning tuning = tuning_for(geometry.particles_per_domain(), gpu.multiprocessors, geometry.wanted.ranks);
   // Lists as long as water's fill a tile with a small brick, and one such brick keeps a multiprocessor busy.
-  const bool has_long_lists = geometry.has_pairs && geometry.wanted.ranks == 1 && geometry.neighbors_within(geometry.range) > 300;
-  if (has_long_lists && task.plan->mesh_count > 0 && geometry.particle_count > 100.0 * gpu.multiprocessors) tuning.brick_size = brick_threads;
+  const bool has_long_lists =
+      geometry.has_pairs && geometry.wanted.ranks == 1 && geometry.neighbors_within(geometry.range) > 300;
+  if (has_long_lists && task.plan->mesh_count > 0 && geometry.particle_count > 100.0 * gpu.multiprocessors)
+    tuning.brick_size = brick_threads;
   return tuning;
 }
 
@@ -70,7 +72,8 @@ template <class Real> class CudaBackend final : public Backend {
     const DeviceScope scope(gpu_.index);
     list_.set_geometry(task.geometry, task.plan->groups, task.plan->particle_count,
                        search_shares_for(task, gpu_), shape_for(task, gpu_), tiling_of(task, gpu_));
-    if (task.plan->groups != groups_) clusters_.assign(task.plan->groups->clusters, Transfer(gpu_.index, stream_));
+    if (task.plan->groups != groups_)
+      clusters_.assign(task.plan->groups->clusters, Transfer(gpu_.index, stream_));
     groups_ = task.plan->groups;
   }
 
@@ -150,7 +153,9 @@ template <class Real> class CudaBackend final : public Backend {
       case Pass::Kind::sum:
         return launch(early_[pass.early_term], evaluation, portion);
       case Pass::Kind::mesh:
-        return meshes_->start({store_.particles(evaluation.place_in_queue), store_.count(), control_.data(), evaluation.place_in_queue}, mesh_request(task_, evaluation), stream_);
+        return meshes_->start({store_.particles(evaluation.place_in_queue), store_.count(), control_.data(),
+                               evaluation.place_in_queue},
+                              mesh_request(task_, evaluation), stream_);
       case Pass::Kind::motion:
         return portion == Portion::interior ? void() : launch_motion(evaluation);
       case Pass::Kind::forces:
@@ -242,7 +247,8 @@ template <class Real> class CudaBackend final : public Backend {
     return std::clamp<std::size_t>((1U << 22) / block_sums_.size(), 1, WaitingTotals::most);
   }
   void finish_waiting_totals() {
-    queue_totals({waiting_sums_.data(), blocks(Goal::measure)}, std::exchange(waiting_, {}), queued_.get(), stream_);
+    queue_totals({waiting_sums_.data(), blocks(Goal::measure)}, std::exchange(waiting_, {}), queued_.get(),
+                 stream_);
   }
 
   /// The device holds one set of readings for the host at a time. Observables fill the same arrays again.
@@ -272,34 +278,35 @@ template <class Real> class CudaBackend final : public Backend {
     split_.mesh_totals = meshes_ ? meshes_->totals() : nullptr;
     PassArguments<Real> pass = arguments_for(evaluation, Portion::all);
     pass.block_sums += pass.sum_stride - motion_blocks();
-    terms_.launch(evaluation.goal == Goal::step ? step_motion_ : measure_motion_, {motion_blocks(), block_size}, pass, split_);
+    terms_.launch(evaluation.goal == Goal::step ? step_motion_ : measure_motion_,
+                  {motion_blocks(), block_size}, pass, split_);
   }
 
   PassArguments<Real> arguments_for(const Evaluation& evaluation, Portion portion) {
     const std::uint32_t place = evaluation.place_in_queue;
     return {.particles = store_.particles(place),
-                   .list = list_.view(),
-                   .control = control_.data(),
-                   .particle_count = store_.count(),
-                   .now = evaluation.now,
-                   .metric = metric_,
-                   .parameters = evaluation.parameters,
-                   .roles = roles_.data(),
-                   .block_sums = evaluation.is_between_steps
-                                     ? waiting_sums_.data() + waiting_.count * block_sums_.size()
-                                     : block_sums_.data(),
-                   .sum_stride = blocks(evaluation.goal),
- .place_in_queue = place,
-                   .on_border = portion == Portion::border,
-                   .strays = list_.strays(),
-                   .most_strays = task_.geometry->most_strays(evaluation.now.dither),
-                   .force_buffer = store_.force_buffer(),
-                   .next = store_.particles(place + 1).frame,
-                   .readout = evaluation.request.readings
-                                  ? Readout{readout_.readings, readout_.shares, evaluation.common_share}
-                                  : Readout{},
-                   .first_part = evaluation.request.first_part,
-                   .synchronizes = evaluation.goal == Goal::synchronize};
+            .list = list_.view(),
+            .control = control_.data(),
+            .particle_count = store_.count(),
+            .now = evaluation.now,
+            .metric = metric_,
+            .parameters = evaluation.parameters,
+            .roles = roles_.data(),
+            .block_sums = evaluation.is_between_steps
+                              ? waiting_sums_.data() + waiting_.count * block_sums_.size()
+                              : block_sums_.data(),
+            .sum_stride = blocks(evaluation.goal),
+            .place_in_queue = place,
+            .on_border = portion == Portion::border,
+            .strays = list_.strays(),
+            .most_strays = task_.geometry->most_strays(evaluation.now.dither),
+            .force_buffer = store_.force_buffer(),
+            .next = store_.particles(place + 1).frame,
+            .readout = evaluation.request.readings
+                           ? Readout{readout_.readings, readout_.shares, evaluation.common_share}
+                           : Readout{},
+            .first_part = evaluation.request.first_part,
+            .synchronizes = evaluation.goal == Goal::synchronize};
   }
 
   Gpu gpu_;

@@ -43,7 +43,8 @@ void MeshSums<Real>::start(const MeshPass<Real>& pass, const MeshRequest& reques
   // Beside the pair forces, this would take three times as long, and hold up all that follows it.
   for (const One& one : meshes_) {
     with_order(one.mesh.shape.order, [&]<int order>() {
-      main.launch(spread_weights<Real, order>, {Shape().blocks(pass.particle_count), block_size}, pass, one.mesh, 1 / one.quantum, one.quanta.data());
+      main.launch(spread_weights<Real, order>, {Shape().blocks(pass.particle_count), block_size}, pass,
+                  one.mesh, 1 / one.quantum, one.quanta.data());
     });
   }
   ready_.record(main);
@@ -59,14 +60,16 @@ void MeshSums<Real>::run(One& one, const MeshPass<Real>& pass, const MeshRequest
   const Launch for_particles{Shape().blocks(pass.particle_count), block_size};
   const auto gather = [&](int part) {
     with_order(shape.order, [&]<int order>() {
-      stream_.launch(gather_forces<Real, order>, for_particles, pass, one.mesh, part, one.points.data(), force_sums_.data());
+      stream_.launch(gather_forces<Real, order>, for_particles, pass, one.mesh, part, one.points.data(),
+                     force_sums_.data());
     });
   };
   SymmetricTensor* const virial = request.virial ? &totals->virial : nullptr;
   if (request.virial_of_each) one.products.resize(one.modes.size());
   const auto find_potential = [&] {
     transform(one, request.ranks);
-    for (int part = 0; request.virial_of_each && part < 6; ++part) solve(one, pass.control, part, nullptr), gather(part);
+    for (int part = 0; request.virial_of_each && part < 6; ++part)
+      solve(one, pass.control, part, nullptr), gather(part);
     solve(one, pass.control, -1, virial);
   };
   // A small system would otherwise wait for the host to launch these eight kernels.
@@ -84,17 +87,21 @@ void MeshSums<Real>::run(One& one, const MeshPass<Real>& pass, const MeshRequest
 
 template <class Real> void MeshSums<Real>::transform(One& one, const Communicator& ranks) {
   const std::uint32_t points = one.mesh.shape.points();
-  stream_.launch(take_weights<Real>, {Shape().blocks(points / 2), block_size}, points / 2, one.quantum, reinterpret_cast<longlong2*>(one.quanta.data()), one.points.data());
+  stream_.launch(take_weights<Real>, {Shape().blocks(points / 2), block_size}, points / 2, one.quantum,
+                 reinterpret_cast<longlong2*>(one.quanta.data()), one.points.data());
   add_up_ranks(one.points.data(), points, ranks);
   one.forward->queue(one.points.data(), one.modes.data());
 }
 
-template <class Real> void MeshSums<Real>::solve(One& one, const Control* control, int part, SymmetricTensor* virial) {
+template <class Real>
+void MeshSums<Real>::solve(One& one, const Control* control, int part, SymmetricTensor* virial) {
   const Launch for_modes{std::min(Shape().blocks(one.mesh.shape.modes()), most_spectrum_blocks), block_size};
   Real* const products = (part < 0 ? one.modes : one.products).data();
-  stream_.launch(virial != nullptr ? apply_spectrum<Real, true> : apply_spectrum<Real, false>, for_modes, control, one.mesh, part,
-                 reinterpret_cast<const Complex<Real>*>(one.modes.data()), reinterpret_cast<Complex<Real>*>(products), virial_sums_.data());
-  if (virial != nullptr) queue_totals({virial_sums_.data(), for_modes.blocks}, 6, numbers_of(*virial), stream_);
+  stream_.launch(virial != nullptr ? apply_spectrum<Real, true> : apply_spectrum<Real, false>, for_modes,
+                 control, one.mesh, part, reinterpret_cast<const Complex<Real>*>(one.modes.data()),
+                 reinterpret_cast<Complex<Real>*>(products), virial_sums_.data());
+  if (virial != nullptr)
+    queue_totals({virial_sums_.data(), for_modes.blocks}, 6, numbers_of(*virial), stream_);
   one.backward->queue(products, one.points.data());
 }
 

@@ -87,7 +87,8 @@ std::vector<std::string> Observer::define(const std::string& name, const Quantit
   std::shared_ptr<const ForcePlan> plugin = planner ? planner() : nullptr;
   std::vector<std::string> names = plugin ? names_given_by(name, *plugin) : std::vector{name};
   for (const std::string& each : names) require_new(each);
-  const auto definition = std::make_shared<Definition>(Definition{name, quantity, params, std::move(planner), std::move(plugin), frame_.now().dt});
+  const auto definition = std::make_shared<Definition>(
+      Definition{name, quantity, params, std::move(planner), std::move(plugin), frame_.now().dt});
   for (const std::string& each : names) definitions_[each] = definition;
   return names;
 }

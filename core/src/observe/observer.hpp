@@ -57,7 +57,7 @@ class Observer {
     Numbers params;
     Planner planner;
     std::shared_ptr<const ForcePlan> plan;
-    double dt;  ///< that the plan is for
+    double dt;                        ///< that the plan is for
     AnalysisDevice::Plugin plugin{};  ///< once it has been needed
     bool is_under_way = false;
   };

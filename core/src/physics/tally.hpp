@@ -48,7 +48,7 @@ struct Tally {
   SymmetricTensor motion;  ///< the sum of m v v
   SymmetricTensor virial;
   Triple<double> momentum;
-  double out_of_range;  ///< how many attributes are outside an ExpectedRange
+  double out_of_range;       ///< how many attributes are outside an ExpectedRange
   double parts[part_count];  ///< they come last
 
   /// An energy counts in the total, and as this `part` if there is one of that number.

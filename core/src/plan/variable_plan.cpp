@@ -84,7 +84,8 @@ class VariablePlan::Planned {
     is_field = std::holds_alternative<Center>(variable_);
     for (std::size_t k = 0; sum == nullptr && k < groups.size(); ++k) {
       if (!has_mass(groups[k].total_mass))
-        throw InputError(fmt::format("the set {} has no mass, and so no centre of mass", quote(named.sets[k]->name)));
+        throw InputError(
+            fmt::format("the set {} has no mass, and so no centre of mass", quote(named.sets[k]->name)));
     }
     if (sum == nullptr) return;
 

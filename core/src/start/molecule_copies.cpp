@@ -123,7 +123,8 @@ void require_same_masses(const System& molecule, std::map<std::string, double>& 
 using GroupMembers = std::map<std::string, std::set<std::multiset<std::string>>>;
 
 /// Likewise, two files that mean one thing by the number of a type of group have some such group in common.
-void require_same_groups(const System& molecule, const auto& groups, const char* kind, GroupMembers& earlier) {
+void require_same_groups(const System& molecule, const auto& groups, const char* kind,
+                         GroupMembers& earlier) {
   GroupMembers own;
   for (std::size_t k = 0; k < groups.members.size(); ++k) {
     const std::string& name = groups.type_names[groups.types[k]];
@@ -134,10 +135,12 @@ void require_same_groups(const System& molecule, const auto& groups, const char*
   }
   for (auto& [name, members] : own) {
     auto& known = earlier[name];
-    if (!known.empty() && std::ranges::none_of(members, [&](const auto& types) { return known.contains(types); }))
+    if (!known.empty() &&
+        std::ranges::none_of(members, [&](const auto& types) { return known.contains(types); }))
       throw InputError(fmt::format(
           "its {} joins {}, and in an earlier molecule {}. Types are merged by name, so give them different "
-          "numbers, or if they are the same, one label", name, fmt::join(*members.begin(), "-"), fmt::join(*known.begin(), "-")));
+          "numbers, or if they are the same, one label",
+          name, fmt::join(*members.begin(), "-"), fmt::join(*known.begin(), "-")));
     known.merge(members);
   }
 }
