@@ -340,7 +340,8 @@ TEST_F(SystemKey, ErrorsHaveTheirPlace) {
 }
 
 TEST_F(SystemKey, TheManualsExamplesWork) {
-  std::filesystem::copy(folder.path() / "pair.data", folder.path() / "melt.data");
+  for (const char* name : {"melt.data", "water.data"})
+    std::filesystem::copy(folder.path() / "pair.data", folder.path() / name);
   const std::string manual = testing::read_file(docs / "starting.md"), opening = "```json\n";
   int examples = 0;
   for (std::size_t at = manual.find(opening); at != std::string::npos;

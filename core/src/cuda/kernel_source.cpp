@@ -46,8 +46,8 @@ template <class T> std::string constant(const char* name, T value) {
 std::string spell(const ClusterTable& table) {
   const auto bodies = std::size_t(std::ranges::count(table.clusters, 0, &Cluster::pairs));
   return constant("has_triangles", !table.triangles.empty()) +
-         constant("has_small_clusters", table.small > 0) +
-         constant("has_large_clusters", table.small < table.clusters.size()) +
+         constant("has_small_clusters", table.small_count > 0) +
+         constant("has_large_clusters", table.small_count < table.clusters.size()) +
          constant("has_bodies", bodies > 0) + constant("has_networks", bodies < table.clusters.size());
 }
 

@@ -45,7 +45,7 @@ struct PairWork {
 
 struct ClusterView {
   const Cluster* clusters;  ///< the small ones first
-  uint32_t small, count;
+  uint32_t small_count, count;
   const uint32_t* ordinals;  ///< of the members
   const HeldPair* pairs;
   ClusterMember* member_work;

@@ -57,7 +57,7 @@ ClusterTable::ClusterTable(const Clusters& all) : freedoms_held(all.freedoms_hel
   }
   const auto large = std::ranges::stable_partition(
       clusters, [](const Cluster& cluster) { return cluster.members <= largest_small_cluster; });
-  small = std::uint32_t(clusters.size() - large.size());
+  small_count = std::uint32_t(clusters.size() - large.size());
   is_member.resize(clusters.empty() ? 0 : all.ids.size());
   for (const std::uint32_t ordinal : ordinals) is_member[ordinal] = 1;
 }

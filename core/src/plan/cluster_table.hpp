@@ -25,7 +25,7 @@ struct ClusterTable {
 
   // As in ClusterView:
   std::vector<Cluster> clusters;
-  std::uint32_t small = 0;
+  std::uint32_t small_count = 0;
   std::vector<std::uint32_t> ordinals;
   std::vector<HeldPair> pairs;
   std::vector<unsigned char> is_member;
@@ -48,12 +48,12 @@ template <template <class> class Array> class ClusterArrays {
     upload(is_member_, table.is_member), upload(triangle_shapes_, table.triangle_shapes);
     member_work_.resize(ordinals_.size());
     pair_work_.resize(pairs_.size());
-    small_ = table.small;
+    small_count_ = table.small_count;
   }
 
   [[nodiscard]] ClusterView view() {
     return {clusters_.data(),
-            small_,
+            small_count_,
             std::uint32_t(clusters_.size()),
             ordinals_.data(),
             pairs_.data(),
@@ -65,7 +65,7 @@ template <template <class> class Array> class ClusterArrays {
 
  private:
   Array<Cluster> clusters_;
-  std::uint32_t small_ = 0;
+  std::uint32_t small_count_ = 0;
   Array<std::uint32_t> ordinals_;
   Array<HeldPair> pairs_;
   Array<ClusterMember> member_work_;

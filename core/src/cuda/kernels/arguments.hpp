@@ -128,11 +128,11 @@ template <class Real> struct alignas(16) PassArguments {
 /// ones.
 struct MotionBlocks {
   constexpr MotionBlocks(uint32_t particle_count, const ClusterView& clusters)
-      : small(Shape().blocks(particle_count)),
-        large(small + Shape().blocks(clusters.small)),
-        end(large + Shape().blocks((clusters.count - clusters.small) * warp_size)) {}
+      : first_small(Shape().blocks(particle_count)),
+        first_large(first_small + Shape().blocks(clusters.small_count)),
+        end(first_large + Shape().blocks((clusters.count - clusters.small_count) * warp_size)) {}
 
-  uint32_t small, large, end;  ///< where each kind starts
+  uint32_t first_small, first_large, end;
 };
 
 /// One slot of the device's dispatch table.

@@ -56,15 +56,15 @@ __device__ __forceinline__ void motion(const Arguments<Real>& args, const SplitA
   const auto thread_from = [](uint32_t first_block) {
     return (blockIdx.x - first_block) * block_size + threadIdx.x;
   };
-  if (blockIdx.x < blocks.small) {
+  if (blockIdx.x < blocks.first_small) {
     if (thread_from(0) < args.particle_count) run_particle<Program>(work, args, thread_from(0));
-  } else if (blockIdx.x < blocks.large) {
+  } else if (blockIdx.x < blocks.first_large) {
     if constexpr (Program::has_small_clusters) {
-      if (const uint32_t number = thread_from(blocks.small); number < split.clusters.small)
+      if (const uint32_t number = thread_from(blocks.first_small); number < split.clusters.small_count)
         work.template run_cluster<OneThread, Program::has_bodies, Program::has_networks>(number);
     }
   } else if constexpr (Program::has_large_clusters) {
-    if (const uint32_t number = split.clusters.small + thread_from(blocks.large) / warp_size;
+    if (const uint32_t number = split.clusters.small_count + thread_from(blocks.first_large) / warp_size;
         number < split.clusters.count)
       work.template run_cluster<OneWarp, Program::has_bodies, Program::has_networks>(number);
   }
