@@ -23,22 +23,17 @@ struct Curves {
   }
 
   /// Past the last point, it goes on in a straight line.
-  __device__ Dual<real> extended(int curve, real x) const {
-    const Dual<real> place(x * per_length, per_length);
-    const int k = int(min(max(real(0), place.value), real(points - 1)));
+  template <class T> __device__ T extended(int curve, T x) const {
+    const T place = x * per_length;
+    const int k = int(min(max(real(0), value_of(place)), real(points - 1)));
     return on_piece(curve, k, place - k);
   }
 
   /// Past the last point, it keeps its value and its slope, as in LAMMPS. `r` is not negative.
   template <class T> __device__ T held(int curve, T r) const {
     T place = r * per_length;
-    const real inside = min(real(points - 1), value_of(place));
-    if constexpr (requires { place.value; }) {
-      place.value = inside;
-    } else {
-      place = inside;
-    }
-    const int k = int(inside);
+    place.value = min(real(points - 1), place.value);
+    const int k = int(place.value);
     return on_piece(curve, k, place - k);
   }
 
@@ -72,10 +67,11 @@ template <class Values> void fit(Cubic* to, int count, const Values& y) {
 struct Eam {
   File file;
   Text elements = "";
-  Curves embedding, radial;  // the latter holds the densities f, and then r phi for each pair of types
-  int density_stride = 0;    // 0 unless a density depends on the type that receives it
+  Curves embeddings, radial;  // the latter holds the densities f, and then r phi for each pair of types
+  int density_stride = 0;     // 0 unless a density depends on the type that receives it
   int first_pair = 0;
-  bool has_one_type = false;
+  bool densities_are_mutual = false;
+  static constexpr const char *density_name = "electron_density", *slope_name = "embedding_slope";
 
   void prepare(Setup& setup) {
     const Words words = setup.read_words(file);
@@ -90,9 +86,9 @@ struct Eam {
       setup.warn("has the cutoff ", in.cutoff, " from ", file, ", whose tables end at ", in.r.end(),
                  "; as in LAMMPS, their last values hold from there on");
     }
-    setup.expect_range("electron_density", -in.rho.spacing, in.rho.end(),
-                       "has met a density outside the table of ", file, ", which runs from 0 to ",
-                       in.rho.end(), "; the embedding energy is extrapolated, as in LAMMPS");
+    setup.expect_range(density_name, -in.rho.spacing, in.rho.end(), "has met a density outside the table of ",
+                       file, ", which runs from 0 to ", in.rho.end(),
+                       "; the embedding energy is extrapolated, as in LAMMPS");
   }
 
   void fit_curves(Setup& setup, const EamFile& in, const Elements& of_file) {
@@ -100,55 +96,46 @@ struct Eam {
     const double densities = in.is_finnis_sinclair ? double(types) * types : types;
     // LAMMPS leaves out the last point of a funcfl file's tables.
     const int dropped = in.is_funcfl ? 1 : 0;
-    Cubic* const energies = embedding.allocate(setup, in.rho, types);
+    Cubic* const energies = embeddings.allocate(setup, in.rho, types);
     Cubic* const functions =
         radial.allocate(setup, {in.r.points - dropped, in.r.spacing}, densities + types * (types + 1.0) / 2);
     density_stride = in.is_finnis_sinclair ? types : 0;
     first_pair = int(densities);
-    has_one_type = types == 1;
+    densities_are_mutual = types == 1;
 
     for (int j = 0; j < types; ++j) {
       const int from = of_file.of_type(j);
       if (from < 0) continue;
-      Cubic* const energy = energies + j * embedding.points;
-      fit(energy, embedding.points - dropped, in.embedding(from));
-      if (in.is_funcfl) energy[embedding.points - 1] = energy[embedding.points - 2];
+      Cubic* const energy = energies + j * embeddings.points;
+      fit(energy, embeddings.points - dropped, in.embedding(from));
+      if (in.is_funcfl) energy[embeddings.points - 1] = energy[embeddings.points - 2];
       for (int i = 0; i < types; ++i) {
         const int at = of_file.of_type(i);
         if (at < 0) continue;
         if (in.is_finnis_sinclair || i == j)
-          fit(functions + density(i, j) * radial.points, radial.points, in.density(at, from));
-        if (i <= j) fit(functions + pair(i, j) * radial.points, radial.points, in.r_phi(at, from));
+          fit(functions + density_curve(i, j) * radial.points, radial.points, in.density(at, from));
+        if (i <= j) fit(functions + pair_curve(i, j) * radial.points, radial.points, in.r_phi(at, from));
       }
     }
   }
 
-  /// The curve of the density that one type gives at another.
-  __host__ __device__ int density(int at, int from) const { return at * density_stride + from; }
-  __host__ __device__ int pair(int low, int high) const {
+  /// Of the density that one type gives at another.
+  __host__ __device__ int density_curve(int at, int from) const { return at * density_stride + from; }
+  __host__ __device__ int pair_curve(int low, int high) const {
     return first_pair + (high * (high + 1) >> 1) + low;
   }
 
-  __device__ void sum(real r, Types type, Sum<"electron_density">& rho) const {
-    rho.value = radial.held(density(int(type.i), int(type.j)), r);
+  template <class T> __device__ T density(T r, Types type) const {
+    return radial.held(density_curve(int(type.i), int(type.j)), r);
   }
 
-  __device__ real update(Own<"type"> type, Own<"electron_density"> rho, Set<"embedding_slope">& slope) const {
-    const Dual<real> f = embedding.extended(int(type.value), rho.value);
-    slope.value = f.derivative;
-    return f.value;
+  template <class T> __device__ T embedding(T rho, Own<"type"> type) const {
+    return embeddings.extended(int(type.value), rho);
   }
 
   template <class T> __device__ T energy(T r, Types type) const {
-    return radial.held(pair(int(min(type.i, type.j)), int(max(type.i, type.j))), r) / r;
-  }
-
-  __device__ real force(real r, Types type, Both<"embedding_slope"> slope) const {
-    const int i = int(type.i), j = int(type.j);
-    const Dual<real> x(r, 1), from_j = radial.held(density(i, j), x);
-    const Dual<real> from_i = has_one_type ? from_j : radial.held(density(j, i), x);
-    return -(energy(x, type) + (slope.i * from_j + slope.j * from_i)).derivative;
+    return radial.held(pair_curve(int(min(type.i, type.j)), int(max(type.i, type.j))), r) / r;
   }
 };
 
-FORCELINK_PAIR_POTENTIAL(eam, Eam, file, elements);
+FORCELINK_MANY_BODY_POTENTIAL(eam, Eam, file, elements);

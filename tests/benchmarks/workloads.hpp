@@ -110,6 +110,21 @@ inline Simulation copper(std::uint64_t count, const Options& options) {
   return physics;
 }
 
+/// Tersoff's silicon, from a perfect crystal at 300 K.
+inline Simulation silicon(std::uint64_t count, const Options& options) {
+  const std::uint64_t cells = cells_for(count, 8);
+  const Lattice crystal{.kind = "diamond",
+                        .cells = {cells, cells, cells},
+                        .temperature = 300,
+                        .types = {{.name = "Si", .mass = 28.0855}},
+                        .constant = 5.432};
+  Simulation physics(make_lattice(crystal, Units::metal), options);
+  physics.set_integrator(Nve{0.001});
+  physics.add_interaction("all", "all", "tersoff", {},
+                          {{"file", FORCELINK_EXAMPLES "/silicon/silicon.tersoff"}});
+  return physics;
+}
+
 /// A dense packing of grains of 0.8 to 1.2, which noise keeps shaking.
 inline Simulation granular(std::uint64_t count, const Options& options) {
   const std::uint64_t cells = cells_for(count, 4);
@@ -205,6 +220,7 @@ inline const std::map<std::string, Workload> workloads = {
       .energy_spread = 0.05}},
     {"dpd", {.sizes = {256000, 2048000}, .potential_energy = 4.55, .temperature = 1, .make = dpd}},
     {"eam", {.sizes = {1048576}, .potential_energy = -3.3635, .temperature = 802, .make = copper}},
+    {"silicon", {.sizes = {32768, 512000}, .potential_energy = -4.610, .temperature = 149, .make = silicon}},
     // No other engine has run this: the figures are those of the CPU in double.
     {"granular",
      {.sizes = {1048576},

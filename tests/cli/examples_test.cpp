@@ -26,8 +26,8 @@ TEST_P(Study, PassesItsChecksRunsAndMakesAReport) {
 INSTANTIATE_TEST_SUITE_P(Examples, Study,
                          ::testing::Values("active", "bond_order", "copper", "dam_break", "dpd_micelles",
                                            "grains", "jamming", "kob_andersen", "kremer_grest", "molten_salt",
-                                           "patchy", "polyelectrolyte", "rods", "slab", "star_cluster",
-                                           "umbrella", "viscosity", "water"),
+                                           "patchy", "polyelectrolyte", "rods", "silicon", "slab",
+                                           "star_cluster", "umbrella", "viscosity", "water"),
                          [](const auto& example) { return example.param; });
 
 }  // namespace

@@ -325,8 +325,8 @@ def test_python_adds_all_the_forces_of_a_style_or_none():
     )
     entry = {"lammps_style": "charmm", "angles": "all"}
     sim = simulation()
-    with pytest.raises(forcelink.InputError, match="half the box"):
-        sim.add_interaction(lammps_style="lj/cut/coul/cut 2 7", **ALL)
+    with pytest.raises(forcelink.InputError, match="images"):
+        sim.add_interaction(lammps_style="lj/cut/coul/cut 2 7000", **ALL)
     assert sim.add_interaction(**entry) == 0
     assert np.array_equal(sim.forces(), simulation(interactions=[entry]).forces())
     assert sim.add_interaction(lammps_style="lj/cut 2", **ALL) == 2

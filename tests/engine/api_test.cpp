@@ -26,7 +26,7 @@ std::string refusal(const std::string& force, double cutoff, const Parameters& p
 TEST(Api, NamesTheArgumentAndTheRemedy) {
   EXPECT_THAT(refusal("jl", 2, unit_lj), StartsWith("force: unknown force \"jl\"; did you mean \"lj\""));
   EXPECT_THAT(refusal("lj", 2, unit_lj, "B"), StartsWith("between: there is no set or type \"B\""));
-  EXPECT_THAT(refusal("lj", 5.1, unit_lj), AllOf(StartsWith("cutoff: "), HasSubstr("half the box")));
+  EXPECT_THAT(refusal("lj", 5000, unit_lj), AllOf(StartsWith("cutoff: "), HasSubstr("images")));
   EXPECT_THAT(refusal("lj", NAN, unit_lj), StartsWith("cutoff: "));
   EXPECT_THAT(refusal("wall", 2, {}), HasSubstr("is a field"));
   EXPECT_THAT(message_of([] { on_cpu().add_field("all", "lj", unit_lj); }), HasSubstr("is a pair force"));

@@ -162,7 +162,7 @@ TEST_P(Editing, ARefusedEditChangesNoBit) {
   EXPECT_THAT(refusal([&] { physics.set_charges({1}); }), HasSubstr("1 charges for 500"));
   EXPECT_THAT(refusal([&] { physics.set_types(std::vector<std::uint32_t>(count, 2)); }),
               HasSubstr("type 2 has no name"));
-  EXPECT_THAT(refusal([&] { physics.set_box(Box::rectangular({3, 9, 9})); }), HasSubstr("half the box"));
+  EXPECT_THAT(refusal([&] { physics.set_box(Box::rectangular({0.02, 0.02, 0.02})); }), HasSubstr("images"));
   EXPECT_THAT(refusal([&] { physics.set_params(0, {{"sigam", 1}}); }), HasSubstr("sigam"));
 
   physics.simulate(30);

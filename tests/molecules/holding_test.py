@@ -276,3 +276,78 @@ def test_a_massless_particle_needs_a_body():
         forcelink.InputError, match="particle 4: its mass must be positive, unless it is in a rigid body"
     ):
         simulation.observe()
+
+
+@pytest.mark.parametrize("name", ["water", "chain", "lump"])
+def test_a_quick_piston_stays_stable(device, name):
+    simulation = held(MOLECULES[name], copies_of(MOLECULES[name], 3, 3), device=device)
+    simulation.add_interaction(energy_formula="(1 - r/0.4)^3", between=ALL, cutoff=0.4)
+    simulation.set_integrator("npt", dt=0.002, temperature=0.1, tau=0.1, pressure=0.1, tau_p=0.2)
+    simulation.run(6000)
+    rows = [simulation.run(20) for _ in range(200)]
+    assert np.mean([row.temperature for row in rows]) == pytest.approx(0.1, rel=0.1)
+    assert np.mean([row.pressure for row in rows]) == pytest.approx(0.1, rel=0.3)
+
+
+@pytest.mark.parametrize("name", ["water", "with_site"])
+def test_the_particles_temperatures_count_the_freedoms_that_are_left(device, name):
+    simulation = liquid(name, device)
+    simulation.set_integrator("langevin", **INTEGRATORS["langevin"])
+    assert simulation.run(10).temperature == pytest.approx(simulation.measure(mean="temperature"))
+
+
+def test_a_line_with_rounded_coordinates_is_a_line(device):
+    line = Molecule([[-1.16, 0, 0], [0, 0, 0], [1.16, 0, 0]], [16, 12, 16], 5)
+    system = copies_of(line, 3, 4)
+    simulation = held(line, replace(system, positions=system.positions.round(2)), device=device)
+    simulation.set_integrator("langevin", **INTEGRATORS["langevin"])
+    end = simulation.run(500)
+    assert 2 * end.kinetic_energy / end.temperature == pytest.approx(27 * 5)
+
+
+def test_redundant_constraints_need_agree_only_to_six_digits(device):
+    methane = replace(MOLECULES["methane"], constraints=[*HALF, {"angles": "all", "angle": 1.910633}])
+    simulation = held(methane, copies_of(methane, 2, 3), device=device, precision="double")
+    simulation.set_integrator("nve", dt=0.004)
+    assert simulation.observe().total_energy == pytest.approx(simulation.run(500).total_energy, rel=1e-3)
+
+
+def dimer(y=1, **arrays):
+    return forcelink.System(forcelink.Box([10] * 3), [[8.5, y, 1], [11.5, y, 1]], molecules=[1, 1], **arrays)
+
+
+def test_an_added_body_is_not_welded_to_an_old_one():
+    simulation = forcelink.Simulation({"system": dimer(), "rigid": ["all"]}, device="cpu")
+    simulation.add_particles(dimer(2))
+    assert_array_equal(simulation.state().molecules, [1, 1, 2, 2])
+
+
+def test_what_would_deform_a_body_is_refused():
+    def start(**keys):
+        return forcelink.Simulation(
+            {"system": dimer(bonds=[[0, 1]] if "constraints" in keys else None), "rigid": ["all"], **keys},
+            device="cpu",
+        )
+
+    with pytest.raises(forcelink.InputError, match="torn apart"):
+        start().set_box([12] * 3, scale=False)
+    with pytest.raises(forcelink.InputError, match="keeps them at 3"):
+        start(constraints=[{"bonds": "all", "length": 2}]).forces()
+    with pytest.raises(forcelink.InputError, match="would deform"):
+        start(
+            stages=[
+                {"steps": 5, "box": {"scale": 0.9}, "integrator": {"kind": "nve", "dt": 1, "frozen": ["all"]}}
+            ]
+        ).run()
+
+
+def test_a_box_that_shrinks_round_a_charged_body_stops_in_time(device):
+    points = [[0, 0, 0], [1.4, 0, 0], [2.8, 0, 0]]
+    config = {
+        "system": forcelink.System(forcelink.Box([8] * 3), points, molecules=[1] * 3, charges=[1, 0, -1]),
+        "rigid": ["all"],
+        "interactions": [{"force": "coulomb", "between": ALL, "cutoff": 2, "long_range": {}}],
+        "stages": [{"steps": 100, "box": {"lengths": [5] * 3}, "integrator": {"kind": "nve", "dt": 1e-4}}],
+    }
+    with pytest.raises(forcelink.SimulationError, match="cannot leave their pair out"):
+        forcelink.Simulation(config, device=device).run()

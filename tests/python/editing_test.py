@@ -210,13 +210,13 @@ def test_a_restore_under_other_forces_gives_the_snapshots_velocities(liquid, dev
 
 
 def test_a_refused_restore_changes_nothing(device):
-    sim = Simulation(System([8, 8, 8], [[1, 1, 1], [3, 1, 1]]), device=device)
+    sim = Simulation(System([0.08] * 3, [[0.01] * 3, [0.05] * 3]), device=device)
     sim.set_integrator("nve", dt=0.01)
     small = sim.snapshot()
     sim.box = [12, 12, 12]
     sim.add_interaction("gaussian", between=["all", "all"], cutoff=5, params={"epsilon": 1, "sigma": 1})
     sim.run(10)
-    with pytest.raises(InputError, match="half the box"):
+    with pytest.raises(InputError, match="images"):
         sim.restore(small)
     assert (sim.step, sim.run(1).volume) == (10, pytest.approx(12**3))
 

@@ -177,7 +177,7 @@ def test_the_check_of_a_config_reports_each_pair_under_its_own_entry():
         ({"cutoff": {"A": {"A": 2, "B": 2}}}, 'cutoff: .* no value for the types "B" and "B"'),
         ({"cutoff": [[2, 0], [0, 2]]}, 'cutoff: that of the types "A" and "B" must be a positive number'),
         ({"cutoff": [[2, 2], [2, {"from": 1, "to": 2, "steps": 5}]]}, "not a ramp"),
-        ({"cutoff": [[2, 2], [2, 4]]}, "cutoff: 4 is more than half the box"),
+        ({"cutoff": [[2, 2], [2, 4000]]}, "cutoff: .*images"),
     ],
 )
 def test_a_bad_matrix_is_refused_with_its_place(keys, message):

@@ -29,7 +29,7 @@ void edit_mixture(const Options& options) {
     report(physics);
   }
   expect_refusal([&] { physics.remove_particles({-4}); });
-  expect_refusal([&] { physics.set_box(Box::rectangular({2, 9, 9})); });
+  expect_refusal([&] { physics.set_box(Box::rectangular({0.02, 0.02, 0.02})); });
   if (options.ranks->count() > 1)
     expect_refusal(
         [&] { physics.add_external_force([](const ExternalFrame&) { return ExternalResult(); }); });

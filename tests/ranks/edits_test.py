@@ -23,7 +23,7 @@ def test_ranks_edit_and_refuse_as_one_process_does(device):
     expected, found = (np.loadtxt(done.stdout.splitlines()) for done in (one, three))
     assert len(expected) == 47
     np.testing.assert_allclose(found, expected, rtol=1e-8)  # sums are in another order
-    for cause in ("no particle has the id -4", "more than half the box"):
+    for cause in ("no particle has the id -4", "images"):
         assert cause in one.stderr
         assert cause in three.stderr
     assert "an external force needs all particles on one rank" in three.stderr

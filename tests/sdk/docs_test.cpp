@@ -19,7 +19,8 @@ TEST(Docs, TheReadmeShowsTheDemosFiles) {
 
 TEST(Docs, EveryPluginInTheGuideBuilds) {
   const std::string guide = read_file(root / "docs" / "forces.md") + read_file(root / "docs" / "routes.md") +
-                            read_file(root / "docs" / "beyond_pairs.md");
+                            read_file(root / "docs" / "beyond_pairs.md") +
+                            read_file(root / "docs" / "many_body.md");
   const std::string opening = "```cpp\n#include <forcelink/plugin.hpp>\n";
   std::string source;
   std::size_t samples = 0;

@@ -19,6 +19,17 @@ struct Configuration {
   std::vector<Image> images;
 };
 
+/// Every pair within a cutoff, from both sides, in order of its first particle. In a small box that includes
+/// further images, a particle's own too. Nothing is excluded.
+struct PairList {
+  std::size_t count = 0;
+  const std::int64_t* indices =
+      nullptr;  ///< all the first particles, and then all the second, as places in order of id
+  const double* separations =
+      nullptr;  ///< x, y and z of each: the second's position plus the shift, less the first's
+  const std::int32_t* shifts = nullptr;  ///< likewise, in edges of the box
+};
+
 /// What an external force is shown. The arrays are copies, which are complete when the force is called and
 /// last as long as any copy of `owner`.
 struct ExternalFrame {
@@ -30,13 +41,19 @@ struct ExternalFrame {
   /// x, y and z of each particle in turn, in order of id, in the memory of the device that moves them.
   const double* positions = nullptr;
   const std::int32_t* images = nullptr;
+  PairList pairs{};  ///< in the same memory, if the force has a cutoff
   std::shared_ptr<const void> owner;
+  /// For the ids, types, masses and charges; its positions, velocities and box are old. While a copy of this
+  /// pointer is kept, a frame that has the same one has the same particles.
+  std::shared_ptr<const System> given{};
 
   std::optional<int> gpu;  ///< CUDA's number for that device; none for the CPU
   void* stream = nullptr;  ///< the cudaStream_t on which the engine will read the forces
 
   /// Copies the arrays to the host, from any device. It holds the arrays as `owner` does.
   std::function<Configuration()> to_host;
+  /// Copies any bytes of the arrays to the host.
+  std::function<void(void* to, const void* from, std::size_t bytes)> fetch{};
 };
 
 /// A borrowed array with three numbers for each particle, in order of id.
@@ -64,6 +81,9 @@ struct ExternalResult {
   /// The sum of r F, as xx, yy, zz, xy, xz, yz. A force that gives none is a field, and has no part in the
   /// pressure.
   std::optional<std::array<double, 6>> virial;
+  /// If so, `forces` holds the derivative of the energy by the separation of each of the frame's pairs. The
+  /// forces and the virial follow from those.
+  bool is_by_separation = false;
 };
 
 /// Whether the forces add up to 0, as those between particles do. The temperature and the thermostats then

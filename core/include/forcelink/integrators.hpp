@@ -41,6 +41,7 @@ struct Nvt {
 
 /// A pressure for each group of axes that scale together, as in {{"xy", 1}, {"z", 2}}. Other axes stay fixed.
 using PressureByAxes = std::map<std::string, Ramp>;
+using Pressure = std::variant<Ramp, PressureByAxes>;
 
 /// Nvt with a Langevin piston, whose time scale is `tau_p`. One pressure scales all periodic axes together.
 struct Npt {
@@ -49,6 +50,7 @@ struct Npt {
   double tau = 0;
   std::variant<Ramp, PressureByAxes> pressure;
   double tau_p = 0;
+  bool tilts = false;  ///< whether they move too, towards no shear stress
 };
 
 /// Minimises the energy, until no particle that can move has a force above `force_tolerance`. Steps are
@@ -57,6 +59,8 @@ struct Fire {
   double dt = 0;  ///< to start with, as for dynamics; it grows up to tenfold
   double force_tolerance = 0;
   std::optional<double> max_move;  ///< in one step; by default 5% of the spacing or the cutoff, the lesser
+  std::optional<Pressure> pressure{};  ///< to relax the box to, as for Npt
+  bool tilts = false;
 };
 
 using Integrator = std::variant<Nve, Langevin, Brownian, Nvt, Npt, Fire>;

@@ -68,7 +68,8 @@ class FORCELINK_API Job {
   void set_params(std::size_t interaction, std::string_view params);
 
   /// As in Simulation. They count as settings, which a resume must repeat.
-  std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved);
+  std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved,
+                                 std::optional<double> cutoff = {});
   void remove_external_force(std::size_t number);
 
   /// As in Simulation, for a snapshot from the present stage. What has been written stays.

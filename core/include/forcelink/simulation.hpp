@@ -237,7 +237,9 @@ class FORCELINK_API Simulation {
 
   /// Adds a force that the caller computes, and returns its number, from 0. If it throws, or gives a number
   /// that is not finite, the simulation stays at that step. It needs all particles on one rank.
-  std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved);
+  /// With a cutoff, its frames have `pairs`.
+  std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved,
+                                 std::optional<double> cutoff = {});
   [[nodiscard]] std::size_t external_force_count() const;
 
   /// Those after it move up.

@@ -24,8 +24,14 @@ struct ParticleType {
   double charge = 0;
 };
 
+/// A particle that each point of a lattice has.
+struct BasisSite {
+  std::string type;
+  Vector at{};  ///< from the point, in fractions of the sides of the rectangular cell
+};
+
 struct Lattice {
-  std::string kind = "fcc";              ///< "sc", "bcc" or "fcc"; "square" or "hex", in two dimensions
+  std::string kind = "fcc";  ///< "sc", "bcc", "fcc", "diamond" or "hcp"; "square" or "hex", in two dimensions
   std::array<std::uint64_t, 3> cells{};  ///< the third is 0 or 1 in two dimensions
   double density = 0;                    ///< particles per volume
   double temperature = 0;                ///< as for draw_velocities()
@@ -35,6 +41,10 @@ struct Lattice {
   /// Lengths of a larger box, in whose low corner the cells lie. The sites are centred along these axes too.
   std::array<std::optional<double>, 3> box{};
   double jitter = 0;  ///< each coordinate of each site moves at random by up to this much, either way
+  std::optional<double> constant{};  ///< the cell's side along x, in place of a density
+  std::optional<double>
+      c_over_a{};  ///< its side along z, over that; by default 1, and for "hcp" the ideal ratio
+  std::vector<BasisSite> basis{};  ///< its types are not mixed at random, and need not be in `types`
 };
 
 FORCELINK_API System make_lattice(const Lattice& lattice, Units units = Units::lj);

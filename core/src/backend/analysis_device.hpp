@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "physics/cells.hpp"
+#include "physics/pair_list.hpp"
 #include "plan/force_plan.hpp"
 
 namespace forcelink {
@@ -18,7 +19,8 @@ class AnalysisDevice {
   using Work =
       std::variant<observing::Evaluate, observing::Unwrap, observing::SquaredDistance, observing::FindBin,
                    observing::Spread, observing::FindLargest, observing::AddToBins, observing::SortIntoCells,
-                   observing::SumOverNeighbors, observing::CountPairs>;
+                   observing::SumOverNeighbors, observing::CountPairs, observing::ListPairs,
+                   observing::GatherGradients, observing::AddVirials>;
   /// Runs a stage for this many particles. It must not outlive the device.
   using Plugin = std::function<void(std::uint32_t count, const observing::PluginWork&)>;
 

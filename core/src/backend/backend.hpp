@@ -16,6 +16,8 @@
 
 namespace forcelink {
 
+class AnalysisDevice;
+
 /// What the interactions with a tail add. Each is to be divided by the volume.
 struct Tails {
   std::vector<double> energies;  ///< by interaction; empty if none has a tail
@@ -31,7 +33,9 @@ struct Task {
   std::shared_ptr<const Meshes> meshes;
   Tails tails;
   Dispatch dispatch = Dispatch::fused;
-  std::function<std::int64_t(std::uint32_t ordinal)> id_of;  ///< for messages, on one rank
+  std::function<std::shared_ptr<const System>()> system;  ///< as in the Model, for external forces
+  std::shared_ptr<AnalysisDevice> analysis{};             ///< if an external force has a cutoff
+  std::uint32_t neighborhood_room = 0;                    ///< the StepDriver fills it in
 };
 
 /// All but what is in a device's memory.

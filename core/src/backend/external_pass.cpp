@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "backend/external_pairs.hpp"
 #include "system/box.hpp"
 
 namespace forcelink {
@@ -16,7 +17,15 @@ namespace {
 /// What is wrong with a result, apart from the numbers of its forces.
 std::optional<std::string> fault_of_result(const ExternalResult& result, const ExternalFrame& frame) {
   const ForceArray& forces = result.forces;
-  if (forces.particle_count != frame.particle_count || forces.data == nullptr)
+  if (result.is_by_separation && frame.pairs.indices == nullptr)
+    return "gives derivatives by separation, and has no cutoff";
+  if (result.is_by_separation && result.virial)
+    return "gives a virial, which follows from its derivatives by separation";
+  if (result.is_by_separation &&
+      (forces.particle_count != frame.pairs.count || (forces.data == nullptr && frame.pairs.count > 0)))
+    return fmt::format("gives derivatives for {} pairs, and there are {}", forces.particle_count,
+                       frame.pairs.count);
+  if (!result.is_by_separation && (forces.particle_count != frame.particle_count || forces.data == nullptr))
     return fmt::format("gives forces for {} particles, and there are {}",
                        forces.data != nullptr ? forces.particle_count : 0, frame.particle_count);
   if (forces.is_on_gpu && !frame.gpu) return "gives forces on a GPU, and the simulation is on the CPU";
@@ -84,13 +93,23 @@ void ExternalPass::add_force(std::size_t k, const Task& task, const IntegratorSt
   ExternalFrame frame = frame_of(task, state, particles);
   frame.step = now.step;
   frame.time = now.time;
+  frame.given = task.system();
   const auto fail = [&](const std::string& fault) {
     throw SimulationError(fmt::format("step {}: external force {} {}", now.step, k, fault));
   };
-  const ExternalResult result = task.plan->external_forces[k]->force(frame);
+  const External& external = *task.plan->external_forces[k];
+  std::optional<ExternalPairs> pairs;
+  try {
+    if (external.cutoff) pairs.emplace(*task.analysis, frame, *external.cutoff);
+  } catch (const InputError& error) {
+    fail(fmt::format("cannot have its pairs: {}", error.what()));
+  }
+  ExternalResult result = external.force(frame);
   if (const auto fault = fault_of_result(result, frame)) fail(*fault);
+  if (pairs) particles.wait_for_caller();
+  if (pairs && result.is_by_separation) pairs->take_gradients(result, frame);
   if (const std::uint32_t culprit = particles.add_to_force_buffer(result.forces); culprit != absent)
-    fail(fmt::format("gives particle {} a force that is not finite", task.id_of(culprit)));
+    fail(fmt::format("gives particle {} a force that is not finite", frame.given->ids.at(culprit)));
   const auto [xx, yy, zz, xy, xz, yz] = result.virial.value_or(std::array<double, 6>{});
   const double has_z = task.integrator->variant.flat ? 0 : 1;
   energies_[k] = result.energy;

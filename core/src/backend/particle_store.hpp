@@ -61,6 +61,8 @@ class ParticleStore {
 
   /// Fills in the arrays of an ExternalFrame, and where they are.
   virtual ExternalFrame locate(const Placement& place, bool flat) = 0;
+  /// Until the kernels that a force has started are done.
+  virtual void wait_for_caller() = 0;
   virtual void clear_force_buffer() = 0;
   /// Returns the lowest ordinal whose force is not finite, or `absent`. It has finished with the array.
   virtual std::uint32_t add_to_force_buffer(const ForceArray& forces) = 0;
@@ -76,7 +78,8 @@ class ParticleStore {
   // Ghosts; see Halo.
 
   /// With no `domains`, it has all the particles.
-  virtual void share_among(std::shared_ptr<Domains> domains, const ForcePlan& plan) = 0;
+  virtual void share_among(std::shared_ptr<Domains> domains, const ForcePlan& plan,
+                           const Geometry& geometry) = 0;
   virtual Census regroup(bool references_kept) = 0;
   virtual bool settle(const std::uint32_t* places, bool lacks_partners) = 0;
   virtual void refresh_ghosts(const Pass::Reads& reads) = 0;

@@ -38,6 +38,13 @@ class ParticleStoreOn final : public ParticleStore {
     return view;
   }
 
+  /// Makes room for the tables of the plan's terms, and after them for `scratch` numbers for each particle.
+  void prepare_neighborhoods(std::uint32_t room, std::size_t scratch = 0) {
+    table_cells_.resize((std::size_t{table_count_} * tables_.columns(room) + scratch) * current_.size());
+    tables_ = {table_cells_.data(), std::uint32_t(current_.size()), room};
+  }
+  [[nodiscard]] const NeighborhoodTable<Real>& neighborhoods() const { return tables_; }
+
   /// Calls sort(from, to), which leaves `owned` particles of this rank's.
   void sort(std::uint32_t owned, const auto& sort) {
     sort(current_.view(), next_.view_with(current_));
@@ -153,6 +160,7 @@ class ParticleStoreOn final : public ParticleStore {
                         .images = &located_->images.data()->x,
                         .owner = located_};
     device_.describe(frame);
+    frame.fetch = device_.fetcher();
     frame.to_host = [located = located_, fetch = device_.fetcher()] {
       const std::size_t count = located->positions.size();
       Configuration copy{std::vector<Vector>(count), std::vector<Image>(count)};
@@ -161,6 +169,11 @@ class ParticleStoreOn final : public ParticleStore {
       return copy;
     };
     return frame;
+  }
+
+  void wait_for_caller() override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    device_.wait_for_caller();
   }
 
   void clear_force_buffer() override {
@@ -210,7 +223,8 @@ class ParticleStoreOn final : public ParticleStore {
                                               force_buffer_.data()});
   }
 
-  void share_among(std::shared_ptr<Domains> domains, const ForcePlan& plan) override {
+  void share_among(std::shared_ptr<Domains> domains, const ForcePlan& plan,
+                   const Geometry& geometry) override {
     [[maybe_unused]] const auto scope = device_.enter();
     if (domains != domains_) {
       halo_.reset();
@@ -219,7 +233,8 @@ class ParticleStoreOn final : public ParticleStore {
         halo_.emplace(*domains_, current_, halo_device_,
                       [this](std::size_t size) { hold(download(current_.size()), size); });
     }
-    if (halo_) halo_->follow(plan);
+    if (halo_) halo_->follow(plan, geometry);
+    table_count_ = std::uint32_t(plan.columns.neighborhood_terms.size());
   }
 
   Census regroup(bool references_kept) override {
@@ -235,7 +250,7 @@ class ParticleStoreOn final : public ParticleStore {
 
   void refresh_ghosts(const Pass::Reads& reads) override {
     [[maybe_unused]] const auto scope = device_.enter();
-    if (halo_) halo_->refresh(reads);
+    if (halo_) halo_->refresh(reads, tables_, table_count_);
   }
 
  private:
@@ -308,6 +323,9 @@ class ParticleStoreOn final : public ParticleStore {
   std::vector<std::uint64_t> row_starts_;  ///< the host's copy of `contact_starts`, as far as it is in use
   std::array<Array<std::byte>, 7> staged_;
   Array<Triple<Real>> force_buffer_;
+  Array<typename NeighborhoodTable<Real>::Cell> table_cells_;
+  NeighborhoodTable<Real> tables_{};
+  std::uint32_t table_count_ = 0;
   std::shared_ptr<Located> located_;
   std::shared_ptr<Domains> domains_;
   std::optional<Halo<Real, Array, Device>> halo_;

@@ -1,18 +1,39 @@
 #include "backend/step_driver.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 
 #include <forcelink/error.hpp>
 
 namespace forcelink {
+
+namespace {
+
+constexpr std::uint32_t largest_room = 1 << 16;
+
+/// A guess at how many neighbours the plan's neighbourhoods need room for.
+std::uint32_t first_room(const Task& task) {
+  std::uint32_t room = 0;
+  for (const std::size_t k : task.plan->columns.neighborhood_terms) {
+    const double neighbors = task.geometry->neighbors_within(std::ranges::max(task.plan->terms[k].cutoffs));
+    room = std::max(room, std::bit_ceil(std::uint32_t(std::clamp(1.3 * neighbors, 8.0, 128.0))));
+  }
+  return room;
+}
+
+}  // namespace
 
 void StepDriver::follow(const Task& task) {
   if (task.geometry != task_.geometry || task.plan->groups != task_.plan->groups) {
     backend_.set_geometry(task);
     lists_are_stale_ = true;
   }
-  backend_.particles().share_among(task.domains, *task.plan);
+  backend_.particles().share_among(task.domains, *task.plan, *task.geometry);
+  const std::uint32_t room = task_.neighborhood_room > 0 ? task_.neighborhood_room : first_room(task);
   task_ = task;
+  task_.neighborhood_room = room;
   is_linked_ = false;
   for (const Goal goal : {Goal::step, Goal::measure, Goal::synchronize})
     schedules_.at(std::size_t(goal)) =
@@ -74,6 +95,10 @@ Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue&
   lists_are_stale_ = control.last_step_stands() && control.halt_at != absent;
   life_.add_steps(made);
   Advance done{made, control.culprit, control.crowded, control.unheld};
+  if (control.most_neighbors > 0) {  // any other failure may only follow from that
+    done = {made};
+    if (made == 0) make_room(control.most_neighbors, clock.step);
+  }
   for (std::uint32_t place = 0; measures && place < made; ++place) {
     if (!measures(clock.step + place)) continue;
     QueuedTotals queued_totals = backend_.queued_totals(place);
@@ -92,7 +117,7 @@ Measurement StepDriver::measure(const Instant& now, const MeasureRequest& reques
   add_tails(of_tails, state_.stretch);
   const double part = 1 / double(task_.plan->particle_count);
   const Share tail_of_each{of_tails.potential_energy * part, {of_tails.virial.diagonal * part, {}}};
-  PassReport report = finish([&] {
+  PassReport report = finish_with_room(now.step, [&] {
     measuring.common_share = tail_of_each;
     queue(measuring, tolerant);
   });
@@ -110,7 +135,7 @@ Measurement StepDriver::measure(const Instant& now, const MeasureRequest& reques
 
 void StepDriver::synchronize(const Instant& now) {
   Evaluation synchronizing = evaluation(Goal::synchronize, now);
-  finish([&] { queue(synchronizing, /*tolerant=*/true); });
+  finish_with_room(now.step, [&] { queue(synchronizing, /*tolerant=*/true); });
   backend_.particles().swap_frames(/*with_contacts=*/false);
   set_state(state_.synchronized());
 }
@@ -159,12 +184,11 @@ Evaluation StepDriver::evaluation(Goal goal, const Instant& now) {
   return result;
 }
 
-void StepDriver::add_tails(Tally& tally, const Triple<double>& stretch, std::int32_t first_part) const {
+void StepDriver::add_tails(Tally& tally, const Deformation& stretch, std::int32_t first_part) const {
   const std::vector<double>& energies = task_.tails.energies;
   if (energies.empty()) return;
   const Box& box = task_.geometry->box;
-  const double volume = box.volume() * stretch.x * stretch.y * stretch.z,
-               virial = task_.tails.virial / volume;
+  const double volume = box.volume() * stretch.volume(), virial = task_.tails.virial / volume;
   for (std::int32_t k = 0; k < std::ssize(energies); ++k)
     tally.add_energy(energies[k] / volume, first_part == Tally::no_part ? Tally::no_part : k - first_part);
   tally.virial.diagonal += {virial, virial, box.dimensions == 3 ? virial : 0};
@@ -197,7 +221,7 @@ void StepDriver::queue(Evaluation& evaluation, bool tolerant) {
     if (pass.kind == Pass::Kind::external) {
       if (!lists_fit_) finish([] {});  // so that no retry calls the caller's forces twice
       external_.run(task_, state_, evaluation.now, backend_.particles(), tolerant);
-      evaluation.parameters.buffer_virial = external_.virial().diagonal;
+      evaluation.parameters.buffer_virial = external_.virial();
       evaluation.common_share = evaluation.common_share + external_.share_of_each(task_.plan->particle_count);
     } else if (task_.domains && pass.reads.any()) {
       backend_.run(pass, evaluation, Portion::interior);
@@ -221,12 +245,34 @@ PassReport StepDriver::finish(const std::function<void()>& queue_passes) {
   }
 }
 
+/// Likewise, until every neighbourhood has fitted too.
+PassReport StepDriver::finish_with_room(std::uint64_t step, const std::function<void()>& queue_passes) {
+  while (true) {
+    const PassReport report = finish(queue_passes);
+    const bool asks_others = task_.domains && task_.neighborhood_room > 0;
+    const std::uint32_t most = (asks_others ? of_all_ranks(report) : report).control.most_neighbors;
+    if (most == 0) return report;
+    backend_.reset(state_);
+    make_room(most, step);
+  }
+}
+
+void StepDriver::make_room(std::uint32_t neighbors, std::uint64_t step) {
+  if (neighbors > largest_room)
+    throw SimulationError(fmt::format(
+        "step {}: a particle has {} neighbours within the cutoff of a many-body force, and the limit is {}",
+        step, neighbors, largest_room));
+  task_.neighborhood_room = std::bit_ceil(neighbors);
+  link();
+}
+
 PassReport StepDriver::of_all_ranks(const PassReport& own) const {
   return task_.domains->share().combine(own, [](PassReport all, const PassReport& other) {
     all.control.halt_at = std::min(all.control.halt_at, other.control.halt_at);
     all.control.culprit = std::min(all.control.culprit, other.control.culprit);
     all.control.crowded = std::min(all.control.crowded, other.control.crowded);
     all.control.unheld = std::min(all.control.unheld, other.control.unheld);
+    all.control.most_neighbors = std::max(all.control.most_neighbors, other.control.most_neighbors);
     all.totals += other.totals;
     return all;
   });

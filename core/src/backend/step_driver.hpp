@@ -58,8 +58,10 @@ class StepDriver {
   Evaluation evaluation(Goal goal, const Instant& now);
   void queue(Evaluation& evaluation, bool tolerant = false);
   PassReport finish(const std::function<void()>& queue_passes);
+  PassReport finish_with_room(std::uint64_t step, const std::function<void()>& queue_passes);
+  void make_room(std::uint32_t neighbors, std::uint64_t step);
   std::uint32_t queue_steps(const Clock& clock, std::uint64_t most, const IsDue& is_due, Evaluation& last);
-  void add_tails(Tally& tally, const Triple<double>& stretch, std::int32_t first_part = Tally::no_part) const;
+  void add_tails(Tally& tally, const Deformation& stretch, std::int32_t first_part = Tally::no_part) const;
   [[nodiscard]] PassReport of_all_ranks(const PassReport& own) const;
 
   Backend& backend_;

@@ -48,6 +48,8 @@ void for_each_ramp(Integrator& integrator, const Action& action) {
       integrator);
   if (auto* const npt = std::get_if<Npt>(&integrator))
     std::visit([&](auto& pressure) { visit_ramps(pressure, action); }, npt->pressure);
+  if (auto* const fire = std::get_if<Fire>(&integrator); fire != nullptr && fire->pressure)
+    std::visit([&](auto& pressure) { visit_ramps(pressure, action); }, *fire->pressure);
 }
 
 }  // namespace forcelink

@@ -29,7 +29,8 @@ using Keys = std::vector<std::string>;
 Keys keys_with(const std::string& source) {
   Keys keys = {source, "dimensions", "periodic", "replicate", "attributes", "temperature"};
   if (source == "file") keys.insert(keys.end(), {"frame", "atom_style", "velocity_unit", "ignore", "types"});
-  if (source == "lattice") keys.insert(keys.end(), {"cells", "density", "types", "box", "jitter"});
+  if (source == "lattice")
+    keys.insert(keys.end(), {"cells", "density", "constant", "c_over_a", "basis", "types", "box", "jitter"});
   if (source == "random" || source == "chains" || source == "molecules")
     keys.insert(keys.end(), {"density", "lengths", "margin", "types"});
   if (source == "random" || source == "molecules") keys.emplace_back("min_distance");
@@ -101,6 +102,19 @@ std::array<std::optional<double>, 3> read_larger_box(const JsonCursor& system, i
   return by_axis<std::optional<double>>(box->map(read_length), dimensions, std::nullopt, box->place());
 }
 
+std::vector<BasisSite> read_basis(const JsonCursor& system, int dimensions) {
+  const std::optional<JsonCursor> basis = system.find("basis");
+  if (!basis) return {};
+  std::vector<BasisSite> sites = basis->map([&](const JsonCursor& site) {
+    site.allow_keys({"type", "at"});
+    const JsonCursor at = site.at("at");
+    return BasisSite{site.at("type").name(),
+                     by_axis(at.map(std::mem_fn(&JsonCursor::number)), dimensions, 0.0, at.place())};
+  });
+  if (sites.empty()) basis->fail("it needs at least one site");
+  return sites;
+}
+
 Lattice read_lattice(const JsonCursor& system, const SystemConfig& config) {
   const JsonCursor cells = system.at("cells");
   const std::string kind = system.at("lattice").string();
@@ -109,11 +123,14 @@ Lattice read_lattice(const JsonCursor& system, const SystemConfig& config) {
     system.at("dimensions").fail(fmt::format("the lattice {} has {}", quote(kind), dimensions));
   return {.kind = kind,
           .cells = by_axis<std::uint64_t>(read_counts(cells), dimensions, 1, cells.place()),
-          .density = system.at("density").number(),
+          .density = system.find("constant") && !system.find("density") ? 0 : system.at("density").number(),
           .types = read_types(system),
           .periodic = periodic_axes(config, dimensions),
           .box = read_larger_box(system, dimensions),
-          .jitter = find_number(system, "jitter").value_or(0)};
+          .jitter = find_number(system, "jitter").value_or(0),
+          .constant = find_number(system, "constant"),
+          .c_over_a = find_number(system, "c_over_a"),
+          .basis = read_basis(system, dimensions)};
 }
 
 Space read_space(const JsonCursor& system, const SystemConfig& config) {

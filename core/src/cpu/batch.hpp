@@ -99,6 +99,19 @@ template <class Real, int input_count, int output_count, int capacity> struct Ba
   }
 };
 
+/// Returns the energy. The arrays are as for forcelink_neighbor_input.
+template <class Real>
+Real evaluate_neighborhood(const HostTerm& ready, InstructionSet set, const Real* rows, std::uint32_t count,
+                           Real* gradients) {
+  Real energy = 0;
+  const std::array<const void*, 1> in = {rows};
+  const std::array<void*, 2> out = {&energy, gradients};
+  ready.term.force->evaluate({sizeof(forcelink_batch), count, ready.potentials(), nullptr, in.data(),
+                              out.data(), FORCELINK_STAGE_NEIGHBORHOOD},
+                             ready.term.precision, set);
+  return energy;
+}
+
 template <class Real, int capacity>
 using PairBatch = Batch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity>;
 /// With room for listed slots.

@@ -25,11 +25,12 @@ template <class Real> class BlockForces {
     // Copies, since the compiler would clear them with a string instruction, which is slow to start.
     force_ = zeros_;
     virial_ = zeros_;
+    if (pass.with_shear_virial) shear_virial_ = zeros_;
     torque_ = zeros_;
     earlier_force_ = zeros_;
     if constexpr (measuring) tallies_ = {};
-    const auto is_plain_pair = [](const HostTerm& ready) { return ready.is_plain_pair; };
-    const std::size_t plain_count = std::ranges::any_of(pass.terms, is_plain_pair) ? rows.size() : 0;
+    const auto takes_rows = [&](const HostTerm& ready) { return pass.takes_rows(ready); };
+    const std::size_t plain_count = std::ranges::any_of(pass.terms, takes_rows) ? rows.size() : 0;
     const Real ceiling = shared_cutoff_squared(pass);
     for (std::size_t first = 0; first < plain_count; first += capacity) {
       const auto some = rows.subspan(first, std::min<std::size_t>(capacity, rows.size() - first));
@@ -40,8 +41,8 @@ template <class Real> class BlockForces {
         }
       });
     }
-    if (std::ranges::all_of(pass.terms, [](const HostTerm& ready) {
-          return ready.is_plain_pair && !ready.term.has_weighted_pairs;
+    if (std::ranges::all_of(pass.terms, [&](const HostTerm& ready) {
+          return takes_rows(ready) && !ready.term.has_weighted_pairs;
         }))
       return;
     for_each_plan(pass,
@@ -51,7 +52,7 @@ template <class Real> class BlockForces {
   /// That of PassArguments::earlier.
   [[nodiscard]] Triple<Real> earlier_force(int lane) const { return earlier_force_[lane]; }
   [[nodiscard]] ForceTorque<Real> total(int lane) const {
-    return {force_[lane], torque_[lane], virial_[lane]};
+    return {force_[lane], torque_[lane], virial_[lane], shear_virial_[lane]};
   }
   [[nodiscard]] bool close_contacts(int lane) const { return coordinates_.close_contacts(lane); }
   [[nodiscard]] Tally& tally(int lane) { return tallies_[lane]; }
@@ -216,6 +217,17 @@ template <class Real> class BlockForces {
     add_up(force_, [](const Contribution<Real>& of_pair) { return of_pair.force; });
     if (pass.with_virial)
       add_up(virial_, [](const Contribution<Real>& of_pair) { return of_pair.virial_diagonal(); });
+    if (pass.with_shear_virial) add_shear_virial(ready);
+  }
+
+  FORCELINK_SHARED_APART void add_shear_virial(const HostTermIn<Real>& ready) {
+    for (int k = 0; k < rows_.count; ++k) {
+      const std::size_t place = ready.term.is_uniform() ? 0 : rows_.cells[k];
+      if (rows_.r_squared[k] < ready.cutoffs_squared[place])
+        shear_virial_.add(
+            k % lanes,
+            contribution(k, ready.truncation(place, 0), ready.term.has_switch).virial_off_diagonal());
+    }
   }
 
   FORCELINK_SHARED_APART void tally_pairs(const PassArguments<Real>& pass, const HostTermIn<Real>& ready) {
@@ -243,11 +255,27 @@ template <class Real> class BlockForces {
     coordinates_.start(pass, rows_.particle.front(), rows_.particle.back() + 1, rows);
     for (const HostTermIn<Real>& ready : pass.terms) {
       if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists &&
-          (!ready.is_plain_pair || ready.term.has_weighted_pairs))
+          (!pass.takes_rows(ready) || ready.term.has_weighted_pairs))
         ready.term.scope == Scope::field ? add_field<measuring>(pass, ready)
                                          : add_coordinates<measuring>(pass, ready);
+      if (ready.term.neighborhood_table) add_neighborhoods<measuring>(pass, ready.term);
       if (ready.term.largest_scale || (measuring && (ready.term.energy_column || !ready.term.ranges.empty())))
         add_own_part<measuring>(pass, ready.term);
+    }
+  }
+
+  template <bool measuring> void add_neighborhoods(const PassArguments<Real>& pass, const Term& term) {
+    const NeighborhoodTable<Real> table = pass.neighborhoods.of_term(term.neighborhood_table.value_or(0));
+    for (int lane = 0; lane < lanes; ++lane) {
+      const std::uint32_t i = rows_.particle[lane];
+      force_.add(lane, table.force(pass.particles, i));
+      if (pass.with_virial) virial_.add(lane, table.virial(i));
+      if (pass.with_shear_virial) shear_virial_.add(lane, table.shear_virial(i));
+      if constexpr (measuring) {
+        tallies_[lane].add_energy(table.energy(i), pass.part_of(term, term.some_cell));
+        tallies_[lane].virial.add(
+            {table.virial(i).template as<double>(), table.shear_virial(i).template as<double>()}, 1);
+      }
     }
   }
 
@@ -274,6 +302,8 @@ template <class Real> class BlockForces {
       for (int k = 0; gives_torque && k < count; ++k) torque_.add(batch.lane(k), batch.torque(k));
       for (int k = 0; pass.with_virial && k < count; ++k)
         virial_.add(batch.lane(k), batch.contribution(k).virial_diagonal());
+      for (int k = 0; pass.with_shear_virial && k < count; ++k)
+        shear_virial_.add(batch.lane(k), batch.contribution(k).virial_off_diagonal());
       for (int k = 0; measuring && k < count; ++k)
         tallies_[batch.lane(k)].add(batch.contribution(k), pass.part_of(ready.term, batch.place(k)));
       const bool shares_equally =
@@ -281,8 +311,8 @@ template <class Real> class BlockForces {
       for (int k = 0; shares_equally && k < count; ++k)
         batch.add_equal_share(k, tallies_[batch.lane(k)].virial);
     };
-    ready.is_plain_pair ? coordinates_.run_weighted(ready, measuring, add)
-                        : coordinates_.run(ready, FORCELINK_STAGE_FORCE, measuring, add);
+    pass.takes_rows(ready) ? coordinates_.run_weighted(ready, measuring, add)
+                           : coordinates_.run(ready, FORCELINK_STAGE_FORCE, measuring, add);
   }
 
   /// The energy of its update, a check of its attributes, and a failure if it has outgrown the bound of its
@@ -306,7 +336,7 @@ template <class Real> class BlockForces {
   PairRows<Real> rows_;
 
   // By lane:
-  LaneVectors force_, torque_, virial_, earlier_force_, zeros_{};
+  LaneVectors force_, torque_, virial_, earlier_force_, shear_virial_{}, zeros_{};
   std::array<Tally, lanes> tallies_;
   ParticleBatch<Real, true> fields_;
   CoordinateBatch<Real> coordinates_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "cpu/pair_walk.hpp"
+
 namespace forcelink::cpu {
 namespace {
 
@@ -49,24 +51,22 @@ void find_walls(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, 
   }
 }
 
-/// Tries every other particle.
+/// `shift` gets that of each pair before add() is called for it.
 template <class Real>
 void find_pairs(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, const Wiring& wiring,
-                std::uint32_t i, const auto& add) {
-  const Frame<Real>& frame = pass.particles.frame;
-  const std::size_t first_cell = frame.packed_positions[i].particle_class * pass.plan.class_count;
-  const Fraction own = frame.position(i);
-  const std::uint32_t* ordinals = pass.particles.labels.ordinals;
-  const GroupList& exclusions = pass.plan.exclusions();
-  for (std::uint32_t j = 0; j < pass.count; ++j) {
-    if (j == i || (!exclusions.empty() && std::ranges::count(exclusions.of(ordinals[i]), ordinals[j]) > 0))
-      continue;
-    const Triple<Real> separation = pass.metric.template separation<true>(own, frame.position(j));
-    const std::size_t cell = first_cell + frame.packed_positions[j].particle_class;
-    const Real cutoff_squared = cutoff_squared_of(pass, ready, wiring, cell, i, j);
-    if (dot(separation, separation) < cutoff_squared)
-      add(cell, pair_coordinate(separation, j), cutoff_squared, nullptr);
-  }
+                std::uint32_t i, std::optional<std::span<const std::uint32_t>> rows,
+                Triple<std::int32_t>& shift, const auto& add) {
+  const PackedPosition<Real>* const packed = pass.particles.frame.packed_positions;
+  const std::size_t first_cell = packed[i].particle_class * pass.plan.class_count;
+  for_each_pair_of(
+      pass, i, ready.term.reach == Reach::unlimited ? std::nullopt : rows,
+      [&](std::uint32_t j, const Triple<Real>& separation, const Triple<std::int32_t>& its_shift) {
+        const std::size_t cell = first_cell + packed[j].particle_class;
+        const Real cutoff_squared = cutoff_squared_of(pass, ready, wiring, cell, i, j);
+        shift = its_shift;
+        if (dot(separation, separation) < cutoff_squared)
+          add(cell, pair_coordinate(separation, j), cutoff_squared, nullptr);
+      });
 }
 
 /// Copies the elements whose `keep` is -1, and not 0, from the first array of each pair to the second.
@@ -174,7 +174,8 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
     evaluate(ready, stage, count, with_energy);
     use(std::exchange(count, 0));
   };
-  if (const auto rows = rows_; term.scope == Scope::pair && rows && term.reach != Reach::unlimited) {
+  if (const auto rows = rows_;
+      term.scope == Scope::pair && rows && term.reach != Reach::unlimited && !pass_->metric.has_images()) {
     for (std::size_t first = 0; first < rows->size(); first += capacity) {
       const auto some = rows->subspan(first, std::min<std::size_t>(capacity, rows->size() - first));
       run_with(pass_->instruction_set, [&] { count = take_listed_pairs(ready, wiring, some); });
@@ -183,6 +184,7 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
     return;
   }
   SymmetricTensor equal_share{};
+  Triple<std::int32_t> shift{};
   for (std::uint32_t i = first_; i < end_; ++i) {
     const auto add = [&](std::size_t cell, const InternalCoordinate<Real>& coordinate, Real cutoff_squared,
                          const std::uint32_t* entry) {
@@ -194,10 +196,11 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
       levers_.set(count, coordinate.lever);
       cutoffs_squared_[count] = cutoff_squared;
       entries_[count] = entry;
+      shifts_[count] = shift;
       if (with_energy) equal_shares_[count] = equal_share;
       if (++count == capacity) flush();
     };
-    if (term.scope == Scope::pair) find_pairs(*pass_, ready, wiring, i, add);
+    if (term.scope == Scope::pair) find_pairs(*pass_, ready, wiring, i, rows_, shift, add);
     if (term.scope == Scope::wall) find_walls(*pass_, ready, i, add);
     if (term.scope == Scope::bond) find_groups<2>(*pass_, term, i, nullptr, add);
     if (term.scope == Scope::angle)
@@ -235,7 +238,7 @@ void CoordinateBatch<Real>::run_weighted(const HostTermIn<Real>& ready, bool wit
                                       coordinate.value < limit, term.long_range.has_value());
       if (factors_[count] == 0 && !term.long_range) continue;
       particles_[count] = i, others_[count] = j, places_[count] = std::int32_t(term.place_of(cell));
-      values_[count] = coordinate.value, cutoffs_squared_[count] = limit;
+      values_[count] = coordinate.value, cutoffs_squared_[count] = limit, shifts_[count] = {};
       directions_.set(count, coordinate.direction), levers_.set(count, coordinate.lever);
       if (++count == capacity) flush();
     }
@@ -317,6 +320,10 @@ void CoordinateBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, i
   if ((apart & need_velocity) != 0) set_numbered.template operator()<false>(need_velocity);
   if (needs != apart) set_numbered.template operator()<true>(needs & ~apart);
 
+  for (int k = 0; (needs & need_noise) != 0 && has_images(term) && k < count; ++k)
+    set_pair_inputs(batch_[k], need_noise, pair_member(need_noise, particles, particles_[k]),
+                    pair_member(need_noise, particles, others_[k]), directions_[k], noise_keys[places_[k]],
+                    now, shifts_[k]);
   wiring.for_each_input([&](int slot, const Wire wire) {
     Real* const column = batch_.inputs[FORCELINK_PAIR_INPUTS + slot].data();
     const auto* const same = std::find(wiring.inputs.data(), &wiring.inputs[slot], wire);
@@ -338,8 +345,9 @@ template <class Real>
 void CoordinateBatch<Real>::read_histories(const Term& term, const Wiring& wiring, int count) {
   Column<const ContactCell<Real>*> histories;
   for (int k = 0; k < count; ++k)
-    histories[k] = contacts_[lane(k)].find(
-        partner_of(pass_->particles, others_[k], term.scope == Scope::wall), term.interactions[places_[k]]);
+    histories[k] =
+        contacts_[lane(k)].find(partner_of(pass_->particles, others_[k], term.scope == Scope::wall),
+                                term.interactions[places_[k]], image_of(term, k));
   wiring.for_each_input([&](int slot, const Wire wire) {
     for (int k = 0; wire.role == FORCELINK_HISTORY && k < count; ++k)
       batch_[k][FORCELINK_PAIR_INPUTS + slot] =
@@ -350,7 +358,7 @@ void CoordinateBatch<Real>::read_histories(const Term& term, const Wiring& wirin
 template <class Real> void CoordinateBatch<Real>::write_histories(const Term& term, int count) {
   for (int k = 0; k < count; ++k) {
     const std::uint32_t partner = partner_of(pass_->particles, others_[k], term.scope == Scope::wall);
-    store_history(contacts_[lane(k)].append(partner, term.interactions[places_[k]]),
+    store_history(contacts_[lane(k)].append(partner, term.interactions[places_[k]], image_of(term, k)),
                   pass_->particles.layout.history_size, term.wirings[FORCELINK_STAGE_FORCE],
                   [&](int slot) { return output(slot, k); });
   }

@@ -57,6 +57,14 @@ template <class Real> class CoordinateBatch {
   static constexpr int capacity = PairRows<Real>::capacity;
   template <class T> using Column = std::array<T, capacity + lanes>;
 
+  [[nodiscard]] bool has_images(const Term& term) const {
+    return term.scope == Scope::pair && pass_->metric.has_images();
+  }
+  [[nodiscard]] ContactImage image_of(const Term& term, int k) const {
+    return has_images(term) ? contact_image(pass_->particles, particles_[k], others_[k], shifts_[k])
+                            : ContactImage();
+  }
+
   int take_listed_pairs(const HostTermIn<Real>& ready, const Wiring& wiring,
                         std::span<const std::uint32_t> rows);
   void evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count, bool with_energy);
@@ -82,6 +90,7 @@ template <class Real> class CoordinateBatch {
   Column<Real> factors_;  ///< of the law, if the pairs are weighted
   Column<SymmetricTensor> equal_shares_;
   Column<const std::uint32_t*> entries_;
+  Column<Triple<std::int32_t>> shifts_{};
   WiredBatch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity> batch_;
 };
 

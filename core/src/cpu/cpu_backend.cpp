@@ -7,6 +7,7 @@
 #include "cpu/mesh_sum.hpp"
 #include "cpu/motion_pass.hpp"
 #include "cpu/neighbor_list.hpp"
+#include "cpu/neighborhood.hpp"
 #include "cpu/pair_listing.hpp"
 #include "cpu/thread_team.hpp"
 #include "cpu/transfer.hpp"
@@ -57,6 +58,7 @@ template <class Real> class CpuBackend final : public Backend {
     task_ = task;
     metric_ = task.geometry->metric<Real>();
     if (!task.plan->columns.early_terms.empty()) early_workspaces_.resize(team_.threads);
+    if (task.neighborhood_room > 0) neighborhoods_.resize(team_.threads);
   }
 
   bool keep_forces() override {
@@ -80,6 +82,8 @@ template <class Real> class CpuBackend final : public Backend {
       case Pass::Kind::sum:
         return run_sum(terms_[task_.plan->columns.early_terms[pass.early_term]],
                        arguments_for(evaluation, *task_.plan, terms_));
+      case Pass::Kind::neighborhoods:
+        return run_neighborhoods(evaluation);
       case Pass::Kind::mesh:
         return run_meshes(evaluation);
       case Pass::Kind::forces:
@@ -142,11 +146,14 @@ template <class Real> class CpuBackend final : public Backend {
             metric_.stretched(control_.state.stretch),
             evaluation.now,
             team_.instruction_set,
-            is_tilted(task_.geometry->box),
+            task_.geometry->may_be_tilted(),
             is_step && traits_of(variant().method).has_barostat,
             is_step ? store_.particles(1).frame.contacts : nullptr,
             evaluation.request.first_part,
-            smooth_parts_.data()};
+            smooth_parts_.data(),
+            nullptr,
+            is_step && variant().moves_tilts,
+            store_.neighborhoods()};
   }
 
   void report(const LowestOrdinal& found, std::uint32_t Control::*lowest) {
@@ -164,6 +171,32 @@ template <class Real> class CpuBackend final : public Backend {
       early_workspaces_[thread].run(pass, ready, block, list_.rows(block), fail);
     });
     report(failed, &Control::culprit);
+  }
+
+  void run_neighborhoods(const Evaluation& evaluation) {
+    store_.prepare_neighborhoods(task_.neighborhood_room);
+    const PassArguments<Real> pass = arguments_for(evaluation, *task_.plan, terms_);
+    LowestOrdinal failed;
+    std::vector<std::uint32_t> most(team_.threads);
+    for (std::uint32_t number = 0; const std::size_t term : task_.plan->columns.neighborhood_terms) {
+      const NeighborhoodTable<Real> table = pass.neighborhoods.of_term(number++);
+      team_.for_each(blocks(), [&](std::size_t block, int thread) {
+        Neighborhood<Real>& own = neighborhoods_[thread];
+        for (auto i = std::uint32_t(block * lanes);
+             i < std::min<std::size_t>((block + 1) * lanes, pass.count); ++i) {
+          own.evaluate(pass, terms_[term], i, list_.rows(block));
+          auto count = std::uint32_t(own.neighbors.size());
+          if (count > table.room) most[thread] = std::max(most[thread], std::exchange(count, 0));
+          for (std::uint32_t k = 0; k < count; ++k)
+            table.set_neighbor(pass.particles, i, k, own.neighbors[k]);
+          if (!table.store(i, count, own.energy, own.rows.data(), own.width, own.gradients.data()))
+            failed.report(pass.particles.labels.ordinals[i]);
+        }
+      });
+    }
+    report(failed, &Control::culprit);
+    control_.most_neighbors = std::ranges::max(most);
+    if (control_.most_neighbors > 0) control_.halt_at = 1;
   }
 
   void run_meshes(const Evaluation& evaluation) {
@@ -363,6 +396,7 @@ template <class Real> class CpuBackend final : public Backend {
   std::vector<std::uint32_t> strays_;
   std::vector<BlockForces<Real>> workspaces_;
   std::vector<EarlyPass<Real>> early_workspaces_;
+  std::vector<Neighborhood<Real>> neighborhoods_;
 };
 
 }  // namespace

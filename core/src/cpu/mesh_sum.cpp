@@ -31,7 +31,7 @@ MeshSum<Real>::MeshSum(const MeshPlan& plan, const ThreadTeam& team)
 
 template <class Real>
 MeshTotals MeshSum<Real>::run(const Particles<Real>& particles, std::uint32_t count,
-                              const Triple<double>& stretch, const MeshRequest& request) {
+                              const Deformation& stretch, const MeshRequest& request) {
   with_order(mesh_.shape.order, [&]<int order>() { spread<order>(particles, count); });
   if (request.ranks.are_several()) points_ = request.ranks.sum(points_);
   fft_.forward(points_.data(), modes_.data());
@@ -89,10 +89,10 @@ void MeshSum<Real>::spread(const Particles<Real>& particles, std::uint32_t count
 }
 
 template <class Real>
-SymmetricTensor MeshSum<Real>::solve(const Triple<double>& stretch, int part, bool with_virial) {
+SymmetricTensor MeshSum<Real>::solve(const Deformation& stretch, int part, bool with_virial) {
   const MeshShape& shape = mesh_.shape;
   const Matrix<Real> waves = mesh_.waves(stretch);
-  const auto shrinking = Real(1 / (stretch.x * stretch.y * stretch.z));
+  const auto shrinking = Real(1 / stretch.volume());
   std::vector<SymmetricTensor> by_plane(shape.size.z);
   team_.for_each(shape.size.z, [&](std::size_t z, int /*thread*/) {
     SymmetricTensor virial{};
@@ -116,7 +116,7 @@ SymmetricTensor MeshSum<Real>::solve(const Triple<double>& stretch, int part, bo
 template <class Real>
 template <int order>
 Triple<double> MeshSum<Real>::gather(const Particles<Real>& particles, std::uint32_t count,
-                                     const Triple<double>& stretch, int part) const {
+                                     const Deformation& stretch, int part) const {
   std::vector<Triple<double>> by_task(tasks_for(count));
   for_each_particle(team_, count, [&](std::uint32_t i, std::size_t task) {
     const Real weight = mesh_.weight(particles, i);

@@ -15,16 +15,16 @@ template <class Real> class MeshSum {
   MeshSum(const MeshPlan& plan, const ThreadTeam& team);
 
   /// Fills the term's columns for the first `count` particles.
-  MeshTotals run(const Particles<Real>& particles, std::uint32_t count, const Triple<double>& stretch,
+  MeshTotals run(const Particles<Real>& particles, std::uint32_t count, const Deformation& stretch,
                  const MeshRequest& request);
 
  private:
   template <int order> void spread(const Particles<Real>& particles, std::uint32_t count);
   /// Leaves the potential in `points_`, and returns the virial if it is wanted. `part` is as for
   /// Mesh::store().
-  SymmetricTensor solve(const Triple<double>& stretch, int part, bool with_virial);
+  SymmetricTensor solve(const Deformation& stretch, int part, bool with_virial);
   template <int order>
-  Triple<double> gather(const Particles<Real>& particles, std::uint32_t count, const Triple<double>& stretch,
+  Triple<double> gather(const Particles<Real>& particles, std::uint32_t count, const Deformation& stretch,
                         int part) const;
 
   ThreadTeam team_;

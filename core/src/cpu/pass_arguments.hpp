@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "cpu/host_term.hpp"
+#include "physics/neighborhood.hpp"
 #include "physics/smooth_part.hpp"
 #include "physics/tally.hpp"
 #include "plugins/instruction_set.hpp"
@@ -25,6 +26,13 @@ template <class Real> struct PassArguments {
   std::int32_t first_part = Tally::no_part;
   const SmoothPart<Real>* smooth_parts = nullptr;  ///< by mesh; a diagnosis goes without
   const PassArguments* earlier = nullptr;  ///< the same terms before a change; see Evaluation::earlier
+  bool with_shear_virial = false;
+  NeighborhoodTable<Real> neighborhoods{};
+
+  /// Whether a term is evaluated for whole rows of a list.
+  [[nodiscard]] bool takes_rows(const HostTerm& ready) const {
+    return ready.is_plain_pair && !metric.has_images();
+  }
 
   /// Whether a particle that takes part in a term has passed the bound of its cutoff.
   [[nodiscard]] bool has_outgrown(const Term& term, std::uint32_t i) const {

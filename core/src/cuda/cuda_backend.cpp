@@ -40,11 +40,12 @@ std::uint32_t search_shares_for(const Task& task, const Gpu& gpu) {
   return is_long ? 9 : tuning_of(task, gpu).search_shares;
 }
 
-/// One thread must keep a particle's contacts in order, and all pairs are met by a whole block.
+/// One thread must keep a particle's contacts in order, and gather its neighbourhood; and all pairs are met
+/// by a whole block.
 Shape shape_for(const Task& task, const Gpu& gpu) {
   if (tiling_of(task, gpu)) return {.particles = brick_threads, .has_bricks = true, .staged_bytes = 8192};
-  const bool may_share =
-      task.geometry->has_pairs && task.plan->columns.layout.history_size == 0 && !meets_all_pairs(*task.plan);
+  const bool may_share = task.geometry->has_pairs && task.plan->columns.layout.history_size == 0 &&
+                         !meets_all_pairs(*task.plan) && task.plan->columns.neighborhood_terms.empty();
   Shape shape = may_share ? tuning_of(task, gpu).passes : Shape();
   // Lists this long are still mostly waiting when four threads share each.
   const double neighbors = task.geometry->neighbors_within(task.geometry->range);
@@ -53,6 +54,8 @@ Shape shape_for(const Task& task, const Gpu& gpu) {
   if (may_share)
     shape.staged_bytes = std::bit_floor(std::uint32_t(std::min(2 * neighbors * shape.particles, 16384.0)));
   shape.has_ghosts = task.domains != nullptr;
+  shape.neighborhood_room = task.neighborhood_room;
+  shape.has_images = task.geometry->has_images();
   return shape;
 }
 
@@ -109,7 +112,7 @@ template <class Real> class CudaBackend final : public Backend {
     const ForcePlan& plan = *task.plan;
     const Shape shape = shape_for(task, gpu_);
     const TermTables tables(plan, precision, task.dispatch);
-    terms_.assign(tables, simulation_source(tables, plan, is_tilted(task.geometry->box),
+    terms_.assign(tables, simulation_source(tables, plan, task.geometry->may_be_tilted(),
                                             task.integrator->variant, shape, *task.meshes));
     set_meshes(task);
     task_ = task;
@@ -129,6 +132,14 @@ template <class Real> class CudaBackend final : public Backend {
     early_.clear();
     for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
       early_.push_back(kernel(early_kernel(k)));
+    neighborhoods_.clear();
+    scratch_ = 0;
+    for (const std::size_t term : plan.columns.neighborhood_terms) {
+      neighborhoods_.push_back(kernel(neighborhood_kernel(neighborhoods_.size())));
+      const auto listed = std::uint32_t(plan.terms[term].wirings[FORCELINK_STAGE_NEIGHBORHOOD].inputs.size());
+      if (task.neighborhood_room > most_local_room)
+        scratch_ = std::max(scratch_, neighborhood_scratch(task.neighborhood_room, listed));
+    }
     roles_.resize(plan.roles.size());
     stream_.upload(roles_, plan.roles.data());
   }
@@ -152,6 +163,10 @@ template <class Real> class CudaBackend final : public Backend {
     switch (pass.kind) {
       case Pass::Kind::sum:
         return launch(early_[pass.early_term], evaluation, portion);
+      case Pass::Kind::neighborhoods:
+        store_.prepare_neighborhoods(task_.neighborhood_room, scratch_);
+        for (cudaKernel_t kernel : neighborhoods_) launch(kernel, evaluation, portion);
+        return;
       case Pass::Kind::mesh:
         return meshes_->start({store_.particles(evaluation.place_in_queue), store_.count(), control_.data(),
                                evaluation.place_in_queue},
@@ -301,6 +316,7 @@ template <class Real> class CudaBackend final : public Backend {
             .strays = list_.strays(),
             .most_strays = task_.geometry->most_strays(evaluation.now.dither),
             .force_buffer = store_.force_buffer(),
+            .neighborhoods = store_.neighborhoods(),
             .next = store_.particles(place + 1).frame,
             .readout = evaluation.request.readings
                            ? Readout{readout_.readings, readout_.shares, evaluation.common_share}
@@ -321,7 +337,8 @@ template <class Real> class CudaBackend final : public Backend {
   std::shared_ptr<const GroupTable> groups_;
   ClusterArrays<DeviceArray> clusters_;
   SplitArguments split_{};
-  std::vector<cudaKernel_t> early_;
+  std::vector<cudaKernel_t> early_, neighborhoods_;
+  std::uint32_t scratch_ = 0;  ///< for each particle, if its neighbourhood is too large for local memory
   DeviceArray<Role> roles_;
   DeviceArray<Control> control_{1};
   DeviceArray<double> block_sums_, waiting_sums_;

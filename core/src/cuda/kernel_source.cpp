@@ -31,10 +31,10 @@ std::string spell(const StepVariant& variant, const ColumnLayout& layout) {
                               member("stored", layout.stored) + member("is_split", layout.is_split) +
                               member("meshes", layout.meshes) + "}";
   return "{" + member("method", fmt::format("Method({})", int(variant.method))) +
-         member("moves_box", variant.moves_box) + member("conserves_momentum", variant.conserves_momentum) +
-         member("has_roles", variant.has_roles) + member("flat", variant.flat) +
-         member("has_force_buffer", variant.has_force_buffer) + member("is_held", variant.is_held) +
-         member("columns", columns) + "}";
+         member("moves_box", variant.moves_box) + member("moves_tilts", variant.moves_tilts) +
+         member("conserves_momentum", variant.conserves_momentum) + member("has_roles", variant.has_roles) +
+         member("flat", variant.flat) + member("has_force_buffer", variant.has_force_buffer) +
+         member("is_held", variant.is_held) + member("columns", columns) + "}";
 }
 
 /// A member of a Term or the Program.
@@ -137,7 +137,8 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   text += fmt::format("  static constexpr Reach reach = Reach({});\n", int(term.reach));
   text += fmt::format("  using Number = {};\n", bits_of(term) == 32 ? "float" : "double");
   text += spell_stage("Force", term, FORCELINK_STAGE_FORCE) + spell_stage("Sum", term, FORCELINK_STAGE_SUM) +
-          spell_stage("Update", term, FORCELINK_STAGE_UPDATE);
+          spell_stage("Update", term, FORCELINK_STAGE_UPDATE) +
+          spell_stage("Neighborhood", term, FORCELINK_STAGE_NEIGHBORHOOD);
   flag("fused", fused);
   flag("interpreted", layout.interpreted);
   flag("interpreted_in_quads", layout.interpreted && term.is_plain() && term.precision == precision);
@@ -172,6 +173,7 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   number("ranges", layout.ranges);
   number("range_count", term.ranges.size());
   number("own_cells", layout.own_cells);
+  number("neighborhood_table", term.neighborhood_table.value_or(0));
   number("energy_column", term.energy_column.value_or(0));
   if (layout.interpreted) {
     text += fmt::format("  static __device__ const bytecode::Instruction* programs() {{ return {}; }}\n}};\n",
@@ -278,6 +280,14 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
           constant("has_bricks", shape.has_bricks) + constant("fine_separations", plan.fine_separations) +
           constant("class_count", plan.class_count) + constant("term_count", tables.terms.size()) +
           constant("pair_needs", pair_needs);
+  const auto is_listed_force = [](const Term& term) {
+    return term.scope == Scope::pair && term.reach != Reach::unlimited &&
+           term.wirings[FORCELINK_STAGE_FORCE].exists;
+  };
+  text += constant("has_pair_forces", std::ranges::any_of(plan.terms, is_listed_force)) +
+          constant("has_images", shape.has_images) +
+          constant("neighborhood_tables", plan.columns.neighborhood_terms.size()) +
+          constant("neighborhood_room", shape.neighborhood_room);
   // A charge loses as many of its last bits as tell the classes apart. An interpreted formula would need the
   // index.
   const bool has_room_for_charges = shape.has_bricks && plan.class_count <= 32 && tables.programs.empty();
@@ -294,6 +304,10 @@ KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, 
     source.text +=
         kernel(early_kernel(k), shape, "",
                fmt::format("cuda::early_pass<Program, Term{}>(args)", plan.columns.early_terms[k]));
+  for (std::size_t k = 0; k < plan.columns.neighborhood_terms.size(); ++k)
+    source.text += kernel(
+        neighborhood_kernel(k), shape, "",
+        fmt::format("cuda::neighborhood_pass<Program, Term{}>(args)", plan.columns.neighborhood_terms[k]));
   for (const auto& [name, measuring] :
        {std::pair{step_motion_kernel, false}, {measure_motion_kernel, true}}) {
     if (is_split)

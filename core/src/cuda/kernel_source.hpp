@@ -40,7 +40,10 @@ bool meets_all_pairs(const ForcePlan& plan);
 /// For the k-th of a plan's early terms.
 inline std::string early_kernel(std::size_t k) { return "forcelink_early" + std::to_string(k); }
 
-/// step_kernel, measure_kernel, each early_kernel(), and the two motion kernels if the step is split.
+inline std::string neighborhood_kernel(std::size_t k) { return "forcelink_neighborhood" + std::to_string(k); }
+
+/// step_kernel, measure_kernel, each early_kernel() and neighborhood_kernel(), and the two motion kernels if
+/// the step is split.
 KernelSource simulation_source(const TermTables& tables, const ForcePlan& plan, bool tilted,
                                const StepVariant& variant, Shape shape = {}, const Meshes& meshes = {});
 

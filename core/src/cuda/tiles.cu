@@ -38,8 +38,8 @@ std::optional<Tiling> tiling_for(const Geometry& geometry, std::uint32_t brick_s
   const auto classes = static_cast<std::uint32_t>(geometry.wanted.class_sizes.size());
   // A slot holds an index and a class in 32 bits, and seats are counted in as many.
   const bool has_labels = geometry.particle_count < std::ldexp(1, 32 - std::max(int(bits_for(classes)), 3));
-  if (brick_size == 0 || !geometry.has_pairs || !geometry.wanted.suits_tiles || !has_labels ||
-      geometry.box.dimensions != 3 || geometry.grids(nullptr).level_count > 1 ||
+  if (brick_size == 0 || !geometry.has_pairs || !geometry.wanted.suits_tiles || geometry.has_images() ||
+      !has_labels || geometry.box.dimensions != 3 || geometry.grids(nullptr).level_count > 1 ||
       share_in_range(geometry) < 0.6 || ball_volume(geometry.range / geometry.spacing, 3) < least_neighbors)
     return {};
 

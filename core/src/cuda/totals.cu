@@ -36,7 +36,8 @@ __global__ void __launch_bounds__(threads)
   QueuedTotals& result = results[waiting.places_in_queue[measurement]];
   add_row(sums, row, result.totals.numbers);
   if (row == 0 && threadIdx.x == 0)
-    result.stretch = *reinterpret_cast<const Triple<double>*>(sums.rows + size_of_each - 3);
+    result.stretch =
+        *reinterpret_cast<const Deformation*>(sums.rows + size_of_each - count_of_sums<Deformation>);
 }
 
 __global__ void __launch_bounds__(threads)

@@ -22,7 +22,7 @@ struct WaitingTotals {
 
   /// Each has the rows of a Tally, and then the stretch of the box.
   static constexpr std::size_t size_of_each(uint32_t blocks) {
-    return std::size_t{blocks} * count_of_sums<Tally> + 3;
+    return std::size_t{blocks} * count_of_sums<Tally> + count_of_sums<Deformation>;
   }
 
   uint32_t count = 0, places_in_queue[most] = {};

@@ -5,6 +5,7 @@
 #include "physics/cells.hpp"
 #include "physics/edits.hpp"
 #include "physics/pack_buffers.hpp"
+#include "physics/pair_list.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -52,6 +53,9 @@ template void Transfer::for_each(std::uint32_t, const observing::AddToBins&) con
 template void Transfer::for_each(std::uint32_t, const observing::SortIntoCells&) const;
 template void Transfer::for_each(std::uint32_t, const observing::SumOverNeighbors&) const;
 template void Transfer::for_each(std::uint32_t, const observing::CountPairs&) const;
+template void Transfer::for_each(std::uint32_t, const observing::ListPairs&) const;
+template void Transfer::for_each(std::uint32_t, const observing::GatherGradients&) const;
+template void Transfer::for_each(std::uint32_t, const observing::AddVirials&) const;
 
 void Transfer::carry(const std::uint32_t* out, std::size_t out_size, std::uint32_t* in, std::size_t in_size,
                      const std::function<void(const void*, void*)>& exchange) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "domains/domains.hpp"
+#include "physics/neighborhood.hpp"
 #include "plan/schedule.hpp"
 
 namespace forcelink {
@@ -53,21 +54,24 @@ template <class Real, template <class> class Array, class Device> class Halo {
   }
 
   /// Gives the ghosts what a pass will read.
-  void refresh(const Pass::Reads& reads) {
+  void refresh(const Pass::Reads& reads, const NeighborhoodTable<Real>& tables, std::uint32_t table_count) {
     if (std::exchange(are_fresh_, false)) return device_.wait();
     Record record = reads.frame ? frame_record() : Record();
     if (reads.first_label < reads.end_label)
       record.add(arrays_.label_columns.data() + reads.first_label * arrays_.size(), 1,
                  reads.end_label - reads.first_label, arrays_.size());
+    if (reads.neighborhoods)
+      record.add(tables.cells, 1, table_count * tables.columns(tables.room), tables.length);
     carry(record, ghost_indices_, 0);
   }
 
   /// Notes what a plan reads of the ghosts.
-  void follow(const ForcePlan& plan) {
+  void follow(const ForcePlan& plan, const Geometry& geometry) {
     const auto has_groups = [](const Term& term) { return is_bonded(term.scope) || term.has_weighted_pairs; };
     const bool is_held = !plan.groups->clusters.clusters.empty() || !plan.groups->clusters.triangles.empty();
     shows_motion_ = is_held || std::ranges::any_of(plan.terms, &Term::reads_others_motion);
-    shows_all_bits_ = is_held || plan.fine_separations || std::ranges::any_of(plan.terms, has_groups);
+    shows_all_bits_ = is_held || plan.fine_separations || geometry.has_images() ||
+                      std::ranges::any_of(plan.terms, has_groups);
     are_fresh_ = false;
   }
 

@@ -1,5 +1,6 @@
 // The edits that change which particles there are.
 
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -76,6 +77,20 @@ Groups<size> groups_that_stay(const Groups<size>& groups, const std::vector<std:
   return kept;
 }
 
+/// A new molecule whose id is taken gets the next free one, or it would be welded to the body that has it.
+void keep_molecules_apart(std::vector<std::int64_t>& added, const std::vector<std::int64_t>& present) {
+  const std::set<std::int64_t> taken(present.begin(), present.end());
+  std::int64_t last = std::max({std::int64_t{0}, *taken.rbegin(), std::ranges::max(added)});
+  std::map<std::int64_t, std::int64_t> renamed;
+  for (std::int64_t& molecule : added) {
+    if (molecule == 0 || !taken.contains(molecule)) continue;
+    if (!renamed.contains(molecule) && last == INT64_MAX)
+      throw InputError("there is no molecule id left for a new body");
+    if (!renamed.contains(molecule)) renamed[molecule] = ++last;
+    molecule = renamed[molecule];
+  }
+}
+
 }  // namespace
 
 void Edit::append_attributes(const System& added) {
@@ -121,6 +136,7 @@ std::vector<std::int64_t> Edit::add_particles(System added) {
   adopt_particle_types(added);
   if (added.masses.empty()) fill_masses(added, latest_masses(system_, added));
   added = checked_system(std::move(added), model_.precision);
+  if (!model_.rigid.empty()) keep_molecules_apart(added.molecules, system_.molecules);
 
   append_attributes(added);
   for_each_particle_array([&](auto array) { append(system_.*array, added.*array); });

@@ -16,21 +16,18 @@ namespace forcelink {
 namespace {
 
 /// Particles that stay where they are would leave a group that reaches across a face with another shape.
-void require_whole_groups(const System& system, const Box& new_box) {
-  for_each_kind_of_group([&](auto kind) {
-    for (const auto& members : (system.*kind).members) {
-      for (std::size_t k = 1; k < members.size(); ++k) {
-        const Vector apart =
-            as_vector(as_triple(system.positions[members[k]]) - as_triple(system.positions[members[k - 1]]));
-        const Triple<double> before = as_triple(nearest_image(system.box, apart));
-        if (norm(as_triple(nearest_image(new_box, apart)) - before) <= 1e-9 * norm(before)) continue;
-        throw InputError(
-            fmt::format("particles {} and {} are bonded across a face of the box, and would be torn apart "
-                        "unless the positions are scaled",
-                        system.ids[members[k - 1]], system.ids[members[k]]));
-      }
-    }
-  });
+void require_whole(const System& system, const Box& new_box, std::span<const std::uint32_t> members,
+                   const char* how) {
+  for (std::size_t k = 1; k < members.size(); ++k) {
+    const Vector apart =
+        as_vector(as_triple(system.positions[members[k]]) - as_triple(system.positions[members[k - 1]]));
+    const Triple<double> before = as_triple(nearest_image(system.box, apart));
+    if (norm(as_triple(nearest_image(new_box, apart)) - before) <= 1e-9 * norm(before)) continue;
+    throw InputError(
+        fmt::format("particles {} and {} are {} across a face of the box, and would be torn apart unless the "
+                    "positions are scaled",
+                    system.ids[members[k - 1]], system.ids[members[k]], how));
+  }
 }
 
 }  // namespace
@@ -109,11 +106,29 @@ void Edit::set_attributes(const Attributes& attributes) {
   change_.flags |= Change::attributes | (has_scaled_cutoffs() ? Change::sets | Change::ranges : 0);
 }
 
+namespace {
+
+/// A caller may give the box in the edges that it had before its tilts were reduced. This returns it in the
+/// present ones, if that deforms the `old` box less.
+Box in_present_edges(const Box& given, const Box& old, const Matrix<double>& first_basis) {
+  if (first_basis == Matrix<double>{1, 1, 1}) return given;
+  const auto strain = [&](const Matrix<double>& to) {
+    const Matrix<double> m = to.after(inverse_edges(old));
+    return std::hypot(std::hypot(m.xx - 1, m.yy - 1, m.zz - 1), std::hypot(m.xy, m.xz, m.yz),
+                      std::hypot(m.yx, m.zx, m.zy));
+  };
+  const Matrix<double> other = edges(given).after(inverse(first_basis));
+  return strain(other) < strain(edges(given)) ? with_edges(given, other) : given;
+}
+
+}  // namespace
+
 void Edit::set_box(Box box, Scale positions) {
   const Box old = system_.box;
   complete_box(box, model_.precision);
   if (box.dimensions != old.dimensions || box.periodic != old.periodic)
     throw InputError("a new box must have the dimensions and the periodic edges of the present one");
+  box = in_present_edges(box, old, model_.lineage.first_basis);
   check_box_ramps(model_.box_ramps, box, model_.precision);
   for (std::size_t k = 0; k < 3; ++k) {
     if (model_.box_ramps[k] && std::abs(box.edges[k][k] / old.edges[k][k] - 1) > 1e-12)
@@ -124,10 +139,20 @@ void Edit::set_box(Box box, Scale positions) {
   if (positions == Scale::no) {
     breaks_paths_ = true;
     fetch_positions();
-    require_whole_groups(system_, box);
+    for_each_kind_of_group([&](auto kind) {
+      for (const auto& members : (system_.*kind).members) require_whole(system_, box, members, "bonded");
+    });
   }
   std::optional<Clusters> held;
-  if (!model_.rigid.empty() && positions == Scale::yes) held.emplace(model_);
+  if (!model_.rigid.empty()) held.emplace(model_);
+  if (held && positions == Scale::no) {
+    for (const Cluster& cluster : held->each) {
+      if (cluster.pairs == 0) require_whole(system_, box, held->members(cluster), "in one rigid body");
+    }
+    held.reset();
+  }
+  if (held && held->has_frozen_body)
+    throw InputError("frozen particles follow the box, which would deform a rigid body");
   replace(system_.box, box);
   change_.flags |= Change::box;
   if (positions == Scale::no || !live_.configuration) {
@@ -139,9 +164,7 @@ void Edit::set_box(Box box, Scale positions) {
     for (std::size_t k = 0; held && k < held->offsets.size(); ++k) {  // a body only moves its centre
       const Triple<double>& offset = held->offsets[k];
       Vector& position = moved[held->ordinals[k]];
-      if (!held->is_frozen(held->ordinals[k]))
-        position =
-            as_vector(as_triple(position) + offset - edges(box).times(inverse_edges(old).times(offset)));
+      position = as_vector(as_triple(position) + offset - edges(box).times(inverse_edges(old).times(offset)));
     }
     place(std::move(moved), system_.images);
   }

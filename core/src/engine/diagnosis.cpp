@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include "cpu/coordinate_batch.hpp"
+#include "cpu/neighborhood.hpp"
 #include "cpu/particle_batch.hpp"
 #include "text/names.hpp"
 
@@ -154,6 +155,7 @@ template <class Real> class Inquiry {
     const auto batch = std::make_unique<cpu::CoordinateBatch<Real>>();
     batch->start(pass_, i_, i_ + 1, std::nullopt);
     for (const HostTermIn<Real>& ready : terms_) {
+      if (ready.term.neighborhood_table) consider(neighborhood(ready));
       if (!ready.term.wirings[FORCELINK_STAGE_FORCE].exists) continue;
       if (ready.term.scope == Scope::field) consider(field(ready));
       batch->run(ready, FORCELINK_STAGE_FORCE, true, [&](int count) {
@@ -195,6 +197,24 @@ template <class Real> class Inquiry {
       for (int k = 0; k < others; ++k) ids[k] = ids_[indices_[batch.entry(at)[k]]];
       ids.insert(ids.begin() + GroupWord{batch.entry(at)[others]}.member(), id());
       suspect.whom = fmt::format("particles {} at the angle {:.6g}", fmt::join(ids, ", "), coordinate.value);
+    }
+    return suspect;
+  }
+
+  [[nodiscard]] Suspect neighborhood(const HostTermIn<Real>& ready) const {
+    cpu::Neighborhood<Real> own;
+    own.evaluate(pass_, ready, i_, std::nullopt);
+    Suspect suspect{ready.term.first_interaction(), 0, own.energy, particle()};
+    double nearest = INFINITY;
+    for (std::size_t k = 0; k < own.neighbors.size(); ++k) {
+      const double size =
+          std::hypot(double(own.gradients[3 * k]), own.gradients[3 * k + 1], own.gradients[3 * k + 2]);
+      suspect.force = size > suspect.force || std::isnan(size) ? size : suspect.force;
+      const double distance = own.rows[(k + 1) * own.width + FORCELINK_NEIGHBOR_DISTANCE];
+      if (distance < nearest)
+        suspect.whom = fmt::format("particle {} and its {} neighbours, of which {} is at distance {:.6g}",
+                                   id(), own.neighbors.size(), ids_[own.neighbors[k]], distance);
+      nearest = std::min(nearest, distance);
     }
     return suspect;
   }

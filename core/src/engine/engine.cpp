@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "backend/analysis_device.hpp"
 #include "engine/diagnosis.hpp"
 #include "engine/stopwatch.hpp"
 #include "engine/tails.hpp"
@@ -45,20 +46,26 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
                              ? exact->neighbor_distance
                              : neighbor_distance(*model.system, model.share)) {
   const Stopwatch watch(profile_, &Profile::setup);
-  const System& system = *model.system;
   require_masses(model);
-  Task task = task_for(std::make_shared<ForcePlan>(model), neighbor_distance_,
-                       model.share.sum(std::accumulate(system.masses.begin(), system.masses.end(), 0.0)));
+  Task task = task_for(
+      std::make_shared<ForcePlan>(model), neighbor_distance_,
+      model.share.sum(std::accumulate(model.system->masses.begin(), model.system->masses.end(), 0.0)));
   const ForcePlan& plan = *task.plan;
   device.require_memory(Footprint::of_crowd(plan, model));
-  Box box = system.box;
+  Box box = model.system->box;
   if (const auto fault = fault_of_walls(model, box)) throw InputError(*fault);
 
   if (!exact || exact->terms != terms(plan)) {
-    give_geometry(task, box, room_for(system, plan.longest_cutoff(), model.share),
+    const std::optional<ReducedBox> reduction = reduction_for(box, plan);
+    const auto start =
+        reduction ? std::make_shared<const System>(reduction->of(*model.system)) : model.system;
+    const System& system = *start;
+    give_geometry(task, system.box, room_for(system, plan.longest_cutoff(), model.share),
                   wanted_for(plan, neighbor_distance_));
+    model.system = start;
+    if (reduction) model.lineage.first_basis = reduction->to_new.after(model.lineage.first_basis);
     follow(std::move(task));
-    driver_.set_state({.npt = {model.strain_rate}});
+    driver_.set_state({.box = {model.strain_rate}});
     load({exact_particles(system, geometry()), {}, exact ? exact->particles.contacts : model.contacts});
     return;
   }
@@ -110,15 +117,9 @@ void Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due, const
     steps -= done.steps;
     if (done.steps > 0) on_host_ = {};
 
-    if (done.culprit != absent || done.unheld != absent || state().refused_width != 0)
+    if (done.culprit != absent || done.unheld != absent)
       measure_if_due();  // the last state that there will be
     throw_if_failed(done.culprit, done.unheld);
-    if (IntegratorState refused = state(); refused.refused_width != 0) {
-      const double width = std::exchange(refused.refused_width, 0);
-      driver_.set_state(refused);
-      throw SimulationError(
-          fmt::format("step {}: {}", model_.clock.step + 1, shrunk_box(width, plan().longest_cutoff())));
-    }
     if (done.crowded != absent) {
       contact_capacity_.grow(plan(), done.crowded);
       load(exact());
@@ -227,14 +228,17 @@ Task Engine::task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance,
     plan->biases = std::make_shared<VariablePlan>(model_, plan->columns, VariablePlan::Extent::biased);
   plan->choose_separations(model_.precision, neighbor_distance);
   auto integrator = std::make_shared<const IntegratorPlan>(model_, *plan, neighbor_distance, total_mass);
+  std::shared_ptr<AnalysisDevice> analysis = task_.analysis;
+  if (!analysis && std::ranges::any_of(model_.external_forces,
+                                       [](const auto& external) { return external->cutoff.has_value(); }))
+    analysis = device_.make_analysis_device();
   Tails tails = find_tails(model_, *plan);
   return {.plan = std::move(plan),
           .integrator = std::move(integrator),
           .tails = std::move(tails),
           .dispatch = device_.dispatch(),
-          .id_of = [&model = model_](std::uint32_t ordinal) {
-            return model.system->ids[std::min<std::size_t>(ordinal, model.system->ids.size() - 1)];
-          }};
+          .system = [&model = model_] { return model.system; },
+          .analysis = analysis};
 }
 
 Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_distance) const {
@@ -250,6 +254,7 @@ Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_dista
           .cutoffs = plan.cutoffs,
           .skin = model_.skin,
           .moves_box = model_.moves_box(),
+          .moves_tilts = integrators::moves_tilts(model_.integrator),
           .tuning = tuning,
           .ranks = ranks,
           .is_graded = plan.classes->are_graded_by_size,
@@ -257,10 +262,32 @@ Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_dista
           .neighbor_distance = neighbor_distance};
 }
 
+std::optional<std::string> Engine::fault_of_space(const Box& box, const Vector& room,
+                                                  const ForcePlan& plan) const {
+  if (auto fault = fault_of_geometry(box, room, plan.longest_cutoff(), model_.precision)) return fault;
+  const double margin = model_.moves_box() ? Geometry::most_shrinking : 1;
+  if (model_.share.are_several() && plan.columns.layout.history_size > 0 &&
+      plan.longest_cutoff() / margin > least_width(box) / 2)
+    return "a force with a history needs all particles on one rank, in a box that is less than twice the "
+           "cutoff wide";
+  if (2 * plan.groups->longest_on_mesh > least_width(box) * margin)
+    return fmt::format(
+        "two members of a rigid body are {:.6g} apart, which is about half the box or more, so a long-range "
+        "force cannot leave their pair out",
+        plan.groups->longest_on_mesh);
+  return fault_of_images(box, plan.longest_cutoff(), double(plan.particle_count));
+}
+
+/// A box keeps its edges unless they make it too narrow for the cutoff, or may lean without end.
+std::optional<ReducedBox> Engine::reduction_for(const Box& box, const ForcePlan& plan) const {
+  if (plan.longest_cutoff() <= least_width(box) / 2 && !integrators::moves_tilts(model_.integrator))
+    return {};
+  return reduction_of(box, model_.box_ramps[0] || model_.box_ramps[1] || model_.box_ramps[2]);
+}
+
 void Engine::give_geometry(Task& task, const Box& box, const Vector& room, Geometry::Wanted wanted,
                            Partition saved) const {
-  if (const auto fault = fault_of_geometry(box, room, task.plan->longest_cutoff(), model_.precision))
-    throw InputError(*fault);
+  if (const auto fault = fault_of_space(box, room, *task.plan)) throw InputError(*fault);
   task.geometry = std::make_shared<const Geometry>(box, room, std::move(wanted));
   give_meshes(task, slab_thickness_);
   if (model_.share.are_several())
@@ -295,7 +322,7 @@ void Engine::get_ready() {
 }
 
 void Engine::refresh_lists() {
-  if (!state().stretch_is_within(geometry().least_stretch, geometry().most_stretch)) follow_box();
+  if (!state().stretch.is_within(geometry().least_stretch, geometry().most_stretch)) follow_box();
   if (!driver_.lists_are_stale()) return;
   const Stopwatch watch(profile_, &Profile::lists);
   build_lists(/*references_kept=*/false);
@@ -323,21 +350,27 @@ void Engine::follow_box() {
     throw SimulationError(fmt::format("step {}: {}", model_.clock.step, problem));
   };
   // A piston that is in balance strains the box by far less than this in a step.
-  if (traits_of(integrator().variant.method).has_barostat && !state().stretch_is_within(0.5, 2))
+  if (traits_of(integrator().variant.method).has_barostat && !state().stretch.is_within(0.5, 2))
     fail(
         "the piston has changed a length of the box more than twofold at once. Do particles overlap, or is "
         "tau_p too small?");
-  if (const auto fault = fault_of_geometry(box(), geometry().room, plan().longest_cutoff(), model_.precision))
-    fail(*fault);
-
+  const std::optional<ReducedBox> reduction = reduction_for(box(), plan());
+  const Box next = reduction ? reduction->box : box();
+  if (const auto fault = fault_of_space(next, geometry().room, plan())) fail(*fault);
+  ExactParticles particles = reduction ? exact() : ExactParticles();
   Task task = task_;
-  give_geometry(task, box(), geometry().room, geometry().wanted,
-                task_.domains ? task_.domains->partition() : Partition());
+  give_geometry(task, next, geometry().room, geometry().wanted,
+                task_.domains && !reduction ? task_.domains->partition() : Partition());
   IntegratorState unstretched = state();
-  unstretched.stretch = {1, 1, 1};
+  unstretched.stretch = {};
   follow(std::move(task));
   backend_->particles().set_zoom(geometry().zoom);
   driver_.set_state(unstretched);
+  if (reduction) {
+    particles.change_edges(reduction->to_new);
+    model_.lineage.first_basis = reduction->to_new.after(model_.lineage.first_basis);
+    load(particles);
+  }
   has_new_box_ = true;
 }
 

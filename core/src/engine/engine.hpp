@@ -8,6 +8,7 @@
 #include "engine/device.hpp"
 #include "engine/exact_state.hpp"
 #include "model/change.hpp"
+#include "system/reduction.hpp"
 
 namespace forcelink {
 
@@ -83,6 +84,9 @@ class Engine {
   // In engine.cpp: starting, stepping and reading.
   [[nodiscard]] Task task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance,
                               double total_mass) const;
+  [[nodiscard]] std::optional<std::string> fault_of_space(const Box& box, const Vector& room,
+                                                          const ForcePlan& plan) const;
+  [[nodiscard]] std::optional<ReducedBox> reduction_for(const Box& box, const ForcePlan& plan) const;
   void give_geometry(Task& task, const Box& box, const Vector& room, Geometry::Wanted wanted,
                      Partition saved = {}) const;
   [[nodiscard]] Geometry::Wanted wanted_for(const ForcePlan& plan, double neighbor_distance) const;

@@ -24,7 +24,8 @@ void list_fields(auto& state, auto& archive, std::uint64_t version) {
   archive(state.terms.integrator, state.terms.dt, state.terms.longest_cutoff);
   archive(state.start_step, state.start_time);
   archive(state.box.origin, state.box.edges, state.room, state.half_skin);
-  archive(integrator.stretch, integrator.npt.strain_rate, integrator.nvt.axis_scale, integrator.nvt.scale);
+  archive(integrator.stretch.diagonal, integrator.box.strain_rate.diagonal, integrator.nvt.shrinking.diagonal,
+          integrator.nvt.scale);
   archive(fire.pace, fire.mixing, fire.keep, fire.steer, fire.steps_downhill, fire.converged);
   archive(each, moving, contacts.history_size, contacts.keys, contacts.histories);
   archive(state.partition.domains, state.partition.tolerated);
@@ -34,7 +35,8 @@ void list_fields(auto& state, auto& archive, std::uint64_t version) {
   archive(state.lineage.tags, state.lineage.next_tag, state.lineage.last_id, state.lineage.origin,
           state.identity);
   archive(state.on_host.positions, state.on_host.velocities, state.on_host.attributes, state.cutoffs);
-  archive(integrator.npt.late_strain);
+  archive(integrator.box.late_strain, integrator.stretch.shear, integrator.box.strain_rate.off_diagonal,
+          integrator.nvt.shrinking.shear, state.lineage.first_basis);
 }
 
 bool has_particles(const ExactParticles& particles, std::size_t count) {
@@ -57,7 +59,7 @@ bool has_tags(const Lineage& lineage, const System& system) {
 
 bool has_box(const ExactState& state, const Box& box) {
   const Box own = stretched(state.box, state.state.stretch);
-  bool fits = state.state.stretch_is_within(0.5, 2);
+  bool fits = state.state.stretch.is_within(0.5, 2);
   for (std::size_t k = 0; k < static_cast<std::size_t>(box.dimensions); ++k) {
     const double length = edge_length(box, k);
     const auto is_near = [&](double a, double b) { return std::abs(a - b) <= 1e-9 * (length + std::abs(b)); };

@@ -91,7 +91,7 @@ bool Engine::update(const Change& given, bool may_step) {
   task.domains = task_.domains;
   if (needs_new_lists(change)) {
     const std::optional<Vector> room = room_after(change, *task.plan);
-    if (!room) return false;
+    if (!room || reduction_for(new_box, *task.plan)) return false;
     if (*room != geometry().room) change.flags |= Change::positions;
     if (change.has(Change::positions)) device_.require_memory(Footprint::of_crowd(*task.plan, model_));
     give_geometry(task, new_box, *room, std::move(wanted));
@@ -121,7 +121,7 @@ bool Engine::update(const Change& given, bool may_step) {
   if (!added.empty()) append(std::move(added));
   if (!classes || change.has(~unsigned{Change::groups | Change::ranges | Change::box}))
     particles.overwrite(patch);
-  if (needs_new_lists(change)) driver_.set_state({.npt = state().npt});
+  if (needs_new_lists(change)) driver_.set_state({.box = state().box});
   knows_slab_ = false;
   return true;
 }

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "cpu/batch.hpp"
+#include "physics/neighborhood.hpp"
 #include "system/attributes.hpp"
 #include "system/box.hpp"
 
@@ -145,6 +146,32 @@ void add_samples(std::vector<double>& samples, const HostTerm& ready, forcelink_
   }
 }
 
+/// Likewise for the energies of particles with two neighbours.
+void add_neighborhood_samples(std::vector<double>& samples, const HostTerm& ready, const SampleRows& rows,
+                              std::size_t listed) {
+  const std::uint32_t width = neighbor_row_width(std::uint32_t(listed));
+  std::vector<double> around(std::size_t{3} * width);
+  for (int bin = 0; bin < sample_bins; ++bin) {
+    double sum = 0, size = 0;
+    for (int row = bin * rows_in_bin; row < (bin + 1) * rows_in_bin; ++row) {
+      const int of_place[] = {row, row, sample_bins * rows_in_bin - 1 - row / 2};
+      for (std::size_t place = 0; place < 3; ++place) {
+        std::array<double, FORCELINK_PAIR_INPUTS + max_listed_inputs> pair{};
+        rows.fill(pair.data(), of_place[place]);
+        double* const to = &around[place * width];
+        if (place > 0) std::copy_n(&pair[FORCELINK_PAIR_SEPARATION], 3, to + FORCELINK_NEIGHBOR_OFFSET);
+        if (place > 0) to[FORCELINK_NEIGHBOR_DISTANCE] = std::sqrt(pair[FORCELINK_PAIR_R_SQUARED]);
+        std::copy_n(&pair[FORCELINK_PAIR_INPUTS], listed, to + FORCELINK_NEIGHBOR_INPUTS);
+      }
+      std::array<double, 6> gradients{};
+      const double energy =
+          evaluate_neighborhood(ready, FORCELINK_CPU_BASELINE, around.data(), 2, gradients.data());
+      if (std::abs(energy) < 1e300) sum += energy, size += std::abs(energy);
+    }
+    samples.insert(samples.end(), {sum, size});
+  }
+}
+
 }  // namespace
 
 std::vector<double> sample_force(const Interaction& interaction, const System& particles,
@@ -169,6 +196,10 @@ std::vector<double> sample_force(const Interaction& interaction, const System& p
       if (!routine) continue;
       const SampleRows rows(interaction, *term.potentials[0], cutoff, *routine, particles);
       if (!rows.empty()) add_samples(samples, ready, stage, rows, clock.now().time);
+    }
+    if (const std::optional<Routine>& routine = interaction.force->routine(FORCELINK_STAGE_NEIGHBORHOOD)) {
+      const SampleRows rows(interaction, *term.potentials[0], cutoff, *routine, particles);
+      if (!rows.empty()) add_neighborhood_samples(samples, ready, rows, routine->inputs.size());
     }
   }
   return samples;

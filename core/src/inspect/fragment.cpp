@@ -30,7 +30,7 @@ std::vector<std::size_t> partners(std::size_t i, const System& system, const Int
   }
   if (interaction.scope != Scope::pair) return found;
   const Interaction::Part& part = interaction.parts[0];
-  const bool has_sum = interaction.force->has_early_pass();
+  const bool has_sum = interaction.force->is_many_body();
   std::vector<std::pair<double, std::size_t>> by_distance;
   for (std::size_t j = 0; j < system.ids.size(); ++j) {
     const bool types_fit = (is_in(part.first_type, i) && is_in(part.second_type, j)) ||
@@ -96,7 +96,7 @@ std::optional<Fragment> Fragment::around(std::size_t centre, const Model& model,
   };
   for (std::size_t k = 0; k < model.interactions.size(); ++k) {
     Interaction& other = fragment.model_.interactions[k];
-    if (other.force != subject.force || !subject.force->has_early_pass()) other.parts.clear();
+    if (other.force != subject.force || !subject.force->is_many_body()) other.parts.clear();
     if (k == interaction) other = subject;
     narrow(other.first);
     narrow(other.second);
@@ -179,6 +179,15 @@ Fragment Fragment::shaken(std::mt19937_64& bits) const {
       result.system_.attributes.try_emplace(spin_names.at(k), system_.ids.size()).first->second[i] =
           spin.at(k);
   }
+  return result;
+}
+
+Fragment Fragment::turned_over() const {
+  const Triple<double> signs =
+      system_.box.dimensions == 2 ? Triple<double>{-1, -1, 1} : Triple<double>{1, -1, -1};
+  Fragment result = *this;
+  for (std::size_t i = 1; i < system_.ids.size(); ++i)
+    result.system_.positions[i] = as_vector(as_triple(system_.positions[0]) + offset(system_, 0, i) * signs);
   return result;
 }
 

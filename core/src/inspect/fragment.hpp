@@ -37,6 +37,8 @@ class Fragment {
   /// With random orientations, spins and velocities, and positions that are a little out of any symmetry.
   [[nodiscard]] Fragment shaken(std::mt19937_64& bits) const;
 
+  /// By half a turn about particle 0.
+  [[nodiscard]] Fragment turned_over() const;
   [[nodiscard]] Fragment moved(std::size_t i, const Triple<double>& by) const;
   [[nodiscard]] Fragment turned(std::size_t i, const Triple<double>& angle) const;
 

@@ -75,7 +75,8 @@ class FragmentCheck {
       return largest(values.forces) + largest(values.torques) == 0;
     };
     // Only a warning, since a force may wait for a motion or a contact that the fragments lack.
-    if (!samples_.empty() && !failure_ && force_.routine(FORCELINK_STAGE_FORCE) &&
+    if (!samples_.empty() && !failure_ &&
+        (force_.routine(FORCELINK_STAGE_FORCE) || force_.has_neighborhood()) &&
         std::ranges::all_of(samples_, is_zero))
       report.findings.insert(report.findings.begin(),
                              {"nonzero", Verdict::warning, "the force is 0 on every cluster"});
@@ -193,11 +194,31 @@ class FragmentCheck {
                          "forces and torques are minus the slopes of the energy");
   }
 
+  /// Lists are in order of position, so a cluster that is turned over has the same neighbours in another
+  /// order.
+  Finding independence_of_order() {
+    Worst worst;
+    for (const Fragment& fragment : samples_) {
+      const Fragment::Values values = at_rest(fragment);
+      const double difference = std::abs(at_rest(fragment.turned_over()).energy - values.energy);
+      worst.note(difference, std::abs(values.energy) + largest(values.forces) * fragment.gap(), [&] {
+        return fmt::format(
+            "{}, the energy changes by {:.3g} when the cluster is turned over. Does it depend on the order "
+            "of the neighbours?",
+            place(fragment), difference);
+      });
+    }
+    return worst.finding("symmetry", force_.uses_float() ? 1e-3 : 1e-6, Verdict::failed, "");
+  }
+
   Finding symmetry() {
     if (subject_.scope == Scope::field || subject_.scope == Scope::wall)
       return {"symmetry", Verdict::skipped, "it acts on one particle"};
     if (subject_.one_way || !force_.is_reciprocal())
       return {"symmetry", Verdict::skipped, "it is declared not to be reciprocal"};
+    if (force_.has_neighborhood() && !needs_rotation(force_)) {
+      if (Finding order = independence_of_order(); order.verdict == Verdict::failed) return order;
+    }
     Worst linear, angular;
     for (const Fragment& fragment : samples_) {
       try {

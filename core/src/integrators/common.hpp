@@ -23,8 +23,8 @@
 
 namespace forcelink {
 
-/// In the order of the alternatives of Integrator.
-enum class Method { nve, langevin, brownian, nvt, npt, fire };
+/// In the order of the alternatives of Integrator. The last is a Fire that has a pressure.
+enum class Method { nve, langevin, brownian, nvt, npt, fire, fire_with_box };
 
 enum class Role : unsigned char { thermostatted, unthermostatted, frozen };
 
@@ -32,6 +32,7 @@ enum class Role : unsigned char { thermostatted, unthermostatted, frozen };
 struct StepVariant {
   Method method;
   bool moves_box;
+  bool moves_tilts;
   bool conserves_momentum;
   bool has_roles;  ///< some particles are frozen or unthermostatted
   bool flat;       ///< two dimensions
@@ -48,9 +49,10 @@ struct StepFacts {
   Box box;                                 ///< with no stretch
   double freedoms;                         ///< of the particles that can move
   double thermal_freedoms, spin_freedoms;  ///< of the thermostatted particles
-  double total_mass;
+  double particle_count, total_mass;
   double neighbor_distance;  ///< no more than the longest cutoff
   bool is_stiff;             ///< pair forces or bonds act
+  double held_moment;        ///< see Clusters::second_moment
   double spacing, longest_move;
 };
 

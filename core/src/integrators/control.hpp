@@ -21,7 +21,8 @@ struct Control {
   uint32_t culprit = absent;  ///< the lowest ordinal whose force failed
   uint32_t crowded = absent;  ///< the lowest ordinal whose contacts did not fit
   uint32_t unheld = absent;   ///< the lowest first ordinal of a cluster or a triangle that could not be held
-  uint32_t thrown_away = 0;   ///< the integrator has refused the last step that ran
+  uint32_t most_neighbors = 0;  ///< of the neighbourhoods that did not fit
+  uint32_t thrown_away = 0;     ///< the integrator has refused the last step that ran
   IntegratorState state;
 
   // A GPU counts these as it builds its lists,
@@ -35,7 +36,7 @@ struct Control {
   /// If so, no pass has run since the lists were built.
   [[nodiscard]] FORCELINK_SHARED bool lists_overflowed() const { return halt_at == 0; }
   [[nodiscard]] FORCELINK_SHARED bool has_failed() const {
-    return culprit != absent || crowded != absent || unheld != absent;
+    return culprit != absent || crowded != absent || unheld != absent || most_neighbors > 0;
   }
   [[nodiscard]] FORCELINK_SHARED bool last_step_stands() const { return !has_failed() && thrown_away == 0; }
 };
@@ -43,39 +44,25 @@ struct Control {
 /// Of a measurement that was queued between steps.
 struct QueuedTotals {
   Totals totals;
-  Triple<double> stretch;  ///< of the box
+  Deformation stretch;  ///< of the box
 };
-
-/// The least distance between opposite periodic faces of the stretched box.
-FORCELINK_SHARED double stretched_width(const BoxParameters& box, const Triple<double>& stretch) {
-  const Matrix<double> n = box.face_normals.with_columns_times({1 / stretch.x, 1 / stretch.y, 1 / stretch.z});
-  return 1 / fmax(norm(Triple<double>{n.xx, n.xy, n.xz}),
-                  fmax(norm(Triple<double>{n.yx, n.yy, n.yz}), norm(Triple<double>{n.zx, n.zy, n.zz})));
-}
 
 /// Updates the integrator's state and the box from the `totals` of all ranks, for a step that has not failed.
 FORCELINK_SHARED void finish_step(Control& control, uint32_t place_in_queue, const StepVariant& variant,
                                   const StepParameters& parameters, const double* totals, double dt) {
   IntegratorState next = control.state;
   const BoxParameters& box = parameters.box;
-  bool stands = with_integrator(variant.method, [&]<class I>(I) {
+  const bool stands = with_integrator(variant.method, [&]<class I>(I) {
     static_assert(count_of_sums<typename I::Sums> <= max_step_sums);
     return I::finish(next, variant, parameters, named_sums<typename I::Sums>(totals), dt);
   });
   const auto follow = [&](double& stretch, double wanted) {
     stretch = stands && wanted > 0 ? wanted : stretch;
   };
-  follow(next.stretch.x, box.next_stretch.x);
-  follow(next.stretch.y, box.next_stretch.y);
-  follow(next.stretch.z, box.next_stretch.z);
-  const bool needs_new_lists = !next.stretch_is_within(box.least_stretch, box.most_stretch);
-  if (needs_new_lists) {
-    if (const double width = stretched_width(box, next.stretch); width < box.least_width * (1 - 1e-14)) {
-      next = control.state;
-      next.refused_width = width;
-      stands = false;
-    }
-  }
+  follow(next.stretch.diagonal.x, box.next_stretch.x);
+  follow(next.stretch.diagonal.y, box.next_stretch.y);
+  follow(next.stretch.diagonal.z, box.next_stretch.z);
+  const bool needs_new_lists = !next.stretch.is_within(box.least_stretch, box.most_stretch);
   control.state = next;
   control.thrown_away = stands ? 0 : 1;
   if (!stands || needs_new_lists) control.halt_at = place_in_queue + 1;

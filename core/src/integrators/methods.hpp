@@ -20,6 +20,8 @@ template <class Visit> FORCELINK_SHARED constexpr auto with_integrator(Method me
       return visit(integrators::Npt{});
     case Method::fire:
       return visit(integrators::Fire{});
+    case Method::fire_with_box:
+      return visit(integrators::FireWithBox{});
     case Method::nve:
       break;
   }
@@ -44,14 +46,12 @@ FORCELINK_SHARED constexpr int sum_count(const StepVariant& variant) {
 }
 
 /// No integrator has more named sums.
-inline constexpr int max_step_sums = 8;
+inline constexpr int max_step_sums = 11;
 
 /// What a ramp asks of the box in one step, and how far it may go.
 struct BoxParameters {
   Triple<double> next_stretch;         ///< 0 along an axis with no ramp
   double least_stretch, most_stretch;  ///< that the neighbour lists allow
-  Matrix<double> face_normals;  ///< rows: each over the width of the box with no stretch; 0 if non-periodic
-  double least_width;           ///< twice the longest cutoff
 };
 
 /// The settings for one step. All that does not depend on the particles is worked out by the host.
@@ -59,8 +59,8 @@ struct StepParameters {
   double inertia, inverse_inertia;  ///< energy per (mass times velocity squared)
   double thermal_energy;            ///< kT
   uint64_t noise_key;
-  Triple<double> buffer_virial;  ///< the diagonal, of the forces in the force buffer
-  double tail_virial;            ///< along each axis, times the volume
+  SymmetricTensor buffer_virial;  ///< of the forces in the force buffer
+  double tail_virial;             ///< along each axis, times the volume
   BoxParameters box;
 
   integrators::Langevin::Parameters langevin;
@@ -68,25 +68,19 @@ struct StepParameters {
   integrators::Nvt::Parameters nvt;
   integrators::Npt::Parameters npt;
   integrators::Fire::Parameters fire;
+  integrators::FireWithBox::Parameters fire_with_box;
 };
 
 /// What a run changes that belongs to no particle.
 struct IntegratorState {
-  Triple<double> stretch{1, 1, 1};  ///< of the box, from that of the Geometry
-  double refused_width = 0;  ///< if not 0, the last step was thrown away for shrinking the box to this width
-
+  Deformation stretch;  ///< of the box, from that of the Geometry
   integrators::Nvt::State nvt;
-  integrators::Npt::State npt;
+  integrators::BoxMotion box;
   integrators::Fire::State fire;
-
-  [[nodiscard]] FORCELINK_SHARED bool stretch_is_within(double least, double most) const {
-    const auto within = [&](double x) { return x >= least && x <= most; };
-    return within(stretch.x) && within(stretch.y) && within(stretch.z);
-  }
 
   /// What is left once the velocities have caught up with the positions.
   [[nodiscard]] FORCELINK_SHARED IntegratorState synchronized() const {
-    return {.stretch = stretch, .npt = npt};
+    return {.stretch = stretch, .box = box};
   }
 };
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "integrators/common.hpp"
+#include "physics/contribution.hpp"
 
 namespace forcelink::integrators {
 
@@ -55,12 +56,12 @@ struct Nve {
   /// Follows translate(), for frozen particles too.
   template <class Step, class Real>
   static FORCELINK_SHARED void add_up(const Step& /*step*/, Role /*role*/, const Motion<Real>& /*motion*/,
-                                      const Triple<Real>& /*virial*/, auto& /*sums*/) {}
+                                      const ForceTorque<Real>& /*total*/, auto& /*sums*/) {}
 
-  /// The factors by which it will stretch the box after this step, if the variant `is_held`.
-  static FORCELINK_SHARED Triple<double> next_growth(const auto& /*state*/, const auto& /*parameters*/,
-                                                     double /*dt*/) {
-    return {1, 1, 1};
+  /// How it will deform the box after this step, if the variant `is_held`.
+  static FORCELINK_SHARED Deformation next_growth(const auto& /*state*/, const auto& /*parameters*/,
+                                                  double /*dt*/) {
+    return {};
   }
 
   /// Updates the IntegratorState from the totals of a step. Returns false if the step is to be thrown away.

@@ -34,7 +34,7 @@ struct Nvt : Nve {
 
   /// The next step rescales spins, and velocities relative to the drift.
   struct State {
-    Triple<double> axis_scale{1, 1, 1};  ///< for unthermostatted particles too; a barostat sets it
+    Deformation shrinking;  ///< its transpose acts on unthermostatted particles too; a barostat sets it
     double scale = 1, spin_scale = 1;
     Triple<double> drift{};  ///< the velocity of the centre of mass, if momentum is conserved
   };
@@ -54,9 +54,13 @@ struct Nvt : Nve {
                                             const Triple<Real>& force, double duration) {
     const State& state = step.state.nvt;
     // The rescaling is added as a change, since the factor itself is too near 1 for single precision.
-    const Triple<double> factor = state.axis_scale * (role == Role::thermostatted ? state.scale : 1);
-    return Nve::kick(step, role, motion, force, duration) +
-           (motion.velocity - state.drift.as<Real>()) * (factor - Triple<double>{1, 1, 1}).as<Real>();
+    const Triple<double> factor = state.shrinking.diagonal * (role == Role::thermostatted ? state.scale : 1);
+    const Triple<Real> v = motion.velocity - state.drift.as<Real>();
+    const Triple<Real> change =
+        Nve::kick(step, role, motion, force, duration) + v * (factor - Triple<double>{1, 1, 1}).as<Real>();
+    if (!step.variant.moves_tilts) return change;
+    const Triple<Real> shear = state.shrinking.shear.as<Real>();
+    return change + Triple<Real>{0, shear.x * v.x, shear.y * v.x + shear.z * v.y};
   }
 
   template <class Step>
@@ -75,7 +79,7 @@ struct Nvt : Nve {
 
   template <class Step, class Real>
   static FORCELINK_SHARED void add_up(const Step& step, Role role, const Motion<Real>& motion,
-                                      const Triple<Real>& /*virial*/, Sums& sums) {
+                                      const ForceTorque<Real>& /*total*/, Sums& sums) {
     const Triple<double> v = motion.velocity.template as<double>();
     if (role == Role::thermostatted)
       sums.twice_kinetic += dot(v, v) * (motion.mass * step.parameters.inertia);

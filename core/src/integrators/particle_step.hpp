@@ -54,7 +54,7 @@ template <class Real, class OfIntegrator> struct ParticleStep {
   FORCELINK_SHARED bool complete(const Frame<Real>& next, Index i, Role role, const Motion<Real>& motion,
                                  const ForceTorque<Real>& total, Sums& sums) const {
     next.motions[i] = motion;
-    Integrator::add_up(*this, role, motion, total.virial, sums);
+    Integrator::add_up(*this, role, motion, total, sums);
     next.columns.copy(variant.columns.integrated, uint32_t(i), particles.labels.columns, uint32_t(i));
     return !variant.columns.rotates() || rotate(next, uint32_t(i), role, total.torque, sums);
   }
@@ -92,6 +92,7 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     const Columns<Real>& columns = particles.labels.columns;
     columns.set_vector(layout.stored, i, total.force);
     if (Integrator::has_barostat) columns.set_vector(layout.stored_virial(), i, total.virial);
+    if (variant.moves_tilts) columns.set_vector(layout.stored_virial() + 3, i, total.shear_virial);
     if (layout.rotates()) columns.set_vector(layout.stored_torque(), i, total.torque);
   }
 

@@ -102,8 +102,8 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
       RigidBody body(list);
       stands = work_out(list, body, /*may_lack_mass=*/true, is_own);
     } else if (has_networks) {
-      Shake<Team> shake{list, view.pairs + cluster.first_pair, view.pair_work + cluster.first_pair,
-                        cluster.pairs, sizeof(Real) == 4 ? 1e-8 : 1e-11};
+      Shake<Team> shake{list,          view.pairs + cluster.first_pair,  view.pair_work + cluster.first_pair,
+                        cluster.pairs, sizeof(Real) == 4 ? 1e-8 : 1e-11, cluster.slack};
       for (uint32_t k = Team::lane(); k < cluster.pairs; k += Team::size)
         shake.work[k].separation =
             in_space(apart(position_of(shake.pairs[k].first), position_of(shake.pairs[k].second)));
@@ -139,6 +139,10 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
     return force;
   }
 
+  static FORCELINK_SHARED void add_virial(ForceTorque<Real>& total, const SymmetricTensor& virial) {
+    total.virial += virial.diagonal.as<Real>(), total.shear_virial += virial.off_diagonal.as<Real>();
+  }
+
   [[nodiscard]] FORCELINK_SHARED ForceTorque<Real> total_on(uint32_t i) const {
     const ColumnLayout& layout = step.variant.columns;
     const Columns<Real>& columns = step.particles.labels.columns;
@@ -146,9 +150,10 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
     if (layout.rotates()) total.torque = columns.template vector<Real>(layout.stored_torque(), i);
     if constexpr (Integrator::has_barostat && !measuring) {
       total.virial = columns.template vector<Real>(layout.stored_virial(), i);
+      if (step.variant.moves_tilts)
+        total.shear_virial = columns.template vector<Real>(layout.stored_virial() + 3, i);
       for (uint32_t mesh = 0; mesh < layout.meshes; ++mesh)
-        total.virial +=
-            (split.mesh_totals[mesh].virial.diagonal * split.inverse_particle_count).template as<Real>();
+        add_virial(total, split.mesh_totals[mesh].virial * split.inverse_particle_count);
     }
     return total;
   }
@@ -194,7 +199,8 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
       if (Integrator::is_minimizer) holds &= holder.hold_velocities();
       members.each([&](ClusterMember& member, uint32_t) { move_freely(member, is_own(member.index)); });
       const double force_unit = step.parameters.inertia / (now.dt * (now.lag + now.dt / 2));
-      holds &= holder.hold_moves(growth(), Integrator::has_barostat ? force_unit : 0);
+      holds &=
+          holder.hold_moves(growth(), Integrator::has_barostat && !Integrator::is_minimizer ? force_unit : 0);
     }
     members.each([&](const ClusterMember& member, uint32_t place) {
       if (!holds && place == 0) events.unheld(step.particles.labels.ordinals[member.index]);
@@ -216,12 +222,13 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
   }
 
   /// Of the box, from this step to the next.
-  [[nodiscard]] FORCELINK_SHARED Triple<double> growth() const {
-    if (!step.variant.moves_box) return {1, 1, 1};
-    const Triple<double> own = Integrator::next_growth(step.state, step.parameters, step.now.dt);
-    const Triple<double> ramped = step.parameters.box.next_stretch * reciprocal(step.state.stretch);
-    return {ramped.x > 0 ? ramped.x : own.x, ramped.y > 0 ? ramped.y : own.y,
-            ramped.z > 0 ? ramped.z : own.z};
+  [[nodiscard]] FORCELINK_SHARED Deformation growth() const {
+    if (!step.variant.moves_box) return {};
+    const auto [own, shear] = Integrator::next_growth(step.state, step.parameters, step.now.dt);
+    const Triple<double> ramped = step.parameters.box.next_stretch * step.state.stretch.inverse().diagonal;
+    return {
+        {ramped.x > 0 ? ramped.x : own.x, ramped.y > 0 ? ramped.y : own.y, ramped.z > 0 ? ramped.z : own.z},
+        step.variant.moves_tilts ? shear : Triple<double>{}};
   }
 
   FORCELINK_SHARED void keep(const ClusterMember& member) {
@@ -233,14 +240,14 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
       const Triple<double> velocity =
           member.velocity + member.correction * (Integrator::has_inertia ? 1 / step.now.dt : 0);
       ForceTorque<Real> total = total_on(i);
-      total.virial += member.virial.diagonal.as<Real>();
+      add_virial(total, member.virial);
       if (!step.complete(next, i, role_of(i), {velocity.as<Real>(), Real(member.mass)}, total, sums) ||
           step.is_too_far(drift.as<Real>()))
         return events.failed(i);
 
       // In single precision the rounding of this product would add up, and change the shape of a body.
       const Triple<double> unstretched =
-          step.variant.moves_box ? drift * reciprocal(step.state.stretch) : drift;
+          step.variant.moves_box ? step.state.stretch.inverse().times(drift) : drift;
       const PackedPosition<Real> packed = step.particles.frame.packed_positions[i];
       const Fraction position =
           step.particles.frame.position(i, packed) +

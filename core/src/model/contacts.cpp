@@ -21,7 +21,7 @@ void Contacts::renumber(std::span<const std::uint32_t> new_ordinals) {
   Contacts kept{history_size};
   for (std::size_t k = 0; k < keys.size(); ++k) {
     if (const std::uint32_t ordinal = new_ordinals[keys[k].ordinal]; ordinal != absent)
-      kept.append({ordinal, keys[k].partner, keys[k].interaction}, history(k));
+      kept.append({ordinal, keys[k].partner, keys[k].interaction, keys[k].image}, history(k));
   }
   *this = std::move(kept);
 }

@@ -5,6 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "physics/contacts.hpp"
+
 namespace forcelink {
 
 /// The histories that forces keep for pairs.
@@ -12,7 +14,15 @@ struct Contacts {
   struct Key {
     std::uint32_t ordinal;  ///< counted from the slice's first
     std::uint32_t partner;  ///< a tag, or the_wall
-    std::uint32_t interaction;
+    std::uint32_t interaction : ContactImage::first_bit;
+    std::uint32_t image : 32 - ContactImage::first_bit = 0;  ///< see ContactImage
+
+    [[nodiscard]] static Key of(std::uint32_t ordinal, std::uint32_t partner, std::uint32_t interaction,
+                                std::uint32_t image) {
+      constexpr std::uint32_t images = UINT32_MAX >> ContactImage::first_bit,
+                              interactions = (1U << ContactImage::first_bit) - 1;
+      return {ordinal, partner, interaction & interactions, image & images};
+    }
   };
 
   std::uint64_t history_size = 0;

@@ -54,6 +54,8 @@ struct Lineage {
   std::uint32_t next_tag = 0;
   std::int64_t last_id = 0;  ///< the highest that any particle has had
   std::uint64_t origin = 0;  ///< a digest of the particles before any edit
+  /// The box's edges times this are the edges as they would be had no tilt been reduced.
+  Matrix<double> first_basis{1, 1, 1};
 
   [[nodiscard]] std::uint32_t tag_of(std::uint32_t ordinal) const {
     return tags.empty() ? ordinal : tags[ordinal];
@@ -63,6 +65,7 @@ struct Lineage {
 struct External {
   ExternalForce force;
   Momentum momentum;
+  std::optional<double> cutoff;
 };
 using ExternalForces = std::vector<std::shared_ptr<const External>>;
 
@@ -83,8 +86,8 @@ struct Model {
   Integrator integrator;
   std::vector<SetPointer> frozen, unthermostatted;
   std::array<std::optional<Ramp>, 3> box_ramps;
-  Triple<double> strain_rate{};  ///< of the barostat, for the next engine
-  Contacts contacts;             ///< likewise
+  SymmetricTensor strain_rate{};  ///< of the barostat, for the next engine
+  Contacts contacts;              ///< likewise
   std::uint64_t seed = 1, noise_stream = 0;
   std::optional<double> skin;
   Clock clock;

@@ -44,7 +44,7 @@ void check_beyond_cutoff(const Interaction& interaction, const Box& box) {
     throw ArgumentError("long_range.accuracy", fmt::format("{} is not between 1e-10 and 0.01", accuracy));
   require(interaction.first == interaction.second, R"(it needs the same set twice in "between")");
   require(periodic >= 2, "it needs a box that is periodic along two axes at least");
-  require(!force.has_early_pass() && force.routine(FORCELINK_STAGE_FORCE).value().outputs.empty() &&
+  require(!force.is_many_body() && force.routine(FORCELINK_STAGE_FORCE).value().outputs.empty() &&
               (force.needs() & ~Needs{need_charge}) == 0,
           force.title() + " depends on more than the distance and the particles' attributes");
   for (const Interaction::Part& part : interaction.parts) {
@@ -52,6 +52,16 @@ void check_beyond_cutoff(const Interaction& interaction, const Box& box) {
             force.title() + " has no weight(), short_range() and spectrum()");
     require(part.cutoff == interaction.parts[0].cutoff, "it needs one cutoff for all pairs");
   }
+}
+
+/// A neighbourhood has one potential, and each of its members has the centre in its own.
+void check_neighborhood(const Interaction& interaction) {
+  const std::string force = interaction.force->title() + " is an energy of many particles, so ";
+  if (interaction.one_way) throw ArgumentError("from", force + R"(it needs "between")");
+  if (interaction.parts.size() > 1)
+    throw ArgumentError("params", force + "neither they nor its cutoff can go by pairs of types");
+  if (!interaction.parts.empty() && reach_of(interaction.parts[0].cutoff) != Reach::fixed)
+    throw ArgumentError("cutoff", force + "it needs one that is a distance");
 }
 
 void check_cutoff(const Interaction& interaction, const Interaction::Part& part, const Model& model,
@@ -62,7 +72,7 @@ void check_cutoff(const Interaction& interaction, const Interaction::Part& part,
   if (has_switch && reach != Reach::fixed) throw ArgumentError("switch", "it needs one cutoff for all pairs");
   if ((has_switch || interaction.is_shifted()) &&
       (reach == Reach::unlimited || (force.needs() & need_separation) != 0 || force.gives(FORCELINK_TORQUE) ||
-       force.has_early_pass()))
+       force.is_many_body()))
     throw ArgumentError(
         has_switch ? "switch" : "shift",
         "it needs a cutoff, and a force of the distance that gives no torque and has no sum or update");
@@ -82,16 +92,13 @@ void check_cutoff(const Interaction& interaction, const Interaction::Part& part,
     return;
   }
   const double cutoff = interaction.longest_cutoff(part, *model.system, model.share);
-  if (interaction.scope == Scope::pair && cutoff > least_width(box) / 2) {
-    throw ArgumentError("cutoff", fmt::format("{} is more than half the box's least width, {:.12g}, so a "
-                                              "particle would meet two images of another",
-                                              cutoff, least_width(box)));
-  }
   check_range(cutoff, interaction.ending, model.precision);
 }
 
 void check_kind(const Force& force, Scope scope) {
   const forcelink_kind kind = force.kind();
+  if (force.has_neighborhood() && scope != Scope::pair)
+    throw ArgumentError("force", force.title() + R"( is an energy of many particles, so it needs "between")");
   if (force.has_early_pass() && force.is_pair() && scope != Scope::pair)
     throw ArgumentError("force", force.title() + R"( has a sum or an update, so it needs "between")");
   if (kind == formula_kind(scope) || (scope == Scope::bond && force.is_pair())) return;
@@ -248,6 +255,7 @@ void complete(Interaction& interaction, const Model& model, Sets& sets) {
 
 void check_against_particles(const Interaction& interaction, const Model& model, const Box& box) {
   if (interaction.has_tail() || interaction.is_long_range()) check_beyond_cutoff(interaction, box);
+  if (interaction.force->has_neighborhood()) check_neighborhood(interaction);
   const Cutoff* checked = nullptr;  // a check may visit every particle, and most parts have the same cutoff
   for (const Interaction::Part& part : interaction.parts) {
     if (!interaction.has_cutoff() || (checked != nullptr && *checked == part.cutoff)) continue;

@@ -31,7 +31,8 @@ void ParkedContacts::park(const Contacts& contacts, std::size_t interaction, con
 void ParkedContacts::give_to(Contacts& contacts, std::size_t interaction, const std::string& label) {
   const auto copy = [&](const Contacts& from) {
     for (std::size_t k = 0; k < from.keys.size(); ++k)
-      contacts.append({from.keys[k].ordinal, from.keys[k].partner, std::uint32_t(interaction)},
+      contacts.append(Contacts::Key::of(from.keys[k].ordinal, from.keys[k].partner,
+                                        std::uint32_t(interaction), from.keys[k].image),
                       from.history(k));
   };
   if (const auto same = std::ranges::find(parked_, label, &Parked::label); same != parked_.end()) {

@@ -76,29 +76,20 @@ bool is_confined(const ParticleSet& set, const Model& model, const Box& box, std
   return model.share.all(confined);
 }
 
-bool has_piston_along(std::size_t axis, const Integrator& integrator) {
-  const auto* npt = std::get_if<Npt>(&integrator);
-  if (npt == nullptr) return false;
-  const auto* by_axes = std::get_if<PressureByAxes>(&npt->pressure);
-  return by_axes == nullptr || std::ranges::any_of(*by_axes, [&](const auto& group) {
-           return group.first.find("xyz"[axis]) != std::string::npos;
-         });
-}
-
 /// The box at the end of its ramps.
 Box last_box(const Model& model, const Box& box) {
   Vector factors{1, 1, 1};
   for (std::size_t k = 0; k < 3; ++k) {
     if (const std::optional<Ramp>& ramp = model.box_ramps[k]) factors[k] = ramp->to / box.edges[k][k];
   }
-  return stretched(box, as_triple(factors));
+  return stretched(box, {as_triple(factors)});
 }
 
 std::optional<std::string> fault_of_plane(const Interaction& plane, const Model& model, const Box& box) {
   if (model.clock.dt == 0) return {};  // with no integrator, nothing moves
   for (std::size_t edge = 0; edge < 3; ++edge) {
     if (!box.periodic[edge] || is_across(plane.surface.axis, unit_edge(box, edge))) continue;
-    if (has_piston_along(edge, model.integrator)) {
+    if (integrators::has_pressure_along(edge, model.integrator, box)) {
       return fmt::format(
           R"(npt would move the periodic faces along {0} past the plane, which stays where it is. Make {0} open with "periodic", or give a pressure to the other axes alone)",
           "xyz"[edge]);

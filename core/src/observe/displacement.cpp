@@ -16,6 +16,7 @@ Values squared_displacements(Observer& observer, const VectorValues& origin, con
   ObservedFrame& frame = observer.frame();
   Lengths box = frame.lengths();
   box.is_periodic = {};
+  box.edges = box.edges.after(frame.now().first_basis);
   const auto squares = frame.device().take<double>(frame.count());
   frame.device().run(frame.count(), SquaredDistance{box, frame.fractions(/*unwrapped=*/true).columns(),
                                                     origin.columns(), as_triple(drift), squares.get()});

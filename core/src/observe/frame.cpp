@@ -61,14 +61,7 @@ const Situation& ObservedFrame::now() {
   return *of_step_.situation;
 }
 
-Lengths ObservedFrame::lengths() {
-  const Box box = with_depth(now().box);
-  const auto is_periodic = [&](int k) { return k < box.dimensions && box.periodic[k] ? 1.0 : 0.0; };
-  return {edges(box),
-          inverse_edges(box),
-          as_triple(box.origin),
-          {is_periodic(0), is_periodic(1), is_periodic(2)}};
-}
+Lengths ObservedFrame::lengths() { return lengths_of(now().box); }
 
 const ParticleView& ObservedFrame::view(Detail detail) {
   if (const auto found = of_step_.views.find(detail); found != of_step_.views.end()) return found->second;
@@ -167,46 +160,16 @@ VectorValues ObservedFrame::unwrap(bool with_images, bool as_fractions) {
   const ParticleView& particles = view(Detail::positions);
   const auto results = device_->take<Triple<double>>(count());
   device_->run(count(), Unwrap{lengths(), VectorValues{particles.positions}.columns(),
-                               with_images ? &particles.images->x : nullptr, as_fractions, results.get()});
+                               with_images ? &particles.images->x : nullptr, as_fractions, results.get(),
+                               with_images ? inverse(now().first_basis) : Matrix<double>{1, 1, 1}});
   return of_step_.unwrapped[key] = {results};
 }
 
 VectorValues ObservedFrame::fractions(bool unwrapped) { return unwrap(unwrapped, /*as_fractions=*/true); }
 
 SortedCells ObservedFrame::cells(const Values& is_member, double cutoff) {
-  const Box& box = now().box;
-  Vector per_edge = widths(with_depth(box));
-  Vector counts{};
-  for (int k = 0; k < 3; ++k) {
-    per_edge[k] = k < box.dimensions ? std::min(per_edge[k] / (cutoff * (1 + 1e-6)), 1e9) : 0;
-    counts[k] = std::max(1.0, box.periodic[k] ? std::floor(per_edge[k]) : std::ceil(per_edge[k]));
-  }
-  Vector repeats{1, 1, 1};
-  while (counts[0] * counts[1] * counts[2] > std::clamp<double>(count(), 512, 0x1p30)) {
-    const auto longest = std::size_t(std::ranges::max_element(counts) - counts.begin());
-    counts[longest] = std::floor(counts[longest] / 2);
-    repeats[longest] *= 2;
-  }
-  for (int k = 0; k < box.dimensions; ++k) {
-    if (box.periodic[k]) per_edge[k] = counts[k] * repeats[k];
-  }
-
-  const auto size = std::uint32_t(counts[0] * counts[1] * counts[2]) + 1;
   const VectorValues at = fractions(/*unwrapped=*/false);
-  const auto sizes = device_->take<std::uint32_t>(size), starts = device_->take<std::uint32_t>(size);
-  const auto ordinals = device_->take<std::uint32_t>(count());
-  const auto members = device_->take<Cells::Member>(count());
-  const Cells cells{lengths(),       at.columns(), as_triple(per_edge), as_triple(counts).as<std::uint32_t>(),
-                    cutoff * cutoff, starts.get(), members.get()};
-  const auto run = [&](SortIntoCells::Pass pass) {
-    device_->run(count(), SortIntoCells{pass, cells, is_member.column, sizes.get(), ordinals.get()});
-  };
-  device_->zero(sizes.get(), size * sizeof(std::uint32_t));
-  run(SortIntoCells::Pass::count);
-  device_->exclusive_sum(sizes.get(), starts.get(), size);
-  run(SortIntoCells::Pass::fill);
-  run(SortIntoCells::Pass::order);
-  return {cells, {at.vectors, starts, members}};
+  return sort_into_cells(*device_, now().box, count(), at.vectors, is_member.column, cutoff);
 }
 
 }  // namespace forcelink::observing

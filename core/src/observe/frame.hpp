@@ -5,6 +5,7 @@
 #include <set>
 
 #include "backend/analysis_device.hpp"
+#include "backend/sorted_cells.hpp"
 #include "observe/subject.hpp"
 
 namespace forcelink::observing {
@@ -21,15 +22,7 @@ struct VectorValues {
   std::shared_ptr<const Triple<double>> vectors;
 
   [[nodiscard]] Values operator[](std::size_t axis) const { return {{&vectors->x + axis, 0, 3}, vectors}; }
-  [[nodiscard]] VectorColumn columns() const {
-    return {(*this)[0].column, (*this)[1].column, (*this)[2].column};
-  }
-};
-
-/// Cells that keep their memory.
-struct SortedCells {
-  Cells cells;
-  std::vector<std::shared_ptr<const void>> owners;
+  [[nodiscard]] VectorColumn columns() const { return columns_of(vectors.get()); }
 };
 
 /// What the engine knows of the particles, on an AnalysisDevice. Each part is fetched when it is first
@@ -66,7 +59,7 @@ class ObservedFrame {
   /// Numbers the distinct values of given(name) from 0, and says how many there are.
   std::optional<std::pair<Values, std::uint32_t>> groups(const std::string& name);
 
-  /// Of the edges.
+  /// Of the edges; if they are unwrapped, of the edges as they would be had no tilt been reduced.
   VectorValues fractions(bool unwrapped);
   SortedCells cells(const Values& is_member, double cutoff);
 

@@ -17,7 +17,7 @@ const std::map<std::string, std::string>& derived_names() {
     std::map<std::string, std::string> names = {
         {"q", "charge"},
         {"kinetic_energy", "inertia_unit*mass*(vx^2 + vy^2 + vz^2)/2"},
-        {"temperature", "2*kinetic_energy/(dimensions*boltzmann)"}};
+        {"temperature", "2*kinetic_energy/(translational_freedoms*boltzmann)"}};
     for (const char* const axes : {"xx", "yy", "zz", "xy", "xz", "yz"})
       names[fmt::format("pressure_{}", axes)] =
           fmt::format("pressure_unit*(inertia_unit*mass*v{}*v{} + virial_{})", axes[0], axes[1], axes);

@@ -19,6 +19,7 @@ struct Situation {
   Box box;
   std::uint32_t particle_count;
   Units units;
+  Matrix<double> first_basis{1, 1, 1};  ///< as in Lineage
 };
 
 /// Arrays in order of id. Those that were not asked for are null.

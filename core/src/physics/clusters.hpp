@@ -13,6 +13,8 @@ struct Cluster {
   uint32_t first_member, members;
   uint32_t first_pair, pairs;  ///< a rigid body has none
   uint32_t hub;                ///< of a body: a member that is less than half the box from all others
+  /// Where some constraints follow from the others, their lengths agree only to the digits that were given.
+  float slack = 0;
 };
 
 /// One constraint. Those of a cluster come in rounds, and no two of a round share a member.
@@ -87,7 +89,5 @@ struct ThreeMembers {
 
   ClusterMember members[3];
 };
-
-FORCELINK_SHARED Triple<double> reciprocal(const Triple<double>& v) { return {1 / v.x, 1 / v.y, 1 / v.z}; }
 
 }  // namespace forcelink

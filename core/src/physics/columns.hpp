@@ -42,7 +42,7 @@ struct ColumnLayout {
     return stored + 3 + 3 * mesh;
   }
   [[nodiscard]] FORCELINK_SHARED constexpr uint32_t stored_virial() const { return mesh_force(meshes); }
-  [[nodiscard]] FORCELINK_SHARED constexpr uint32_t stored_torque() const { return stored_virial() + 3; }
+  [[nodiscard]] FORCELINK_SHARED constexpr uint32_t stored_torque() const { return stored_virial() + 6; }
   /// The six numbers of its virial follow.
   [[nodiscard]] FORCELINK_SHARED constexpr uint32_t mesh_energy(uint32_t mesh) const {
     return stored_torque() + (rotates() ? 3 : 0) + 7 * mesh;

@@ -17,6 +17,24 @@ template <class Real> union ContactCell {
 
 inline constexpr uint32_t contact_keys = 2;
 
+/// In a small box a particle can touch several images of one partner. A code of 0 is for whichever is
+/// nearest.
+struct ContactImage {
+  /// A contact's second key has the code above this many bits of the interaction.
+  static constexpr int first_bit = 19;
+
+  uint32_t code = 0;
+  bool is_nearest = true;
+
+  static FORCELINK_SHARED uint32_t interaction_of(uint32_t key) { return key & ((1U << first_bit) - 1); }
+  [[nodiscard]] FORCELINK_SHARED uint32_t key(uint32_t interaction) const {
+    return code << first_bit | interaction;
+  }
+  [[nodiscard]] FORCELINK_SHARED bool fits(uint32_t key) const {
+    return code == 0 || (key >> first_bit == 0 ? is_nearest : key >> first_bit == code);
+  }
+};
+
 template <class Real> class ContactRow {
  public:
   using Cell = ContactCell<Real>;
@@ -33,22 +51,24 @@ template <class Real> class ContactRow {
 
   /// The history, or null for a new contact. Contacts come up in much the same order at each step, so the
   /// search starts after the last one found.
-  FORCELINK_SHARED const Cell* find(uint32_t partner, uint32_t interaction) {
+  FORCELINK_SHARED const Cell* find(uint32_t partner, uint32_t interaction, const ContactImage& image = {}) {
     for (uint32_t seen = 1; seen < old_end_; seen += stride_) {
       const Cell* contact = old_ + look_at_;
       look_at_ = look_at_ + stride_ < old_end_ ? look_at_ + stride_ : 1;
-      if (contact[0].key == partner && contact[1].key == interaction) return contact + contact_keys;
+      if (contact[0].key == partner && ContactImage::interaction_of(contact[1].key) == interaction &&
+          image.fits(contact[1].key))
+        return contact + contact_keys;
     }
     return nullptr;
   }
 
   /// Where to write the history, or null.
-  FORCELINK_SHARED Cell* append(uint32_t partner, uint32_t interaction) {
+  FORCELINK_SHARED Cell* append(uint32_t partner, uint32_t interaction, const ContactImage& image = {}) {
     next_end_ += stride_;
     if (next_ == nullptr || next_end_ > room_) return nullptr;
     Cell* contact = next_ + (next_end_ - stride_);
     contact[0].key = partner;
-    contact[1].key = interaction;
+    contact[1].key = image.key(interaction);
     return contact + contact_keys;
   }
 

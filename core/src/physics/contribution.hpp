@@ -40,6 +40,11 @@ template <class Real> struct Contribution {
   double energy;
 
   [[nodiscard]] FORCELINK_SHARED Triple<Real> virial_diagonal() const { return lever * force; }
+  [[nodiscard]] FORCELINK_SHARED Triple<Real> virial_off_diagonal() const {
+    return Triple<Real>{lever.x * force.y + lever.y * force.x, lever.x * force.z + lever.z * force.x,
+                        lever.y * force.z + lever.z * force.y} *
+           Real(0.5);
+  }
 };
 
 /// A potential that `gives_vector` has returned the force on the particle itself.
@@ -63,7 +68,8 @@ FORCELINK_SHARED Contribution<Real> contribution_of(Scope scope, const InternalC
 /// The sum of all contributions to a particle.
 template <class Real> struct ForceTorque {
   Triple<Real> force, torque;
-  Triple<Real> virial;  ///< its share of the diagonal, which only a barostat needs
+  Triple<Real> virial;        ///< its share of the diagonal, which only a barostat needs
+  Triple<Real> shear_virial;  ///< likewise of the rest, for one that moves the tilts
 };
 
 }  // namespace forcelink

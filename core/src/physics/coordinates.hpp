@@ -14,6 +14,7 @@
 
 #include "physics/columns.hpp"
 #include "physics/contacts.hpp"
+#include "physics/deformation.hpp"
 
 namespace forcelink {
 
@@ -203,12 +204,28 @@ template <class Real> struct Metric {
   /// A half skin is how far a particle can go before the list may miss a pair.
   Matrix<float> reference_to_half_skin;
   Real inverse_longest_move;
+  /// The longest cutoff over the width, along each edge for which a pair may meet more than its nearest
+  /// image; otherwise 0.
+  Triple<float> image_reach;
+
+  [[nodiscard]] FORCELINK_SHARED bool has_images() const {
+    return image_reach.x + image_reach.y + image_reach.z > 0;
+  }
 
   /// For the box stretched about its centre. Fractions stay as they are, and so do the list and its half
   /// skin.
-  [[nodiscard]] FORCELINK_SHARED Metric stretched(const Triple<double>& by) const {
-    const Triple<Real> factors = by.as<Real>();
+  [[nodiscard]] FORCELINK_SHARED Metric stretched(const Deformation& deformation) const {
     Metric result = *this;
+    if (deformation.is_sheared()) {
+      result.place.origin = place.center + deformation.times(place.origin - place.center);
+      result.place.edges = deformation.matrix<double>().after(place.edges);
+      result.packed_to_space = deformation.matrix<Real>().after(packed_to_space);
+      result.fraction_to_space = deformation.matrix<Real>().after(fraction_to_space);
+      result.space_to_fraction = space_to_fraction.after(deformation.inverse().matrix<Real>());
+      return result;
+    }
+    const Triple<double>& by = deformation.diagonal;
+    const Triple<Real> factors = by.as<Real>();
     result.place.origin += (place.origin - place.center) * (by - Triple<double>{1, 1, 1});
     result.place.edges = place.edges.with_rows_times(by);
     result.packed_to_space = packed_to_space.with_rows_times(factors);

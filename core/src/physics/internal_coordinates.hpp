@@ -9,22 +9,6 @@
 
 namespace forcelink {
 
-struct SymmetricTensor {
-  Triple<double> diagonal;
-  Triple<double> off_diagonal;  ///< xy, xz, yz
-
-  /// Adds the symmetric part of the outer product.
-  FORCELINK_SHARED void add_product(const Triple<double>& a, const Triple<double>& b) {
-    diagonal += a * b;
-    off_diagonal += Triple<double>{a.x * b.y + a.y * b.x, a.x * b.z + a.z * b.x, a.y * b.z + a.z * b.y} * 0.5;
-  }
-
-  FORCELINK_SHARED void add(const SymmetricTensor& other, double factor) {
-    diagonal += other.diagonal * factor;
-    off_diagonal += other.off_diagonal * factor;
-  }
-};
-
 /// The distance or angle that a potential depends on, and how it changes with one particle's position.
 template <class Real> struct InternalCoordinate {
   Real value;              ///< the potential's first input: a squared distance, or an angle

@@ -170,10 +170,13 @@ template <class Real> struct Mesh {
   }
 
   /// From the numbers of a mode to k / alpha.
-  [[nodiscard]] FORCELINK_SHARED Matrix<Real> waves(const Triple<double>& stretch) const {
+  [[nodiscard]] FORCELINK_SHARED Matrix<Real> waves(const Deformation& stretch) const {
     const double unit = 6.283185307179586 * shape.inverse_alpha;
-    return shape.gradients.with_rows_times({unit / stretch.x, unit / stretch.y, unit / stretch.z})
-        .template with_columns_times<Real>({1, 1, 1});
+    return stretch.inverse()
+        .matrix<double>()
+        .transposed()
+        .after(shape.gradients)
+        .template with_columns_times<Real>({unit, unit, unit});
   }
 
   /// `shrinking` is the volume with no stretch over the present one.
@@ -220,18 +223,18 @@ template <class Real> struct Mesh {
   /// `part` that is not negative, the potential is from that Mode::factor(), and it stores that number of the
   /// virial instead.
   FORCELINK_SHARED Triple<double> store(const Particles<Real>& particles, uint32_t i, Real own,
-                                        const MeshSample<Real>& sample, const Triple<double>& stretch,
+                                        const MeshSample<Real>& sample, const Deformation& stretch,
                                         int part) const {
     const auto& [value, slope] = sample;
     const Triple<uint32_t>& size = shape.size;
-    const Triple<double> shrinking{1 / stretch.x, 1 / stretch.y, 1 / stretch.z};
-    const double uniform = part < 3 ? shape.uniform_potential * shrinking.x * shrinking.y * shrinking.z : 0;
+    const Deformation shrinking = stretch.inverse();
+    const double uniform = part < 3 ? shape.uniform_potential * shrinking.volume() : 0;
     const Columns<Real>& columns = particles.labels.columns;
     columns(energy_column + 1 + part, i) =
         Real(own * (value + uniform - (part < 0 ? own * shape.self_potential : 0)) / 2);
     if (part >= 0) return {};
-    const Triple<double> force =
-        shape.gradients.times((slope * size.as<Real>() * -own).template as<double>()) * shrinking;
+    const Triple<double> force = shrinking.transpose_times(
+        shape.gradients.times((slope * size.as<Real>() * -own).template as<double>()));
     columns.set_vector(force_column, i, force);
     return force;
   }

@@ -68,6 +68,16 @@ template <class T> struct Matrix {
     return {xx * v.x, yy * v.y, zz * v.z};
   }
 
+  [[nodiscard]] FORCELINK_SHARED Matrix after(const Matrix& first) const {
+    const Triple<T> x = times({first.xx, first.yx, first.zx}), y = times({first.xy, first.yy, first.zy}),
+                    z = times({first.xz, first.yz, first.zz});
+    return {x.x, y.y, z.z, y.x, z.x, z.y, x.y, x.z, y.z};
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Matrix transposed() const { return {xx, yy, zz, yx, zx, zy, xy, xz, yz}; }
+
+  bool operator==(const Matrix&) const = default;
+
   template <class U = T>
   [[nodiscard]] FORCELINK_SHARED Matrix<U> with_columns_times(const Triple<T>& by) const {
     return {U(xx * by.x), U(yy * by.y), U(zz * by.z), U(xy * by.y), U(xz * by.z),

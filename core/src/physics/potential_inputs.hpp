@@ -2,6 +2,7 @@
 #pragma once
 
 #include "physics/coordinates.hpp"
+#include "physics/images.hpp"
 #include "physics/instant.hpp"
 #include "physics/philox.hpp"
 
@@ -76,7 +77,8 @@ FORCELINK_SHARED PairMember<Real> pair_member(Needs needs, const Particles<Real>
 template <class Inputs, class Real>
 FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const PairMember<Real>& own,
                                       const PairMember<Real>& other, const Triple<Real>& separation,
-                                      uint64_t noise_key, const Instant& now) {
+                                      uint64_t noise_key, const Instant& now,
+                                      const Triple<int32_t>& shift = {}) {
   if (needs & need_time) in[FORCELINK_PAIR_TIME] = static_cast<Real>(now.time);
   if (needs & (need_separation | need_velocity)) set_vector(in, FORCELINK_PAIR_SEPARATION, separation);
   if (needs & need_velocity)
@@ -86,7 +88,9 @@ FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const PairMember
     in[FORCELINK_PAIR_CHARGE_J] = other.charge;
   }
   if (needs & need_noise)
-    in[FORCELINK_PAIR_NOISE] = pair_noise<Real>(noise_key, now.step, own.tag, other.tag) * Real(now.motion);
+    in[FORCELINK_PAIR_NOISE] = pair_noise<Real>(noise_key + noise_of_image(shift, own.tag, other.tag),
+                                                now.step, own.tag, other.tag) *
+                               Real(now.motion);
 }
 
 template <class Inputs, class Real>

@@ -139,12 +139,14 @@ struct Unwrap {
   const int32_t* images;  ///< three for each particle; null to leave it wrapped
   bool as_fractions;
   Triple<double>* results;
+  Matrix<double> to_other_edges{1, 1, 1};  ///< for fractions
 
   FORCELINK_SHARED void operator()(uint32_t i) const {
     const Triple<double> image = images != nullptr
                                      ? reinterpret_cast<const Triple<int32_t>*>(images)[i].as<double>()
                                      : Triple<double>{};
-    results[i] = as_fractions ? box.fraction_of(positions[i]) + image : positions[i] + box.edges.times(image);
+    results[i] = as_fractions ? to_other_edges.times(box.fraction_of(positions[i]) + image)
+                              : positions[i] + box.edges.times(image);
   }
 };
 

@@ -105,7 +105,7 @@ template <class Members> class RigidBody {
   }
 
   /// The rotation is the quaternion (w, q) for which 2 w I q + 2 q x I q is the moment of the free moves.
-  FORCELINK_SHARED bool hold_moves(const Triple<double>& growth, double force_unit) {
+  FORCELINK_SHARED bool hold_moves(const Deformation& growth, double force_unit) {
     const Triple<double> shift = mean_move();
     const Triple<double> half_moment = moments_of([&](const ClusterMember& member) {
                                          return freed(member, shift, growth) * member.mass;
@@ -148,15 +148,15 @@ template <class Members> class RigidBody {
 
   /// A member's offset after its free move, in the box that follows the step.
   static FORCELINK_SHARED Triple<double> freed(const ClusterMember& member, const Triple<double>& shift,
-                                               const Triple<double>& growth) {
-    return (member.offset + member.move - shift) * growth;
+                                               const Deformation& growth) {
+    return growth.times(member.offset + member.move - shift);
   }
 
   /// Takes it to `held` instead.
   static FORCELINK_SHARED void correct(ClusterMember& member, const Triple<double>& held,
-                                       const Triple<double>& shift, const Triple<double>& growth,
+                                       const Triple<double>& shift, const Deformation& growth,
                                        double force_unit) {
-    member.correction = (held - freed(member, shift, growth)) * reciprocal(growth);
+    member.correction = growth.inverse().times(held - freed(member, shift, growth));
     member.virial.add_product(member.offset, member.correction * (member.mass * force_unit));
   }
 

@@ -11,7 +11,7 @@ class Settle : public RigidBody<ThreeMembers> {
   FORCELINK_SHARED Settle(ThreeMembers& members, const TriangleShape& shape)
       : RigidBody(members), shape_(shape) {}
 
-  FORCELINK_SHARED bool hold_moves(const Triple<double>& growth, double force_unit) {
+  FORCELINK_SHARED bool hold_moves(const Deformation& growth, double force_unit) {
     using Point = Triple<double>;
     auto& [apex, left, right] = members_.members;
     const Point shift = mean_move();

@@ -16,6 +16,7 @@ template <class Team> struct Shake {
   PairWork* work;
   uint32_t count;
   double tolerance;
+  double slack = 0;  ///< as in Cluster
 
   /// Takes from the velocities what would break a constraint.
   [[nodiscard]] FORCELINK_SHARED bool hold_velocities() const { return project(&ClusterMember::velocity, 0); }
@@ -31,19 +32,20 @@ template <class Team> struct Shake {
     return holds;
   }
 
-  /// Corrects the moves, so that the constraints hold once the box has grown by these factors. A correction
+  /// Corrects the moves, so that the constraints hold once the box has grown so. A correction
   /// times the mass and `force_unit` is a force, whose virial it adds.
-  [[nodiscard]] FORCELINK_SHARED bool hold_moves(const Triple<double>& growth, double force_unit) const {
+  [[nodiscard]] FORCELINK_SHARED bool hold_moves(const Deformation& growth, double force_unit) const {
     list.each([](ClusterMember& member, uint32_t) { member.correction = {}; });
     const bool holds = relax(&ClusterMember::correction, [&](const HeldPair& pair, const Triple<double>& old,
                                                              const ClusterMember& a, const ClusterMember& b) {
-      const Triple<double> now = (old + a.move - b.move) * growth + a.correction - b.correction;
+      const Triple<double> now = growth.times(old + a.move - b.move) + a.correction - b.correction;
       const double wanted = pair.length * pair.length, lack = wanted - dot(now, now), overlap = dot(old, now);
       if (!(overlap > 0.1 * wanted)) return not_a_number<double>();  // it would turn right over
-      return fabs(lack) <= 2 * tolerance * wanted ? 0 : lack / (2 * overlap);
+      return fabs(lack) <= 2 * (tolerance + slack) * wanted ? 0 : lack / (2 * overlap);
     });
-    list.each(
-        [&](ClusterMember& member, uint32_t) { member.correction = member.correction * reciprocal(growth); });
+    list.each([&](ClusterMember& member, uint32_t) {
+      member.correction = growth.inverse().times(member.correction);
+    });
     if (force_unit != 0) add_virial(force_unit);
     return holds;
   }

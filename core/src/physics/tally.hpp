@@ -26,8 +26,7 @@ struct Share {
   SymmetricTensor virial;
 
   FORCELINK_SHARED Share operator+(const Share& other) const {
-    return {energy + other.energy,
-            {virial.diagonal + other.virial.diagonal, virial.off_diagonal + other.virial.off_diagonal}};
+    return {energy + other.energy, virial + other.virial};
   }
 };
 

@@ -37,7 +37,11 @@ std::optional<Isosceles> as_isosceles(const Clusters& all, const Cluster& cluste
 
 }  // namespace
 
-ClusterTable::ClusterTable(const Clusters& all) : freedoms_held(all.freedoms_held) {
+ClusterTable::ClusterTable(const Clusters& all)
+    : freedoms_held(all.freedoms_held),
+      freedoms_lost(all.freedoms_lost),
+      second_moment(all.second_moment),
+      has_frozen_body(all.has_frozen_body) {
   std::map<std::array<double, 3>, std::uint32_t> shapes;
   for (const Cluster& cluster : all.each) {
     const std::span<const std::uint32_t> members = all.members(cluster);
@@ -51,7 +55,7 @@ ClusterTable::ClusterTable(const Clusters& all) : freedoms_held(all.freedoms_hel
       continue;
     }
     clusters.push_back({std::uint32_t(ordinals.size()), cluster.members, std::uint32_t(pairs.size()),
-                        cluster.pairs, cluster.hub});
+                        cluster.pairs, cluster.hub, cluster.slack});
     ordinals.insert(ordinals.end(), members.begin(), members.end());
     std::ranges::copy(all.pairs_of(cluster), std::back_inserter(pairs));
   }
@@ -89,7 +93,8 @@ std::string ClusterTable::failure_at(std::uint32_t ordinal, const std::vector<st
           is_body
               ? "the rigid body of particles {} turns too far in one step, or spans half the box. Is dt too "
                 "large, or do particles overlap?"
-              : "the constraints on particles {} cannot be met. Is dt too large, or do particles overlap?"),
+              : "the constraints on particles {} cannot be met. Is dt too large, or do particles overlap? "
+                "Distances cannot hold a molecule flat or straight: make such a one rigid"),
       join_names(names));
 }
 

@@ -32,7 +32,11 @@ struct ClusterTable {
   std::vector<TriangleShape> triangle_shapes;
 
   std::vector<Triangle> triangles;
-  std::array<double, 3> freedoms_held{};  ///< by Role
+  // As in Clusters:
+  std::array<double, 3> freedoms_held{};
+  std::vector<double> freedoms_lost;
+  double second_moment = 0;
+  bool has_frozen_body = false;
 };
 
 /// A ClusterTable in the memory of a device, with room for the work on it. `Array` and `Device` are as for a
@@ -52,15 +56,9 @@ template <template <class> class Array> class ClusterArrays {
   }
 
   [[nodiscard]] ClusterView view() {
-    return {clusters_.data(),
-            small_count_,
-            std::uint32_t(clusters_.size()),
-            ordinals_.data(),
-            pairs_.data(),
-            member_work_.data(),
-            pair_work_.data(),
-            is_member_.data(),
-            triangle_shapes_.data()};
+    return {clusters_.data(),  small_count_,      std::uint32_t(clusters_.size()),
+            ordinals_.data(),  pairs_.data(),     member_work_.data(),
+            pair_work_.data(), is_member_.data(), triangle_shapes_.data()};
   }
 
  private:

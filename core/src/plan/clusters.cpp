@@ -26,6 +26,31 @@ Role shared_role(const Clusters& all, std::span<const std::uint32_t> members) {
   return first == members.end() ? Role::frozen : all.roles[*first];
 }
 
+void take_freedoms(Clusters& all, std::span<const std::uint32_t> members, double count) {
+  all.freedoms_held.at(std::size_t(shared_role(all, members))) += count;
+  const auto moving = std::ranges::count_if(members, [&](std::uint32_t i) { return !all.is_frozen(i); });
+  for (const std::uint32_t i : members) all.freedoms_lost[i] = all.is_frozen(i) ? 0 : count / double(moving);
+}
+
+Triple<double> farthest_from(const std::vector<Triple<double>>& offsets, const Triple<double>& point) {
+  return std::ranges::max(offsets, {}, [&](const Triple<double>& offset) { return norm(offset - point); });
+}
+
+/// Puts members on their line if they are as near to it as a file's rounding leaves them. Returns whether
+/// they moved.
+bool straighten(std::vector<Triple<double>>& offsets) {
+  const Triple<double> end = farthest_from(offsets, {}), span = end - farthest_from(offsets, end);
+  const auto on_line = [&](const Triple<double>& offset) {
+    return span * (dot(offset, span) / dot(span, span));
+  };
+  double most = 0;
+  for (const Triple<double>& offset : offsets) most = std::max(most, norm(offset - on_line(offset)));
+  const double spacing = norm(span) / double(offsets.size() - 1);
+  if (!(most > 1e-9 * spacing && most < 0.02 * spacing)) return false;
+  std::ranges::transform(offsets, offsets.begin(), on_line);
+  return true;
+}
+
 class BodyFinder {
  public:
   BodyFinder(Clusters& all, const Model& model)
@@ -74,9 +99,12 @@ class BodyFinder {
     const Role role = shared_role(all_, members);
     if (role != Role::frozen) {
       if (!hub) throw InputError("it reaches further than half the box from each of its members");
-      all_.freedoms_held.at(std::size_t(role)) +=
-          box_.dimensions * double(members.size()) - freedoms_of(members, offsets);
+      if (straighten(offsets)) all_.straightened.push_back(std::uint32_t(all_.each.size()));
+      take_freedoms(all_, members, box_.dimensions * double(members.size()) - freedoms_of(members, offsets));
+      for (std::size_t k = 0; k < members.size(); ++k)
+        all_.second_moment += all_.masses[members[k]] * dot(offsets[k], offsets[k]);
     }
+    all_.has_frozen_body |= role == Role::frozen;
     all_.each.push_back(
         {std::uint32_t(all_.ordinals.size()), std::uint32_t(members.size()), 0, 0, hub.value_or(0)});
     all_.ordinals.insert(all_.ordinals.end(), members.begin(), members.end());
@@ -104,14 +132,10 @@ class BodyFinder {
   }
 
   [[nodiscard]] std::optional<std::uint32_t> hub_of(const std::vector<Triple<double>>& offsets) const {
-    const auto farthest_from = [&](const Triple<double>& point) {
-      return std::ranges::max(offsets, {},
-                              [&](const Triple<double>& offset) { return norm(offset - point); });
-    };
-    const Triple<double> end = farthest_from({}), middle = (end + farthest_from(end)) * 0.5;
+    const Triple<double> end = farthest_from(offsets, {}), middle = (end + farthest_from(offsets, end)) * 0.5;
     const auto hub = std::ranges::min_element(
         offsets, {}, [&](const Triple<double>& offset) { return norm(offset - middle); });
-    if (norm(farthest_from(*hub) - *hub) >= 0.49 * least_width(box_)) return {};
+    if (norm(farthest_from(offsets, *hub) - *hub) >= 0.49 * least_width(box_)) return {};
     return std::uint32_t(hub - offsets.begin());
   }
 
@@ -160,6 +184,44 @@ void arrange_in_rounds(std::span<HeldPair> pairs, std::size_t members) {
   }
 }
 
+/// It goes by paths along the constraints, so that it does not change during a run. A floppy network gives
+/// way within a few links.
+double second_moment_of(const Clusters& all, const Cluster& network) {
+  const std::span<const HeldPair> pairs = all.pairs_of(network);
+  const bool is_floppy = network.pairs + 3 < 2 * network.members;
+  const double far = is_floppy ? 5 * std::ranges::max(pairs, {}, &HeldPair::length).length : INFINITY;
+  std::vector<double> paths(network.members, far);
+  paths[0] = 0;
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (const HeldPair& pair : pairs) {
+      for (const auto& [from, to] : {std::pair{pair.first, pair.second}, {pair.second, pair.first}}) {
+        if (paths[from] + pair.length >= paths[to]) continue;
+        paths[to] = paths[from] + pair.length;
+        has_changed = true;
+      }
+    }
+  }
+  double moment = 0;
+  for (std::size_t k = 0; k < paths.size(); ++k)
+    moment += all.masses[all.members(network)[k]] * paths[k] * paths[k];
+  return moment;
+}
+
+void require_length_in_body(const Clusters& all, const HeldDistance& held) {
+  const Cluster& body = all.each[all.body_of[held.first]];
+  const std::span<const std::uint32_t> members = all.members(body);
+  const auto offset_of = [&](std::uint32_t i) {
+    return all
+        .offsets[body.first_member + std::size_t(std::ranges::lower_bound(members, i) - members.begin())];
+  };
+  const double length = norm(offset_of(held.first) - offset_of(held.second));
+  if (std::abs(length / held.length - 1) > 0.02 && !all.is_frozen(held.first))
+    throw InputError(
+        fmt::format("constraints: particles {} and {} cannot be held {:.6g} apart, since their rigid body "
+                    "keeps them at {:.6g}",
+                    all.ids[held.first], all.ids[held.second], held.length, length));
+}
+
 void add_network(Clusters& all, std::span<const HeldDistance> distances, int dimensions) {
   std::vector<std::uint32_t> members;
   for (const HeldDistance& held : distances) members.insert(members.end(), {held.first, held.second});
@@ -179,8 +241,10 @@ void add_network(Clusters& all, std::span<const HeldDistance> distances, int dim
 
   std::vector<bool> is_frozen;
   for (const std::uint32_t i : members) is_frozen.push_back(all.is_frozen(i));
-  all.freedoms_held.at(std::size_t(shared_role(all, members))) +=
-      double(count_independent(all.pairs_of(cluster), is_frozen, dimensions));
+  const std::size_t independent = count_independent(all.pairs_of(cluster), is_frozen, dimensions);
+  take_freedoms(all, members, double(independent));
+  if (independent < cluster.pairs) all.each.back().slack = 2e-6F;
+  all.second_moment += second_moment_of(all, cluster);
 }
 
 void add_networks(Clusters& all, const Model& model) {
@@ -192,6 +256,7 @@ void add_networks(Clusters& all, const Model& model) {
           fmt::format("constraints: particles {} and {} cannot be held, since one is in a rigid body and the "
                       "other is outside it",
                       all.ids[a], all.ids[b]));
+    if (all.body_of[a] != absent) require_length_in_body(all, held);
     return all.body_of[a] != absent || (all.is_frozen(a) && all.is_frozen(b));
   });
 
@@ -221,7 +286,8 @@ void add_networks(Clusters& all, const Model& model) {
 Clusters::Clusters(const Model& model)
     : ids(model.share.joined(model.system->ids)),
       masses(model.share.joined(model.system->masses)),
-      body_of(ids.size(), absent) {
+      body_of(ids.size(), absent),
+      freedoms_lost(ids.size()) {
   for (std::size_t i = 0; i < model.system->ids.size(); ++i)
     roles.push_back(is_in_any(model.frozen, i)            ? Role::frozen
                     : is_in_any(model.unthermostatted, i) ? Role::unthermostatted

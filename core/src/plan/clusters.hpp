@@ -33,7 +33,13 @@ struct Clusters {
   std::vector<Role> roles;
   std::vector<std::uint32_t> body_of;  ///< `absent` for none
 
+  std::vector<double> freedoms_lost;  ///< an equal part of those that its cluster has lost
+
   std::array<double, 3> freedoms_held{};  ///< by Role
+  /// About the sum of m r^2 within the clusters, or more. A box that strains has to move that inertia too.
+  double second_moment = 0;
+  bool has_frozen_body = false;
+  std::vector<std::uint32_t> straightened;  ///< the bodies whose offsets were put on a line
 };
 
 }  // namespace forcelink

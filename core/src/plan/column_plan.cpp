@@ -11,7 +11,8 @@
 namespace forcelink {
 namespace {
 
-constexpr std::array stages = {FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE, FORCELINK_STAGE_FORCE};
+constexpr std::array stages = {FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE, FORCELINK_STAGE_NEIGHBORHOOD,
+                               FORCELINK_STAGE_FORCE};
 
 std::optional<std::uint32_t> index_in(const auto& names, const std::string& name) {
   const auto found = std::ranges::find(names, name);
@@ -35,6 +36,9 @@ class Planner {
   ColumnPlan run(std::uint32_t meshes) {
     for (std::size_t k = 0; k < terms_.size(); ++k) {
       if (terms_[k].force->has_early_pass()) plan_.early_terms.push_back(k);
+      if (!terms_[k].force->has_neighborhood()) continue;
+      terms_[k].neighborhood_table = std::uint32_t(plan_.neighborhood_terms.size());
+      plan_.neighborhood_terms.push_back(k);
     }
     std::ranges::sort(plan_.early_terms, {}, [&](std::size_t k) { return terms_[k].first_interaction(); });
     for (const std::size_t k : plan_.early_terms) note_writes(terms_[k]);
@@ -145,7 +149,7 @@ class Planner {
 
   /// Whether all that is written of an attribute, or for its own update all that is summed, is there by then.
   static bool is_ready(const Writer& writer, const Term& term, forcelink_stage stage) {
-    if (stage == FORCELINK_STAGE_FORCE) return true;
+    if (stage == FORCELINK_STAGE_FORCE || stage == FORCELINK_STAGE_NEIGHBORHOOD) return true;
     if (writer.term != &term) return writer.term->first_interaction() < term.first_interaction();
     return stage == FORCELINK_STAGE_UPDATE && (writer.first_stage == FORCELINK_STAGE_SUM || writer.by_rate);
   }

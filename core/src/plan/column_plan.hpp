@@ -15,6 +15,7 @@ struct ColumnPlan {
   std::vector<std::string> moving, labels;  ///< the attribute in each; the latter up to layout.sorted_labels
   std::vector<std::string> written;         ///< by sums and updates
   std::vector<std::size_t> early_terms;     ///< those with a sum or an update, in the order that they run
+  std::vector<std::size_t> neighborhood_terms;
 
   /// Whether a run changes this attribute.
   [[nodiscard]] bool changes(const std::string& name) const {

@@ -34,7 +34,7 @@ class BodyPairs {
   }
 
   /// Calls visit(other, whether both are on a mesh).
-  void for_each_partner(std::uint32_t ordinal, const auto& visit) const {
+  void for_each_partner(std::uint32_t ordinal, const auto& visit) {
     if (held_.body_of[ordinal] == absent) return;
     const Cluster& body = held_.each[held_.body_of[ordinal]];
     // A frozen body follows the box, and may be too large for its offsets to mean anything.
@@ -48,9 +48,12 @@ class BodyPairs {
             fmt::format("particles {} and {} of one rigid body are more than half the box apart, so a "
                         "long-range force cannot leave their pair out",
                         held_.ids[ordinal], held_.ids[other]));
+      if (is_on_mesh && !held_.is_frozen(ordinal)) longest_on_mesh = std::max(longest_on_mesh, norm(apart));
       if (other != ordinal && (is_on_mesh || dot(apart, apart) < reach * reach)) visit(other, is_on_mesh);
     }
   }
+
+  double longest_on_mesh = 0;
 
  private:
   const Clusters& held_;
@@ -74,9 +77,9 @@ ExclusionRules::ExclusionRules(const Model& model) {
   }
 }
 
-void list_excluded_pairs(const Model& model, const ExclusionRules& rules, const GroupList& bonds,
-                         const Clusters* held, GroupList& excluded, GroupList& weighted) {
-  if (std::ranges::count(rules.is_excluded, true) == 0) return;
+double list_excluded_pairs(const Model& model, const ExclusionRules& rules, const GroupList& bonds,
+                           const Clusters* held, GroupList& excluded, GroupList& weighted) {
+  if (std::ranges::count(rules.is_excluded, true) == 0) return 0;
   std::optional<BodyPairs> bodies;
   if (rules.is_excluded[same_body]) bodies.emplace(model, *held);
   excluded = {traits_of(GroupKind::excluded_pair), {0}};
@@ -123,6 +126,7 @@ void list_excluded_pairs(const Model& model, const ExclusionRules& rules, const 
     excluded.starts.push_back(static_cast<std::uint32_t>(excluded.words.size()));
     weighted.starts.push_back(static_cast<std::uint32_t>(weighted.words.size() / 2));
   }
+  return bodies ? bodies->longest_on_mesh : 0;
 }
 
 }  // namespace forcelink

@@ -19,8 +19,9 @@ struct ExclusionRules {
       is_felt{};  ///< some interaction has a weight for it, or must take it out of a mesh
 };
 
-/// Fills the two lists. `held` may be null. Throws an InputError if they pass a limit.
-void list_excluded_pairs(const Model& model, const ExclusionRules& rules, const GroupList& bonds,
-                         const Clusters* held, GroupList& excluded, GroupList& weighted);
+/// Fills the two lists. `held` may be null. Throws an InputError if they pass a limit. Returns the longest
+/// distance within a body that a mesh must leave out.
+double list_excluded_pairs(const Model& model, const ExclusionRules& rules, const GroupList& bonds,
+                           const Clusters* held, GroupList& excluded, GroupList& weighted);
 
 }  // namespace forcelink

@@ -67,8 +67,9 @@ void add_to_drafts(std::vector<Draft>& drafts, const Interaction& interaction, O
   const Cutoff& mine = interaction.parts[0].cutoff;
   const bool is_wall = interaction.scope == Scope::wall;
   const auto is_alike = [&](const Interaction& other) {
-    return &other == &interaction || (other.bonded_weights == interaction.bonded_weights &&
-                                      !other.is_long_range() && !interaction.is_long_range());
+    return &other == &interaction ||
+           (other.bonded_weights == interaction.bonded_weights && !other.is_long_range() &&
+            !interaction.is_long_range() && !interaction.force->has_neighborhood());
   };
   const auto found = std::ranges::find_if(drafts, [&](const Draft& draft) {
     const Cutoff& theirs = draft.first->parts[0].cutoff;
@@ -256,9 +257,9 @@ void ForcePlan::add_weights(Term& term, const Model& model) {
     term.has_weighted_pairs |=
         groups->is_excluded.at(level) && (term.long_range || term.bonded_weights.at(level) != 0);
   if (term.has_weighted_pairs &&
-      (term.force->has_early_pass() || term.has_history() || term.force->gives(FORCELINK_TORQUE)))
+      (term.force->is_many_body() || term.has_history() || term.force->gives(FORCELINK_TORQUE)))
     refuse(
-        R"(it has a sum, a history or a torque, so it must leave out all the pairs that any "bonded_weights" or "exclude" scale)");
+        R"(it has a sum, a neighbourhood, a history or a torque, so it must leave out all the pairs that any "bonded_weights" or "exclude" scale)");
 }
 
 bool ForcePlan::follow_ramps(std::uint64_t step) {
@@ -292,7 +293,7 @@ bool ForcePlan::follow_ramps(std::uint64_t step) {
 
 /// Whether the term's potential for a pair of classes is known to be 0 throughout the run.
 bool ForcePlan::is_zero(const Term& term, std::size_t cell) const {
-  if (term.is_ramped || term.force->has_early_pass() || term.has_history()) return false;
+  if (term.is_ramped || term.force->is_many_body() || term.has_history()) return false;
   const Potential& potential = *term.potentials[term.potential_indices[term.place_of(cell)]];
   return potential.is_zero || std::ranges::any_of(potential.zero_without, [&](const std::string& name) {
            const auto found = classes->lacks.find(name);
@@ -376,7 +377,8 @@ ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& 
   interaction.group_types = {0};
   interaction.is_on_ends = false;
   if (part.group_type) part.group_type = 0;
-  for (const forcelink_stage stage : {FORCELINK_STAGE_FORCE, FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE}) {
+  for (const forcelink_stage stage :
+       {FORCELINK_STAGE_FORCE, FORCELINK_STAGE_SUM, FORCELINK_STAGE_UPDATE, FORCELINK_STAGE_NEIGHBORHOOD}) {
     const Routine routine = interaction.force->routine(stage).value_or(Routine());
     for (const auto* slots : {&routine.inputs, &routine.outputs}) {
       for (const Routine::Slot& slot : *slots) four.attributes.try_emplace(slot.name, 4, 1.0);

@@ -8,6 +8,7 @@
 
 #include <fmt/format.h>
 
+#include "physics/wiring.hpp"
 #include "plan/levels.hpp"
 #include "system/box.hpp"
 #include "system/checked_system.hpp"
@@ -24,6 +25,21 @@ constexpr double max_cutoffs_per_edge = 4e6;
 
 /// At the start, which leaves a run as many again before their count overflows.
 constexpr double max_images = 0x1p30;
+
+/// In the cube around a particle's cutoff. A run that passes it has collapsed, or has a slip in its numbers.
+constexpr double most_images = 1e6;
+
+/// Some image of a pair can be in range only if what is left of its separation across these edges is.
+Matrix<double> edges_across(const Box& cell, const Triple<float>& image_reach) {
+  Box across = cell;
+  for (std::uint32_t k = 0; k < 3; ++k) {
+    if (component(image_reach, k) == 0) continue;
+    const Triple<double> along = as_triple(across.edges[k]);
+    for (Vector& edge : across.edges)
+      edge = as_vector(as_triple(edge) - along * (dot(as_triple(edge), along) / dot(along, along)));
+  }
+  return edges(across);
+}
 
 Box with_room(Box box, const Vector& room) {
   for (std::size_t k = 0; k < 3; ++k) box.edges[k] = as_vector(as_triple(box.edges[k]) * room[k]);
@@ -104,15 +120,24 @@ double neighbor_distance(const System& slice, const Slicing& share) {
   return std::sqrt(squares[samples / 2]);
 }
 
-std::string shrunk_box(double width, double cutoff) {
-  return fmt::format("the box has shrunk to a width of {:.6g}, which is less than twice the cutoff of {:g}",
-                     width, cutoff);
+std::optional<std::string> fault_of_images(const Box& box, double cutoff, double particle_count) {
+  if (cutoff <= least_width(box) / 2) return {};
+  const Vector width = widths(box);
+  double images = 1, filled = 1;
+  for (int k = 0; k < box.dimensions; ++k) {
+    images *= box.periodic[k] ? 1 + 2 * cutoff / width[k] : 1;
+    filled *= box.periodic[k] ? 2 * cutoff / width[k] : 1;
+  }
+  if (images <= most_images && filled * particle_count <= most_images) return {};
+  return fmt::format(
+      "a box that is {:.6g} wide has more than the limit of {:g} images of particles around each, for a "
+      "cutoff of {:g}",
+      least_width(box), most_images, cutoff);
 }
 
 std::optional<std::string> fault_of_geometry(const Box& box, const Vector& room, double cutoff,
                                              Precision precision) {
   if (auto fault = fault_of_box(box, precision)) return fault;
-  if (const double width = least_width(box); cutoff > width / 2) return shrunk_box(width, cutoff);
   const Box cell = with_room(box, room);
   if (fault_of_box(cell, precision) || !(std::ranges::min(room) >= 1))
     return "along an open axis, the particles are farther out than coordinates reach at this precision";
@@ -163,10 +188,12 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, Wanted of_wanted)
 
   const Levels levels(cutoffs, wanted.class_sizes, wanted.is_graded);
   // Lists are made in this box. If it may shrink, they must reach further by as much.
-  least_stretch = wanted.moves_box ? std::max(least_stretch, 2 * cutoff / narrowest) : 1;
-  // A pair is listed by its nearest image alone, and only within half the box is that sure to be found.
-  const double most_skin =
-      std::clamp(narrowest / 2 - cutoff / least_stretch, 0.0, max_skin_in_cutoffs * cutoff);
+  if (!wanted.moves_box) least_stretch = 1;
+  // Only within half the box is a pair sure to be found by its nearest image. In a smaller box, it is the
+  // moves that must stay short, for the images to be counted.
+  const double room_left = narrowest / 2 - cutoff / least_stretch;
+  const bool is_small = room_left < 0;
+  const double most_skin = std::min(is_small ? narrowest / 4 : room_left, max_skin_in_cutoffs * cutoff);
   const bool is_sparse = !wanted.is_graded && neighbors_within(cutoff) < 7;
   const ListTuning& tuning = wanted.tuning;
   const double skin_factor = is_sparse
@@ -181,15 +208,22 @@ Geometry::Geometry(const Box& of_box, const Vector& of_room, Wanted of_wanted)
   const auto range_for = [&](double reach) { return reach / least_stretch + skin + 2 * rounding; };
   range = range_for(cutoff);
 
-  longest_move = cutoff;
+  longest_move = is_small ? narrowest / 4 : cutoff;
+  const auto reach = [&](std::size_t k) {
+    return is_small && box.periodic[k] && width[k] < 2 * range
+               ? float(cutoff / (least_stretch * width[k]) * (1 + 1e-5))
+               : 0;
+  };
+  image_reach = {reach(0), reach(1), reach(2)};
   half_skin = std::max(skin / 2 - rounding, 0.0);
   // A particle looks only for what its own list lacks, and a rank's ghosts are a step behind when it would.
-  seeks_missing_pairs = wanted.tuning.seeks_missing_pairs && wanted.ranks == 1 &&
+  seeks_missing_pairs = wanted.tuning.seeks_missing_pairs && wanted.ranks == 1 && !is_small &&
                         is_symmetric(cutoffs, wanted.class_sizes.size());
   margins = {float(2 * half_skin / range), float(rounding / range)};
   zoom = {zoom_for(width[0], range), zoom_for(width[1], range), zoom_for(width[2], range)};
   make_grids(levels, range_for);
-  grids_.reference_to_range = scaled<float>(edges(cell), 0x1p-32 / range);
+  grids_.reference_to_range =
+      scaled<float>(is_tilted(box) ? edges_across(cell, image_reach) : edges(cell), 0x1p-32 / range);
   if (std::ranges::min(cutoffs) != cutoff) grid_table = levels.table(range_for);
 }
 
@@ -215,7 +249,8 @@ template <class Real> Metric<Real> Geometry::metric() const {
           .fraction_to_space = scaled<Real>(edges(cell), 0x1p-64),
           .space_to_fraction = scaled<Real>(inverse_edges(cell), 0x1p64),
           .reference_to_half_skin = scaled<float>(edges(cell), 0x1p-32 / half_skin),
-          .inverse_longest_move = Real(1 / longest_move)};
+          .inverse_longest_move = Real(1 / longest_move),
+          .image_reach = image_reach};
 }
 
 std::optional<Fraction> Geometry::to_fraction(const Vector& position, Triple<std::int32_t>& image) const {

@@ -12,6 +12,7 @@
 
 #include "parallel/communicator.hpp"
 #include "physics/missing_pairs.hpp"
+#include "system/box.hpp"
 
 namespace forcelink {
 
@@ -26,8 +27,8 @@ Vector room_for(const System& slice, double cutoff, const Communicator& ranks);
 /// it does not grow with the empty space around the particles.
 double neighbor_distance(const System& slice, const Slicing& share);
 
-/// For a message.
-std::string shrunk_box(double width, double cutoff);
+/// Why a particle would meet too many images within this cutoff, if it would.
+std::optional<std::string> fault_of_images(const Box& box, double cutoff, double particle_count);
 
 /// Why a Geometry cannot be made of these, if it cannot. `cutoff` is the longest, or 0.
 std::optional<std::string> fault_of_geometry(const Box& box, const Vector& room, double cutoff,
@@ -46,11 +47,14 @@ struct ListTuning {
 };
 
 struct Geometry {
+  static constexpr double most_shrinking = 0.99;
+
   struct Wanted {
     std::vector<std::size_t> class_sizes;
     std::vector<double> cutoffs;  ///< the longest for each pair of classes, or 0
     std::optional<double> skin;
     bool moves_box;
+    bool moves_tilts = false;
     ListTuning tuning;
     int ranks;
     bool is_graded = false;    ///< the classes are grades of a size that cutoffs follow
@@ -77,16 +81,22 @@ struct Geometry {
   double spacing;          ///< the mean, between particles
   bool has_pairs = false;  ///< if not, there is no neighbour list
   bool has_grid = false;   ///< it is also needed to give an order to particles that come from other ranks
-  double range = 0;        ///< of the longest list
+  Triple<float> image_reach{};  ///< as in Metric
+  double range = 0;             ///< of the longest list
   int domains = 1;
   double longest_move = 0;  ///< a particle that goes this far in one step has blown up
   double skin = 0, half_skin = 0;
   bool seeks_missing_pairs = false;
   ListMargins margins{};
   /// The lists are right, and not wasteful, while the box is stretched by no less and no more than these.
-  double least_stretch = 0.99, most_stretch = 1.02;
+  double least_stretch = most_shrinking, most_stretch = 1.02;
   Triple<int> zoom{};
   std::vector<float> grid_table;
+
+  /// Whether a pair may meet more than its nearest image.
+  [[nodiscard]] bool has_images() const { return dot(image_reach, image_reach) > 0; }
+  /// Now, or once it has been stretched.
+  [[nodiscard]] bool may_be_tilted() const { return wanted.moves_tilts || is_tilted(box); }
 
   [[nodiscard]] double particles_per_domain() const { return particle_count / domains; }
 

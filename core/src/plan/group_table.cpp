@@ -111,8 +111,8 @@ GroupTable::GroupTable(const Model& model) {
   if (rules.depth() > 0)
     bonds = list_groups(GroupKind::bond, model.particle_count(),
                         [&](const auto& visit) { for_each_group(*model.system, Scope::bond, visit); });
-  list_excluded_pairs(model, rules, bonds, held ? &*held : nullptr, list_of(GroupKind::excluded_pair),
-                      list_of(GroupKind::weighted_pair));
+  longest_on_mesh = list_excluded_pairs(model, rules, bonds, held ? &*held : nullptr,
+                                        list_of(GroupKind::excluded_pair), list_of(GroupKind::weighted_pair));
 }
 
 }  // namespace forcelink

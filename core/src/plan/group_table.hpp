@@ -51,6 +51,7 @@ struct GroupTable {
 
   std::array<GroupList, group_kinds> lists;
   ClusterTable clusters;
+  double longest_on_mesh = 0;                   ///< see list_excluded_pairs()
   std::array<bool, pair_levels> is_excluded{};  ///< whether lists leave out the pairs of a level
 };
 

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <span>
 
+#include <numbers>
+
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
@@ -13,6 +15,15 @@
 #include "system/checked_system.hpp"
 
 namespace forcelink {
+namespace {
+
+/// To a ladder whose rungs are no round numbers. So the last bits of the positions do not decide it, and
+/// restarts stay exact.
+double rounded_up(double moment) {
+  return std::exp2(std::ceil(std::log2(moment / std::numbers::e))) * std::numbers::e;
+}
+
+}  // namespace
 
 void check_integrator(const Integrator& integrator, const Box& box, Precision precision) {
   const auto check = [&](const auto& settings) {
@@ -40,7 +51,7 @@ void check_box_ramps(const std::array<std::optional<Ramp>, 3>& lengths, const Bo
     last[k] = ramp->to / box.edges[k][k];
   }
   for (const Vector& stretch : {first, last}) {
-    if (const auto fault = fault_of_box(stretched(box, as_triple(stretch)), precision))
+    if (const auto fault = fault_of_box(stretched(box, {as_triple(stretch)}), precision))
       throw ArgumentError("box", *fault);
   }
 }
@@ -52,15 +63,14 @@ IntegratorPlan::IntegratorPlan(const Model& model, const ForcePlan& plan, double
       longest_cutoff_(std::ranges::max(plan.cutoffs)),
       particle_key_(stream_key(model.noise_seed(), Purpose::particle_noise)) {
   const Box& box = model.system->box;
-  if (const auto* const npt = std::get_if<Npt>(&settings_)) {
-    for (const auto& [axes, pressure] : integrators::pressures_of(*npt, box)) {
-      for (const char name : axes) {
-        if (box_ramps_[integrators::axis_of(name)])
-          throw InputError(fmt::format("the box cannot follow both a ramp and a pressure along {}", name));
-      }
-    }
+  for (std::size_t k = 0; k < 3; ++k) {
+    if (box_ramps_.at(k) && integrators::has_pressure_along(k, settings_, box))
+      throw InputError(fmt::format("the box cannot follow both a ramp and a pressure along {}", "xyz"[k]));
   }
-
+  if (model.moves_box() && plan.groups->clusters.has_frozen_body)
+    throw InputError(
+        "frozen particles follow the box, which would deform a rigid body; take the frozen ones out of "
+        "\"rigid\"");
   const Method method = method_of(settings_);
   const MethodTraits traits = traits_of(method);
   for (const Term& term : plan.terms) {
@@ -74,6 +84,7 @@ IntegratorPlan::IntegratorPlan(const Model& model, const ForcePlan& plan, double
   const bool rescales = traits.has_state && traits.has_inertia;
   variant = {.method = method,
              .moves_box = model.moves_box(),
+             .moves_tilts = integrators::moves_tilts(settings_),
              .conserves_momentum = plan.conserves_momentum() && !has(Role::frozen) && !traits.is_stochastic &&
                                    !(rescales && has(Role::unthermostatted)),
              .has_roles = has(Role::frozen) || has(Role::unthermostatted),
@@ -83,10 +94,12 @@ IntegratorPlan::IntegratorPlan(const Model& model, const ForcePlan& plan, double
              .columns = plan.columns.layout};
   facts = {.noise_seed = model.noise_seed(),
            .units = factors_of(model.system->units),
+           .particle_count = double(plan.particle_count),
            .total_mass = total_mass,
            .neighbor_distance =
                longest_cutoff_ > 0 ? std::min(neighbor_distance, longest_cutoff_) : neighbor_distance,
-           .is_stiff = plan.has(Scope::pair) || plan.has(Scope::bond) || variant.has_force_buffer};
+           .is_stiff = plan.has(Scope::pair) || plan.has(Scope::bond) || variant.has_force_buffer,
+           .held_moment = rounded_up(plan.groups->clusters.second_moment)};
   count_freedoms(model, plan);
 }
 
@@ -119,12 +132,11 @@ void IntegratorPlan::count_freedoms(const Model& model, const ForcePlan& plan) {
 }
 
 StepParameters IntegratorPlan::parameters(std::uint64_t step, const Geometry& geometry) const {
-  StepParameters parameters{.inertia = facts.units.inertia,
-                            .inverse_inertia = 1 / facts.units.inertia,
-                            .noise_key = particle_key_,
-                            .box = {.least_stretch = geometry.least_stretch,
-                                    .most_stretch = geometry.most_stretch,
-                                    .least_width = 2 * longest_cutoff_}};
+  StepParameters parameters{
+      .inertia = facts.units.inertia,
+      .inverse_inertia = 1 / facts.units.inertia,
+      .noise_key = particle_key_,
+      .box = {.least_stretch = geometry.least_stretch, .most_stretch = geometry.most_stretch}};
   StepFacts now = facts;
   now.step = step;
   now.box = geometry.box;
@@ -133,9 +145,6 @@ StepParameters IntegratorPlan::parameters(std::uint64_t step, const Geometry& ge
   std::visit([&](const auto& settings) { integrators::fill(parameters, settings, now); }, settings_);
   if (!variant.moves_box) return parameters;
 
-  const auto [x, y, z] = geometry.box.periodic;
-  parameters.box.face_normals =
-      inverse_edges(geometry.box).with_rows_times(Triple<bool>{x, y, z}.as<double>());
   Vector stretch{};
   for (std::size_t k = 0; k < 3; ++k) {
     if (const std::optional<Ramp>& ramp = box_ramps_[k])

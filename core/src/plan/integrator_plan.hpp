@@ -11,7 +11,10 @@ void check_integrator(const Integrator& integrator, const Box& box, Precision pr
 /// Likewise.
 void check_box_ramps(const std::array<std::optional<Ramp>, 3>& lengths, const Box& box, Precision precision);
 
-inline Method method_of(const Integrator& integrator) { return static_cast<Method>(integrator.index()); }
+inline Method method_of(const Integrator& integrator) {
+  const auto method = static_cast<Method>(integrator.index());
+  return method == Method::fire && std::get<Fire>(integrator).pressure ? Method::fire_with_box : method;
+}
 
 /// Turns a model's integrator and ramps into the StepParameters of each step.
 class IntegratorPlan {

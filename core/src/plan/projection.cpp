@@ -21,6 +21,7 @@ class Projector {
         images(model.share.joined(model.system->images)),
         all_(model),
         box_(model.system->box) {
+    for (const std::uint32_t body : all_.straightened) take_shape(all_.each[body]);
     for (const Cluster& cluster : all_.each) {
       members_.clear();
       for (const std::uint32_t i : all_.members(cluster)) {
@@ -43,6 +44,18 @@ class Projector {
 
  private:
   MemberList<OneThread> list() { return {members_.data(), std::uint32_t(members_.size())}; }
+
+  /// Moves a body's members to their offsets, which are near.
+  void take_shape(const Cluster& body) {
+    const std::span<const std::uint32_t> members = all_.members(body);
+    const Triple<double> center = as_triple(positions[members[0]]) - all_.offsets[body.first_member];
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      Vector& position = positions[members[k]];
+      const Triple<double> move = center + all_.offsets[body.first_member + k] - as_triple(position);
+      position = as_vector(as_triple(position) + as_triple(nearest_image(box_, as_vector(move))));
+      wrap(box_, position, images[members[k]]);
+    }
+  }
 
   /// It also mends the images, so that the unwrapped body is whole.
   void hold_body(const Cluster& cluster) {
@@ -74,7 +87,7 @@ class Projector {
       largest_strain = std::max(largest_strain, std::abs(norm(work_.back().separation) / pair.length - 1));
     }
 
-    if (!hold_positions(pairs)) fail();
+    if (!hold_positions(pairs, cluster.slack)) fail();
     for (const ClusterMember& member : members_) {
       positions[member.index] = as_vector(as_triple(positions[member.index]) + member.move);
       wrap(box_, positions[member.index], images[member.index]);
@@ -93,7 +106,7 @@ class Projector {
   }
 
   /// Unlike SHAKE it pushes along the pairs as they are now, so they may start far from their lengths.
-  bool hold_positions(std::span<const HeldPair> pairs) {
+  bool hold_positions(std::span<const HeldPair> pairs, double slack) {
     bool holds = false;
     for (int sweep = 0; sweep < 5 * Shake<OneThread>::most_sweeps && !holds; ++sweep) {
       holds = true;
@@ -102,7 +115,7 @@ class Projector {
         const Triple<double> apart = work_[k].separation + a.move - b.move;
         const double lack = pairs[k].length / norm(apart) - 1;
         if (!std::isfinite(lack)) return false;
-        if (std::abs(lack) <= tolerance) continue;
+        if (std::abs(lack) <= tolerance + slack / 2) continue;
         holds = false;
         a.move += apart * (lack * a.inverse_mass / (a.inverse_mass + b.inverse_mass));
         b.move += apart * (-lack * b.inverse_mass / (a.inverse_mass + b.inverse_mass));
@@ -117,8 +130,8 @@ class Projector {
     std::vector<std::string> names;
     for (const ClusterMember& member : members_) names.push_back(std::to_string(all_.ids[member.index]));
     throw InputError(
-        fmt::format("the constraints on particles {} cannot be met. Do they contradict each other, or do two "
-                    "of the particles coincide?",
+        fmt::format("the constraints on particles {} cannot be met. Do they contradict each other, if only "
+                    "in the sixth digit, or do two of the particles coincide?",
                     join_names(names)));
   }
 

@@ -33,6 +33,9 @@ Schedule passes_before_forces(const ForcePlan& plan) {
   if (plan.has_host_forces()) passes.push_back({Pass::Kind::external});
   for (std::size_t k = 0; k < plan.columns.early_terms.size(); ++k)
     passes.push_back({Pass::Kind::sum, k, changed_before(k, plan)});
+  if (!plan.columns.neighborhood_terms.empty())
+    passes.push_back(
+        {.kind = Pass::Kind::neighborhoods, .reads = changed_before(plan.columns.early_terms.size(), plan)});
   return passes;
 }
 
@@ -42,7 +45,10 @@ Schedule schedule_for(Goal goal, const ForcePlan& plan, const StepVariant& varia
   Schedule passes = passes_before_forces(plan);
   const ColumnLayout& layout = plan.columns.layout;
   if (layout.meshes > 0) passes.push_back({mesh});
-  passes.push_back({.kind = forces, .reads = changed_before(plan.columns.early_terms.size(), plan)});
+  passes.push_back({.kind = forces,
+                    .reads = plan.columns.neighborhood_terms.empty()
+                                 ? changed_before(plan.columns.early_terms.size(), plan)
+                                 : Pass::Reads{.neighborhoods = true}});
 
   if (layout.is_split) {
     const Pass::Reads stored{.first_label = layout.stored, .end_label = layout.stored_virial()};

@@ -19,8 +19,9 @@ enum class Goal {
 /// a step that fails or is refused can be thrown away.
 struct Pass {
   enum class Kind {
-    external,  ///< the caller's forces and the biases fill the force buffer, while the device waits
-    sum,       ///< one term's sum over neighbours and its update write attributes
+    external,       ///< the caller's forces and the biases fill the force buffer, while the device waits
+    sum,            ///< one term's sum over neighbours and its update write attributes
+    neighborhoods,  ///< each particle stores the derivatives of its many-body energies
     mesh,  ///< the long-range terms find and store their meshes' forces; the pass that follows need not wait
            ///< for it
     forces,   ///< each particle gathers its force, and does with it what the Goal says, or else stores it
@@ -34,8 +35,9 @@ struct Pass {
   struct Reads {
     bool frame = false;
     std::uint32_t first_label = 0, end_label = 0;
+    bool neighborhoods = false;
 
-    [[nodiscard]] bool any() const { return frame || first_label < end_label; }
+    [[nodiscard]] bool any() const { return frame || first_label < end_label || neighborhoods; }
   };
 
   Kind kind;

@@ -83,6 +83,7 @@ struct Term {
 
   std::array<Wiring, FORCELINK_STAGES> wirings;
   std::optional<std::uint32_t> energy_column;  ///< the label that its update's energy goes to
+  std::optional<std::uint32_t> neighborhood_table;
   std::vector<ExpectedRange> ranges;
   std::optional<double> largest_scale;  ///< if `scale` changes during a run
 

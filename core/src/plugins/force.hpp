@@ -109,11 +109,15 @@ class Force {
     return routines_[FORCELINK_STAGE_SUM] || routines_[FORCELINK_STAGE_UPDATE];
   }
 
+  [[nodiscard]] bool has_neighborhood() const { return routines_[FORCELINK_STAGE_NEIGHBORHOOD].has_value(); }
+  /// Whether what it does to a pair may depend on other particles.
+  [[nodiscard]] bool is_many_body() const { return has_early_pass() || has_neighborhood(); }
+
   /// Whether the force stage is the only stage, uses only the numbered slots and, for a pair, acts only along
   /// the line between the particles.
   [[nodiscard]] bool is_plain() const {
     const std::optional<Routine>& force = routines_[FORCELINK_STAGE_FORCE];
-    return force && force->inputs.empty() && force->outputs.empty() && !has_early_pass() &&
+    return force && force->inputs.empty() && force->outputs.empty() && !is_many_body() &&
            (needs_ & need_separation) == 0;
   }
 

@@ -34,6 +34,8 @@ bool has_role(forcelink_kind kind, std::uint32_t stage, bool is_input, std::uint
   const bool is_force = stage == FORCELINK_STAGE_FORCE;
   const bool meets_another = is_radial(kind) && stage != FORCELINK_STAGE_UPDATE;
   if (is_angular(kind)) return false;
+  if (stage == FORCELINK_STAGE_NEIGHBORHOOD)
+    return is_input && (role == FORCELINK_OF_I || role == FORCELINK_OF_J);
   if (role == FORCELINK_EDGES || role == FORCELINK_IMAGE_SHIFT)
     return is_input && kind == FORCELINK_KIND_FIELD;
   if (role == FORCELINK_HISTORY) return is_force && meets_another;
@@ -136,6 +138,9 @@ PluginForce::PluginForce(std::shared_ptr<const forcelink_plugin> plugin, std::fi
   routines_ = routines_of(*full_);
   if (mixed_ != nullptr && !std::ranges::equal(routines_, routines_of(*mixed_), have_same_slots))
     throw InputError("its two precisions read or write different things");
+
+  if (has_neighborhood() && (needs_ & need_time) != 0)
+    throw InputError("a force with a neighbourhood cannot read the time");
 
   info_.name = full_->name;
   info_.model = full_->model != nullptr ? full_->model : "";

@@ -12,6 +12,7 @@
 #include "config/json_file.hpp"
 #include "config/output_section.hpp"
 #include "formats/checkpoint.hpp"
+#include "integrators/barostat.hpp"
 #include "run/config_check.hpp"
 #include "run/file_bodies.hpp"
 #include "run/memory_estimate.hpp"
@@ -28,14 +29,8 @@ constexpr const char* entry_name = "entry";
 void check_beside_box(const IntegratorConfig& integrator, const Lengths& ramped, const Box& box) {
   if (std::holds_alternative<Fire>(integrator.method))
     integrator.place.fail("a minimisation may end at any step, so it cannot reach this stage's box");
-  const auto* const npt = std::get_if<Npt>(&integrator.method);
-  if (npt == nullptr) return;
-  const auto* const by_axes = std::get_if<PressureByAxes>(&npt->pressure);
   for (std::size_t k = 0; k < ramped.size(); ++k) {
-    const auto names_axis = [&](const auto& group) {
-      return group.first.find("xyz"[k]) != std::string::npos;
-    };
-    if (ramped[k] && (by_axes != nullptr ? std::ranges::any_of(*by_axes, names_axis) : box.periodic[k]))
+    if (ramped[k] && integrators::has_pressure_along(k, integrator.method, box))
       integrator.place.fail(fmt::format("this stage sets the box along {}, so a pressure cannot", "xyz"[k]));
   }
 }
@@ -278,8 +273,8 @@ void Job::set_params(std::size_t interaction, std::string_view params) {
   impl_->note_change(fmt::format("set_params {}", interaction), document);
 }
 
-std::size_t Job::add_external_force(ExternalForce force, Momentum momentum) {
-  const std::size_t number = simulation().add_external_force(std::move(force), momentum);
+std::size_t Job::add_external_force(ExternalForce force, Momentum momentum, std::optional<double> cutoff) {
+  const std::size_t number = simulation().add_external_force(std::move(force), momentum, cutoff);
   impl_->note_change("add_external_force", number);
   return number;
 }

@@ -26,12 +26,12 @@ Fluid filling(const Space& space, double count) {
 }
 
 Fluid fluid_of(const Lattice& lattice) {
-  auto count = static_cast<double>(lattice_sites(lattice.kind));
+  auto count = static_cast<double>(lattice_sites(lattice));
   for (const std::uint64_t cells : lattice.cells) count *= std::max(1.0, static_cast<double>(cells));
   const int dimensions = lattice_dimensions(lattice.kind);
   const bool fills =
       periodic_axes(lattice.periodic, dimensions) == dimensions && lattice.box == Lattice().box;
-  return {count, fills ? lattice.density : 0, dimensions};
+  return {count, fills ? lattice_density(lattice) : 0, dimensions};
 }
 
 Fluid fluid_of(const Packing& packing) { return filling(packing.space, static_cast<double>(packing.count)); }

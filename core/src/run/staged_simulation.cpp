@@ -9,6 +9,7 @@
 #include <forcelink/start.hpp>
 
 #include "model/type_matrix.hpp"
+#include "plan/geometry.hpp"
 #include "simulation/observer_of.hpp"
 #include "system/attributes.hpp"
 #include "system/box.hpp"
@@ -22,7 +23,7 @@ void stretch(System& system, const Lengths& lengths) {
   for (std::size_t k = 0; k < 3; ++k) {
     if (const auto length = lengths[k]) factors[k] = *length / system.box.edges[k][k];
   }
-  const Box box = stretched(system.box, as_triple(factors));
+  const Box box = stretched(system.box, {as_triple(factors)});
   for (Vector& position : system.positions) {
     for (std::size_t k = 0; k < 3; ++k)
       position[k] = box.origin[k] + factors[k] * (position[k] - system.box.origin[k]);
@@ -49,17 +50,11 @@ double longest_reach(const Cutoff& cutoff, const System& system) {
   return values.empty() ? 0 : cutoff.times * std::ranges::max(values);
 }
 
-/// `kind` is what a message calls the distance, and `owner` what has it.
-void require_room(const Box& box, const Place& target, const char* kind, double distance,
-                  const std::string& owner) {
-  if (distance > least_width(box) / 2)
-    target.fail(fmt::format("the box would end {:.12g} wide, which is less than twice the {}, {}, of {}",
-                            least_width(box), kind, distance, owner));
-}
-
 void check_measured_ranges(const Config& config, const Box& box, const Place& target) {
   const auto check = [&](double range, const std::string& name) {
-    require_room(box, target, "range", range, name);
+    if (range > least_width(box) / 2)
+      target.fail(fmt::format("the box would end {:.12g} wide, which is less than twice the range, {}, of {}",
+                              least_width(box), range, name));
   };
   for (const QuantityConfig& entry : config.quantities) {
     if (const auto* sum = std::get_if<NeighborSum>(&entry.quantity))
@@ -76,9 +71,11 @@ void check_measured_ranges(const Config& config, const Box& box, const Place& ta
 
 void check_cutoffs(const StagedSimulation& staged, const System& system, const Place& target) {
   for (const StagedSimulation::Active& active : staged.active()) {
-    if (const auto* const pair = std::get_if<PairConfig>(&active.entry->scope))
-      require_room(system.box, target, "cutoff", longest_reach(pair->cutoff, system),
-                   active.entry->description());
+    const auto* const pair = std::get_if<PairConfig>(&active.entry->scope);
+    if (pair == nullptr) continue;
+    if (const auto fault =
+            fault_of_images(system.box, longest_reach(pair->cutoff, system), double(system.positions.size())))
+      target.fail(fmt::format("at its end, {}, of {}", *fault, active.entry->description()));
   }
 }
 

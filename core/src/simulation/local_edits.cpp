@@ -108,7 +108,7 @@ void LocalSimulation::edit_whole(System slice, const Contacts& contacts, const E
     throw SharedRefusal(*outcome.refusal);
   }
 
-  if (engine_) model_.strain_rate = engine_->state().npt.strain_rate;
+  if (engine_) model_.strain_rate = engine_->state().box.strain_rate;
   engine_.reset();
   if (outcome.particles != model_.particle_count()) parked_contacts_.clear();
   model_.share = Slicing(share(), outcome.particles);

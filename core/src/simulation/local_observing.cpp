@@ -22,7 +22,8 @@ Situation LocalSimulation::situation() const {
           model_.clock.dt,
           box(),
           std::uint32_t(model_.particle_count()),
-          start().units};
+          start().units,
+          model_.lineage.first_basis};
 }
 
 ParticleView LocalSimulation::view(Detail detail) {
@@ -66,6 +67,12 @@ ParticleView LocalSimulation::view(Detail detail) {
 }
 
 NamedValues LocalSimulation::named_values(const std::string& name) {
+  if (name == "translational_freedoms") {
+    std::vector<double> freedoms(start().ids.size(), start().box.dimensions);
+    for (std::size_t i = 0; model_.is_held() && i < freedoms.size(); ++i)
+      freedoms[i] -= engine().plan().groups->clusters.freedoms_lost[share().first_ordinal() + i];
+    return {gather(freedoms, share())};
+  }
   const bool may_change = std::ranges::any_of(model_.interactions, [](const Interaction& entry) {
     return entry.force->has_early_pass() || needs_rotation(*entry.force);
   });
@@ -89,7 +96,7 @@ std::shared_ptr<const ForcePlan> LocalSimulation::plan_observable(const FromPlug
     if (!std::string_view(error.what()).starts_with(key)) throw;
     throw ArgumentError("plugin", error.what() + key.size());
   }
-  if (force->routine(FORCELINK_STAGE_FORCE) || !force->has_early_pass())
+  if (force->routine(FORCELINK_STAGE_FORCE) || force->has_neighborhood() || !force->has_early_pass())
     throw ArgumentError(
         "plugin",
         force->title() + " is a force. An observable has a sum() or an update(), and no energy() or force()");

@@ -136,6 +136,9 @@ Pairs LocalSimulation::pairs(std::size_t index) {
   if (listed.is_long_range())
     throw ArgumentError("interaction",
                         listed.description() + " is summed over all images, so it has no list of pairs");
+  if (listed.force->has_neighborhood())
+    throw ArgumentError("interaction",
+                        listed.description() + " is an energy of many particles, so it has no list of pairs");
   auto [copy, exact] = copy_of_state(model_.precision);
   Device cpu({.device = "cpu", .precision = model_.precision}, share().position());
   std::vector<PairRow> rows =
@@ -149,8 +152,13 @@ Pairs LocalSimulation::pairs(std::size_t index) {
   const formula::Compiled* const formula = listed.force->formula();
   const bool has_twins = listed.scope != Scope::wall && !listed.one_way &&
                          (formula != nullptr ? formula->is_symmetric() : listed.force->is_reciprocal());
-  if (has_twins) std::erase_if(rows, [](const PairRow& row) { return row.first > row.second; });
-  std::ranges::sort(rows, {}, [](const PairRow& row) { return std::pair(row.first, row.second); });
+  const auto is_twin = [](const PairRow& row) {
+    return row.first != row.second ? row.first > row.second : as_vector(row.separation) < Vector{};
+  };
+  if (has_twins) std::erase_if(rows, is_twin);
+  std::ranges::sort(rows, {}, [](const PairRow& row) {
+    return std::tuple(row.first, row.second, as_vector(row.separation));
+  });
   Pairs all;
   if (const std::optional<Routine>& routine = listed.force->routine(FORCELINK_STAGE_FORCE))
     all.history_size = std::ranges::count(routine->outputs, FORCELINK_HISTORY, &Routine::Slot::role);

@@ -131,7 +131,7 @@ void LocalSimulation::drop_engine() {
 
 void LocalSimulation::start_from(System slice) {
   if (engine_) {
-    model_.strain_rate = engine_->state().npt.strain_rate;
+    model_.strain_rate = engine_->state().box.strain_rate;
     model_.contacts = engine_->contacts();
   }
   engine_.reset();
@@ -260,18 +260,22 @@ void LocalSimulation::set_params(std::size_t index, const Parameters& params) {
   replace_interaction(index, std::move(changed));
 }
 
-std::size_t LocalSimulation::add_external_force(ExternalForce force, Momentum momentum) {
+std::size_t LocalSimulation::add_external_force(ExternalForce force, Momentum momentum,
+                                                std::optional<double> cutoff) {
   require_one_rank("an external force");
   if (!force) throw ArgumentError("force", "the function is empty");
+  if (cutoff) check_positive("cutoff", *cutoff);
+  if (const auto fault = fault_of_images(box(), cutoff.value_or(0), double(model_.particle_count())))
+    throw ArgumentError("cutoff", *fault);
   const auto watched = [this, force = std::move(force)](const ExternalFrame& frame) {
     ExternalResult result = force(frame);
-    if (!result.virial && traits_of(model_.clock.method).has_barostat)
+    if (!result.virial && !result.is_by_separation && traits_of(model_.clock.method).has_barostat)
       warn(
           "an external force gives no virial, so the barostat takes it for a field, with no part in the "
           "pressure");
     return result;
   };
-  model_.external_forces.push_back(std::make_shared<External>(External{watched, momentum}));
+  model_.external_forces.push_back(std::make_shared<External>(External{watched, momentum, cutoff}));
   note_change();
   return model_.external_forces.size() - 1;
 }
@@ -311,13 +315,17 @@ void LocalSimulation::set_integrator(const Integrator& integrator) {
     engine_->synchronize();
     engine_->stop_barostat();
   }
-  const bool had_barostat = traits_of(model_.clock.method).has_barostat;
+  const auto box_motion = [&] {
+    return std::pair(traits_of(model_.clock.method).has_barostat,
+                     integrators::moves_tilts(model_.integrator));
+  };
+  const auto earlier = box_motion();
   model_.interactions = std::move(interactions);
   model_.integrator = integrator;
   model_.strain_rate = {};
   model_.clock.dt = dt;
   model_.clock.method = method_of(integrator);
-  note_change(traits_of(model_.clock.method).has_barostat == had_barostat ? 0 : unsigned{Change::ranges});
+  note_change(box_motion() == earlier ? 0 : unsigned{Change::ranges});
 }
 
 void LocalSimulation::replace_sets(std::vector<SetPointer> Model::*role,

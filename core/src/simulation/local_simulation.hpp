@@ -110,7 +110,7 @@ class LocalSimulation {
   void remove_groups(Bonded kind, const GroupIds* groups);
 
   // These are for one rank alone.
-  std::size_t add_external_force(ExternalForce force, Momentum momentum);
+  std::size_t add_external_force(ExternalForce force, Momentum momentum, std::optional<double> cutoff);
   void remove_external_force(std::size_t number);
   DeviceState state_on_device();
   CheckReport check();

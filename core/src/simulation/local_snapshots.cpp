@@ -99,7 +99,7 @@ void LocalSimulation::restore(const Snapshot* snapshot) {
 
   // Its velocities are half a step behind, and only the forces of that time bring them up to the snapshot's.
   if (model_.clock.is_at_start() || share().all(!moves_otherwise(start(), current()))) return;
-  model_.strain_rate = engine_->state().npt.strain_rate;
+  model_.strain_rate = engine_->state().box.strain_rate;
   model_.contacts = contacts;
   model_.clock.start_step = step;
   model_.clock.start_time = time;

@@ -197,8 +197,9 @@ void Simulation::set_params(std::size_t interaction, const Parameters& params) {
   impl_->call<&LocalSimulation::set_params>(interaction, params);
 }
 
-std::size_t Simulation::add_external_force(ExternalForce force, Momentum momentum) {
-  return impl_->call_here<&LocalSimulation::add_external_force>(std::move(force), momentum);
+std::size_t Simulation::add_external_force(ExternalForce force, Momentum momentum,
+                                           std::optional<double> cutoff) {
+  return impl_->call_here<&LocalSimulation::add_external_force>(std::move(force), momentum, cutoff);
 }
 
 std::size_t Simulation::external_force_count() const { return impl_->local().model().external_forces.size(); }

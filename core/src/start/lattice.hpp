@@ -13,7 +13,8 @@ namespace forcelink {
 int lattice_dimensions(const std::string& kind);
 
 /// The number of sites in a unit cell. Throws an ArgumentError if there is no such lattice.
-std::size_t lattice_sites(const std::string& kind);
+std::size_t lattice_sites(const Lattice& lattice);
+double lattice_density(const Lattice& lattice);
 
 /// Throws an ArgumentError if anything is wrong with the lattice.
 std::uint64_t checked_site_count(const Lattice& lattice);

@@ -30,13 +30,13 @@ void ContactCapacity::pack(const ForcePlan& plan, std::size_t first, const Conta
     if (term.has_history()) kept.insert(term.interactions.begin(), term.interactions.end());
   }
   for (std::size_t k = 0; k < contacts.keys.size(); ++k) {
-    const auto [ordinal, partner, interaction] = contacts.keys[k];
+    const auto [ordinal, partner, interaction, image] = contacts.keys[k];
     if (!kept.contains(interaction)) continue;
     ContactCell<Real>* row = &cells[starts[ordinal]];
     ContactCell<Real>* contact = row + row->key;
     row->key += contact_keys + size;
     contact[0].key = partner;
-    contact[1].key = interaction;
+    contact[1].key = ContactImage{image}.key(interaction);
     for (std::uint32_t n = 0; n < size; ++n)
       contact[contact_keys + n].value =
           n < contacts.history_size ? Real(contacts.histories[k * contacts.history_size + n]) : 0;
@@ -51,7 +51,8 @@ Contacts gather_contacts(const std::vector<std::uint64_t>& starts,
     const ContactCell<Real>* row = &cells[starts[ordinal]];
     for (const ContactCell<Real>* contact = row + 1; contact < row + row->key;
          contact += contact_keys + history_size) {
-      contacts.keys.push_back({ordinal, contact[0].key, contact[1].key});
+      contacts.keys.push_back(Contacts::Key::of(ordinal, contact[0].key, contact[1].key,
+                                                contact[1].key >> ContactImage::first_bit));
       for (std::uint32_t n = 0; n < history_size; ++n)
         contacts.histories.push_back(contact[contact_keys + n].value);
     }

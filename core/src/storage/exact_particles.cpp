@@ -82,6 +82,22 @@ void ExactParticle::renew_reference() {
   reference = without_class(now);
 }
 
+void ExactParticles::change_edges(const Matrix<double>& to_new) {
+  const Matrix<std::int64_t> whole = to_new.with_columns_times<std::int64_t>({1, 1, 1});
+  for (ExactParticle& particle : each) {
+    particle.renew_reference();
+    const Fraction position = whole.with_columns_times<std::uint64_t>({1, 1, 1}).times(particle.position);
+    const Triple<double> crossed =
+        (to_new.times(particle.position.as<double>()) - position.as<double>()) * 0x1p-64;
+    particle.image =
+        whole.times(particle.image.as<std::int64_t>()).as<std::int32_t>() +
+        Triple<double>{std::rint(crossed.x), std::rint(crossed.y), std::rint(crossed.z)}.as<std::int32_t>();
+    particle.position = position;
+    particle.reference = Fraction{position.x >> 32, position.y >> 32, position.z >> 32}.as<std::uint32_t>();
+  }
+  for (Contacts::Key& key : contacts.keys) key.image = 0;
+}
+
 std::vector<ExactParticle> exact_particles(const System& slice, const Geometry& geometry, std::size_t first) {
   std::vector<ExactParticle> particles(slice.ids.size() - first);
   for (std::size_t i = first; i < slice.ids.size(); ++i) {

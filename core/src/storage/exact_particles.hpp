@@ -27,6 +27,8 @@ struct ExactParticles {
   Contacts contacts;
 
   void renew_references() { std::ranges::for_each(each, &ExactParticle::renew_reference); }
+  /// Takes them to the edges of a Reduction. No bit of a position is lost.
+  void change_edges(const Matrix<double>& to_new);
 };
 
 /// Those of the model's slice from `first` on, with no contacts. Throws an InputError if one is too far away.

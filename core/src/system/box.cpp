@@ -58,6 +58,14 @@ Matrix<double> inverse_edges(const Box& box) {
       {.edges = {along_edges(box, {1, 0, 0}), along_edges(box, {0, 1, 0}), along_edges(box, {0, 0, 1})}});
 }
 
+Box with_edges(Box box, const Matrix<double>& edges) {
+  box.edges = {
+      {{edges.xx, edges.yx, edges.zx}, {edges.xy, edges.yy, edges.zy}, {edges.xz, edges.yz, edges.zz}}};
+  return box;
+}
+
+Matrix<double> inverse(const Matrix<double>& matrix) { return inverse_edges(with_edges({}, matrix)); }
+
 Vector in_edges(const Box& box, const Vector& position) {
   return along_edges(box, as_triple(position) - as_triple(box.origin));
 }
@@ -115,9 +123,9 @@ Vector nearest_image(const Box& box, const Vector& separation) {
   return as_vector(as_triple(separation) - edges(box).times(as_triple(crossed)));
 }
 
-Box stretched(const Box& box, const Triple<double>& factors) {
+Box stretched(const Box& box, const Deformation& by) {
   Box result = box;
-  for (Vector& edge : result.edges) edge = as_vector(as_triple(edge) * factors);
+  for (Vector& edge : result.edges) edge = as_vector(by.times(as_triple(edge)));
   const Triple<double> half{0.5, 0.5, 0.5};
   result.origin = as_vector(as_triple(box.origin) + (edges(box).times(half) - edges(result).times(half)));
   return result;

@@ -4,6 +4,7 @@
 #include <forcelink/system.hpp>
 
 #include "physics/coordinates.hpp"
+#include "physics/deformation.hpp"
 
 namespace forcelink {
 
@@ -19,6 +20,8 @@ bool is_tilted(const Box& box);
 /// From fractions of the edges to space.
 Matrix<double> edges(const Box& box);
 Matrix<double> inverse_edges(const Box& box);
+Box with_edges(Box box, const Matrix<double>& edges);
+Matrix<double> inverse(const Matrix<double>& matrix);
 
 /// A position in fractions of the edges, from the origin.
 Vector in_edges(const Box& box, const Vector& position);
@@ -45,7 +48,7 @@ bool wrap(const Box& box, Vector& position, Image& image);
 /// The shortest of the images of `separation`, provided that it is shorter than half the least width.
 Vector nearest_image(const Box& box, const Vector& separation);
 
-/// The box with x, y and z each multiplied by a factor, about its centre.
-Box stretched(const Box& box, const Triple<double>& factors);
+/// About its centre.
+Box stretched(const Box& box, const Deformation& by);
 
 }  // namespace forcelink

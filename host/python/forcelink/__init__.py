@@ -4,9 +4,11 @@ Start with `Simulation`. Its settings have the names and values of a config's ke
 chosen, the stages and all warnings go to the logger "forcelink".
 """
 
+from typing import TYPE_CHECKING
+
 from . import _core
 from ._errors import Error, InputError, SimulationError
-from ._external import Frame, GpuArray
+from ._external import BySeparation, Frame, GpuArray
 from ._plumed import Plumed
 from ._results import Derivative, DeviceState, Finding, Observables, Pairs, Profile
 from ._simulation import Simulation
@@ -16,6 +18,7 @@ __version__: str = _core.version
 
 __all__ = [
     "Box",
+    "BySeparation",
     "Derivative",
     "DeviceState",
     "Error",
@@ -33,3 +36,15 @@ __all__ = [
     "Snapshot",
     "System",
 ]
+
+# ASE is optional, so its calculator is imported when it is asked for.
+if TYPE_CHECKING:
+    from ._calculator import Calculator as Calculator
+else:
+
+    def __getattr__(name: str) -> type:
+        if name != "Calculator":
+            raise AttributeError(f"module 'forcelink' has no attribute {name!r}")
+        from ._calculator import Calculator
+
+        return Calculator

@@ -159,7 +159,7 @@ def _velocities(atoms: Atoms, arrays: Arrays, units: Units, is_own: bool) -> NDA
     return column
 
 
-def _box(atoms: Atoms) -> Box:
+def box_of(atoms: Atoms) -> Box:
     if any(atoms.pbc & (atoms.cell.lengths() == 0)):
         raise InputError("the atoms are periodic along an edge that their cell does not have")
     origin = np.ravel(atoms.get_celldisp())
@@ -203,7 +203,7 @@ def from_atoms(atoms: Atoms, given_units: Units | None) -> System:
     arrays = dict(atoms.arrays)
     images = _take(arrays, "image", width=3)
     system = System(
-        _box(atoms),
+        box_of(atoms),
         atoms.get_positions(),
         velocities=_velocities(atoms, arrays, units, is_own),
         ids=arrays.get("id"),

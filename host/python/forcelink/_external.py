@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,14 +13,14 @@ from numpy.typing import DTypeLike, NDArray
 
 from ._errors import SimulationError
 from ._results import DeviceArray
-from ._system import Box
+from ._system import Box, System, from_core
 
 _DLPACK_CPU = 1
 _DLPACK_GPU = (2, 13)  # CUDA's memory, and its managed memory
 
 
 class GpuArray(NDArrayOperatorsMixin):
-    """N rows of 3 on a GPU. PyTorch, CuPy and JAX take it where it is, by `from_dlpack`. To NumPy it is an
+    """An array on a GPU. PyTorch, CuPy and JAX take it where it is, by `from_dlpack`. To NumPy it is an
     array like any other, at the price of a copy to the host."""
 
     def __init__(
@@ -68,40 +68,65 @@ class GpuArray(NDArrayOperatorsMixin):
 @dataclass(frozen=True, kw_only=True)
 class Frame:
     """The particles at the step that is being made, in order of id. The arrays are copies that the force may
-    keep: NumPy's on the CPU, and a `GpuArray` on a GPU. The positions are wrapped into the box."""
+    keep: NumPy's on the CPU, and a `GpuArray` on a GPU. The positions are wrapped into the box.
+
+    A force with a cutoff also gets every pair within it, from both sides. `pairs` has two rows, of indices i and j.
+    `separations` are `positions[j] + shifts @ box.edges - positions[i]`."""
 
     positions: Any
     images: Any
     box: Box
     step: int
     time: float
+    pairs: Any = None
+    separations: Any = None
+    shifts: Any = None
+    _given: Callable[[], System] = field(repr=False)
 
+    @property
+    def types(self) -> NDArray[np.uint32]:
+        """Each particle's place in `type_names`. This is on the host, as are `ids` and `charges`."""
+        return self._given().types.copy()
+
+    @property
+    def type_names(self) -> list[str]:
+        """The name of each type."""
+        return list(self._given().type_names)
+
+    @property
+    def ids(self) -> NDArray[np.int64]:
+        """The id of each particle."""
+        return self._given().ids.copy()
+
+    @property
+    def charges(self) -> NDArray[np.float64]:
+        """The charge of each particle."""
+        return self._given().charges.copy()
+
+
+@dataclass(frozen=True)
+class BySeparation:
+    """The derivatives of an energy by a frame's `separations`. A force may return these in place of forces."""
+
+    derivatives: Any
+
+
+_TYPES = {"positions": "<f8", "images": "<i4", "pairs": "<i8", "separations": "<f8", "shifts": "<i4"}
+_Result = tuple[float, Any, list[float] | None, bool]
 
 ExternalForce = Callable[[Frame], Sequence[Any]]
 
 
-def _frame(fields: dict[str, Any]) -> Frame:
-    arrays = fields["arrays"]
-    if fields["gpu"] is not None:
-        to_host = functools.cache(fields["to_host"])
+def _frame(fields: dict[str, Any], given: Callable[[], System]) -> Frame:
+    def wrapped(name: str, parts: Any) -> Any:
+        if fields["gpu"] is None:
+            return parts
+        array, address, shape, to_host = parts
+        interface = {"version": 3, "shape": shape, "typestr": _TYPES[name], "data": (address, False)}
+        return GpuArray(array, interface, functools.cache(to_host))
 
-        def wrapped(k: int, dtype: str) -> GpuArray:
-            interface = {
-                "version": 3,
-                "shape": (fields["count"], 3),
-                "typestr": dtype,
-                "data": (fields["addresses"][k], False),
-            }
-            return GpuArray(fields["arrays"][k], interface, lambda: to_host()[k])
-
-        arrays = wrapped(0, "<f8"), wrapped(1, "<i4")
-    return Frame(
-        positions=arrays[0],
-        images=arrays[1],
-        box=Box(**fields["box"]),
-        step=fields["step"],
-        time=fields["time"],
-    )
+    arrays = {name: wrapped(name, parts) for name, parts in fields["arrays"].items()}
+    return Frame(**arrays, box=Box(**fields["box"]), step=fields["step"], time=fields["time"], _given=given)
 
 
 def _detached(value: Any) -> Any:
@@ -124,20 +149,20 @@ def _on_host(what: str, value: Any) -> NDArray[Any]:
     return array if array.dtype == np.float32 else array.astype(np.float64, copy=False)
 
 
-def _forces(given: Any, fields: dict[str, Any]) -> Any:
+def _vectors(what: str, given: Any, count: int, fields: dict[str, Any]) -> Any:
     gpu = _gpu_of(given)
-    forces = _on_host("forces", given) if gpu is None else _detached(given)
+    forces = _on_host(what, given) if gpu is None else _detached(given)
     shape = tuple(forces.shape)
-    if shape == (fields["count"], 2) and fields["box"]["dimensions"] == 2:
-        return np.pad(_on_host("forces", forces), ((0, 0), (0, 1)))
-    if shape != (fields["count"], 3):
-        raise ValueError(f"gives forces of the shape {shape}, not {(fields['count'], 3)}")
+    if shape == (count, 2) and fields["box"]["dimensions"] == 2:
+        return np.pad(_on_host(what, forces), ((0, 0), (0, 1)))
+    if shape != (count, 3):
+        raise ValueError(f"gives {what} of the shape {shape}, not {(count, 3)}")
     if gpu is None:
         return np.require(forces, requirements="A")
     if gpu != fields["gpu"]:
-        raise ValueError(f"gives forces on gpu:{gpu}, and the simulation is not there")
+        raise ValueError(f"gives {what} on gpu:{gpu}, and the simulation is not there")
     if not str(forces.dtype).endswith(("float32", "float64")):
-        raise ValueError(f"gives forces of {forces.dtype}, not of float32 or float64")
+        raise ValueError(f"gives {what} of {forces.dtype}, not of float32 or float64")
     return forces.__dlpack__(stream=fields["stream"])  # which makes that stream wait for them
 
 
@@ -150,15 +175,21 @@ def _virial(given: Any) -> list[float]:
     return [float(number) for number in virial]
 
 
-def _result(returned: object, fields: dict[str, Any]) -> tuple[float, Any, list[float] | None]:
+def _result(returned: object, fields: dict[str, Any]) -> _Result:
     if not isinstance(returned, tuple | list) or len(returned) not in (2, 3):
         raise ValueError("must return the energy, the forces and perhaps the virial")
-    forces = _forces(returned[1], fields)
+    is_by_separation = isinstance(returned[1], BySeparation)
+    if not is_by_separation:
+        forces = _vectors("forces", returned[1], fields["count"], fields)
+    elif "pair_count" in fields:
+        forces = _vectors("derivatives", returned[1].derivatives, fields["pair_count"], fields)
+    else:
+        raise ValueError("gives derivatives by separation, and has no cutoff")
     energy = _on_host("an energy", returned[0])
     if energy.size != 1:
         raise ValueError(f"gives an energy of the shape {energy.shape}, not one number")
     virial = returned[2] if len(returned) == 3 else None
-    return float(energy.item()), forces, None if virial is None else _virial(virial)
+    return float(energy.item()), forces, None if virial is None else _virial(virial), is_by_separation
 
 
 class Adapter:
@@ -166,9 +197,18 @@ class Adapter:
 
     def __init__(self, force: ExternalForce) -> None:
         self.force = force
+        self._kept: tuple[int, object, System] | None = None
 
-    def __call__(self, fields: dict[str, Any]) -> tuple[float, Any, list[float] | None]:
-        returned = self.force(_frame(fields))
+    def _given(self, edition: int, fetch: Callable[[], dict[str, Any]]) -> System:
+        """The edition is an address, which no other can have while `fetch` is kept."""
+        if self._kept is None or self._kept[0] != edition:
+            self._kept = edition, fetch, from_core(fetch())
+        return self._kept[2]
+
+    def __call__(self, fields: dict[str, Any]) -> _Result:
+        returned = self.force(
+            _frame(fields, functools.partial(self._given, fields["edition"], fields["given"]))
+        )
         try:
             return _result(returned, fields)
         except ValueError as error:

@@ -159,21 +159,37 @@ class Simulation(Particles):
         bias = None if energy_formula is None else {"energy_formula": energy_formula, "params": params}
         self._job.set_bias(to_json(bias))
 
-    def add_external_force(self, force: ExternalForce, *, conserves_momentum: bool = False) -> int:
+    def add_external_force(
+        self, force: ExternalForce, *, conserves_momentum: bool = False, cutoff: SupportsFloat | None = None
+    ) -> int:
         """Adds a force that is computed inside each step, and returns its number, from 0.
 
         `force(frame)` gets a `Frame`, and returns the energy, the forces and perhaps the virial: six numbers
         as in `Observables`, or a matrix. It is called for measurements too, and must not use this simulation.
         If it raises an exception, the simulation stays at that step and can go on. `conserves_momentum` says
         that the forces add up to 0, so that the temperature leaves out the centre of mass.
+
+        With a `cutoff`, the frame has the pairs within it, and the force may return `BySeparation` derivatives.
         """
         if not callable(force):
             raise TypeError(f"expected a function, not a {type(force).__name__}")
         adapter = Adapter(force)
         # The core's reference is weak, or a force that mentions this simulation would keep it for ever.
-        number = self._job.add_external_force(weakref.proxy(adapter), conserves_momentum)
+        number = self._job.add_external_force(
+            weakref.proxy(adapter), conserves_momentum, None if cutoff is None else float(cutoff)
+        )
         self._external_forces.append(adapter)
         return number
+
+    def add_calculator(self, calculator: Any, *, conserves_momentum: bool = True, stress: bool = True) -> int:
+        """Adds one of ASE's calculators as an external force, and returns its number. The units must be
+        "metal", "real" or "lj". For one that holds atoms to places, `conserves_momentum` must be false. Without
+        `stress` the calculator is not asked for that, and has no part in the pressure."""
+        from ._calculator import CalculatorForce
+
+        return self.add_external_force(
+            CalculatorForce(calculator, self.state().units, stress), conserves_momentum=conserves_momentum
+        )
 
     def remove_external_force(self, number: int) -> None:
         """Those after it move up."""

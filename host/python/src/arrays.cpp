@@ -163,12 +163,19 @@ nb::tuple to_arrays(const DeviceState& state, std::size_t particles) {
 
 nb::dict to_fields(const ExternalFrame& frame) {
   const nb::capsule owner = owner_of(std::make_unique<std::shared_ptr<const void>>(frame.owner));
-  const auto view = [&]<class T>(const T* first) -> nb::object {
-    if (!frame.gpu)
-      return nb::ndarray<nb::numpy, T>(const_cast<T*>(first), {frame.particle_count, 3}, owner).cast();
-    return nb::ndarray<nb::array_api, T>(const_cast<T*>(first), {frame.particle_count, 3}, owner, {},
-                                         nb::dtype<T>(), nb::device::cuda::value, *frame.gpu)
-        .cast();
+  const auto view = [&]<class T>(const T* first, std::size_t rows, std::size_t width) -> nb::object {
+    if (!frame.gpu) return nb::ndarray<nb::numpy, T>(const_cast<T*>(first), {rows, width}, owner).cast();
+    const auto to_host = [first, rows, width, kept = frame.owner, fetch = frame.fetch] {
+      auto copy = std::make_unique<std::vector<T>>(rows * width);
+      T* const numbers = copy->data();
+      fetch(numbers, first, copy->size() * sizeof(T));
+      return nb::ndarray<nb::numpy, T>(numbers, {rows, width}, owner_of(std::move(copy))).cast();
+    };
+    return nb::make_tuple(nb::ndarray<nb::array_api, T>(const_cast<T*>(first), {rows, width}, owner, {},
+                                                        nb::dtype<T>(), nb::device::cuda::value, *frame.gpu)
+                              .cast(),
+                          reinterpret_cast<std::uintptr_t>(first), nb::make_tuple(rows, width),
+                          nb::cpp_function(to_host));
   };
   nb::dict fields;
   fields["step"] = frame.step;
@@ -177,14 +184,18 @@ nb::dict to_fields(const ExternalFrame& frame) {
   fields["count"] = frame.particle_count;
   fields["gpu"] = frame.gpu;
   fields["stream"] = reinterpret_cast<std::uintptr_t>(frame.stream);
-  fields["arrays"] = nb::make_tuple(view(frame.positions), view(frame.images));
-  if (!frame.gpu) return fields;
-  fields["addresses"] = nb::make_tuple(reinterpret_cast<std::uintptr_t>(frame.positions),
-                                       reinterpret_cast<std::uintptr_t>(frame.images));
-  fields["to_host"] = nb::cpp_function([to_host = frame.to_host] {
-    Configuration copy = to_host();
-    return nb::make_tuple(array_of(std::move(copy.positions)), array_of(std::move(copy.images)));
-  });
+  nb::dict arrays;
+  arrays["positions"] = view(frame.positions, frame.particle_count, 3);
+  arrays["images"] = view(frame.images, frame.particle_count, 3);
+  if (const PairList& pairs = frame.pairs; pairs.indices != nullptr) {
+    fields["pair_count"] = pairs.count;
+    arrays["pairs"] = view(pairs.indices, 2, pairs.count);
+    arrays["separations"] = view(pairs.separations, pairs.count, 3);
+    arrays["shifts"] = view(pairs.shifts, pairs.count, 3);
+  }
+  fields["arrays"] = arrays;
+  fields["edition"] = reinterpret_cast<std::uintptr_t>(frame.given.get());
+  fields["given"] = nb::cpp_function([given = frame.given] { return to_fields(System(*given)); });
   return fields;
 }
 
@@ -192,7 +203,8 @@ ExternalResult to_result(nb::handle parts) {
   using Array = nb::ndarray<nb::ro, nb::shape<-1, 3>>;
   const auto array = std::make_shared<Array>(nb::cast<Array>(parts[1]));
   ExternalResult result{.energy = nb::cast<double>(parts[0]),
-                        .virial = nb::cast<std::optional<std::array<double, 6>>>(parts[2])};
+                        .virial = nb::cast<std::optional<std::array<double, 6>>>(parts[2]),
+                        .is_by_separation = nb::cast<bool>(parts[3])};
   ForceArray& forces = result.forces;
   forces.is_float = array->dtype() == nb::dtype<float>();
   if (!forces.is_float && array->dtype() != nb::dtype<double>())

@@ -29,10 +29,12 @@ System to_system(const nb::dict& fields);
 /// Positions, velocities and forces, for DLPack.
 nb::tuple to_arrays(const DeviceState& state, std::size_t particles);
 
-/// The arrays are NumPy's on the CPU. On a GPU they serve DLPack, and "to_host" gives NumPy's.
+/// The arrays are NumPy's on the CPU. On a GPU each is an array for DLPack, its address, its shape, and a
+/// function that gives NumPy's.
 nb::dict to_fields(const ExternalFrame& frame);
 
-/// From an energy, a float or double array or its DLPack capsule, and six numbers or None.
+/// From an energy, a float or double array or its DLPack capsule, six numbers or None, and whether the array
+/// is by separation.
 ExternalResult to_result(nb::handle parts);
 
 }  // namespace forcelink::python

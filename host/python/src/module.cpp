@@ -114,13 +114,13 @@ class SharedJob {
 
   void request_stop() { job_.request_stop(); }
 
-  std::size_t add_external_force(nb::object function, bool conserves_momentum) {
+  std::size_t add_external_force(nb::object function, bool conserves_momentum, std::optional<double> cutoff) {
     const std::shared_ptr<nb::object> kept(new nb::object(std::move(function)), [](nb::object* object) {
       const nb::gil_scoped_acquire gil;
       delete object;
     });
     const ExternalForce force = [this, kept](const ExternalFrame& frame) { return call(*kept, frame); };
-    return use([&](Job& job) { return job.add_external_force(force, Momentum{conserves_momentum}); });
+    return use([&](Job& job) { return job.add_external_force(force, Momentum{conserves_momentum}, cutoff); });
   }
 
  private:
@@ -190,7 +190,7 @@ void bind_settings(nb::class_<SharedJob>& type) {
       .def("remove_interaction", job_method(&Job::remove_interaction))
       .def("set_force", job_method(&Job::set_force))
       .def("set_params", job_method(&Job::set_params))
-      .def("add_external_force", &SharedJob::add_external_force)
+      .def("add_external_force", &SharedJob::add_external_force, nb::arg(), nb::arg(), nb::arg().none())
       .def("remove_external_force", job_method(&Job::remove_external_force))
       .def("add_set", job_method(&Job::add_set))
       .def("add_quantity", job_method(&Job::add_quantity))

@@ -79,14 +79,29 @@ enum forcelink_field_output {
   FORCELINK_FIELD_OUTPUTS = 4
 };
 
-/* A force has up to three routines. Before any force is found, each force that has them makes its sum and
- * then its update, in the order of the interactions. Angles and dihedrals have only the first, with no slots.
- */
+/* A force has up to four routines. Before any force is found, each force that has them makes its sum and
+ * then its update, in the order of the interactions; and then those that have one see each neighbourhood.
+ * Angles and dihedrals have only the first, with no slots. */
 enum forcelink_stage {
   FORCELINK_STAGE_FORCE = 0,
   FORCELINK_STAGE_SUM = 1,    /* for each pair; its listed outputs are added up for i */
   FORCELINK_STAGE_UPDATE = 2, /* for each particle; of the numbered slots it has only "time" and the energy */
-  FORCELINK_STAGES = 3
+  FORCELINK_STAGE_NEIGHBORHOOD = 3, /* of a pair force, for each particle; see forcelink_neighbor_input */
+  FORCELINK_STAGES = 4
+};
+
+/* A neighbourhood's inputs are rows: one for the particle itself, and one for each neighbour within the
+ * cutoff. A row has these numbers, and then the listed inputs. The law gives the particle's energy, and adds
+ * its derivatives by the offsets to three outputs for each neighbour, which start at 0. The force must not
+ * need "time".
+ *
+ * On a GPU, `r_squared` is the number of neighbours, and `inputs` and `outputs` are the rows and the
+ * derivatives. On the CPU, a batch is one neighbourhood: `count` is the number of neighbours, inputs[0] the
+ * rows, outputs[0] the energy, and outputs[1] the derivatives. */
+enum forcelink_neighbor_input {
+  FORCELINK_NEIGHBOR_OFFSET = 0, /* x, y, z of j, less those of i */
+  FORCELINK_NEIGHBOR_DISTANCE = 3,
+  FORCELINK_NEIGHBOR_INPUTS = 4
 };
 
 /* Slots with no name are counted within their role: x, y and z, or the numbers of a history. */

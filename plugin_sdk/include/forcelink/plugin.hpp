@@ -32,6 +32,12 @@ using forcelink_scope::cross, forcelink_scope::dot, forcelink_scope::max, forcel
 #define FORCELINK_DIHEDRAL_POTENTIAL(name, Law, ...) \
   FORCELINK_POTENTIAL(Dihedral, _##name, #name, (Law), __VA_ARGS__)
 
+/// The same for an energy of many particles, whose forces are derived. Law has `triplet`; or `bond_sum` and
+/// `bond_energy`; or `density` and `embedding`; or `neighborhood`; and perhaps the `energy` of a pair too.
+/// docs/many_body.md is the guide to it.
+#define FORCELINK_MANY_BODY_POTENTIAL(name, Law, ...) \
+  FORCELINK_POTENTIAL(ManyBody, _##name, #name, (Law), __VA_ARGS__)
+
 /// Registers a function from distance to force under its own name. A positive force repels.
 #define FORCELINK_PAIR_FORCE(function)                                        \
   using FORCELINK_LAW(_##function) = ::forcelink::sdk::FunctionLaw<function>; \

@@ -3,6 +3,7 @@
 
 #include "integrators/control.hpp"
 #include "integrators/split_step.hpp"
+#include "physics/neighborhood.hpp"
 #include "physics/tally.hpp"
 
 namespace forcelink::cuda {
@@ -16,6 +17,10 @@ inline constexpr int octets_at_once = 128;  ///< that a block of a search copies
 inline constexpr int dispatch_slots = 32;
 inline constexpr int argument_potential_bytes = 512;
 
+/// CUDA sets a thread's own arrays aside for every thread that could run at once. So neighbourhoods with more
+/// room than this are kept after the tables, once for each particle.
+inline constexpr uint32_t most_local_room = 128;
+
 /// A thread for each particle leaves most of the GPU idle in a small system, and its long list is then all
 /// waiting. So a block may have several threads for each of its particles, in different warps, which each do
 /// a share of the work.
@@ -27,6 +32,8 @@ struct Shape {
   bool has_bricks = false;
   /// The most shared memory in which a block keeps tables of potentials.
   uint32_t staged_bytes = 0;
+  uint32_t neighborhood_room = 8;
+  bool has_images = false;  ///< as in Geometry
 
   [[nodiscard]] constexpr uint32_t threads() const { return particles * shares; }
   [[nodiscard]] constexpr uint32_t blocks(uint32_t count) const {
@@ -116,6 +123,7 @@ template <class Real> struct alignas(16) PassArguments {
   uint32_t most_strays;
 
   const Triple<Real>* force_buffer;
+  NeighborhoodTable<Real> neighborhoods;
   Frame<Real> next;
 
   // For a measurement:

@@ -63,6 +63,7 @@ template <class Program> class Encounters {
     Real mass;               ///< of j; only for_each_other() sets it
     PairMember<Real> other;  ///< only for_each_neighbor() sets it
     uint32_t label;          ///< likewise; its last bits are the class of j
+    Triple<int32_t> shift;   ///< from the nearest image
   };
 
   /// Calls each(pair) for every entry of this thread's share of the list, and four(pairs) for each quad of
@@ -72,7 +73,11 @@ template <class Program> class Encounters {
     if constexpr (Program::has_bricks) {
       if (seat_.is_in_tile) return walk_tile(each, four);
     }
-    walk_indices(first_own_row(), own_quads(), each, four);
+    if constexpr (Program::has_images) {
+      walk_images(each, four);
+    } else {
+      walk_indices(first_own_row(), own_quads(), each, four);
+    }
   }
 
   /// Calls each(pair) for every other particle, and after_tile() now and then. All threads of the block must
@@ -176,7 +181,8 @@ template <class Program> class Encounters {
     set_pair_inputs(
         inputs, needs, is_kept ? own_[Term::slot].member : pair_member(needs, args_.particles, i_),
         is_gathered ? pair.other : pair_member<Term::scope == Scope::wall>(needs, args_.particles, pair.j),
-        pair.separation, needs & need_noise ? noise_key<Term>(pair.cell) : 0, args_.now);
+        pair.separation, needs & need_noise ? noise_key<Term>(pair.cell) : 0, args_.now,
+        Program::has_images ? pair.shift : Triple<int32_t>{});
   }
 
   template <class Term, class Stage>
@@ -316,6 +322,37 @@ template <class Program> class Encounters {
       for (int k = 0; k < quad_size; ++k) each(pairs[k]);
       four(pairs);
     } while (quads_left > 0);
+  }
+
+  /// See physics/images.hpp. The first share also takes the partners that the list leaves out.
+  template <class Each, class Four> __device__ __forceinline__ void walk_images(Each each, Four four) const {
+    const Frame<Real>& frame = args_.particles.frame;
+    const GroupView& exclusions = args_.list.groups[int(GroupKind::excluded_pair)];
+    const GroupSpan excluded = exclusions.words != nullptr ? exclusions.spans[i_] : GroupSpan{};
+    const int unlisted = Program::Threads::share() == 0 ? excluded.count + 1 : 0,
+              listed = own_quads() * quad_size;
+    const Fraction own = frame.position(i_, packed);
+#pragma unroll 1
+    for (int k = -unlisted; k < listed; ++k) {
+      const uint32_t j = k >= 0    ? first_own_row()[k / quad_size * row_stride].indices[k % quad_size]
+                         : k == -1 ? i_
+                                   : exclusions.words[excluded.first + unlisted + k];
+      if (j == (k >= 0 ? i_ : absent)) continue;
+      const PackedPosition<Real> other = packed_position_of(j);
+      Pair pair{j,         cell_with(uint32_t(other.particle_class)),
+                {},        0,
+                false,     0,
+                gather(j), uint32_t(other.particle_class)};
+      for_each_image(metric_, own, frame.position(j, other), k < 0,
+                     [&](const Triple<Real>& separation, const Triple<int32_t>& shift) {
+                       pair.separation = separation, pair.r_squared = dot(separation, separation),
+                       pair.shift = shift;
+                       each(pair);
+                       Pair pairs[quad_size] = {pair, pair, pair, pair};
+                       pairs[1].is_itself = pairs[2].is_itself = pairs[3].is_itself = true;
+                       four(pairs);
+                     });
+    }
   }
 
   template <class Each, class Four> __device__ __forceinline__ void walk_tile(Each each, Four four) const {

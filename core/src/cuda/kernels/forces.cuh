@@ -31,7 +31,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     for_each_term<Scope::pair>(
         [&]<class Term>(Term) { Base::template keep_own_inputs<Term, typename Term::Force>(); });
     if constexpr (Program::meets_all) add_all_pairs();
-    if constexpr (Program::has(Scope::pair)) add_neighbors();
+    if constexpr (Program::has_pair_forces) add_neighbors();
     if (Threads::share() != 0) return;
     for_each_term<Scope::field>([&]<class Term>(Term) { add_field<Term>(); });
     for_each_term<Scope::wall>([&]<class Term>(Term) { add_walls<Term>(); });
@@ -39,6 +39,9 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     if constexpr (Program::has(Scope::angle)) add_groups<Scope::angle>();
     if constexpr (Program::has(Scope::dihedral)) add_groups<Scope::dihedral>();
     Program::for_each_term([&]<class Term>(Term) { add_own_part<Term>(); });
+    Program::for_each_term([&]<class Term>(Term) {
+      if constexpr (Term::Neighborhood::exists) add_neighborhood<Term>();
+    });
   }
 
   ForceTorque<Real> total{};
@@ -47,6 +50,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
 
  private:
   static constexpr bool with_virial = !measuring && Program::Integrator::has_barostat;
+  static constexpr bool with_shear_virial = with_virial && Program::variant().moves_tilts;
   static constexpr uint32_t history_size = Program::variant().columns.history_size;
 
   /// What a measurement finds in this thread's share of the list. Its virial has the precision of the force,
@@ -114,6 +118,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     Threads::add_up(total.force);
     if constexpr (Program::variant().columns.rotates()) Threads::add_up(total.torque);
     if constexpr (with_virial) Threads::add_up(total.virial);
+    if constexpr (with_shear_virial) Threads::add_up(total.shear_virial);
     if constexpr (measuring) {
       for_each_term<Scope::pair>([&]<class Term>(Term) {
         if constexpr (Term::uniform && Term::reach != Reach::unlimited) {
@@ -168,6 +173,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   __device__ __forceinline__ void add(uint32_t cell, const Contribution<Real>& contribution) {
     total.force += contribution.force;
     if constexpr (with_virial) total.virial += contribution.virial_diagonal();
+    if constexpr (with_shear_virial) total.shear_virial += contribution.virial_off_diagonal();
     if constexpr (measuring && Term::scope == Scope::pair && Term::reach != Reach::unlimited) {
       const Triple<Real>& a = contribution.lever;
       const Triple<Real>& b = contribution.force;
@@ -192,15 +198,20 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     const auto listed = [&](int slot) { return outputs[FORCELINK_PAIR_OUTPUTS + slot]; };
     const uint32_t partner =
         Term::has_history ? partner_of(args_.particles, pair.j, Term::scope == Scope::wall) : 0;
+    ContactImage image;
+    if constexpr (Term::has_history && Term::scope == Scope::pair && Program::has_images)
+      image = contact_image(args_.particles, i_, pair.j, pair.shift);
     Base::template set_inputs<Term, Force>(
-        inputs, pair, Term::has_history ? contacts.find(partner, interaction<Term>(pair.cell)) : nullptr);
+        inputs, pair,
+        Term::has_history ? contacts.find(partner, interaction<Term>(pair.cell), image) : nullptr);
     constexpr bool with_energy = measuring || Term::has_switch;
     const PotentialValue<Real> value =
         evaluate<Term, Force, with_energy>(args_, pair.cell, pair.r_squared, inputs, outputs);
     if constexpr (measuring && (Term::scope == Scope::angle || Term::scope == Scope::dihedral))
       tally.virial.add(equal_share_, value.force);
     if constexpr (Term::has_history)
-      store_history(contacts.append(partner, interaction<Term>(pair.cell)), history_size, Force{}, listed);
+      store_history(contacts.append(partner, interaction<Term>(pair.cell), image), history_size, Force{},
+                    listed);
     if constexpr (Term::gives_torque) total.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
     const Triple<Real> vector = listed_vector<Real>(Force{}, FORCELINK_FORCE, listed);
     const Real shift = is_shifted<Term>(pair.cell)
@@ -271,6 +282,7 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
                                                     {0, force}, {.is_within_cutoff = is_near});
     total.force += contribution.force;
     if constexpr (with_virial) total.virial += contribution.virial_diagonal();
+    if constexpr (with_shear_virial) total.shear_virial += contribution.virial_off_diagonal();
   }
 
   template <class Term> __device__ __forceinline__ void add_pair(const Pair& pair) {
@@ -380,6 +392,19 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
         if (Base::template acts_in<Term>(entry.group.type()))
           add_coordinate<Term>(entry.group.type(), coordinate);
       });
+    }
+  }
+
+  template <class Term> __device__ __forceinline__ void add_neighborhood() {
+    const NeighborhoodTable<Real> table = args_.neighborhoods.of_term(Term::neighborhood_table);
+    total.force += table.force(args_.particles, i_);
+    if constexpr (with_virial) total.virial += table.virial(i_);
+    if constexpr (with_shear_virial) total.shear_virial += table.shear_virial(i_);
+    if constexpr (measuring) {
+      if (const int32_t cell = Base::template own_cell<Term>(); cell >= 0)
+        add_energy<Term>(cell, table.energy(i_));
+      tally.virial.add({table.virial(i_).template as<double>(), table.shear_virial(i_).template as<double>()},
+                       1);
     }
   }
 

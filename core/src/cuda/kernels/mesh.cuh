@@ -119,9 +119,9 @@ __global__ void __launch_bounds__(block_size)
   __shared__ Real shrinking;
   wait_for_earlier_kernels();
   if (threadIdx.x == 0) {
-    const Triple<double> stretch = control->state.stretch;
+    const Deformation stretch = control->state.stretch;
     waves = mesh.waves(stretch);
-    shrinking = Real(1 / (stretch.x * stretch.y * stretch.z));
+    shrinking = Real(1 / stretch.volume());
   }
   __syncthreads();
 

@@ -4,6 +4,7 @@
 
 #include "cuda/kernels/early_pass.cuh"
 #include "cuda/kernels/forces.cuh"
+#include "cuda/kernels/neighborhood_pass.cuh"
 #include "cuda/kernels/reduce.cuh"
 #include "integrators/particle_step.hpp"
 
@@ -149,6 +150,17 @@ __device__ __forceinline__ void early_pass(const Arguments<Real>& args) {
                                                       });
 }
 
+template <class Program, class Term, class Real>
+__device__ __forceinline__ void neighborhood_pass(const Arguments<Real>& args) {
+  for_own_particle<Program, NeighborhoodPass<Program, Term>>(
+      args, [&](const auto& pass, uint32_t i, const Metric<Real>&) {
+        if (!pass.is_finite) report(args, &Control::culprit, i);
+        if (pass.fits()) return;
+        atomicMax(&args.control->most_neighbors, pass.count);
+        halt_after_this_step(args);
+      });
+}
+
 template <class Program, class Real> __device__ __forceinline__ void step(const Arguments<Real>& args) {
   typename Program::Integrator::Sums sums{};
   const bool has_run = for_own_particle<Program, ForceSum<Program, false>>(
@@ -208,7 +220,7 @@ template <class Program, class Real> __device__ __forceinline__ void measure(con
     args.block_sums[uint64_t{args.sum_stride} * (totals + threadIdx.x) + blockIdx.x] = 0;
   }
   if (blockIdx.x == 0 && threadIdx.x == 0)  // see WaitingTotals
-    *reinterpret_cast<Triple<double>*>(args.block_sums + uint64_t{args.sum_stride} * count_of_sums<Tally>) =
+    *reinterpret_cast<Deformation*>(args.block_sums + uint64_t{args.sum_stride} * count_of_sums<Tally>) =
         args.control->state.stretch;
 }
 

@@ -18,7 +18,7 @@ template <int size> struct Name {
   char text[size]{};
 };
 
-enum class Access { both, own, sum, set, rate };
+enum class Access { both, three, own, sum, set, rate };
 
 /// What an argument says of itself. nvcc does not match a Name in a partial specialisation.
 template <Access of_access, Name name, class T> struct Named {
@@ -41,6 +41,12 @@ template <int size> struct Row {
 template <sdk::Name name, class T = real> struct Both {
   using Tag = sdk::Named<sdk::Access::both, name, T>;
   T i, j;
+};
+
+/// The same of a particle, `i`, and of two of its neighbours.
+template <sdk::Name name, class T = real> struct Three {
+  using Tag = sdk::Named<sdk::Access::three, name, T>;
+  T i, j, k;
 };
 
 /// The same of one particle, in a field or an `update`.
@@ -155,7 +161,8 @@ template <int size> struct Parts<Row<size>> {
 template <class A> using PartsOf = Parts<typename A::Tag::Value>;
 
 template <class A, Use use>
-requires(A::Tag::access == Access::both && meets_another(use)) struct Argument<A, use>
+requires(A::Tag::access == Access::both &&
+         (meets_another(use) || use == Use::neighbor || use == Use::triplet)) struct Argument<A, use>
     : Input<2 * PartsOf<A>::count, !A::Tag::is_motion> {
   static constexpr bool turns = PartsOf<A>::turns;
   static void describe(auto& to) {
@@ -165,6 +172,21 @@ requires(A::Tag::access == Access::both && meets_another(use)) struct Argument<A
   static FORCELINK_FUNCTION A read(const auto& call, int slot) {
     return {PartsOf<A>::read(call.in, slot, call.turn),
             PartsOf<A>::read(call.in, slot + PartsOf<A>::count, decltype(call.turn){})};
+  }
+};
+
+/// It lists what a Both does, and takes the third from the other neighbour's row.
+template <class A>
+requires(A::Tag::access == Access::three) struct Argument<A, Use::triplet>
+    : Input<2 * PartsOf<A>::count, !A::Tag::is_motion> {
+  static void describe(auto& to) {
+    PartsOf<A>::each_suffix([&](const char* suffix) { to.input(FORCELINK_OF_I, A::Tag::text(), suffix); });
+    PartsOf<A>::each_suffix([&](const char* suffix) { to.input(FORCELINK_OF_J, A::Tag::text(), suffix); });
+  }
+  static FORCELINK_FUNCTION A read(const auto& call, int slot) {
+    const int others = slot + PartsOf<A>::count;
+    return {PartsOf<A>::read(call.in, slot, call.turn), PartsOf<A>::read(call.in, others, call.turn),
+            PartsOf<A>::read(call.in.of_k, others, call.turn)};
   }
 };
 

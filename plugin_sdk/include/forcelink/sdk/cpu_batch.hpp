@@ -5,7 +5,7 @@
 // functions, so it gets the baseline alone.
 #pragma once
 
-#include <forcelink/sdk/law.hpp>
+#include <forcelink/sdk/many_body.hpp>
 
 namespace forcelink {
 inline namespace FORCELINK_SDK {
@@ -60,6 +60,14 @@ template <class Kind> void run_stage(const forcelink_batch& batch) {
 }
 
 template <class Kind> void run_batch(const forcelink_batch& batch) {
+  if constexpr (HasNeighborhood<Kind>) {
+    if (batch.stage == FORCELINK_STAGE_NEIGHBORHOOD) {
+      *static_cast<real*>(batch.outputs[0]) = Kind::Around::evaluate(
+          *static_cast<const typename Kind::Law*>(batch.laws), static_cast<const real*>(batch.inputs[0]),
+          int(batch.count), static_cast<real*>(batch.outputs[1]));
+      return;
+    }
+  }
   at_stage<Kind>(int32_t(batch.stage), [&]<class Stage>(Stage /*stage*/) { run_stage<Stage>(batch); });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <forcelink/sdk/adapters.hpp>
+#include <forcelink/sdk/many_body.hpp>
 
 namespace forcelink {
 inline namespace FORCELINK_SDK {
@@ -19,6 +20,11 @@ template <class Real> struct DevicePairInputs {
 template <class Result, class Kind, class Real>
 __device__ __forceinline__ Result device_pair(const void* law, Real r_squared, const Real* in, Real* more,
                                               int32_t stage) {
+  if constexpr (HasNeighborhood<Kind>) {
+    if (stage == FORCELINK_STAGE_NEIGHBORHOOD)
+      return {Kind::Around::evaluate(*static_cast<const typename Kind::Law*>(law), in, int(r_squared), more),
+              0};
+  }
   Result result{};
   at_stage<Kind>(stage, [&]<class Stage>(Stage /*stage*/) {
     Real out[Stage::outputs];

@@ -125,6 +125,11 @@ class Elements {
   }
 
   [[nodiscard]] FORCELINK_FUNCTION int size() const { return count_; }
+  FORCELINK_FUNCTION Name operator[](int element) const { return names_[element]; }
+  /// In that letter case.
+  [[nodiscard]] FORCELINK_FUNCTION bool has(Name name) const {
+    return find(name) >= 0 && name.equals(names_[find(name)]);
+  }
 
   /// The place of an element in the file, or -1. An exact match goes before one in another letter case.
   [[nodiscard]] FORCELINK_FUNCTION int find(Name name) const {

@@ -67,24 +67,25 @@ class Description {
     }
   }
 
-  void need(const char* name) { storage.append(needs, name); }
-  void input(forcelink_role role, const char* name = "", const char* suffix = "") {
-    storage.append(routine_->inputs, slot(role, name, suffix));
+  void need(const char* input) { storage.append(needs, input); }
+  void input(forcelink_role role, const char* stem = "", const char* suffix = "") {
+    storage.append(routine_->inputs, slot(role, stem, suffix));
   }
-  void output(forcelink_role role, const char* name = "", const char* suffix = "") {
-    storage.append(routine_->outputs, slot(role, name, suffix));
+  void output(forcelink_role role, const char* stem = "", const char* suffix = "") {
+    storage.append(routine_->outputs, slot(role, stem, suffix));
   }
 
+  const char* name = "";  ///< of the force
   abi_lists::Storage storage;
   const forcelink_parameter* const* parameters = abi_lists::empty_list<forcelink_parameter>;
   const char* const* needs = abi_lists::empty_list<char>;
   const forcelink_routine* const* routines = abi_lists::empty_list<forcelink_routine>;
 
  private:
-  const forcelink_slot* slot(forcelink_role role, const char* name, const char* suffix) {
-    const std::size_t size = std::strlen(name) + std::strlen(suffix) + 1;
+  const forcelink_slot* slot(forcelink_role role, const char* stem, const char* suffix) {
+    const std::size_t size = std::strlen(stem) + std::strlen(suffix) + 1;
     char* const joined = storage.allocate<char>(size);
-    std::snprintf(joined, size, "%s%s", name, suffix);
+    std::snprintf(joined, size, "%s%s", stem, suffix);
     return storage.keep(forcelink_slot{sizeof(forcelink_slot), role, joined});
   }
 
@@ -104,9 +105,12 @@ class Registration {
           (uses_float || ... || same<typename std::remove_reference_t<decltype(parameter)>::Element, float>);
     });
 
+    description_.name = identity.name;
     description_.add_routine<Kind>(FORCELINK_STAGE_FORCE);
     description_.add_routine<SumStage<Kind>>(FORCELINK_STAGE_SUM);
     description_.add_routine<UpdateStage<Kind>>(FORCELINK_STAGE_UPDATE);
+    if constexpr (HasNeighborhood<Kind>)
+      description_.add_routine<typename Kind::Around>(FORCELINK_STAGE_NEIGHBORHOOD);
 
     force_ = {
         .size = sizeof force_,

@@ -54,7 +54,7 @@ struct ParticleNoise {
 namespace sdk {
 
 /// Which function of which kind of law an argument belongs to.
-enum class Use { pair, angle, field, sum, update, field_update };
+enum class Use { pair, angle, field, sum, update, field_update, neighbor, triplet };
 
 FORCELINK_FUNCTION constexpr bool meets_another(Use use) { return use == Use::pair || use == Use::sum; }
 FORCELINK_FUNCTION constexpr bool is_update(Use use) {

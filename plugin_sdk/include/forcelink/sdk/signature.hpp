@@ -72,6 +72,7 @@ template <class Law, class T> __device__ void data_member(T Law::*) requires Pla
 
 struct Names {
   int energy, force, prepare, sum, update;
+  int bond_energy, bond_sum, density, embedding, neighborhood, triplet;
 };
 /// In this, a name is ambiguous exactly if the law has it too.
 template <class Law> struct WithNames : Law, Names {};

@@ -1,0 +1,53 @@
+#include "system/reduction.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include <forcelink/error.hpp>
+
+#include "system/box.hpp"
+
+namespace forcelink {
+
+System ReducedBox::of(System system) const {
+  system.box = box;
+  for (std::size_t i = 0; i < system.positions.size(); ++i) {
+    Image& image = system.images[i];
+    const Triple<double> edges =
+        to_new.times(Triple<std::int32_t>{image[0], image[1], image[2]}.as<double>());
+    const bool fits = norm(edges) < 0x1p31;
+    if (fits) image = {std::int32_t(edges.x), std::int32_t(edges.y), std::int32_t(edges.z)};
+    if (!fits || !wrap(box, system.positions[i], image))
+      throw InputError("a particle is more than 2^31 edges away, once the box's tilts are reduced");
+  }
+  return system;
+}
+
+std::optional<ReducedBox> reduction_of(const Box& box, bool must_keep_lengths) {
+  constexpr double most_lean = 0.6;  // a box that wavers about a half is not changed back and forth
+  const bool is_triangular = box.edges[0][1] == 0 && box.edges[0][2] == 0 && box.edges[1][2] == 0;
+  if (must_keep_lengths && !is_triangular) return {};
+  Box reduced = box;
+  for (bool has_changed = true; std::exchange(has_changed, false);) {
+    for (std::size_t long_one = 0; long_one < 3; ++long_one) {
+      for (std::size_t other = is_triangular ? long_one : 3; other-- > 0;) {
+        if (other == long_one || !box.periodic[other] || !box.periodic[long_one]) continue;
+        const Triple<double> edge = as_triple(reduced.edges[long_one]),
+                             along = as_triple(reduced.edges[other]);
+        const double lean = is_triangular ? reduced.edges[long_one][other] / reduced.edges[other][other]
+                                          : dot(edge, along) / dot(along, along);
+        if (std::abs(lean) <= most_lean) continue;
+        reduced.edges[long_one] = as_vector(edge - along * std::nearbyint(lean));
+        has_changed = true;
+      }
+    }
+  }
+  if (reduced.edges == box.edges) return {};
+  const Matrix<double> m = inverse_edges(reduced).after(edges(box));
+  const auto whole = [](double number) { return std::nearbyint(number); };
+  return ReducedBox{reduced,
+                    {whole(m.xx), whole(m.yy), whole(m.zz), whole(m.xy), whole(m.xz), whole(m.yz),
+                     whole(m.yx), whole(m.zx), whole(m.zy)}};
+}
+
+}  // namespace forcelink

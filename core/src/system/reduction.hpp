@@ -1,0 +1,25 @@
+// Replaces the edges of a very tilted box by shorter ones, which repeat the same lattice.
+#pragma once
+
+#include <optional>
+
+#include <forcelink/system.hpp>
+
+#include "physics/portable.hpp"
+
+namespace forcelink {
+
+struct ReducedBox {
+  Box box;
+  Matrix<double> to_new;  ///< whole numbers: from fractions of the old edges to those of the new
+
+  /// Unwrapped positions stay as they are.
+  [[nodiscard]] System of(System system) const;
+};
+
+/// Empty unless a periodic edge leans by well over half of another. A box whose first edge is along x and
+/// whose second is in the xy plane keeps that form and its three lengths. Any other is left alone if it
+/// `must_keep_lengths`.
+std::optional<ReducedBox> reduction_of(const Box& box, bool must_keep_lengths);
+
+}  // namespace forcelink
