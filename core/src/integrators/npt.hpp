@@ -100,9 +100,6 @@ inline void fill(auto& parameters, const forcelink::Npt& settings, const StepFac
   const double kt = parameters.thermal_energy;
   Npt::Parameters& piston = parameters.npt;
   piston.target = target_of(settings.pressure, settings.tilts, facts);
-  // A liquid's box rings at about 7 / tau_p and a gas's at 2 / tau_p. This damps either within a few periods.
-  const double friction = 4 * settings.dt / settings.tau_p;
-  piston.memory = std::exp(-friction);
 
   // For each axis, as in Martyna, Tobias and Klein, J. Chem. Phys. 101, 4177 (1994).
   const double weight = facts.freedoms / facts.box.dimensions + 1;
@@ -111,10 +108,13 @@ inline void fill(auto& parameters, const forcelink::Npt& settings, const StepFac
   // time step.
   const double least_mass = facts.total_mass * facts.units.inertia * facts.neighbor_distance *
                             facts.neighbor_distance * (facts.is_stiff ? 1.0 / 16 : 1e-12);
+  const double wanted_mass = std::max(weight * kt * settings.tau_p * settings.tau_p, least_mass);
   // The inertia of what is held acts on the piston one step late, which is unstable unless the piston has
   // more.
-  piston.mass = std::max({weight * kt * settings.tau_p * settings.tau_p, least_mass,
-                          2 * facts.held_moment * facts.units.inertia});
+  piston.mass = std::max(wanted_mass, 2 * facts.held_moment * facts.units.inertia);
+  // A liquid's box rings at about 7 / tau_p and a gas's at 2 / tau_p. This damps either within a few periods.
+  const double friction = 4 * settings.dt / settings.tau_p * std::sqrt(wanted_mass / piston.mass);
+  piston.memory = std::exp(-friction);
   // Far from balance, a free piston would gather more energy than the particles can take. The limit is over
   // eight standard deviations of the thermal rate, so equilibrium never meets it.
   piston.most_rate = (1 + 8 / std::sqrt(weight)) / settings.tau_p;

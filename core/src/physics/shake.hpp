@@ -16,7 +16,7 @@ template <class Team> struct Shake {
   PairWork* work;
   uint32_t count;
   double tolerance;
-  double slack = 0;  ///< as in Cluster
+  double slack = 0;  ///< as in Cluster; it counts only once the sweeps have had time to do better
 
   /// Takes from the velocities what would break a constraint.
   [[nodiscard]] FORCELINK_SHARED bool hold_velocities() const { return project(&ClusterMember::velocity, 0); }
@@ -36,12 +36,13 @@ template <class Team> struct Shake {
   /// times the mass and `force_unit` is a force, whose virial it adds.
   [[nodiscard]] FORCELINK_SHARED bool hold_moves(const Deformation& growth, double force_unit) const {
     list.each([](ClusterMember& member, uint32_t) { member.correction = {}; });
-    const bool holds = relax(&ClusterMember::correction, [&](const HeldPair& pair, const Triple<double>& old,
+    const bool holds = relax(&ClusterMember::correction, [&](int sweep, const HeldPair& pair,
+                                                             const Triple<double>& old,
                                                              const ClusterMember& a, const ClusterMember& b) {
       const Triple<double> now = growth.times(old + a.move - b.move) + a.correction - b.correction;
       const double wanted = pair.length * pair.length, lack = wanted - dot(now, now), overlap = dot(old, now);
       if (!(overlap > 0.1 * wanted)) return not_a_number<double>();  // it would turn right over
-      return fabs(lack) <= 2 * (tolerance + slack) * wanted ? 0 : lack / (2 * overlap);
+      return fabs(lack) <= 2 * (tolerance + (sweep > 100 ? slack : 0)) * wanted ? 0 : lack / (2 * overlap);
     });
     list.each([&](ClusterMember& member, uint32_t) {
       member.correction = growth.inverse().times(member.correction);
@@ -66,7 +67,7 @@ template <class Team> struct Shake {
     for (int sweep = 0; sweep < most_sweeps; ++sweep) {
       double unmet = 0;
       each_pair([&](const HeldPair& pair, PairWork& its, ClusterMember& a, ClusterMember& b) {
-        const double lack = lack_of(pair, its.separation, a, b),
+        const double lack = lack_of(sweep, pair, its.separation, a, b),
                      push = lack / (a.inverse_mass + b.inverse_mass);
         its.multiplier = push + (sweep > 0 ? its.multiplier : 0);
         a.*field += its.separation * (push * a.inverse_mass);
@@ -86,8 +87,8 @@ template <class Team> struct Shake {
     list.each([&](const ClusterMember& member, uint32_t) { squares += dot(member.*field, member.*field); });
     Team::add_up(squares);
     const double size = sqrt(squares / list.count);
-    return relax(field, [&](const HeldPair& pair, const Triple<double>& apart, const ClusterMember& a,
-                            const ClusterMember& b) {
+    return relax(field, [&](int /*sweep*/, const HeldPair& pair, const Triple<double>& apart,
+                            const ClusterMember& a, const ClusterMember& b) {
       const double turning = inertia_unit * dot(a.velocity - b.velocity, a.velocity - b.velocity);
       const double lack = -turning - dot(apart, a.*field - b.*field);
       return fabs(lack) <= tolerance * (size * pair.length + turning) ? 0 : lack / dot(apart, apart);

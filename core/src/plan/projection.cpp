@@ -115,7 +115,7 @@ class Projector {
         const Triple<double> apart = work_[k].separation + a.move - b.move;
         const double lack = pairs[k].length / norm(apart) - 1;
         if (!std::isfinite(lack)) return false;
-        if (std::abs(lack) <= tolerance + slack / 2) continue;
+        if (std::abs(lack) <= tolerance + (sweep > 1000 ? slack / 2 : 0)) continue;
         holds = false;
         a.move += apart * (lack * a.inverse_mass / (a.inverse_mass + b.inverse_mass));
         b.move += apart * (-lack * b.inverse_mass / (a.inverse_mass + b.inverse_mass));
