@@ -197,6 +197,12 @@ inline bool conserves_energy(const Observables& start, const Observables& end) {
          end.kinetic_energy != start.kinetic_energy;
 }
 
+/// The temperature of a large crystal that starts from its lattice goes on ringing for picoseconds.
+inline bool rings_about_149_kelvin(const Observables& start, const Observables& end) {
+  return conserves_energy(start, end) && std::abs(end.temperature - 149) < 10 &&
+         std::abs(end.potential_energy / start.potential_energy - 4.610 / 4.6296) < 5e-4;
+}
+
 inline bool collapses(const Observables& start, const Observables& end) {
   return std::abs(end.total_energy() - start.total_energy()) < 1e-4 * start.kinetic_energy &&
          end.kinetic_energy > start.kinetic_energy;
@@ -220,7 +226,7 @@ inline const std::map<std::string, Workload> workloads = {
       .energy_spread = 0.05}},
     {"dpd", {.sizes = {256000, 2048000}, .potential_energy = 4.55, .temperature = 1, .make = dpd}},
     {"eam", {.sizes = {1048576}, .potential_energy = -3.3635, .temperature = 802, .make = copper}},
-    {"silicon", {.sizes = {32768, 512000}, .potential_energy = -4.610, .temperature = 149, .make = silicon}},
+    {"silicon", {.sizes = {32768, 512000}, .make = silicon, .judge = rings_about_149_kelvin}},
     // No other engine has run this: the figures are those of the CPU in double.
     {"granular",
      {.sizes = {1048576},

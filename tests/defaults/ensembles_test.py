@@ -126,15 +126,14 @@ def test_a_cold_crystal_finds_the_volume_of_no_pressure(device, temperature):
     assert 256 / sim.run(1000).volume == pytest.approx(density, rel=1e-3)
 
 
-def test_a_box_that_shrinks_too_far_stays_at_its_last_good_step(device):
-    npt = {"kind": "npt", "dt": 0.004, "temperature": 1, "tau": 0.5, "pressure": 1000, "tau_p": 1}
+def test_a_box_goes_on_shrinking_past_twice_the_cutoff(device):
+    npt = {"kind": "npt", "dt": 0.004, "temperature": 1, "tau": 0.5, "pressure": 10, "tau_p": 1}
     sim = simulation(
         device, {"random": 10, "lengths": [6, 6, 6]}, LJ | {"params": {"epsilon": 0, "sigma": 1}}
     )
     sim.set_integrator(**npt)
-    with pytest.raises(forcelink.SimulationError, match="less than twice the cutoff"):
-        sim.run(1000)
-    assert 5 <= sim.observe().volume ** (1 / 3) < 5.1
+    sim.run(2000)
+    assert np.mean([sim.run(100).volume for _ in range(100)]) == pytest.approx(11 / 10, rel=0.2)
 
 
 @pytest.mark.parametrize("frozen", [[], ["B"]])

@@ -99,9 +99,8 @@ TEST_P(Protocols, ListsFollowABoxThatIsSqueezedAndStretched) {
   EXPECT_NEAR(physics.box().edges[1][0], 5.0 / 9, 1e-12);
 
   physics.ramp_box({Ramp(5, 2, 84, 114), std::nullopt, std::nullopt});
-  EXPECT_THAT(message_of<SimulationError>([&] { physics.simulate(50); }),
-              AllOf(HasSubstr("step 104:"), HasSubstr("twice the cutoff")));
-  EXPECT_NEAR(physics.state().box.edges[0][0], 3.1, 1e-12);  // the last good step
+  physics.simulate(50);  // to less than twice the cutoff
+  EXPECT_NEAR(physics.state().box.edges[0][0], 2, 1e-12);
 }
 
 TEST_P(Protocols, WallsActWithAPairLawOfTheDistanceToThem) {

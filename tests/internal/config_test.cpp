@@ -77,7 +77,7 @@ std::vector<Json> samples() {
     {"lattice": "hex", "cells": [2, 2], "density": 1, "box": [9, null], "jitter": 0.1,
      "attributes": {"orientation": {"per_type": {"A": [1, 0, 0, 0]}}}},
     {"lattice": "hex", "cells": [2, 2], "density": 1, "types": [{"name": "A", "fraction": 1, "mass": 1, "charge": 0}]},
-    {"lattice": "hcp", "cells": [1, 1, 1], "constant": 1, "c_over_a": 2, "basis": [{"type": "A", "at": [0, 0, 0]}]},
+    {"lattice": "hex", "cells": [1, 1], "constant": 1, "c_over_a": 2, "basis": [{"type": "A", "at": [0, 0]}]},
     {"random": 9, "density": 1, "min_distance": 0.5, "margin": 1, "types": []},
     {"molecules": [{"file": "a.data", "count": 2, "frame": 0, "atom_style": "atomic", "ignore": ["coeffs"]},
                    {"type": "B", "count": 2}], "density": 0.01, "min_distance": 1, "margin": 1, "types": []},

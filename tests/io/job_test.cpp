@@ -180,7 +180,7 @@ TEST_F(ConfigFile, RefusesKeysThatAreMissingOrDoNotGoTogether) {
 
 TEST_F(ConfigFile, WhatTheSimulationRefusesGetsItsPlace) {
   const std::string spring = R"("force": "spring", "params": {"k": 1, "r0": 1}, )";
-  expect_refused(from_file + interaction(spring + R"("between": [1, 2], "cutoff": 11)"),
+  expect_refused(from_file + interaction(spring + R"("between": [1, 2], "cutoff": 11000)"),
                  "interactions[0].cutoff: ");
   expect_refused(from_file + interaction(spring + R"("between": [1, 3], "cutoff": 2)"),
                  "interactions[0].between: ");

@@ -276,11 +276,12 @@ TEST(Checkpoint, ASecondRunIsRefusedWhileTheFirstHasTheFiles) {
 }
 
 TEST(Checkpoint, KeepsTheStagesBeforeOneThatIsRefused) {
-  // Only the run shows that the box, 5.36 wide at first, gets too small for the second stage's cutoff.
+  // Only the run shows that the box, 5.36 wide at first, gets too small for the second stage's cutoff:
+  // the limit on images is for one of 56.3 at first.
   const Overrides refused = {"steps=null", "output.report.file=report.html", R"(stages=[
       {"steps": 200, "integrator": {"kind": "npt", "dt": 0.004, "temperature": 1, "tau": 0.5,
                                     "pressure": 8, "tau_p": 1}},
-      {"steps": 100, "interactions": [{"energy_formula": "0*r", "between": ["all", "all"], "cutoff": 2.67}]}])"};
+      {"steps": 100, "interactions": [{"energy_formula": "0*r", "between": ["all", "all"], "cutoff": 56}]}])"};
   Overrides mended = refused;
   mended.emplace_back("stages[1].interactions[0].cutoff=2");
   const Study study(liquid), unbroken(liquid);

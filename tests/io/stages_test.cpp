@@ -172,14 +172,14 @@ TEST(Stages, AMistakeInTheLastIsFoundBeforeTheFirstStep) {
   EXPECT_THAT(in_last(R"("box": {"scale": 2},
       "integrator": {"kind": "npt", "dt": 1, "temperature": 1, "tau": 1, "pressure": 1, "tau_p": 1})"),
               AllOf(HasSubstr("stages[1]"), HasSubstr("both a ramp and a pressure")));
-  EXPECT_THAT(in_last(R"("box": {"scale": 0.5})"), AllOf(HasSubstr("stages[1].box"), HasSubstr("cutoff")));
+  EXPECT_THAT(in_last(R"("box": {"scale": 0.005})"), AllOf(HasSubstr("stages[1].box"), HasSubstr("cutoff")));
 }
 
 TEST(Stages, ACutoffIsHeldToTheBoxOfItsOwnStage) {
   const Study study(still);
   const Overrides grow = {
       R"(stages=[{"steps": 2, "box": {"scale": 2}}, {"steps": 4, "interactions": [)" + flat("1") + "]}]",
-      "stages[1].interactions[0].cutoff=12", "output.checkpoint.file=state.ckpt"};
+      "stages[1].interactions[0].cutoff=12000", "output.checkpoint.file=state.ckpt"};
   study.job(grow).run(4);
   EXPECT_NEAR(study.resumed(grow).run().potential_energy, 1, 1e-9);
 }

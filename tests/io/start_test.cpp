@@ -59,7 +59,7 @@ TEST(Lattice, IsCentredAlongAnOpenAxis) {
 
 TEST(Lattice, NamesTheKeyAtFault) {
   expect_refused(Lattice{.cells = {2, 2, 2}, .density = 1, .jitter = 1e308}, "jitter: 1e+308 is more than");
-  expect_refused(Lattice{"hcp", {1, 1, 1}, 1}, "lattice: unknown lattice \"hcp\"");
+  expect_refused(Lattice{"dhcp", {1, 1, 1}, 1}, "lattice: unknown lattice \"dhcp\"");
   expect_refused(Lattice{"fcc", {1, 0, 1}, 1}, "cells: ");
   expect_refused(Lattice{"hex", {2, 2, 2}, 1}, "cells: there is no third axis");
   for (const double density : {0.0, -1.0, std::nan(""), std::numeric_limits<double>::infinity()})

@@ -104,7 +104,7 @@ TEST(PluginDescription, AForceThatUsesALaterFeatureIsRefusedAndTheRestLoad) {
                   {"precision of 16 bits", [](Substitute& s) { s.single.precision = 16; }},
                   {"the flags 0x100,", [](Substitute& s) { s.single.flags = 0x101; }},
                   {"parameter of type 4", [](Substitute& s) { s.parameter.type = 4; }},
-                  {"routine for stage 3", [](Substitute& s) { s.routine.stage = 3; }},
+                  {"routine for stage 99", [](Substitute& s) { s.routine.stage = 99; }},
                   {"slot of role 99", [](Substitute& s) { s.slot.role = 99; }}},
                  1);
 }

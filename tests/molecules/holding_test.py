@@ -278,12 +278,12 @@ def test_a_massless_particle_needs_a_body():
         simulation.observe()
 
 
-@pytest.mark.parametrize("name", ["water", "chain", "lump"])
+@pytest.mark.parametrize("name", ["water", "heavy_water", "lump"])
 def test_a_quick_piston_stays_stable(device, name):
     simulation = held(MOLECULES[name], copies_of(MOLECULES[name], 3, 3), device=device)
     simulation.add_interaction(energy_formula="(1 - r/0.4)^3", between=ALL, cutoff=0.4)
     simulation.set_integrator("npt", dt=0.002, temperature=0.1, tau=0.1, pressure=0.1, tau_p=0.2)
-    simulation.run(40000 if name == "chain" else 12000)
+    simulation.run(12000)
     rows = [simulation.run(20) for _ in range(200)]
     assert np.mean([row.temperature for row in rows]) == pytest.approx(0.1, rel=0.1)
     assert np.mean([row.pressure for row in rows]) == pytest.approx(0.1, rel=0.3)

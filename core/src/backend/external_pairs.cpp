@@ -5,7 +5,7 @@
 #include <forcelink/error.hpp>
 
 #include "backend/sorted_cells.hpp"
-#include "plan/geometry.hpp"
+#include "system/reduction.hpp"
 
 namespace forcelink {
 

@@ -7,6 +7,7 @@
 #include "model/mixing.hpp"
 #include "system/arguments.hpp"
 #include "system/box.hpp"
+#include "system/reduction.hpp"
 #include "text/force_inputs.hpp"
 #include "text/names.hpp"
 
@@ -92,6 +93,10 @@ void check_cutoff(const Interaction& interaction, const Interaction::Part& part,
     return;
   }
   const double cutoff = interaction.longest_cutoff(part, *model.system, model.share);
+  if (interaction.scope == Scope::pair) {
+    if (const auto fault = fault_of_images(box, cutoff, double(model.particle_count())))
+      throw ArgumentError("cutoff", *fault);
+  }
   check_range(cutoff, interaction.ending, model.precision);
 }
 

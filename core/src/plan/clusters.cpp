@@ -189,8 +189,9 @@ void arrange_in_rounds(std::span<HeldPair> pairs, std::size_t members) {
 double second_moment_of(const Clusters& all, const Cluster& network) {
   const std::span<const HeldPair> pairs = all.pairs_of(network);
   const bool is_floppy = network.pairs + 3 < 2 * network.members;
-  const double far = is_floppy ? 5 * std::ranges::max(pairs, {}, &HeldPair::length).length : INFINITY;
-  std::vector<double> paths(network.members, far);
+  const double longest_path =
+      is_floppy ? 5 * std::ranges::max(pairs, {}, &HeldPair::length).length : INFINITY;
+  std::vector<double> paths(network.members, longest_path);
   paths[0] = 0;
   for (bool has_changed = true; std::exchange(has_changed, false);) {
     for (const HeldPair& pair : pairs) {

@@ -26,9 +26,6 @@ constexpr double max_cutoffs_per_edge = 4e6;
 /// At the start, which leaves a run as many again before their count overflows.
 constexpr double max_images = 0x1p30;
 
-/// In the cube around a particle's cutoff. A run that passes it has collapsed, or has a slip in its numbers.
-constexpr double most_images = 1e6;
-
 /// Some image of a pair can be in range only if what is left of its separation across these edges is.
 Matrix<double> edges_across(const Box& cell, const Triple<float>& image_reach) {
   Box across = cell;
@@ -118,21 +115,6 @@ double neighbor_distance(const System& slice, const Slicing& share) {
   squares = share.min(squares);
   std::ranges::sort(squares);
   return std::sqrt(squares[samples / 2]);
-}
-
-std::optional<std::string> fault_of_images(const Box& box, double cutoff, double particle_count) {
-  if (cutoff <= least_width(box) / 2) return {};
-  const Vector width = widths(box);
-  double images = 1, filled = 1;
-  for (int k = 0; k < box.dimensions; ++k) {
-    images *= box.periodic[k] ? 1 + 2 * cutoff / width[k] : 1;
-    filled *= box.periodic[k] ? 2 * cutoff / width[k] : 1;
-  }
-  if (images <= most_images && filled * particle_count <= most_images) return {};
-  return fmt::format(
-      "a box that is {:.6g} wide has more than the limit of {:g} images of particles around each, for a "
-      "cutoff of {:g}",
-      least_width(box), most_images, cutoff);
 }
 
 std::optional<std::string> fault_of_geometry(const Box& box, const Vector& room, double cutoff,

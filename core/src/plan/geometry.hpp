@@ -27,9 +27,6 @@ Vector room_for(const System& slice, double cutoff, const Communicator& ranks);
 /// it does not grow with the empty space around the particles.
 double neighbor_distance(const System& slice, const Slicing& share);
 
-/// Why a particle would meet too many images within this cutoff, if it would.
-std::optional<std::string> fault_of_images(const Box& box, double cutoff, double particle_count);
-
 /// Why a Geometry cannot be made of these, if it cannot. `cutoff` is the longest, or 0.
 std::optional<std::string> fault_of_geometry(const Box& box, const Vector& room, double cutoff,
                                              Precision precision);

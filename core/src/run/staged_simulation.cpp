@@ -9,10 +9,10 @@
 #include <forcelink/start.hpp>
 
 #include "model/type_matrix.hpp"
-#include "plan/geometry.hpp"
 #include "simulation/observer_of.hpp"
 #include "system/attributes.hpp"
 #include "system/box.hpp"
+#include "system/reduction.hpp"
 
 namespace forcelink {
 namespace {

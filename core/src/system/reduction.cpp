@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include <fmt/format.h>
 #include <forcelink/error.hpp>
 
 #include "system/box.hpp"
@@ -48,6 +49,26 @@ std::optional<ReducedBox> reduction_of(const Box& box, bool must_keep_lengths) {
   return ReducedBox{reduced,
                     {whole(m.xx), whole(m.yy), whole(m.zz), whole(m.xy), whole(m.xz), whole(m.yz),
                      whole(m.yx), whole(m.zx), whole(m.zy)}};
+}
+
+std::optional<std::string> fault_of_images(const Box& given, double cutoff, double particle_count) {
+  if (cutoff <= least_width(given) / 2) return {};
+  /// In the cube around a particle's cutoff. A run that passes it has collapsed, or has a slip in its
+  /// numbers.
+  constexpr double most_images = 1e6;
+  const std::optional<ReducedBox> reduced = reduction_of(given, false);
+  const Box& box = reduced ? reduced->box : given;
+  const Vector width = widths(box);
+  double images = 1, filled = 1;
+  for (int k = 0; k < box.dimensions; ++k) {
+    images *= box.periodic[k] ? 1 + 2 * cutoff / width[k] : 1;
+    filled *= box.periodic[k] ? 2 * cutoff / width[k] : 1;
+  }
+  if (images <= most_images && filled * particle_count <= most_images) return {};
+  return fmt::format(
+      "a box that is {:.6g} wide has more than the limit of {:g} images of particles around each, for a "
+      "cutoff of {:g}",
+      least_width(box), most_images, cutoff);
 }
 
 }  // namespace forcelink

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include <forcelink/system.hpp>
 
@@ -21,5 +22,8 @@ struct ReducedBox {
 /// whose second is in the xy plane keeps that form and its three lengths. Any other is left alone if it
 /// `must_keep_lengths`.
 std::optional<ReducedBox> reduction_of(const Box& box, bool must_keep_lengths);
+
+/// Why a particle would meet too many images within this cutoff, if it would.
+std::optional<std::string> fault_of_images(const Box& given, double cutoff, double particle_count);
 
 }  // namespace forcelink

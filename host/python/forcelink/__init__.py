@@ -4,7 +4,7 @@ Start with `Simulation`. Its settings have the names and values of a config's ke
 chosen, the stages and all warnings go to the logger "forcelink".
 """
 
-from typing import TYPE_CHECKING
+import typing as _typing
 
 from . import _core
 from ._errors import Error, InputError, SimulationError
@@ -38,7 +38,7 @@ __all__ = [
 ]
 
 # ASE is optional, so its calculator is imported when it is asked for.
-if TYPE_CHECKING:
+if _typing.TYPE_CHECKING:
     from ._calculator import Calculator as Calculator
 else:
 
