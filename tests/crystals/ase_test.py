@@ -5,12 +5,6 @@ import runpy
 
 import numpy as np
 import pytest
-from crystals import ALL, EXAMPLES, SW, simulate
-from numpy.testing import assert_allclose
-
-import forcelink
-
-pytest.importorskip("ase")
 from ase.build import bulk, molecule
 from ase.calculators.calculator import PropertyNotImplementedError
 from ase.calculators.emt import EMT
@@ -18,6 +12,10 @@ from ase.calculators.lj import LennardJones
 from ase.constraints import FixAtoms
 from ase.md.verlet import VelocityVerlet
 from ase.units import bar, fs, kcal, mol
+from crystals import ALL, EXAMPLES, SW, simulate
+from numpy.testing import assert_allclose
+
+import forcelink
 
 LJ = {"force": "lj", "between": ALL, "cutoff": 7, "shift": True, "params": {"epsilon": 0.01, "sigma": 3.4}}
 
@@ -120,3 +118,15 @@ def test_our_own_calculator_can_be_a_force():
     outside = simulate(system)
     outside.add_calculator(forcelink.Calculator(SW))
     assert outside.observe().pressure == pytest.approx(simulate(system, SW).observe().pressure)
+
+
+def test_types_keep_their_order_whatever_that_of_the_atoms():
+    law = LJ | {"params": {"epsilon": [[0.01, 0.02], [0.02, 0.05]], "sigma": 3.4}}
+    with pytest.raises(forcelink.InputError, match="list them"):
+        forcelink.Calculator(law)
+    calculator, atoms = forcelink.Calculator(law, types=["Kr", "Ar"]), bulk("Ar", "fcc", 5.3)
+    assert calculator.get_potential_energy(atoms) == pytest.approx(
+        5 * forcelink.Calculator(LJ).get_potential_energy(atoms)
+    )
+    with pytest.raises(forcelink.InputError, match="make another"):
+        calculator.set(units="real")

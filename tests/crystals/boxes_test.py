@@ -103,9 +103,34 @@ def test_the_tilts_of_a_liquid_wander_without_end(device):
     simulation = simulate(system, law, device=device, units="lj")
     simulation.set_integrator("npt", dt=0.01, temperature=2, tau=0.5, pressure=1.5, tau_p=1, tilts=True)
     leans, pressures = [], []
+    center = simulation.box.origin + simulation.box.edges.sum(0) / 2
     for _ in range(400):
         pressures.append(simulation.run(50).pressure)
         leans.append(simulation.box.edges[1, 0] / simulation.box.edges[0, 0])
     assert np.abs(leans).max() < 0.65
     assert np.abs(np.diff(leans)).max() > 0.7  # it was reduced
     assert np.mean(pressures) == pytest.approx(1.5, rel=0.06)
+    assert_allclose(simulation.box.origin + simulation.box.edges.sum(0) / 2, center)
+
+
+def test_a_reduction_moves_no_particle(device):
+    system = {"lattice": "sc", "cells": [3, 3, 3], "density": 0.5, "temperature": 2}
+    simulation = simulate(system, device=device, units="lj")
+    simulation.set_integrator("npt", dt=0.005, temperature=2, tau=0.5, pressure=1, tau_p=0.5, tilts=True)
+    states = []
+    simulation.run(3000, callback=lambda each: states.append(each.state()))
+    assert np.abs(np.diff([state.box.edges for state in states], axis=0)).max() > 1
+    paths = np.array([state.unwrapped_positions() for state in states])
+    assert np.abs(np.diff(paths, 2, axis=0)).max() < 0.5
+
+
+def test_the_layers_of_a_basis_are_centred_along_an_open_axis():
+    basis = [{"type": "A", "at": [0, 0, z]} for z in (0.4, 0.6)]
+    system = {
+        "lattice": "sc",
+        "cells": [1, 1, 1],
+        "constant": 10,
+        "basis": basis,
+        "periodic": [True, True, False],
+    }
+    assert_allclose(simulate(system, units="lj").positions[:, 2], [4, 6])

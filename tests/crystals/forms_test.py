@@ -20,7 +20,8 @@ __device__ real neighborhood(Neighborhood<Both<"size">> around) const {
   for (int k = 0; k < around.size(); ++k) {
     const real r = around.distance(k), size = around.get<Both<"size">>(k).j;
     const Dual<real> weight = fade(Dual<real>(r, 1));
-    around.add_gradient(k, (pull * weight.value + around.offset(k) * (dot(pull, around.offset(k)) * weight.derivative / r)) * (2 * size));
+    const Vec3<real> radial = around.offset(k) * (dot(pull, around.offset(k)) * weight.derivative / r);
+    around.add_gradient(k, (pull * weight.value + radial) * (2 * size));
   }
   return dot(pull, pull);
 }"""
@@ -39,7 +40,7 @@ def of_bond_order(offsets, r, sizes):
     return (-fade(r) / np.sqrt(1 + terms.sum(1) - terms.diagonal())).sum() / 2
 
 
-# The members of a law, and the energy of one particle from the offsets, distances and sizes of its neighbours.
+# The members of a law, and a particle's energy from the offsets, distances and sizes of its neighbours.
 FORMS = {
     "triplet": (
         "template <class T> __device__ T triplet(T a, T b, T c) const { return fade(a) * fade(b) * exp(c); }",
@@ -48,13 +49,15 @@ FORMS = {
     "bond_order": (
         """template <class T> __device__ T bond_sum(T a, T b, T c, Three<"size"> size) const {
              return pow(1 + c, 2) * fade(b) * size.k * a; }
-           template <class T> __device__ T bond_energy(T r, T sum) const { return -fade(r) / sqrt(1 + sum); }""",
+           template <class T> __device__ T bond_energy(T r, T sum) const {
+             return -fade(r) / sqrt(1 + sum); }""",
         of_bond_order,
     ),
     "two_densities": (
         """template <class T> __device__ std::array<T, 2> density(T r, Both<"size"> size) const {
              return {fade(r) * size.j, fade(r) * r}; }
-           template <class T> __device__ T embedding(std::array<T, 2> rho) const { return rho[0] * sqrt(1 + rho[1]); }
+           template <class T> __device__ T embedding(std::array<T, 2> rho) const {
+             return rho[0] * sqrt(1 + rho[1]); }
            template <class T> __device__ T energy(T r) const { return fade(r); }""",
         lambda _, r, sizes: fade(r) @ sizes * np.sqrt(1 + fade(r) @ r) + fade(r).sum() / 2,
     ),

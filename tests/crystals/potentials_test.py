@@ -46,8 +46,8 @@ def test_a_file_of_lammps_gives_what_lammps_does(device, name, part):
     lines = ["title", f"{len(rows)} atoms", f"{len(types)} atom types", *sides, "\nAtoms\n", *rows, ""]
     Path("in.data").write_text("\n".join(lines))
     lmp(
-        f"units metal\nread_data in.data\nmass * 20\npair_style {style}\npair_coeff * * {file} {' '.join(elements)}\n"
-        + report("lammps")
+        f"units metal\nread_data in.data\nmass * 20\npair_style {style}\n"
+        f"pair_coeff * * {file} {' '.join(elements)}\n" + report("lammps")
     )
     energies, forces = read_report("lammps")
     assert simulation.observe().potential_energy == pytest.approx(energies["pe"], rel=tolerance / 10)

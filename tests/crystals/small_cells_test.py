@@ -98,3 +98,38 @@ def test_a_large_tilt_gives_the_same_lattice(device):
 def test_a_cell_with_too_many_images_is_refused():
     with pytest.raises(forcelink.InputError, match="images"):
         simulate(copies(1, np.eye(3) * 0.01), LJ).forces()
+
+
+def leaning():
+    system = copies(3, np.eye(3) * 3)
+    system.box = forcelink.Box(np.array([[1, 0, 0], [3, 1, 0], [0, -2, 1]]) @ system.box.edges)
+    return simulate(system, LJ)
+
+
+def test_a_reduction_changes_nothing_that_was_read_before_it():
+    first, second = leaning(), leaning()
+    positions, unwrapped, box = second.positions, second.state().unwrapped_positions(), second.box
+    second.forces()
+    assert_allclose(first.per_particle("fraction_x"), second.per_particle("fraction_x"))
+    second.positions = positions
+    assert_allclose(second.state().unwrapped_positions(), unwrapped, atol=1e-9)
+    second.set_box(box)
+    assert_allclose(second.state().unwrapped_positions(), unwrapped, atol=1e-9)
+
+
+def test_a_shear_can_be_undone():
+    simulation = simulate(copies(1, np.eye(3) * 4), LJ)
+    start = simulation.observe().potential_energy
+    for tilt in 2.5, 5, 0:
+        simulation.set_box([[4, 0, 0], [tilt, 4, 0], [0, 0, 4]])
+        end = simulation.observe().potential_energy
+    assert end == pytest.approx(start)
+
+
+def test_a_bond_that_rounding_would_take_to_a_further_image_is_refused():
+    box = forcelink.Box([[3, 0, 0], [1.5, 2.598, 0], [0, 0, 9]])
+    system = forcelink.System(box, [[0, 0, 0], [0, 1.4, 0]], bonds=[[0, 1]])
+    with pytest.raises(forcelink.InputError, match="replicate the box"):
+        simulate(
+            system, {"force": "spring", "bonds": "all", "params": {"k": 1, "r0": 1.4}}, units="lj"
+        ).forces()

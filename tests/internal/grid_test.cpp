@@ -20,7 +20,7 @@ double candidates_per_particle(const Box& box, const Vector& filled) {
     for (std::size_t k = 0; k < 3; ++k) position[k] = filled[k] * static_cast<double>(bits() >> 11) * 0x1p-53;
   }
   const Geometry geometry(box, room_for(gas, cutoff, {}),
-                          {{gas.positions.size()}, {cutoff}, {}, false, {}, 1});
+                          {{gas.positions.size()}, {cutoff}, {}, false, false, {}, 1});
   const Grids grids = geometry.grids(nullptr);
   std::vector<ReferencePosition> references;
   std::vector<std::uint32_t> bin_starts(geometry.bin_count() + 1);

@@ -137,7 +137,8 @@ def test_a_plugin_makes_periodic_gravity(device):
           template <class T> __device__ T energy(T r, Masses m) const { return -g * m.i * m.j / r; }
           Weight weight() const { return {"mass"}; }
           double short_range(double r, double alpha) const { return -g * erfc(alpha * r) / r; }
-          double spectrum(double k, double alpha) const { return -4 * M_PI * g * exp(-k * k / (4 * alpha * alpha)) / (k * k); }
+          double spectrum(double k, double alpha) const {
+            return -4 * M_PI * g * exp(-k * k / (4 * alpha * alpha)) / (k * k); }
         };
         FORCELINK_PAIR_POTENTIAL(newton, Newton, g);"""
     system = gas(40)

@@ -7,7 +7,7 @@ import pytest
 from ranks_test import numbers, run, write
 
 pytest.importorskip("forcelink")
-from crystals import SW, TERSOFF, silicon
+from crystals import SW, TERSOFF, silicon  # noqa: E402
 
 NPT = {
     "kind": "npt",

@@ -7,7 +7,7 @@ import pytest
 from ranks_test import call, numbers, run, write
 
 pytest.importorskip("forcelink")
-from molecules import ALL, MOLECULES, copies_of
+from molecules import ALL, MOLECULES, copies_of  # noqa: E402
 
 NPT = {"kind": "npt", "dt": 0.004, "temperature": 1, "tau": 0.2, "pressure": 0.5, "tau_p": 1}
 OUTPUT = {

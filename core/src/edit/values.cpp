@@ -110,15 +110,24 @@ namespace {
 
 /// A caller may give the box in the edges that it had before its tilts were reduced. This returns it in the
 /// present ones, if that deforms the `old` box less.
-Box in_present_edges(const Box& given, const Box& old, const Matrix<double>& first_basis) {
-  if (first_basis == Matrix<double>{1, 1, 1}) return given;
+Box in_present_edges(const Box& given, const Box& old, const Matrix<double>& first_basis, Scale positions) {
+  if (first_basis == Matrix<double>{1, 1, 1} || positions == Scale::no) return given;
   const auto strain = [&](const Matrix<double>& to) {
     const Matrix<double> m = to.after(inverse_edges(old));
     return std::hypot(std::hypot(m.xx - 1, m.yy - 1, m.zz - 1), std::hypot(m.xy, m.xz, m.yz),
                       std::hypot(m.yx, m.zx, m.zy));
   };
   const Matrix<double> other = edges(given).after(inverse(first_basis));
-  return strain(other) < strain(edges(given)) ? with_edges(given, other) : given;
+  const auto [least, most] = std::minmax({strain(other), strain(edges(given))});
+  if (least > most / 2)
+    throw InputError(
+        "the box's tilts have been reduced, and it is not clear whether the new box goes by the old edges or "
+        "the new; change it in smaller steps");
+  if (strain(other) != least) return given;
+  Box result = with_edges(given, other);
+  const Triple<double> half{0.5, 0.5, 0.5};
+  result.origin = as_vector(as_triple(given.origin) + (edges(given).times(half) - other.times(half)));
+  return result;
 }
 
 }  // namespace
@@ -128,7 +137,7 @@ void Edit::set_box(Box box, Scale positions) {
   complete_box(box, model_.precision);
   if (box.dimensions != old.dimensions || box.periodic != old.periodic)
     throw InputError("a new box must have the dimensions and the periodic edges of the present one");
-  box = in_present_edges(box, old, model_.lineage.first_basis);
+  box = in_present_edges(box, old, model_.lineage.first_basis, positions);
   check_box_ramps(model_.box_ramps, box, model_.precision);
   for (std::size_t k = 0; k < 3; ++k) {
     if (model_.box_ramps[k] && std::abs(box.edges[k][k] / old.edges[k][k] - 1) > 1e-12)

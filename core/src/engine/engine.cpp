@@ -15,6 +15,7 @@
 #include "model/walls.hpp"
 #include "system/attributes.hpp"
 #include "system/digest.hpp"
+#include "system/nearest_images.hpp"
 
 namespace forcelink {
 namespace {
@@ -60,6 +61,7 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
     const auto start =
         reduction ? std::make_shared<const System>(reduction->of(*model.system)) : model.system;
     const System& system = *start;
+    require_nearest_images(system, neighbor_distance_, model.share);
     give_geometry(task, system.box, room_for(system, plan.longest_cutoff(), model.share),
                   wanted_for(plan, neighbor_distance_));
     model.system = start;
@@ -278,10 +280,10 @@ std::optional<std::string> Engine::fault_of_space(const Box& box, const Vector& 
   return fault_of_images(box, plan.longest_cutoff(), double(plan.particle_count));
 }
 
-/// A box keeps its edges unless they make it too narrow for the cutoff, or may lean without end.
+/// A box keeps its edges unless they lean far and make it too narrow for the cutoff, or may lean without end.
 std::optional<ReducedBox> Engine::reduction_for(const Box& box, const ForcePlan& plan) const {
-  if (plan.longest_cutoff() <= least_width(box) / 2 && !integrators::moves_tilts(model_.integrator))
-    return {};
+  const bool is_too_narrow = plan.longest_cutoff() > least_width(box) / 2 && leans_far(box);
+  if (!is_too_narrow && !integrators::moves_tilts(model_.integrator)) return {};
   return reduction_of(box, model_.box_ramps[0] || model_.box_ramps[1] || model_.box_ramps[2]);
 }
 

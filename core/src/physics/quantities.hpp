@@ -145,7 +145,9 @@ struct Unwrap {
     const Triple<double> image = images != nullptr
                                      ? reinterpret_cast<const Triple<int32_t>*>(images)[i].as<double>()
                                      : Triple<double>{};
-    results[i] = as_fractions ? to_other_edges.times(box.fraction_of(positions[i]) + image)
+    const Triple<double> center{0.5, 0.5, 0.5};  // which other edges share
+    results[i] = as_fractions ? to_other_edges.times(box.fraction_of(positions[i]) + image) +
+                                    (center - to_other_edges.times(center))
                               : positions[i] + box.edges.times(image);
   }
 };

@@ -11,6 +11,7 @@ class Settle : public RigidBody<ThreeMembers> {
   FORCELINK_SHARED Settle(ThreeMembers& members, const TriangleShape& shape)
       : RigidBody(members), shape_(shape) {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): callers know the type
   FORCELINK_SHARED bool hold_moves(const Deformation& growth, double force_unit) {
     using Point = Triple<double>;
     auto& [apex, left, right] = members_.members;

@@ -11,7 +11,7 @@
 namespace forcelink {
 namespace {
 
-constexpr double tolerance = 1e-13;
+constexpr double closeness = 1e-13;
 
 class Projector {
  public:
@@ -99,7 +99,7 @@ class Projector {
         if (pairs[k].first == 0) members_[pairs[k].second].offset = work_[k].separation * -1.0;
       }
       RigidBody(members).hold_velocities();  // which gives the same, and far sooner
-    } else if (!Shake<OneThread>{members, pairs.data(), work_.data(), cluster.pairs, tolerance}
+    } else if (!Shake<OneThread>{members, pairs.data(), work_.data(), cluster.pairs, closeness}
                     .hold_velocities()) {
       fail();
     }
@@ -115,7 +115,7 @@ class Projector {
         const Triple<double> apart = work_[k].separation + a.move - b.move;
         const double lack = pairs[k].length / norm(apart) - 1;
         if (!std::isfinite(lack)) return false;
-        if (std::abs(lack) <= tolerance + (sweep > 1000 ? slack / 2 : 0)) continue;
+        if (std::abs(lack) <= closeness + (sweep > 1000 ? slack / 2 : 0)) continue;
         holds = false;
         a.move += apart * (lack * a.inverse_mass / (a.inverse_mass + b.inverse_mass));
         b.move += apart * (-lack * b.inverse_mass / (a.inverse_mass + b.inverse_mass));

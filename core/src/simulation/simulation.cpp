@@ -8,6 +8,7 @@
 #include "simulation/rank_driver.hpp"
 #include "start/lattice.hpp"
 #include "start/noise_stream.hpp"
+#include "system/reduction.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -72,7 +73,11 @@ class Simulation::Impl {
   observing::Observer& observer() {
     if (observer_) return *observer_;
     Subject subject{
-        [this] { return local_->situation(); },
+        [this] {
+          // The engine may be about to reduce the tilts, and the box must be that of the positions.
+          if (reduction_of(local_->situation().box, false)) call<&LocalSimulation::view>(Detail::positions);
+          return local_->situation();
+        },
         [this](Detail detail) { return call<&LocalSimulation::view>(detail); },
         [this](const std::string& name) { return call<&LocalSimulation::named_values>(name); },
         [this](const std::string& set) { return call<&LocalSimulation::members>(set); },

@@ -132,8 +132,9 @@ void give_types_of_basis(System& system, const Lattice& lattice, std::uint64_t f
 
 /// Gives the first and the last layer the same distance from the faces across `axis`.
 void centre(std::vector<Vector>& basis, std::size_t axis) {
-  const double last = std::ranges::max(basis, {}, [axis](const Vector& site) { return site[axis]; })[axis];
-  for (Vector& site : basis) site[axis] += (1 - last) / 2;
+  const auto [first, last] =
+      std::ranges::minmax(basis, {}, [axis](const Vector& site) { return site[axis]; });
+  for (Vector& site : basis) site[axis] += (1 - last[axis] - first[axis]) / 2;
 }
 
 void enlarge(Box& box, int axis, double length) {

@@ -84,11 +84,16 @@ void ExactParticle::renew_reference() {
 
 void ExactParticles::change_edges(const Matrix<double>& to_new) {
   const Matrix<std::int64_t> whole = to_new.with_columns_times<std::int64_t>({1, 1, 1});
+  // The centre of the box stays where it is, so the origin moves by these many half edges.
+  const Triple<std::int64_t> halves =
+      Triple<std::int64_t>{1, 1, 1} - whole.times(Triple<std::int64_t>{1, 1, 1});
   for (ExactParticle& particle : each) {
     particle.renew_reference();
-    const Fraction position = whole.with_columns_times<std::uint64_t>({1, 1, 1}).times(particle.position);
+    const Fraction position = whole.with_columns_times<std::uint64_t>({1, 1, 1}).times(particle.position) +
+                              halves.as<std::uint64_t>() * (std::uint64_t{1} << 63);
     const Triple<double> crossed =
-        (to_new.times(particle.position.as<double>()) - position.as<double>()) * 0x1p-64;
+        (to_new.times(particle.position.as<double>()) - position.as<double>()) * 0x1p-64 +
+        halves.as<double>() * 0.5;
     particle.image =
         whole.times(particle.image.as<std::int64_t>()).as<std::int32_t>() +
         Triple<double>{std::rint(crossed.x), std::rint(crossed.y), std::rint(crossed.z)}.as<std::int32_t>();

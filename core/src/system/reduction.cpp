@@ -44,11 +44,21 @@ std::optional<ReducedBox> reduction_of(const Box& box, bool must_keep_lengths) {
     }
   }
   if (reduced.edges == box.edges) return {};
+  const Triple<double> half{0.5, 0.5, 0.5};
+  reduced.origin = as_vector(as_triple(box.origin) + (edges(box).times(half) - edges(reduced).times(half)));
   const Matrix<double> m = inverse_edges(reduced).after(edges(box));
   const auto whole = [](double number) { return std::nearbyint(number); };
   return ReducedBox{reduced,
                     {whole(m.xx), whole(m.yy), whole(m.zz), whole(m.xy), whole(m.xz), whole(m.yz),
                      whole(m.yx), whole(m.zx), whole(m.zy)}};
+}
+
+bool leans_far(const Box& box) {
+  const std::optional<ReducedBox> reduced = reduction_of(box, false);
+  if (!reduced) return false;
+  const Matrix<double>& m = reduced->to_new;
+  return std::ranges::max({std::abs(m.xy), std::abs(m.xz), std::abs(m.yz), std::abs(m.yx), std::abs(m.zx),
+                           std::abs(m.zy)}) > 1;
 }
 
 std::optional<std::string> fault_of_images(const Box& given, double cutoff, double particle_count) {

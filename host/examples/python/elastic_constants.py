@@ -1,4 +1,4 @@
-"""The lattice constant, bulk modulus and elastic constants of Stillinger-Weber silicon, by ASE on the two-atom cell.
+"""The lattice constant and the moduli of Stillinger-Weber silicon, by ASE on the two-atom cell.
 
 Cowley's closed forms give 5.431 Å; and 101.4, 151.4, 76.4 and 56.4 GPa (Phys. Rev. Lett. 60, 2379).
 """
@@ -20,7 +20,7 @@ POTENTIAL = Path(__file__).parents[1] / "silicon" / "silicon.sw"
 
 
 def stiffness(crystal: Atoms, row: int, column: int, step: float = 1e-3) -> NDArray[np.float64]:
-    """The stress for each unit of one strain. A shear shifts the two atoms against each other, so they relax."""
+    """The stress for each unit of one strain. A shear shifts the two atoms apart, so they are relaxed."""
     stresses = []
     for strain in -step, step:
         deformation = np.eye(3)

@@ -15,7 +15,7 @@ CUTOFF = 3.2
 TERSOFF = {"file": Path(__file__).parents[1] / "silicon" / "silicon.tersoff"}
 
 
-class Model(torch.nn.Module):
+class Model(torch.nn.Module):  # type: ignore[misc, unused-ignore]
     """An atom's energy is a network of the moments of its neighbours' directions, in a few radial shells."""
 
     def __init__(self) -> None:
@@ -79,7 +79,7 @@ def training_data(device: str | None) -> tuple[Tensor, Tensor, Tensor]:
 
 def train(pairs: Tensor, separations: Tensor, forces: Tensor) -> Model:
     torch.manual_seed(1)
-    model = Model().to(separations)
+    model: Model = Model().to(separations)
     optimizer = torch.optim.LBFGS(
         model.parameters(), max_iter=150, history_size=20, line_search_fn="strong_wolfe"
     )
@@ -97,7 +97,7 @@ def train(pairs: Tensor, separations: Tensor, forces: Tensor) -> Model:
 
 
 def study(device: str | None = None) -> dict[str, float]:
-    """Along the model's own run: the relative error of its forces; and in eV for each atom, that of its rise in energy, and the drift."""
+    """The model's errors along its own run: of the forces, relatively; and of energies, in eV an atom."""
     student, judge = crystal(3, 1500, device), crystal(3, 0, device)
     student.add_external_force(train(*training_data(device)).force, cutoff=CUTOFF, conserves_momentum=True)
     judge.add_interaction("tersoff", between=["all", "all"], params=TERSOFF)

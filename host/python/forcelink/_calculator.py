@@ -1,6 +1,7 @@
 """ASE's calculators, both ways: forcelink as one of them, and one of them as a force."""
 
 import copy
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
@@ -29,12 +30,22 @@ def _energy_unit(units: Units) -> float:
     return _ENERGY[units]
 
 
+def _goes_by_order(entry: Mapping[str, Any]) -> bool:
+    """Whether an interaction tells types by their places."""
+    params = entry.get("params", {})
+    has_rows = any(
+        np.ndim(np.asarray(value, object)) == 2 for value in [entry.get("cutoff"), *params.values()]
+    )
+    formulas = f"{entry.get('energy_formula')} {entry.get('force_formula')}"
+    return has_rows or bool(params.get("elements")) or re.search(r"\btype(_[ij])?\b", formulas) is not None
+
+
 class Calculator(ase.Calculator):
     """Gives ASE the energy, forces and stress of a config's "interactions", and each atom's share.
 
-    Types are named for their elements. `types` names further ones, which parameters may then mention though no
-    atom has them. `groups` has "bonds", "angles" and the like, as a `System` takes them. Other keywords are
-    `Simulation`'s or keys of a config, such as `sets`. The atoms are taken to be at rest.
+    Types are named for their elements. `types` gives their order, and may name some that no atom has.
+    `groups` has "bonds", "angles" and the like, as a `System` takes them. Other keywords are `Simulation`'s
+    or keys of a config, such as `sets`. The atoms are taken to be at rest.
 
     While only positions and the cell change, one simulation serves every call.
     """
@@ -59,7 +70,7 @@ class Calculator(ase.Calculator):
         precision: Literal["mixed", "double"] = "double",
         **keys: Any,
     ) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         if unknown := sorted((groups or {}).keys() - GROUP_SIZES.keys()):
             raise InputError(f"groups: expected one of {', '.join(GROUP_SIZES)}, found {unknown[0]!r}")
         self._unit = _energy_unit(units)
@@ -68,19 +79,30 @@ class Calculator(ase.Calculator):
             kind: given if isinstance(given, Groups) else Groups(given)
             for kind, given in (groups or {}).items()
         }
-        self._options = {"device": device, "precision": precision} | {
+        self._options: dict[str, Any] = {"device": device, "precision": precision} | {
             key: keys.pop(key) for key in _OPTIONS if key in keys
         }
         listed = [interactions] if isinstance(interactions, Mapping) else list(interactions)
+        if not types and any(map(_goes_by_order, listed)):
+            raise InputError(
+                'types: "elements", a matrix by rows or a formula of the type goes by the order of the '
+                "types, so list them"
+            )
         self._config: dict[str, Any] = copy.deepcopy({**keys, "units": units, "interactions": listed})
         self._simulation: Simulation | None = None
+
+    def set(self, **changes: Any) -> dict[str, Any]:
+        """ASE's way to change settings is refused: make another calculator."""
+        if changes:
+            raise InputError(f"{next(iter(changes))}: a Calculator cannot be changed, so make another")
+        return {}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_simulation": None}
 
     def check_state(self, atoms: Atoms, tol: float = 1e-15) -> list[str]:
         """A force may read any array, and not only those that ASE watches."""
-        changes: list[str] = super().check_state(atoms, tol)
+        changes: list[str] = super().check_state(atoms, tol)  # type: ignore[no-untyped-call]
         if self.atoms is None:
             return changes
         old, new = self.atoms.arrays, atoms.arrays
@@ -94,9 +116,11 @@ class Calculator(ase.Calculator):
         atoms.constraints = []  # ASE applies them to the results
         atoms.arrays = {name: values for name, values in atoms.arrays.items() if name not in _OF_MOTION}
         system = from_atoms(atoms, self._config["units"])
-        absent = [name for name in dict.fromkeys(self._types) if name not in system.type_names]
-        system.type_names += absent
-        system.elements += [""] * len(absent) if system.elements else []
+        names = list(dict.fromkeys([*self._types, *sorted(system.type_names)]))
+        elements = dict(zip(system.type_names, system.elements, strict=False))
+        system.types = np.array([names.index(name) for name in system.type_names], np.uint32)[system.types]
+        system.type_names = names
+        system.elements = [elements.get(name, "") for name in names] if elements else []
         for kind, groups in self._groups.items():
             setattr(system, kind, groups)
         return system
@@ -119,11 +143,13 @@ class Calculator(ase.Calculator):
         system_changes: Sequence[str] = tuple(ase.all_changes),
     ) -> None:
         """As in ASE. Atoms that have no cell have no stress."""
-        super().calculate(atoms, properties, system_changes)
+        super().calculate(atoms, properties, system_changes)  # type: ignore[no-untyped-call]
+        if self.atoms is None:
+            raise InputError("the calculator has no atoms")
         if system_changes:
             self.results = {}
         simulation = self._simulation_of(self.atoms, system_changes)
-        results = {"forces": simulation.forces()}
+        results: dict[str, Any] = {"forces": simulation.forces()}
         totals = simulation.observe()
         results["energy"] = results["free_energy"] = np.float64(totals.potential_energy)
         if "energies" in properties:
@@ -177,5 +203,6 @@ class CalculatorForce:
             return -voigt_6_to_full_3x3_stress(atoms.get_stress()) * atoms.get_volume()
         except ase.PropertyNotImplementedError as error:
             raise InputError(
-                "the calculator gives no stress, so the pressure would be wrong; to go on without it, add it with stress=False"
+                "the calculator gives no stress, so the pressure would be wrong; to go on without it, "
+                "add it with stress=False"
             ) from error

@@ -70,8 +70,8 @@ class Frame:
     """The particles at the step that is being made, in order of id. The arrays are copies that the force may
     keep: NumPy's on the CPU, and a `GpuArray` on a GPU. The positions are wrapped into the box.
 
-    A force with a cutoff also gets every pair within it, from both sides. `pairs` has two rows, of indices i and j.
-    `separations` are `positions[j] + shifts @ box.edges - positions[i]`."""
+    A force with a cutoff also gets every pair within it, from both sides. `pairs` has two rows, of indices
+    i and j. `separations` are `positions[j] + shifts @ box.edges - positions[i]`."""
 
     positions: Any
     images: Any
@@ -106,7 +106,7 @@ class Frame:
 
 @dataclass(frozen=True)
 class BySeparation:
-    """The derivatives of an energy by a frame's `separations`. A force may return these in place of forces."""
+    """The derivatives of an energy by a frame's `separations`. They can be returned in place of forces."""
 
     derivatives: Any
 

@@ -50,7 +50,9 @@ class Particles:
     _job: _core.Job
 
     def __init__(self) -> None:
-        self._images_read: deque[tuple[bytes, NDArray[np.int32]]] = deque(maxlen=_READINGS_KEPT)
+        self._images_read: deque[tuple[bytes, tuple[NDArray[np.int32], NDArray[np.float64]]]] = deque(
+            maxlen=_READINGS_KEPT
+        )
 
     def __len__(self) -> int:
         return self._job.particle_count()
@@ -81,7 +83,7 @@ class Particles:
         state = self._job.state()
         digest = _digest(state["positions"])
         if not self._images_read or self._images_read[0][0] != digest:
-            self._images_read.appendleft((digest, state["images"]))
+            self._images_read.appendleft((digest, (state["images"], self.box.edges)))
         return _frozen(state["positions"])
 
     @positions.setter
@@ -89,8 +91,18 @@ class Particles:
         positions = to_vectors("positions", values, self.box.dimensions)
         self._job.set_positions(positions)
         # However far the particles have gone since, positions that were read here belong with their images.
-        if (images := dict(reversed(self._images_read)).get(_digest(positions))) is not None:
-            self._job.set_images(images)
+        if (read := dict(reversed(self._images_read)).get(_digest(positions))) is None:
+            return
+        images, edges = read
+        inverse = np.linalg.inv(self.box.edges)
+        basis = np.rint(edges @ inverse)
+        is_same_lattice = np.allclose(edges @ inverse, basis, atol=0.1) and np.isclose(
+            abs(np.linalg.det(basis)), 1
+        )
+        if is_same_lattice and (basis != np.eye(3)).any():  # the tilts have been reduced since
+            wraps = (positions - self._job.state()["positions"]) @ inverse
+            images = np.rint(images @ basis + wraps).astype(np.int32)
+        self._job.set_images(images)
 
     @property
     def images(self) -> NDArray[np.int32]:

@@ -169,7 +169,7 @@ class Simulation(Particles):
         If it raises an exception, the simulation stays at that step and can go on. `conserves_momentum` says
         that the forces add up to 0, so that the temperature leaves out the centre of mass.
 
-        With a `cutoff`, the frame has the pairs within it, and the force may return `BySeparation` derivatives.
+        With a `cutoff`, the frame has the pairs within it, and the force may return a `BySeparation`.
         """
         if not callable(force):
             raise TypeError(f"expected a function, not a {type(force).__name__}")
@@ -183,8 +183,8 @@ class Simulation(Particles):
 
     def add_calculator(self, calculator: Any, *, conserves_momentum: bool = True, stress: bool = True) -> int:
         """Adds one of ASE's calculators as an external force, and returns its number. The units must be
-        "metal", "real" or "lj". For one that holds atoms to places, `conserves_momentum` must be false. Without
-        `stress` the calculator is not asked for that, and has no part in the pressure."""
+        "metal", "real" or "lj". For one that holds atoms to places, `conserves_momentum` must be false.
+        Without `stress` the calculator is not asked for that, and has no part in the pressure."""
         from ._calculator import CalculatorForce
 
         return self.add_external_force(
