@@ -179,9 +179,11 @@ TEST(Stages, ACutoffIsHeldToTheBoxOfItsOwnStage) {
   const Study study(still);
   const Overrides grow = {
       R"(stages=[{"steps": 2, "box": {"scale": 2}}, {"steps": 4, "interactions": [)" + flat("1") + "]}]",
-      "stages[1].interactions[0].cutoff=12000", "output.checkpoint.file=state.ckpt"};
+      "stages[1].interactions[0].cutoff=12", "output.checkpoint.file=state.ckpt"};
   study.job(grow).run(4);
   EXPECT_NEAR(study.resumed(grow).run().potential_energy, 1, 1e-9);
+  // The box of the first stage would have too many images within this one.
+  EXPECT_NO_THROW(study.job({grow[0], "stages[1].interactions[0].cutoff=400", "output={}"}));
 }
 
 TEST(Stages, CheckCoversEveryStageAndBothEndsOfARamp) {

@@ -33,6 +33,12 @@ std::uint64_t digest_of_cutoffs(const ForcePlan& plan, const Model& model) {
   return all.bits;
 }
 
+/// In a wide box, bonds that only exclude pairs may be of any length.
+bool takes_images_of_groups(const ForcePlan& plan, const Model& model, const Box& box) {
+  return plan.has(Scope::bond) || plan.has(Scope::angle) || plan.has(Scope::dihedral) || model.is_held() ||
+         plan.mesh_count > 0 || 2 * plan.longest_cutoff() > least_width(box);
+}
+
 }  // namespace
 
 Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
@@ -61,7 +67,8 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
     const auto start =
         reduction ? std::make_shared<const System>(reduction->of(*model.system)) : model.system;
     const System& system = *start;
-    require_nearest_images(system, neighbor_distance_, model.share);
+    if (takes_images_of_groups(plan, model, system.box))
+      require_nearest_images(system, neighbor_distance_, model.share);
     give_geometry(task, system.box, room_for(system, plan.longest_cutoff(), model.share),
                   wanted_for(plan, neighbor_distance_));
     model.system = start;
