@@ -183,7 +183,7 @@ TEST(Stages, ACutoffIsHeldToTheBoxOfItsOwnStage) {
   study.job(grow).run(4);
   EXPECT_NEAR(study.resumed(grow).run().potential_energy, 1, 1e-9);
   // The box of the first stage would have too many images within this one.
-  EXPECT_NO_THROW(study.job({grow[0], "stages[1].interactions[0].cutoff=400", "output={}"}));
+  EXPECT_NO_THROW(std::ignore = study.job({grow[0], "stages[1].interactions[0].cutoff=400", "output={}"}));
 }
 
 TEST(Stages, CheckCoversEveryStageAndBothEndsOfARamp) {
