@@ -148,6 +148,9 @@ endforeach()
 foreach(part IN ITEMS ase boxes forms pairs potentials small_cells)
   add_pytest(Crystals.${part} crystals/${part}_test.py "${FORCELINK_PYTHON}" "this build has no Python package")
 endforeach()
+foreach(part IN ITEMS events moving shear studies thermostats walls)
+  add_pytest(Driving.${part} driving/${part}_test.py "${FORCELINK_PYTHON}" "this build has no Python package")
+endforeach()
 add_pytest(Python.Package python "${FORCELINK_PYTHON}" "this build has no Python package")
 add_pytest(Ranks ranks "${has_ranks}" "there is no MPI or no pytest"
   SANITIZED=$<BOOL:${FORCELINK_SANITIZE}> ASAN_OPTIONS=detect_leaks=0)  # Open MPI's own leaks

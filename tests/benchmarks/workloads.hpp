@@ -139,6 +139,74 @@ inline Simulation granular(std::uint64_t count, const Options& options) {
   return physics;
 }
 
+inline Simulation sheared(std::uint64_t count, const Options& options) {
+  Simulation physics = in_bath<false>(count, options);
+  physics.set_driving({.shear = {0.01}});
+  return physics;
+}
+
+/// What it inserts is at rest and out of range, so the energy stays.
+inline Simulation droplet_with_source(std::uint64_t count, const Options& options) {
+  Simulation physics = droplet(count, options);
+  const Box box = physics.box();
+  const double side = box.edges[0][0];
+  const auto one = [box](std::uint64_t /*number*/, std::uint64_t /*seed*/) {
+    return completed({.box = box, .positions = {{}}});
+  };
+  physics.set_driving({.sources = {{.counter = "inserted",
+                                    .make = one,
+                                    .region = {Vector{side / 2, side / 2, side / 2},
+                                               Vector{0.9 * side, 0.9 * side, 0.9 * side}},
+                                    .rate = 200,
+                                    .min_distance = 2.5}}});
+  return physics;
+}
+
+inline Simulation tested_polymer(std::uint64_t count, const Options& options) {
+  Simulation physics = polymer(count, options);
+  physics.set_driving({.events = {{.counter = "broken",
+                                   .bonds = "all",
+                                   .test = Formula{"", "r > 1.45"},
+                                   .is_rate = false,
+                                   .breaks = true}}});
+  return physics;
+}
+
+/// The packing of `granular`, between walls.
+template <bool in_mesh> Simulation walled_grains(std::uint64_t count, const Options& options) {
+  System system = granular(count, {.device = "cpu"}).state();
+  set_periodic(system, {false, false, false});
+  const double low = -0.45, high = system.box.edges[0][0] * (1 - 0.5 / double(cells_for(count, 4))) + 0.45;
+  Simulation physics(std::move(system), options);
+  physics.set_integrator(Langevin{.dt = 0.001, .temperature = 1, .damping = 1});
+  const Parameters glass = {{"young", 1e5}, {"poisson", 0.3}, {"restitution", 0.5}, {"friction", 0.5}};
+  physics.add_interaction("all", "all", "hertz_mindlin", {}, glass);
+  constexpr int squares = 92;
+  TriangleMesh mesh;
+  for (std::size_t face = 0; face < 6; ++face) {
+    const auto point = [&](int u, int v) {
+      Vector at{};
+      at[face % 3] = face < 3 ? low : high;
+      at[(face + 1) % 3] = low + (high - low) * u / squares,
+                      at[(face + 2) % 3] = low + (high - low) * v / squares;
+      return at;
+    };
+    Vector normal{};
+    normal[face % 3] = face < 3 ? 1 : -1;
+    if (!in_mesh) physics.add_wall("all", Plane{point(0, 0), normal}, "hertz_mindlin", {}, glass);
+    for (int u = 0; in_mesh && u < squares; ++u) {
+      for (int v = 0; v < squares; ++v) {
+        mesh.triangles.push_back({point(u, v), point(u + 1, v), point(u, v + 1)});
+        mesh.triangles.push_back({point(u + 1, v + 1), point(u + 1, v), point(u, v + 1)});
+      }
+    }
+  }
+  if (!in_mesh) return physics;
+  physics.add_wall("all", mesh, "hertz_mindlin", {}, glass);
+  physics.set_wall_movement(1, {.displacement = {"0.001*sin(t)", "", ""}});
+  return physics;
+}
+
 inline Simulation stars(std::uint64_t count, const Options& options) {
   const std::uint64_t side = cells_for(count, 1);
   System system = make_lattice({"sc", {side, side, side}, static_cast<double>(count), 0.2});
@@ -234,6 +302,26 @@ inline const std::map<std::string, Workload> workloads = {
       .temperature = 0.073,
       .make = granular,
       .energy_spread = 0.4}},
+    {"grains_planes",
+     {.sizes = {1048576},
+      .potential_energy = 1.4,
+      .temperature = 0.073,
+      .make = walled_grains<false>,
+      .energy_spread = 0.4}},
+    {"grains_mesh",
+     {.sizes = {1048576},
+      .potential_energy = 1.4,
+      .temperature = 0.073,
+      .make = walled_grains<true>,
+      .energy_spread = 0.4}},
+    {"lj_shear", {.sizes = {2048000}, .potential_energy = -5.667, .temperature = 0.698, .make = sheared}},
+    {"droplet_source", {.sizes = {256000}, .make = droplet_with_source, .judge = conserves_energy}},
+    {"polymer_tested",
+     {.sizes = {1000000},
+      .potential_energy = 21,
+      .temperature = 0.98,
+      .make = tested_polymer,
+      .energy_spread = 0.05}},
     {"gravity", {.sizes = {262144}, .make = stars, .judge = collapses, .most_warm_up = 3}},
     {"water",
      {.sizes = {24000, 192000, 1029000}, .potential_energy = -3.703, .temperature = 300, .make = water}},

@@ -24,7 +24,8 @@ TEST_P(Study, PassesItsChecksRunsAndMakesAReport) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Examples, Study,
-                         ::testing::Values("active", "bond_order", "copper", "dam_break", "dpd_micelles",
+                         ::testing::Values("active", "bond_order", "channel", "copper", "drum", "fracture",
+                                           "gel", "heat_flow", "hopper", "dam_break", "dpd_micelles",
                                            "grains", "jamming", "kob_andersen", "kremer_grest", "molten_salt",
                                            "patchy", "polyelectrolyte", "rods", "silicon", "slab",
                                            "star_cluster", "umbrella", "viscosity", "water"),

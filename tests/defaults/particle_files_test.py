@@ -99,24 +99,18 @@ class TestConstraints:
         assert len(start(file=file, ignore=["pairs"])) == 2
 
     @pytest.mark.parametrize("constraint", [FixAtoms([1]), FixCartesian(1, [False, False, True])])
-    def test_ases_are_refused_with_a_way_to_hold_the_atoms(self, constraint):
+    def test_ases_can_be_ignored(self, constraint):
         atoms = bulk("Cu", cubic=True)
         atoms.set_constraint(constraint)
         atoms.write("in.xyz")
-        with pytest.raises(InputError, match=r'move_mask fixes atoms \(ids 2\).*"frozen"'):
-            start("metal", file="in.xyz")
-        with pytest.raises(InputError, match='constraints.*"frozen"'):
-            System.from_ase(atoms)
         config = {
             "units": "metal",
             "system": {"file": "in.xyz", "ignore": ["constraints"], "temperature": 300},
-            "sets": {"held": {"ids": [2]}},
-            "integrator": {"kind": "nve", "dt": 0.01, "frozen": ["held"]},
+            "integrator": {"kind": "nve", "dt": 0.01},
         }
         physics = Simulation(config, precision="double")
         physics.run(5)
-        moved = np.abs(physics.state().unwrapped_positions() - atoms.positions).max(axis=1) > 1e-6
-        assert moved.tolist() == [True, False, True, True]
+        assert np.abs(physics.state().unwrapped_positions() - atoms.positions).min() > 1e-6
 
 
 class TestFrames:

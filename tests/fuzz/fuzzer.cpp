@@ -10,6 +10,7 @@
 #include "formats/checkpoint.hpp"
 #include "formula/formula.hpp"
 #include "fuzz/mutate_json.hpp"
+#include "model/wall_mesh.hpp"
 #include "run/memory_estimate.hpp"
 #include "support/files.hpp"
 #include "text/number_file.hpp"
@@ -50,6 +51,13 @@ void as_table(std::string_view bytes) {
   for (numbers.skip_line();;) {
     if (numbers.next() == 1) numbers.skip_line();
   }
+}
+
+void as_mesh(std::string_view bytes) {
+  const WallMesh mesh(read_stl(scratch().write("in.stl", bytes)));
+  if (std::hash<std::string_view>()(bytes) % 16 != 0) return;  // a grid is slow
+  Touches touches;
+  mesh.index(0.5)->grid.find(mesh.middle(), 0.25, touches);
 }
 
 /// The energy formula, and after any "#" the force formula.
@@ -120,6 +128,7 @@ const std::map<std::string, std::function<void(std::string_view)>> parsers = {
     {"xyz", std::bind_front(as_system, "in.xyz")},
     {"gsd", std::bind_front(as_system, "in.gsd")},
     {"table", as_table},
+    {"stl", as_mesh},
     {"checkpoint", as_checkpoint}};
 
 std::string chosen() {

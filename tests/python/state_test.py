@@ -7,7 +7,7 @@ import ase.io
 import numpy as np
 import pytest
 from ase.build import bulk, molecule
-from ase.constraints import FixAtoms
+from ase.constraints import FixBondLength
 from pytest import approx
 
 from forcelink import Box, Groups, InputError, Simulation, System
@@ -192,6 +192,6 @@ def test_a_molecule_with_no_cell_is_open_and_constraints_are_refused():
     state = Simulation(System.from_ase(water)).state()
     assert state.box.periodic == (False, False, False)
     assert state.positions == approx(water.positions)
-    water.set_constraint(FixAtoms([0]))
+    water.set_constraint(FixBondLength(0, 1))
     with pytest.raises(InputError, match="constraints"):
         System.from_ase(water)

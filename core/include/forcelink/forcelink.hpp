@@ -3,6 +3,7 @@
 
 #include <forcelink/analysis.hpp>
 #include <forcelink/check.hpp>
+#include <forcelink/driving.hpp>
 #include <forcelink/error.hpp>
 #include <forcelink/files.hpp>
 #include <forcelink/forces.hpp>

@@ -90,6 +90,10 @@ class FORCELINK_API Job {
   void set_rigid(std::string_view rigid);
   void set_integrator(std::string_view integrator);
 
+  /// Takes a JSON object with any of a stage's keys for shear, movements, reflecting walls, thermostats,
+  /// sources,
+  /// sinks and events. It replaces them all for the rest of the present stage, with ramps as above.
+  void set_driving(std::string_view keys);
   /// Takes the JSON of one of a config's "quantities". It returns what Simulation::add_quantity() does.
   std::vector<std::string> add_quantity(const std::string& name, std::string_view quantity);
 
@@ -109,6 +113,7 @@ class FORCELINK_API Job {
 
   /// As in Simulation, by the interaction's number.
   [[nodiscard]] Derivative derivative(std::size_t interaction, const std::string& parameter);
+  [[nodiscard]] WallLoad wall_load(std::size_t interaction);
   [[nodiscard]] Pairs pairs(std::size_t interaction);
 
   /// Checks the config's interactions, of all stages. One with a ramp is checked at both its ends. Each

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include <forcelink/check.hpp>
+#include <forcelink/driving.hpp>
 #include <forcelink/export.hpp>
 #include <forcelink/external_force.hpp>
 #include <forcelink/forces.hpp>
@@ -222,6 +223,7 @@ class FORCELINK_API Simulation {
   void add_wall(const std::string& set, const Wall& wall, const ForceChoice& force, const Cutoff& cutoff = {},
                 const Parameters& params = {}, const Ending& ending = Shift::no);
 
+  void set_wall_movement(std::size_t interaction, const Movement& movement);
   [[nodiscard]] std::size_t interaction_count() const;
   [[nodiscard]] ForceInfo force_of(std::size_t interaction) const;
 
@@ -268,6 +270,12 @@ class FORCELINK_API Simulation {
   /// axis with no ramp is left alone.
   void ramp_box(const std::array<std::optional<Ramp>, 3>& lengths);
 
+  /// Replaces all of it. Velocities relative to the flow stay as they are when the shear changes; those that
+  /// are
+  /// read and set include the flow.
+  void set_driving(const Driving& driving);
+  /// Adds the names of the types that its sources and events will bring, so that interactions can use them.
+  void declare_types(const Driving& driving);
   /// Seeds the noise of forces and integrators. The default is 1.
   void set_seed(std::uint64_t seed);
 
@@ -348,6 +356,9 @@ class FORCELINK_API Simulation {
   /// Of a pair force, a wall or bonds. They are found on the CPU.
   [[nodiscard]] Pairs pairs(std::size_t interaction);
 
+  [[nodiscard]] WallLoad wall_load(std::size_t interaction);
+  /// What thermostats, sources and events have added up since the first step, by their `counter`.
+  [[nodiscard]] std::map<std::string, double> counters() const;
   /// The force on each particle, in order of id.
   [[nodiscard]] std::vector<Vector> forces();
 

@@ -56,6 +56,8 @@ struct MeasureRequest {
   std::int32_t first_part = Tally::no_part;  ///< the tally's parts are the interactions from this one on
   bool in_place = false;                     ///< the readings are to stay on the device for good
   bool shares = false;                       ///< with those, which must be in place
+  /// In place of energies, the first six parts are to be the force and the torque on this interaction's wall.
+  std::int32_t loaded_wall = Term::none;
 };
 
 struct Measurement {

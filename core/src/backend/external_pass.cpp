@@ -68,6 +68,10 @@ void ExternalPass::run(const Task& task, const IntegratorState& state, const Ins
   const bool may_fail = tolerant && failed_step_ == now.step;
   const std::size_t externals = task.plan->external_forces.size();
   std::vector<bool> has_failed(externals + (task.plan->biases ? 1 : 0));
+  if (has_failed.empty()) {  // the buffer is for thermostats alone
+    energies_.clear(), virial_ = {};
+    particles.clear_force_buffer();
+  }
   // A force that fails may have added to the buffer already, so the others start again without it.
   for (std::size_t k = 0; k < has_failed.size();) {
     if (k == 0) {

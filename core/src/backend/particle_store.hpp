@@ -9,6 +9,7 @@
 
 #include "domains/domains.hpp"
 #include "physics/edits.hpp"
+#include "physics/thermostat.hpp"
 #include "plan/schedule.hpp"
 
 namespace forcelink {
@@ -57,6 +58,9 @@ class ParticleStore {
   virtual bool append(const AnyParticles& particles) = 0;
   virtual void remove(std::span<const std::uint32_t> new_ordinals) = 0;
 
+  /// `to_new` is that of a ReducedBox.
+  virtual void change_edges(const Matrix<double>& to_new) = 0;
+
   // External forces, likewise.
 
   /// Fills in the arrays of an ExternalFrame, and where they are.
@@ -74,6 +78,19 @@ class ParticleStore {
                                           std::span<const std::uint32_t> ordinals) = 0;
   virtual void add_to_force_buffer(std::span<const std::uint32_t> ordinals,
                                    std::span<const Triple<double>> forces) = 0;
+
+  // Thermostats.
+  /// A ThermalSums for each bin, of its own particles.
+  virtual std::vector<double> add_up(const ThermostatStep& thermostat) = 0;
+  virtual void add_to_force_buffer(const ThermostatStep& thermostat) = 0;
+  /// On its own particles, over the pass that has just written the next frame.
+  virtual double power_of(const ThermostatStep& thermostat) = 0;
+
+  /// Its own particles there, in any order.
+  virtual std::vector<FoundParticle> find_within(const Vicinity& vicinity) = 0;
+  /// Puts bytes into `memory`, which it makes or enlarges, for the passes that are queued from now on.
+  /// Returns where the device finds them.
+  virtual void* keep(std::shared_ptr<void>& memory, std::span<const std::byte> bytes) = 0;
 
   // Ghosts; see Halo.
 

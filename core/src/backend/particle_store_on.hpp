@@ -13,12 +13,10 @@ namespace forcelink {
 /// The ParticleStore of every device. `Array` is its kind of memory, and `Device` works there. It has:
 ///
 ///     enter()                       makes it the current device while the result lives
-///     for_each(count, work)         for the kinds of work in physics/edits.hpp and pack_buffers.hpp
-///     copy(to, from, bytes)         within it, or to or from the host
-///     zero(array)
-///     wait()                        until all of those are done
-///     upload(array, from), download(to, array)        which wait
-///     carry(out, out_size, in, in_size, exchange)     calls exchange(out, in) with memory of the host's
+///     for_each(count, work)         for the kinds of work in physics/edits.hpp, thermostat.hpp and
+///     pack_buffers.hpp copy(to, from, bytes)         within it, or to or from the host zero(array) wait()
+///     until all of those are done upload(array, from), download(to, array)        which wait carry(out,
+///     out_size, in, in_size, exchange)     calls exchange(out, in) with memory of the host's
 ///     describe(frame), wait_for_caller(), fetcher()   see locate()
 template <class Real, template <class> class Array, class Device>
 class ParticleStoreOn final : public ParticleStore {
@@ -223,6 +221,58 @@ class ParticleStoreOn final : public ParticleStore {
                                               force_buffer_.data()});
   }
 
+  std::vector<double> add_up(const ThermostatStep& thermostat) override {
+    return totals(thermostat.bin_count() * count_of_sums<ThermalSums>, [&](const WorkerRows& rows) {
+      return AddUpThermostat<Real>{current_.view(), thermostat, rows};
+    });
+  }
+
+  void add_to_force_buffer(const ThermostatStep& thermostat) override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    device_.for_each(count_, ApplyThermostat<Real>{current_.view(), thermostat, force_buffer_.data()});
+  }
+
+  double power_of(const ThermostatStep& thermostat) override {
+    return totals(1, [&](const WorkerRows& rows) {
+      return AddUpPower<Real>{current_.view(), particles(1).frame.motions, thermostat, rows};
+    })[0];
+  }
+
+  std::vector<FoundParticle> find_within(const Vicinity& vicinity) override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    for (std::uint32_t room = 4096;;) {
+      std::uint32_t count = 0;
+      auto* const counter = const_cast<std::uint32_t*>(stage(0, std::span(&count, 1)));
+      found_.resize(std::max<std::size_t>(room, found_.size()));
+      device_.for_each(count_, FindWithin<Real>{current_.view(), vicinity, found_.data(),
+                                                std::uint32_t(found_.size()), counter});
+      device_.copy(&count, counter, sizeof count);
+      device_.wait();
+      room = count + count / 2;
+      if (count > found_.size()) continue;
+      std::vector<FoundParticle> found(count);
+      device_.copy(found.data(), found_.data(), count * sizeof(FoundParticle));
+      device_.wait();
+      return found;
+    }
+  }
+
+  /// A GPU has taken its copy of pageable memory by the time that the call returns.
+  void* keep(std::shared_ptr<void>& memory, std::span<const std::byte> bytes) override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    if (!memory) memory = std::make_shared<Array<std::byte>>();
+    auto& array = *static_cast<Array<std::byte>*>(memory.get());
+    if (array.size() < bytes.size()) device_.wait(), array.resize(bytes.size());
+    copy_in(array, 0, bytes);
+    return array.data();
+  }
+
+  void change_edges(const Matrix<double>& to_new) override {
+    [[maybe_unused]] const auto scope = device_.enter();
+    device_.for_each(count_, ChangeEdges<Real>{current_.view(), to_new});
+    device_.wait();
+  }
+
   void share_among(std::shared_ptr<Domains> domains, const ForcePlan& plan,
                    const Geometry& geometry) override {
     [[maybe_unused]] const auto scope = device_.enter();
@@ -278,6 +328,26 @@ class ParticleStoreOn final : public ParticleStore {
     return reinterpret_cast<const typename Values::value_type*>(staged_.at(slot).data());
   }
 
+  /// Has work_for(rows) fill rows of this width, and adds them up in a fixed order.
+  std::vector<double> totals(std::uint32_t width, const auto& work_for) {
+    [[maybe_unused]] const auto scope = device_.enter();
+    const std::uint32_t most_workers = std::max(count_ * 2, 1U << 20) / width;
+    WorkerRows rows{nullptr, Device::is_gpu ? std::clamp(count_ / 8, 1U, most_workers) : 1, width, count_};
+    row_sums_.resize(std::size_t{rows.workers} * width);
+    device_.zero(row_sums_);
+    rows.numbers = row_sums_.data();
+    device_.for_each(rows.workers, work_for(rows));
+    while (rows.workers > 1) {
+      const std::uint32_t kept = (rows.workers + 31) / 32;
+      device_.for_each(kept * width, FoldRows{rows, kept});
+      rows.workers = kept;
+    }
+    std::vector<double> sums(width);
+    device_.copy(sums.data(), rows.numbers, width * sizeof(double));
+    device_.wait();
+    return sums;
+  }
+
   void hold(HostParticles<Real> host, std::size_t capacity) {
     device_.wait();
     halo_device_.wait();
@@ -323,6 +393,8 @@ class ParticleStoreOn final : public ParticleStore {
   std::vector<std::uint64_t> row_starts_;  ///< the host's copy of `contact_starts`, as far as it is in use
   std::array<Array<std::byte>, 7> staged_;
   Array<Triple<Real>> force_buffer_;
+  Array<double> row_sums_;
+  Array<FoundParticle> found_;
   Array<typename NeighborhoodTable<Real>::Cell> table_cells_;
   NeighborhoodTable<Real> tables_{};
   std::uint32_t table_count_ = 0;

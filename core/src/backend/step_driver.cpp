@@ -25,6 +25,12 @@ std::uint32_t first_room(const Task& task) {
 
 }  // namespace
 
+StepDriver::StepDriver(Backend& backend)
+    : backend_(backend),
+      scenery_([&backend](std::shared_ptr<void>& memory, std::span<const std::byte> bytes) {
+        return backend.particles().keep(memory, bytes);
+      }) {}
+
 void StepDriver::follow(const Task& task) {
   if (task.geometry != task_.geometry || task.plan->groups != task_.plan->groups) {
     backend_.set_geometry(task);
@@ -32,8 +38,14 @@ void StepDriver::follow(const Task& task) {
   }
   backend_.particles().share_among(task.domains, *task.plan, *task.geometry);
   const std::uint32_t room = task_.neighborhood_room > 0 ? task_.neighborhood_room : first_room(task);
+  const bool has_new_plan = task.plan != task_.plan;
   task_ = task;
   task_.neighborhood_room = room;
+  if (has_new_plan) {
+    scenery_.follow(task.plan->driving);
+    thermostats_.follow(task.plan->driving, backend_.particles());
+    if (task.plan->driving.has_events && firings_.empty()) make_room_for_firings(0);
+  }
   is_linked_ = false;
   for (const Goal goal : {Goal::step, Goal::measure, Goal::synchronize})
     schedules_.at(std::size_t(goal)) =
@@ -83,14 +95,20 @@ Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue&
   Control& control = report.control;
   const StepVariant& variant = task_.integrator->variant;
   const bool ends_on_host = task_.domains && has_globals(variant);
+  const std::uint32_t own_firings = control.firings;
   if (task_.domains) report = of_all_ranks(report);
   if (ends_on_host && !control.has_failed())
     finish_step(control, 0, variant, last.parameters, report.totals.numbers, clock.dt);
   state_ = control.state;
-  if (ends_on_host || !control.last_step_stands()) backend_.reset(state_);  // new lists clear any other halt
+  if (ends_on_host || !control.last_step_stands() || control.firings > 0)
+    backend_.reset(state_);  // new lists clear any other halt
 
   const std::uint32_t ran = std::min(queued, control.halt_at);
   const std::uint32_t made = control.last_step_stands() ? ran : ran - 1;
+  // With thermostats, steps are made one at a time.
+  std::vector<double> heats =
+      made > 0 ? thermostats_.heats(task_, last.now.lag + clock.dt / 2, backend_.particles())
+               : std::vector<double>();
   if (made % 2 == 1) backend_.particles().swap_frames(/*with_contacts=*/true);
   lists_are_stale_ = control.last_step_stands() && control.halt_at != absent;
   life_.add_steps(made);
@@ -99,6 +117,9 @@ Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue&
     done = {made};
     if (made == 0) make_room(control.most_neighbors, clock.step);
   }
+  done.heats = std::move(heats);
+  if (control.lost_firings > 0) make_room_for_firings(control.firings);
+  if (control.firings > 0 && control.last_step_stands()) done.firings = take_firings(own_firings);
   for (std::uint32_t place = 0; measures && place < made; ++place) {
     if (!measures(clock.step + place)) continue;
     QueuedTotals queued_totals = backend_.queued_totals(place);
@@ -133,17 +154,19 @@ Measurement StepDriver::measure(const Instant& now, const MeasureRequest& reques
   return found;
 }
 
-void StepDriver::synchronize(const Instant& now) {
+std::vector<double> StepDriver::synchronize(const Instant& now) {
   Evaluation synchronizing = evaluation(Goal::synchronize, now);
   finish_with_room(now.step, [&] { queue(synchronizing, /*tolerant=*/true); });
+  std::vector<double> heats = thermostats_.heats(task_, now.lag, backend_.particles());
   backend_.particles().swap_frames(/*with_contacts=*/false);
   set_state(state_.synchronized());
+  return heats;
 }
 
 bool StepDriver::step_into(const Task& task, const Instant& now, const Clock& restarted) {
   const auto needs_only_positions = [](const ForcePlan& plan) {
     const ColumnLayout& layout = plan.columns.layout;
-    return passes_before_forces(plan).empty() && !layout.is_split &&
+    return passes_before_forces(plan).empty() && plan.driving.is_empty() && !layout.is_split &&
            layout.moving() + layout.history_size == 0 &&
            std::ranges::none_of(plan.terms, &Term::reads_motion);
   };
@@ -181,6 +204,14 @@ Evaluation StepDriver::evaluation(Goal goal, const Instant& now) {
                     .parameters = task_.integrator->parameters(now.step, *task_.geometry),
                     .earlier = earlier_};
   result.parameters.tail_virial = task_.tails.virial;
+  const DrivingPlan& driving = task_.plan->driving;
+  if (driving.is_empty()) return result;
+  result.now.around = scenery_.at(now);
+  if (driving.shear) result.parameters.box.shear = driving.shear->strain_of_step(now);
+  if (driving.has_events && goal == Goal::step && now.motion != 0) {
+    result.now.around.firings = firings_.data();
+    result.now.around.firing_room = std::uint32_t(firings_.size());
+  }
   return result;
 }
 
@@ -221,6 +252,7 @@ void StepDriver::queue(Evaluation& evaluation, bool tolerant) {
     if (pass.kind == Pass::Kind::external) {
       if (!lists_fit_) finish([] {});  // so that no retry calls the caller's forces twice
       external_.run(task_, state_, evaluation.now, backend_.particles(), tolerant);
+      thermostats_.run(task_, state_, evaluation.now, backend_.particles());
       evaluation.parameters.buffer_virial = external_.virial();
       evaluation.common_share = evaluation.common_share + external_.share_of_each(task_.plan->particle_count);
     } else if (task_.domains && pass.reads.any()) {
@@ -257,6 +289,19 @@ PassReport StepDriver::finish_with_room(std::uint64_t step, const std::function<
   }
 }
 
+void StepDriver::make_room_for_firings(std::uint32_t count) {
+  const std::vector<Firing> blank(std::size_t{count} + count / 2 + 1024);
+  firings_ = {
+      static_cast<Firing*>(backend_.particles().keep(firing_memory_, std::as_bytes(std::span(blank)))),
+      blank.size()};
+}
+
+std::vector<Firing> StepDriver::take_firings(std::uint32_t own_count) {
+  std::vector<Firing> own(own_count);
+  backend_.download(own.data(), firings_.data(), own.size() * sizeof(Firing));
+  return task_.domains ? task_.domains->share().joined(own) : own;
+}
+
 void StepDriver::make_room(std::uint32_t neighbors, std::uint64_t step) {
   if (neighbors > largest_room)
     throw SimulationError(fmt::format(
@@ -273,6 +318,8 @@ PassReport StepDriver::of_all_ranks(const PassReport& own) const {
     all.control.crowded = std::min(all.control.crowded, other.control.crowded);
     all.control.unheld = std::min(all.control.unheld, other.control.unheld);
     all.control.most_neighbors = std::max(all.control.most_neighbors, other.control.most_neighbors);
+    all.control.firings = std::max(all.control.firings, other.control.firings);
+    all.control.lost_firings |= other.control.lost_firings;
     all.totals += other.totals;
     return all;
   });

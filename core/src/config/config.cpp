@@ -1,6 +1,7 @@
 #include "config/config.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include "config/json_values.hpp"
 #include "config/output_section.hpp"
 #include "config/override.hpp"
+#include "system/digest.hpp"
 #include "text/force_inputs.hpp"
 
 namespace forcelink {
@@ -17,14 +19,22 @@ namespace {
 
 constexpr std::uint64_t config_version = 1;
 
-Vector read_corner(const std::optional<JsonCursor>& corner, double unbounded) {
-  Vector result{unbounded, unbounded, unbounded};
-  if (!corner || corner->is_null()) return result;
-  corner->expect_size(3);
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    if (const JsonCursor bound = corner->at(axis); !bound.is_null()) result[axis] = bound.number();
+/// Of the triangles of the config's walls, so that a resumed run can compare them.
+std::vector<std::uint64_t> digests_of_meshes(const Config& config) {
+  std::vector<std::uint64_t> digests;
+  for (const InteractionConfig* const entry : config.all_interactions()) {
+    const auto* const wall = std::get_if<WallConfig>(&entry->scope);
+    const auto* const mesh = wall != nullptr ? std::get_if<TriangleMesh>(&wall->wall.shape) : nullptr;
+    if (mesh == nullptr) continue;
+    Digest digest;
+    for (const auto& corners : mesh->triangles) {
+      for (const auto& [x, y, z] : corners)
+        digest.add(std::bit_cast<std::uint64_t>(x), std::bit_cast<std::uint64_t>(y)),
+            digest.add(std::bit_cast<std::uint64_t>(z));
+    }
+    digests.push_back(digest.bits);
   }
-  return result;
+  return digests;
 }
 
 /// Lets every stage, and every dry run of a stage, see the forces' files as they were before the first step.
@@ -33,6 +43,11 @@ void share_force_inputs(Config& config) {
   for (InteractionConfig& entry : config.interactions) entry.potential.read_through(inputs);
   for (StageConfig& stage : config.stages) {
     for (InteractionConfig& entry : stage.interactions) entry.potential.read_through(inputs);
+    for (Event& event : stage.driving.driving.events) {
+      ForceConfig test{event.test, event.params};
+      test.read_through(inputs);
+      event.test = test.force, event.params = test.params;
+    }
   }
 }
 
@@ -43,11 +58,12 @@ std::map<std::string, std::string> read_keys(const JsonCursor& top, Config& conf
     version->fail(
         fmt::format("this forcelink reads version {}, not {}", config_version, version->whole_number()));
   }
-  top.allow_keys({"$schema",    "version", "units",       "plugins",     "system",
-                  "sets",       "exclude", "constraints", "rigid",       "interactions",
-                  "integrator", "steps",   "stages",      "seed",        "skin",
-                  "variables",  "biases",  "quantities",  "observables", "output"});
-
+  std::vector<std::string> keys = {"$schema",    "version", "units",       "plugins",     "system",
+                                   "sets",       "exclude", "constraints", "rigid",       "interactions",
+                                   "integrator", "steps",   "stages",      "seed",        "skin",
+                                   "variables",  "biases",  "quantities",  "observables", "output"};
+  keys.insert(keys.end(), DrivingConfig::keys.begin(), DrivingConfig::keys.end());
+  top.allow_keys(keys);
   if (const auto schema = top.find("$schema"); schema && !schema->is_string())
     schema->fail_expected("a string");
   if (const auto units = top.find("units")) {
@@ -100,6 +116,8 @@ Config parsed(Config config) {
   for (const std::string& assignment : config.overrides) apply_override(document, assignment);
   const std::map<std::string, std::string> digests = read_keys(JsonCursor(document, config.top()), config);
   if (!digests.empty()) document["coeffs"] = digests;  // so that a resumed run compares them
+  if (const auto meshes = digests_of_meshes(config); !meshes.empty())
+    document["meshes"] = meshes;  // likewise
   // A path on the command line need not be UTF-8.
   config.json = document.dump(-1, ' ', /*ensure_ascii=*/false, nlohmann::json::error_handler_t::replace);
   return config;
@@ -122,10 +140,8 @@ SetConfig read_set(const std::string& name, const JsonCursor& set) {
     if (!value.is_string() || value.string().empty()) value.fail_expected("a formula");
     return {.name = name, .condition = value.string()};
   }
-  value.allow_keys({"min", "max"});
-  constexpr double infinity = std::numeric_limits<double>::infinity();
-  return {name,
-          InRegion{read_corner(value.find("min"), -infinity), read_corner(value.find("max"), infinity)}};
+  const auto [min, max] = read_region(value);
+  return {name, InRegion{min, max}};
 }
 
 Exclusions read_exclusions(const JsonCursor& exclude) {
@@ -173,7 +189,8 @@ bool Config::is_paced_by_length(const StageConfig& stage) const {
     return needs_stage_length(entry.potential.params);
   };
   const auto paces = [](const BiasConfig& bias) { return needs_stage_length(bias.params); };
-  return stage.box || std::ranges::any_of(biases, paces) || std::ranges::any_of(stage.biases, paces) ||
+  return stage.box || needs_stage_length(stage.driving.driving) || std::ranges::any_of(biases, paces) ||
+         std::ranges::any_of(stage.biases, paces) ||
          (stage.integrator && needs_stage_length(stage.integrator->method)) ||
          std::ranges::any_of(interactions, paced) || std::ranges::any_of(stage.interactions, paced);
 }

@@ -27,53 +27,7 @@ void allow_entry_keys(const JsonCursor& entry) {
                     "ends",      "lammps_style", "coeffs",    "dielectric"});
 }
 
-Cutoff read_cutoff(const JsonCursor& entry) {
-  const std::optional<JsonCursor> cutoff = entry.find("cutoff");
-  if (!cutoff) return {};
-  if (cutoff->is_string()) {
-    read_choice(*cutoff, "cutoff", {"none"});
-    return Cutoff::none();
-  }
-  if (std::optional<PerPair> matrix = read_matrix(*cutoff)) return std::move(*matrix);
-  if (!is_object(*cutoff)) return cutoff->number();
-  cutoff->allow_keys({"attribute", "times", "max"});
-  const JsonCursor attribute = cutoff->at("attribute");
-  if (attribute.string().empty()) attribute.fail_expected("an attribute's name");
-  Cutoff result(attribute.string(), 1);
-  if (const auto times = cutoff->find("times")) result.times = read_positive(*times);
-  if (const auto max = cutoff->find("max")) result.distance = read_positive(*max);
-  return result;
-}
-
-Vector read_vector(const JsonCursor& vector) {
-  vector.expect_size(3);
-  return {vector.at(0).number(), vector.at(1).number(), vector.at(2).number()};
-}
-
-Side read_side(const JsonCursor& surface) {
-  const std::optional<JsonCursor> side = surface.find("side");
-  return side && read_choice(*side, "side", {"inside", "outside"}) == 1 ? Side::outside : Side::inside;
-}
-
-Wall read_wall(const JsonCursor& wall) {
-  const std::vector<std::string> shapes = {"plane", "sphere", "cylinder"};
-  wall.allow_keys(shapes);
-  const std::string shape = wall.one_of_keys(shapes);
-  const JsonCursor surface = wall.at(shape);
-  const auto vector = [&](const char* key) { return read_vector(surface.at(key)); };
-  if (shape == "plane") {
-    surface.allow_keys({"point", "normal"});
-    return Plane{vector("point"), vector("normal")};
-  }
-  if (shape == "sphere") {
-    surface.allow_keys({"center", "radius", "side"});
-    return Sphere{vector("center"), surface.at("radius").number(), read_side(surface)};
-  }
-  surface.allow_keys({"point", "axis", "radius", "side"});
-  return Cylinder{vector("point"), vector("axis"), surface.at("radius").number(), read_side(surface)};
-}
-
-Scope read_scope(const JsonCursor& entry) {
+Scope read_scope(const JsonCursor& entry, const Path& folder) {
   const std::string key = entry.one_of_keys({"between", "on", "bonds", "angles", "dihedrals", "impropers"});
   const JsonCursor value = entry.at(key);
   if (key != "on") refuse_keys(entry, {"wall", "from"}, fmt::format(R"(goes with "on", not with "{}")", key));
@@ -96,7 +50,7 @@ Scope read_scope(const JsonCursor& entry) {
   if (key == "on") refuse_keys(entry, {"per_type"}, R"(goes with "between" or bonded groups, not with "on")");
   refuse_keys(entry, {"mix", "bonded_weights"}, fmt::format(R"(goes with "between", not with "{}")", key));
   if (const auto wall = entry.find("wall"))
-    return WallConfig{value.name(), read_wall(*wall), read_cutoff(entry), read_ending(entry)};
+    return WallConfig{value.name(), read_wall(*wall, folder), read_cutoff(entry), read_ending(entry)};
 
   refuse_keys(entry, {"cutoff", "shift", "switch"}, R"(goes with "between" or "wall")");
   if (key == "on") return FieldConfig{value.name()};
@@ -136,6 +90,24 @@ std::string read_interaction_name(const JsonCursor& entry) {
   if (!name) return {};
   if (name->string().empty()) name->fail_expected("a name");
   return name->string();
+}
+
+Cutoff read_cutoff(const JsonCursor& entry) {
+  const std::optional<JsonCursor> cutoff = entry.find("cutoff");
+  if (!cutoff) return {};
+  if (cutoff->is_string()) {
+    read_choice(*cutoff, "cutoff", {"none"});
+    return Cutoff::none();
+  }
+  if (std::optional<PerPair> matrix = read_matrix(*cutoff)) return std::move(*matrix);
+  if (!is_object(*cutoff)) return cutoff->number();
+  cutoff->allow_keys({"attribute", "times", "max"});
+  const JsonCursor attribute = cutoff->at("attribute");
+  if (attribute.string().empty()) attribute.fail_expected("an attribute's name");
+  Cutoff result(attribute.string(), 1);
+  if (const auto times = cutoff->find("times")) result.times = read_positive(*times);
+  if (const auto max = cutoff->find("max")) result.distance = read_positive(*max);
+  return result;
 }
 
 LongRange read_long_range(const JsonCursor& long_range) {
@@ -191,7 +163,13 @@ void InteractionConfig::add_to(Simulation& simulation, const Span& stage) const 
       const auto add = bonded->is_on_ends ? &Simulation::add_on_ends : &Simulation::add_bonded;
       (simulation.*add)(bonded->groups, bonded->type, potential.force, params);
     } else if (const auto* const wall = std::get_if<WallConfig>(&scope)) {
-      simulation.add_wall(wall->set, wall->wall, potential.force, wall->cutoff, params, wall->ending);
+      simulation.add_wall(wall->set, wall->wall.shape, potential.force, wall->cutoff, params, wall->ending);
+      try {
+        simulation.set_wall_movement(simulation.interaction_count() - 1, wall->wall.movement);
+      } catch (const InputError& error) {
+        simulation.remove_interaction(simulation.interaction_count() - 1);
+        throw ArgumentError("wall", error.what());
+      }
     } else {
       simulation.add_field(std::get<FieldConfig>(scope).set, potential.force, params);
     }
@@ -202,7 +180,8 @@ std::vector<InteractionConfig> read_interaction(const JsonCursor& entry, LammpsE
   allow_entry_keys(entry);
   if (entry.find("lammps_style")) return lammps.read_interactions(entry);
   refuse_keys(entry, {"coeffs", "dielectric"}, R"(goes with "lammps_style"; a force takes "params")");
-  InteractionConfig interaction{entry.place(), read_interaction_name(entry), read_scope(entry), {}};
+  InteractionConfig interaction{
+      entry.place(), read_interaction_name(entry), read_scope(entry, lammps.folder()), {}};
   interaction.potential =
       read_force(entry, lammps.folder(), std::holds_alternative<PairConfig>(interaction.scope));
   return {std::move(interaction)};

@@ -10,6 +10,7 @@
 #include "config/force_config.hpp"
 #include "config/json_cursor.hpp"
 #include "config/ramp_config.hpp"
+#include "config/wall_config.hpp"
 
 namespace forcelink {
 
@@ -33,7 +34,7 @@ struct BondedConfig {
 
 struct WallConfig {
   std::string set;
-  Wall wall;
+  MovingWall wall;
   Cutoff cutoff;
   Ending ending;
 };
@@ -64,6 +65,7 @@ std::vector<InteractionConfig> read_interaction(const JsonCursor& entry, LammpsE
 // The parts of an entry.
 std::string read_interaction_name(const JsonCursor& entry);
 Ending read_ending(const JsonCursor& entry, bool with_long_range = true);
+Cutoff read_cutoff(const JsonCursor& entry);
 LongRange read_long_range(const JsonCursor& long_range);
 BondedWeights read_bonded_weights(const JsonCursor& weights);
 

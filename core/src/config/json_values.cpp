@@ -1,6 +1,7 @@
 #include "config/json_values.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -20,6 +21,26 @@ std::size_t read_choice(const JsonCursor& value, std::string_view what,
 double read_positive(const JsonCursor& value) {
   if (!(value.number() > 0)) value.fail_expected("a positive number");
   return value.number();
+}
+
+std::array<double, 3> read_vector(const JsonCursor& vector) {
+  vector.expect_size(3);
+  return {vector.at(0).number(), vector.at(1).number(), vector.at(2).number()};
+}
+
+std::array<std::array<double, 3>, 2> read_region(const JsonCursor& region) {
+  region.allow_keys({"min", "max"});
+  const auto read_corner = [&](const char* key, double unbounded) {
+    std::array result{unbounded, unbounded, unbounded};
+    const std::optional<JsonCursor> corner = region.find(key);
+    if (!corner || corner->is_null()) return result;
+    corner->expect_size(3);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      if (const JsonCursor bound = corner->at(axis); !bound.is_null()) result.at(axis) = bound.number();
+    }
+    return result;
+  };
+  return {read_corner("min", -HUGE_VAL), read_corner("max", HUGE_VAL)};
 }
 
 bool is_object(const JsonCursor& value) {

@@ -1,6 +1,7 @@
 // Readers of JSON values that several sections of a config share.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -15,6 +16,11 @@ std::size_t read_choice(const JsonCursor& value, std::string_view what,
                         const std::vector<std::string>& words);
 
 double read_positive(const JsonCursor& value);
+
+std::array<double, 3> read_vector(const JsonCursor& vector);
+
+/// Its "min" and "max". What is left out, or null, has no bound.
+std::array<std::array<double, 3>, 2> read_region(const JsonCursor& region);
 
 bool is_object(const JsonCursor& value);
 

@@ -56,15 +56,13 @@ Axis read_axis(const JsonCursor& axis) {
   return radius;
 }
 
-EnergyDerivative read_derivative(const JsonCursor& entry, const std::vector<std::string>& interactions) {
-  entry.allow_keys({"derivative", "interaction"});
+std::size_t read_interaction_number(const JsonCursor& entry, const std::vector<std::string>& interactions) {
   const std::optional<JsonCursor> which = entry.find("interaction");
   if (!which && interactions.size() != 1)
     entry.fail(R"(there is more than one interaction, or none, so it needs an "interaction")");
-  return {!which               ? 0
-          : which->is_number() ? which->whole_number()
-                               : read_choice(*which, "interaction", interactions),
-          entry.at("derivative").string()};
+  return !which               ? 0
+         : which->is_number() ? which->whole_number()
+                              : read_choice(*which, "interaction", interactions);
 }
 
 }  // namespace
@@ -108,8 +106,19 @@ QuantityConfig read_quantity(const std::string& name, const JsonCursor& entry,
 ObservableConfig read_observable(const JsonCursor& entry, const std::vector<std::string>& interactions) {
   if (!is_object(entry)) return {Observable{.formula = read_formula(entry)}, entry.place()};
   entry.allow_keys({"sum", "mean", "least", "greatest", "density", "formula", "of", "where", "by", "params",
-                    "histogram", "from", "to", "bins", "derivative", "interaction"});
-  if (entry.find("derivative")) return {read_derivative(entry, interactions), entry.place()};
+                    "histogram", "from", "to", "bins", "derivative", "wall_force", "wall_torque",
+                    "interaction"});
+  if (entry.find("derivative")) {
+    entry.allow_keys({"derivative", "interaction"});
+    return {EnergyDerivative{read_interaction_number(entry, interactions), entry.at("derivative").string()},
+            entry.place()};
+  }
+  if (const char* const key = entry.find("wall_torque") ? "wall_torque" : "wall_force"; entry.find(key)) {
+    entry.allow_keys({key, "interaction"});
+    return {LoadOnWall{read_interaction_number(entry, interactions), entry.find("wall_torque").has_value(),
+                       read_choice(entry.at(key), "axis", {"x", "y", "z"})},
+            entry.place()};
+  }
 
   Observable observable{.set = set_at(entry, "of")};
   if (entry.find("histogram")) {

@@ -67,6 +67,10 @@ LogConfig read_log(const JsonCursor& log, const Config& config, const OutputConf
     if (added.insert(choices[choice]).second && choice >= groups)
       observables.push_back(read_measurable(add->at(index), output, /*with_bins=*/false));
   }
+  for (const auto& [name, observable] : output.observables) {
+    if (std::holds_alternative<Counter>(observable.what) && !added.contains(name))
+      observables.push_back(name);
+  }
   for (const NamedTotal& total : named_totals) {
     if (total.group.empty() || added.contains(std::string(total.group)))
       result.columns.emplace_back(total.name);
@@ -275,6 +279,14 @@ OutputConfig read_output(const JsonCursor& top, const Config& config) {
   if (!config.variables.empty())
     result.observables.emplace("bias_energy",
                                ObservableConfig{Observable{.formula = "bias_energy"}, top.place()});
+  for (const StageConfig& stage : config.stages) {
+    for (const std::string& name : stage.driving.counters()) {
+      const auto& [place, is_new] =
+          result.observables.emplace(name, ObservableConfig{Counter{name}, top.place()});
+      if (!std::holds_alternative<Counter>(place->second.what))
+        place->second.place.fail("the log has a column of this name; choose another");
+    }
+  }
   if (const auto observables = top.find("observables")) read_observables(*observables, config, result);
   if (!top.find("output")) return result;
 

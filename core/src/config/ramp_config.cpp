@@ -40,6 +40,12 @@ void for_each_ramp(Parameters& params, const Action& action) {
   }
 }
 
+void for_each_ramp(Driving& driving, const Action& action) {
+  visit_ramps(driving.shear.rate, action);
+  for (Thermostat& thermostat : driving.thermostats) visit_ramps(thermostat.temperature, action);
+  for (Event& event : driving.events) for_each_ramp(event.params, action);
+}
+
 void for_each_ramp(Integrator& integrator, const Action& action) {
   std::visit(
       [&](auto& method) {

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 
+#include <forcelink/driving.hpp>
 #include <forcelink/forces.hpp>
 #include <forcelink/integrators.hpp>
 
@@ -28,6 +29,7 @@ Ramp read_ramp(const JsonCursor& value);
 /// Calls `action` on each ramp, skipping constant ones.
 void for_each_ramp(Parameters& params, const std::function<void(Ramp&)>& action);
 void for_each_ramp(Integrator& integrator, const std::function<void(Ramp&)>& action);
+void for_each_ramp(Driving& driving, const std::function<void(Ramp&)>& action);
 
 template <class Settings> bool has_ramp(Settings settings) {
   bool found = false;

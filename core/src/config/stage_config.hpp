@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/bias_config.hpp"
+#include "config/driving_config.hpp"
 #include "config/integrator_config.hpp"
 #include "config/interaction_config.hpp"
 
@@ -16,10 +17,11 @@ namespace forcelink {
 /// The box's length along each axis, `edges[k][k]`. An axis with no value keeps its length.
 using Lengths = std::array<std::optional<double>, 3>;
 
-/// The box at the end of a stage. It has one of `lengths`, `scale`, `density` and `packing_fraction`.
+/// The box at the end of a stage. It has one of `lengths`, `scales`, `scale`, `density` and
+/// `packing_fraction`.
 struct BoxTarget {
   Place place;
-  std::vector<std::optional<double>> lengths{};
+  std::vector<std::optional<double>> lengths{}, scales{};
   std::optional<double> scale{}, density{}, packing_fraction{};
 
   /// The volume of the particles, as spheres or discs, if the target depends on it.
@@ -40,6 +42,7 @@ struct StageConfig {
   std::vector<BiasConfig> biases{};               ///< likewise
   std::optional<double> thermalize{};
   std::optional<BoxTarget> box{};
+  DrivingConfig driving{};  ///< with the config's for each key that it lacks
 
   [[nodiscard]] bool minimises() const {
     return integrator && std::holds_alternative<Fire>(integrator->method);

@@ -185,14 +185,9 @@ ReadOptions read_file_options(const JsonCursor& system) {
 
 MoleculeConfig read_molecule(const JsonCursor& entry, const std::filesystem::path& folder) {
   entry.allow_keys({"file", "type", "count", "frame", "atom_style", "ignore"});
-  MoleculeConfig kind{entry.place(), entry.at("count").whole_number()};
-  if (entry.one_of_keys({"file", "type"}) == "type") {
-    refuse_keys(entry, {"frame", "atom_style", "ignore"}, R"(goes only with "file")");
-    kind.type = entry.at("type").name();
-  } else {
-    kind.file = entry.at("file").path(folder);
-    kind.file_options = read_file_options(entry);
-  }
+  const std::uint64_t count = entry.at("count").whole_number();
+  MoleculeConfig kind = read_molecule_kind(entry, folder);
+  kind.count = count;
   return kind;
 }
 
@@ -350,6 +345,18 @@ System from_recipe(const SystemConfig& config, Units units, std::uint64_t seed) 
 }
 
 }  // namespace
+
+MoleculeConfig read_molecule_kind(const JsonCursor& entry, const std::filesystem::path& folder) {
+  MoleculeConfig kind{entry.place()};
+  if (entry.one_of_keys({"file", "type"}) == "type") {
+    refuse_keys(entry, {"frame", "atom_style", "ignore"}, R"(goes only with "file")");
+    kind.type = entry.at("type").name();
+  } else {
+    kind.file = entry.at("file").path(folder);
+    kind.file_options = read_file_options(entry);
+  }
+  return kind;
+}
 
 SystemConfig read_system_config(const JsonCursor& system, const std::filesystem::path& folder) {
   const std::string source = read_source(system);

@@ -42,6 +42,9 @@ struct SystemConfig {
   std::vector<AttributeConfig> attributes;
 };
 
+/// Reads the keys of an entry that say which molecule it is.
+MoleculeConfig read_molecule_kind(const JsonCursor& entry, const std::filesystem::path& folder);
+
 /// Checks keys and types. Whether the values make a system is for build_system() to say.
 SystemConfig read_system_config(const JsonCursor& system, const std::filesystem::path& folder);
 

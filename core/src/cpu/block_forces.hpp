@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <span>
 #include <vector>
 
@@ -254,14 +255,38 @@ template <class Real> class BlockForces {
                                               std::span<const std::uint32_t> rows) {
     coordinates_.start(pass, rows_.particle.front(), rows_.particle.back() + 1, rows);
     for (const HostTermIn<Real>& ready : pass.terms) {
-      if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists &&
-          (!pass.takes_rows(ready) || ready.term.has_weighted_pairs))
+      if (const std::optional<EventTest>& event = ready.term.event; event) {
+        if (!measuring && event->is_due(pass.now)) test_events(pass, ready, *event);
+      } else if (ready.term.wirings[FORCELINK_STAGE_FORCE].exists &&
+                 (!pass.takes_rows(ready) || ready.term.has_weighted_pairs))
         ready.term.scope == Scope::field ? add_field<measuring>(pass, ready)
                                          : add_coordinates<measuring>(pass, ready);
       if (ready.term.neighborhood_table) add_neighborhoods<measuring>(pass, ready.term);
       if (ready.term.largest_scale || (measuring && (ready.term.energy_column || !ready.term.ranges.empty())))
         add_own_part<measuring>(pass, ready.term);
     }
+  }
+
+  void test_events(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, const EventTest& test) {
+    const Term& term = ready.term;
+    const auto decide = [&](double value, std::uint32_t i, std::uint32_t j) {
+      test.decide(value, pass.particles, i, j, term.noise_keys[0], pass.now,
+                  [&] { return std::atomic_ref(*pass.firing_count).fetch_add(1); });
+    };
+    const std::uint32_t first = rows_.particle.front(), end = rows_.particle.back() + 1;
+    if (term.scope == Scope::field) {
+      fields_.run(pass, ready, FORCELINK_STAGE_FORCE, first, end, false);
+      for (std::uint32_t i = first; i < end; ++i) {
+        if (fields_.acts(int(i - first))) decide(fields_.force(int(i - first)).x, i, i);
+      }
+      return;
+    }
+    coordinates_.run(ready, FORCELINK_STAGE_FORCE, false, [&](int count) {
+      for (int k = 0; k < count; ++k) {
+        const std::uint32_t i = first + coordinates_.lane(k), j = coordinates_.coordinate(k).other;
+        if (EventTest::is_for(pass.particles, i, j)) decide(coordinates_.radial_force(k), i, j);
+      }
+    });
   }
 
   template <bool measuring> void add_neighborhoods(const PassArguments<Real>& pass, const Term& term) {
@@ -306,6 +331,11 @@ template <class Real> class BlockForces {
         shear_virial_.add(batch.lane(k), batch.contribution(k).virial_off_diagonal());
       for (int k = 0; measuring && k < count; ++k)
         tallies_[batch.lane(k)].add(batch.contribution(k), pass.part_of(ready.term, batch.place(k)));
+      for (int k = 0; measuring && ready.term.scope == Scope::wall && k < count; ++k) {
+        if (ready.term.interactions[batch.place(k)] == pass.loaded_wall)
+          add_reaction(tallies_[batch.lane(k)].parts, batch.wall_contact(k).arm, batch.force(k),
+                       gives_torque ? batch.torque(k) : Triple<Real>{});
+      }
       const bool shares_equally =
           measuring && (ready.term.scope == Scope::angle || ready.term.scope == Scope::dihedral);
       for (int k = 0; shares_equally && k < count; ++k)

@@ -16,7 +16,7 @@ void accelerate_block(const ParticleStep<Real, Integrator>& step, const Frame<Re
   if constexpr (count_of_sums<typename Integrator::Sums> == 0 && !Integrator::is_stochastic) {
     const StepVariant& variant = step.variant;
     if (count == lanes && !variant.has_roles && !variant.flat && !variant.has_force_buffer &&
-        variant.columns.moving() == 0) {
+        !variant.is_sheared && !variant.is_guided && variant.columns.moving() == 0) {
       // With a constant variant no branch is left, and copies can stay in registers.
       const Particles<Real> particles = step.particles;
       const Instant now = step.now;

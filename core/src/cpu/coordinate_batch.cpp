@@ -36,17 +36,26 @@ void find_groups(const PassArguments<Real>& pass, const Term& term, std::uint32_
   }
 }
 
+/// `contact` gets that of each before add() is called for it.
 template <class Real>
 void find_walls(const PassArguments<Real>& pass, const HostTermIn<Real>& ready, std::uint32_t i,
-                const auto& add) {
+                WallContact<Real>& contact, const auto& add) {
   const Triple<double> position = pass.metric.place(pass.particles.frame.position(i));
   std::size_t cell = pass.particles.frame.packed_positions[i].particle_class;
   for (const Surface& surface : ready.term.surfaces) {
     const Real cutoff_squared =
         cutoff_squared_of(pass, ready, ready.term.wirings[FORCELINK_STAGE_FORCE], cell, i, the_wall);
-    const InternalCoordinate<Real> coordinate =
-        surface.coordinate(surface.nearest_image(position, pass.metric), cutoff_squared);
-    if (coordinate.value < cutoff_squared) add(cell, coordinate, cutoff_squared, nullptr);
+    const auto visit = [&](const WallContact<Real>& found) {
+      contact = found;
+      add(cell, found.coordinate, cutoff_squared, nullptr);
+    };
+    if (surface.is_smooth() && surface.pose == no_pose) {
+      for_each_contact<false>(surface, pass.particles, i, position, pass.metric, pass.now, cutoff_squared,
+                              visit);
+    } else {
+      for_each_contact<true>(surface, pass.particles, i, position, pass.metric, pass.now, cutoff_squared,
+                             visit);
+    }
     cell += pass.plan.class_count;
   }
 }
@@ -185,6 +194,7 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
   }
   SymmetricTensor equal_share{};
   Triple<std::int32_t> shift{};
+  WallContact<Real> contact{};
   for (std::uint32_t i = first_; i < end_; ++i) {
     const auto add = [&](std::size_t cell, const InternalCoordinate<Real>& coordinate, Real cutoff_squared,
                          const std::uint32_t* entry) {
@@ -197,11 +207,12 @@ void CoordinateBatch<Real>::run(const HostTermIn<Real>& ready, forcelink_stage s
       cutoffs_squared_[count] = cutoff_squared;
       entries_[count] = entry;
       shifts_[count] = shift;
+      if (term.scope == Scope::wall) wall_contacts_[count] = contact;
       if (with_energy) equal_shares_[count] = equal_share;
       if (++count == capacity) flush();
     };
     if (term.scope == Scope::pair) find_pairs(*pass_, ready, wiring, i, rows_, shift, add);
-    if (term.scope == Scope::wall) find_walls(*pass_, ready, i, add);
+    if (term.scope == Scope::wall) find_walls(*pass_, ready, i, contact, add);
     if (term.scope == Scope::bond) find_groups<2>(*pass_, term, i, nullptr, add);
     if (term.scope == Scope::angle)
       find_groups<3>(*pass_, term, i, with_energy ? &equal_share : nullptr, add);
@@ -277,6 +288,8 @@ void CoordinateBatch<Real>::evaluate(const HostTermIn<Real>& ready, forcelink_st
   };
   pad(particles_, others_, places_, values_, cutoffs_squared_, directions_.x, directions_.y, directions_.z);
   run_with(pass.instruction_set, [&] { set_inputs(term, term.wirings[stage], padded); });
+  if (term.scope == Scope::wall ? pass.now.around.poses != nullptr : pass.now.around.shear_rate != 0)
+    add_carried(term, term.wirings[stage], count);
   const bool has_history = stage == FORCELINK_STAGE_FORCE && term.has_history();
   if (has_history) read_histories(term, term.wirings[stage], count);
 
@@ -339,6 +352,21 @@ void CoordinateBatch<Real>::set_inputs(const Term& term, const Wiring& wiring, i
         column[k] = listed_input<Real>(wire, {particles_[k], others_[k], at_wall}, particles, now);
     }
   });
+}
+
+template <class Real>
+void CoordinateBatch<Real>::add_carried(const Term& term, const Wiring& wiring, int count) {
+  if (!term.reads_motion()) return;
+  const Needs needs = term.force->needs();
+  for (int k = 0; k < count; ++k) {
+    const Carried<Real> carried = term.scope == Scope::wall
+                                      ? Carried<Real>{{}, wall_contacts_[k].velocity, wall_contacts_[k].spin}
+                                      : Carried<Real>::by_flow(directions_[k], pass_->now);
+    carried.add_to_numbered(batch_[k], needs);
+    wiring.for_each_input([&](int slot, const Wire& wire) {
+      batch_[k][FORCELINK_PAIR_INPUTS + slot] += carried.for_listed(wire, pass_->particles.layout);
+    });
+  }
 }
 
 template <class Real>

@@ -45,6 +45,11 @@ template <class Real> class CoordinateBatch {
     return {forces_[k], levers_[k], energies_[k]};
   }
 
+  /// -dU/dr.
+  [[nodiscard]] double radial_force(int k) const {
+    return batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k] * std::sqrt(double{values_[k]});
+  }
+  [[nodiscard]] const WallContact<Real>& wall_contact(int k) const { return wall_contacts_[k]; }
   /// Of an angle or a dihedral, with the energy; see bonded_coordinate().
   void add_equal_share(int k, SymmetricTensor& virial) const {
     virial.add(equal_shares_[k], batch_.outputs[FORCELINK_PAIR_FORCE_OVER_R][k]);
@@ -61,6 +66,7 @@ template <class Real> class CoordinateBatch {
     return term.scope == Scope::pair && pass_->metric.has_images();
   }
   [[nodiscard]] ContactImage image_of(const Term& term, int k) const {
+    if (term.scope == Scope::wall) return wall_contacts_[k].image;
     return has_images(term) ? contact_image(pass_->particles, particles_[k], others_[k], shifts_[k])
                             : ContactImage();
   }
@@ -69,6 +75,7 @@ template <class Real> class CoordinateBatch {
                         std::span<const std::uint32_t> rows);
   void evaluate(const HostTermIn<Real>& ready, forcelink_stage stage, int count, bool with_energy);
   void set_inputs(const Term& term, const Wiring& wiring, int count);
+  void add_carried(const Term& term, const Wiring& wiring, int count);
   void read_histories(const Term& term, const Wiring& wiring, int count);
   void take_outputs(const HostTermIn<Real>& ready, int count, bool with_energy);
   void weigh_outputs(const HostTermIn<Real>& ready, int count);
@@ -90,6 +97,7 @@ template <class Real> class CoordinateBatch {
   Column<Real> factors_;  ///< of the law, if the pairs are weighted
   Column<SymmetricTensor> equal_shares_;
   Column<const std::uint32_t*> entries_;
+  Column<WallContact<Real>> wall_contacts_;
   Column<Triple<std::int32_t>> shifts_{};
   WiredBatch<Real, FORCELINK_PAIR_INPUTS, FORCELINK_PAIR_OUTPUTS, capacity> batch_;
 };

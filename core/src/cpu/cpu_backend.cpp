@@ -153,7 +153,9 @@ template <class Real> class CpuBackend final : public Backend {
             smooth_parts_.data(),
             nullptr,
             is_step && variant().moves_tilts,
-            store_.neighborhoods()};
+            store_.neighborhoods(),
+            evaluation.request.loaded_wall,
+            &control_.firings};
   }
 
   void report(const LowestOrdinal& found, std::uint32_t Control::*lowest) {
@@ -271,6 +273,7 @@ template <class Real> class CpuBackend final : public Backend {
       });
     }
     take(outcome);
+    if (control_.firings > evaluation.now.around.firing_room) control_.lost_firings = control_.halt_at = 1;
   }
 
   /// Computes the forces, and calls use(forces, block).

@@ -28,6 +28,8 @@ template <class Real> struct PassArguments {
   const PassArguments* earlier = nullptr;  ///< the same terms before a change; see Evaluation::earlier
   bool with_shear_virial = false;
   NeighborhoodTable<Real> neighborhoods{};
+  std::int32_t loaded_wall = Term::none;  ///< as in MeasureRequest
+  std::uint32_t* firing_count = nullptr;  ///< all threads add to it
 
   /// Whether a term is evaluated for whole rows of a list.
   [[nodiscard]] bool takes_rows(const HostTerm& ready) const {

@@ -322,6 +322,7 @@ template <class Real> class CudaBackend final : public Backend {
                            ? Readout{readout_.readings, readout_.shares, evaluation.common_share}
                            : Readout{},
             .first_part = evaluation.request.first_part,
+            .loaded_wall = evaluation.request.loaded_wall,
             .synchronizes = evaluation.goal == Goal::synchronize};
   }
 

@@ -32,6 +32,7 @@ std::string spell(const StepVariant& variant, const ColumnLayout& layout) {
                               member("meshes", layout.meshes) + "}";
   return "{" + member("method", fmt::format("Method({})", int(variant.method))) +
          member("moves_box", variant.moves_box) + member("moves_tilts", variant.moves_tilts) +
+         member("is_sheared", variant.is_sheared) + member("is_guided", variant.is_guided) +
          member("conserves_momentum", variant.conserves_momentum) + member("has_roles", variant.has_roles) +
          member("flat", variant.flat) + member("has_force_buffer", variant.has_force_buffer) +
          member("is_held", variant.is_held) + member("columns", columns) + "}";
@@ -148,6 +149,11 @@ void add_term(KernelSource& source, const TermLayout& layout, std::size_t slot, 
   number("partners", layout.partners);
   number("bonded_weights", layout.bonded_weights);
   text += spell_long_range(layout, meshes);
+  flag("is_event", term.event.has_value());
+  if (term.event)
+    text += fmt::format("  static FORCELINK_SHARED EventTest event() {{ return {{{}, {}, {}}}; }}\n",
+                        term.event->number, term.event->every, term.event->is_rate);
+  flag("has_general_walls", term.has_general_walls());
   flag("gives_vector", term.force->gives(FORCELINK_FORCE));
   flag("gives_torque", term.force->gives(FORCELINK_TORQUE));
   flag("has_history", term.has_history());

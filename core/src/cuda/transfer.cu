@@ -6,6 +6,7 @@
 #include "physics/edits.hpp"
 #include "physics/pack_buffers.hpp"
 #include "physics/pair_list.hpp"
+#include "physics/thermostat.hpp"
 
 namespace forcelink::cuda {
 namespace {
@@ -39,6 +40,17 @@ template void Transfer::for_each(std::uint32_t, const PushChosen<float>&) const;
 template void Transfer::for_each(std::uint32_t, const PushChosen<double>&) const;
 template void Transfer::for_each(std::uint32_t, const AddForces<float>&) const;
 template void Transfer::for_each(std::uint32_t, const AddForces<double>&) const;
+template void Transfer::for_each(std::uint32_t, const ChangeEdges<float>&) const;
+template void Transfer::for_each(std::uint32_t, const ChangeEdges<double>&) const;
+template void Transfer::for_each(std::uint32_t, const FindWithin<float>&) const;
+template void Transfer::for_each(std::uint32_t, const FindWithin<double>&) const;
+template void Transfer::for_each(std::uint32_t, const AddUpThermostat<float>&) const;
+template void Transfer::for_each(std::uint32_t, const AddUpThermostat<double>&) const;
+template void Transfer::for_each(std::uint32_t, const ApplyThermostat<float>&) const;
+template void Transfer::for_each(std::uint32_t, const ApplyThermostat<double>&) const;
+template void Transfer::for_each(std::uint32_t, const AddUpPower<float>&) const;
+template void Transfer::for_each(std::uint32_t, const AddUpPower<double>&) const;
+template void Transfer::for_each(std::uint32_t, const FoldRows&) const;
 template void Transfer::for_each(std::uint32_t, const FindSpan&) const;
 template void Transfer::for_each(std::uint32_t, const Pack&) const;
 template void Transfer::for_each(std::uint32_t, const Unpack&) const;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "edit/reactions.hpp"
 #include "model/change.hpp"
 #include "model/model.hpp"
 
@@ -48,6 +49,10 @@ class Edit {
   // In groups.cpp:
   void add_groups(Bonded kind, const GroupIds& groups, const std::string& type);
   void remove_groups(Bonded kind, const GroupIds& groups);
+  /// Breaks and forms the bonds. The angles, dihedrals and impropers that rest on a broken one go with it.
+  void rewire(const Reactions& reactions);
+  /// Takes only its names of types, of particles and of groups.
+  void declare_types(System names);
 
   [[nodiscard]] const System& system() const { return system_; }
   [[nodiscard]] const Change& change() const { return change_; }

@@ -1,12 +1,14 @@
 // The edits that add and remove bonded groups.
 
 #include <map>
+#include <set>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <forcelink/error.hpp>
 
 #include "edit/edit.hpp"
+#include "system/arrays.hpp"
 #include "text/names.hpp"
 
 namespace forcelink {
@@ -98,6 +100,77 @@ void Edit::remove_groups(Bonded kind, const GroupIds& groups) {
     replace(present, std::move(kept));
   });
   change_.flags |= Change::groups;
+}
+
+void Edit::rewire(const Reactions& reactions) {
+  using Pair = std::array<std::uint32_t, 2>;
+  const auto keep_if = [&]<std::size_t size>(Groups<size>& groups, const auto& stays) {
+    Groups<size> kept{.type_names = groups.type_names};
+    for (std::size_t k = 0; k < groups.members.size(); ++k) {
+      if (!stays(groups.members[k], k)) continue;
+      kept.members.push_back(groups.members[k]);
+      kept.types.push_back(groups.types[k]);
+    }
+    replace(groups, std::move(kept));
+  };
+  std::set<Pair> parted;
+  for (const std::size_t k : reactions.broken) parted.insert(from_lower_end(system_.bonds.members[k]));
+  if (!parted.empty()) {
+    keep_if(system_.bonds, [&](const Pair& /*members*/, std::size_t k) {
+      return !std::ranges::binary_search(reactions.broken, k);
+    });
+    for (const Pair& other : system_.bonds.members) parted.erase(from_lower_end(other));
+    const auto is_parted = [&](std::uint32_t a, std::uint32_t b) {
+      return parted.contains(from_lower_end(Pair{a, b}));
+    };
+    const auto is_chain = [&](const auto& members, std::size_t /*k*/) {
+      return std::ranges::adjacent_find(members, is_parted) == members.end();
+    };
+    keep_if(system_.angles, is_chain);
+    keep_if(system_.dihedrals, is_chain);
+    keep_if(system_.impropers, [&](const auto& members, std::size_t /*k*/) {
+      return std::ranges::find_first_of(members, members, is_parted) == members.end();
+    });
+  }
+
+  std::map<std::uint32_t, std::set<std::uint32_t>> partners;
+  for (const auto& [members, rule] : reactions.formed) {
+    for (const std::uint32_t member : members) {
+      if (!rule->angle_type.empty()) partners[member] = {};
+    }
+  }
+  const auto note = [&](const Pair& bond) {
+    for (const auto& [own, other] : {bond, Pair{bond[1], bond[0]}}) {
+      if (const auto found = partners.find(own); found != partners.end()) found->second.insert(other);
+    }
+  };
+  if (!partners.empty()) std::ranges::for_each(system_.bonds.members, note);
+  const auto add = [&]<std::size_t size>(Groups<size>& groups, const std::array<std::uint32_t, size>& members,
+                                         const std::string& type) {
+    append(groups.members, {members});
+    append(groups.types,
+           {std::uint32_t(std::ranges::find(groups.type_names, type) - groups.type_names.begin())});
+  };
+  for (const auto& [members, rule] : reactions.formed) {
+    for (const auto& [vertex, end] : {members, Pair{members[1], members[0]}}) {
+      for (const std::uint32_t other :
+           rule->angle_type.empty() ? std::set<std::uint32_t>() : partners[vertex])
+        add(system_.angles, std::array{other, vertex, end}, rule->angle_type);
+    }
+    add(system_.bonds, members, rule->type);
+    note(members);
+  }
+  renew_interactions();
+  change_.flags |= Change::groups;
+}
+
+void Edit::declare_types(System names) {
+  adopt_particle_types(names);
+  for_each_kind_of_group([&](auto kind) {
+    adopt_names((system_.*kind).type_names, (names.*kind).type_names, (names.*kind).types);
+  });
+  for (const auto& [name, set] : sets_.all()) set_members(*set, set->members);
+  renew_interactions();
 }
 
 }  // namespace forcelink

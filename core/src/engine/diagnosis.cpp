@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "backend/scenery.hpp"
 #include "cpu/coordinate_batch.hpp"
 #include "cpu/neighborhood.hpp"
 #include "cpu/particle_batch.hpp"
@@ -83,8 +84,8 @@ Scene<Real> scene_of(HostParticles<Real> slice, std::uint32_t culprit, const Mod
 
 template <class Real> class Inquiry {
  public:
-  Inquiry(Scene<Real>& scene, std::uint32_t culprit, const Model& model, const ForcePlan& plan,
-          const Geometry& geometry, const IntegratorState& state)
+  Inquiry(Scene<Real>& scene, std::uint32_t culprit, const ForcePlan& plan, const Geometry& geometry,
+          const IntegratorState& state, const Instant& now)
       : ids_(scene.ids),
         indices_(plan.particle_count),
         terms_(plan.terms.begin(), plan.terms.end()),
@@ -94,7 +95,7 @@ template <class Real> class Inquiry {
               static_cast<std::uint32_t>(ids_.size()),
               indices_.data(),
               geometry.metric<Real>().stretched(state.stretch),
-              model.clock.now(),
+              now,
               FORCELINK_CPU_BASELINE} {
     for (std::uint32_t i = 0; i < ids_.size(); ++i) indices_[scene.arrays.ordinals[i]] = i;
     i_ = indices_[culprit];
@@ -156,7 +157,7 @@ template <class Real> class Inquiry {
     batch->start(pass_, i_, i_ + 1, std::nullopt);
     for (const HostTermIn<Real>& ready : terms_) {
       if (ready.term.neighborhood_table) consider(neighborhood(ready));
-      if (!ready.term.wirings[FORCELINK_STAGE_FORCE].exists) continue;
+      if (!ready.term.wirings[FORCELINK_STAGE_FORCE].exists || ready.term.event) continue;
       if (ready.term.scope == Scope::field) consider(field(ready));
       batch->run(ready, FORCELINK_STAGE_FORCE, true, [&](int count) {
         for (int k = 0; k < count; ++k) consider(describe(ready.term, *batch, k));
@@ -181,11 +182,17 @@ template <class Real> class Inquiry {
     Suspect suspect{term.interactions[batch.place(at)], size_of(batch.force(at), torque),
                     batch.contribution(at).energy};
     if (term.scope == Scope::wall) {
-      Triple<double> normal{};
       const Surface& surface = term.surfaces[batch.place(at) / pass_.plan.class_count];
-      const double distance = surface.distance(surface.nearest_image(position(), pass_.metric), normal);
-      suspect.whom = fmt::format("{}, {:.6g} from the wall", particle(), std::abs(distance));
-      suspect.behind_wall = distance <= 0;
+      const Pose* const pose = surface.pose != no_pose ? pass_.now.around.poses + surface.pose : nullptr;
+      const Triple<double> image = surface.nearest_image(position(), pass_.metric, pose);
+      Touches touches;
+      surface.find(pose != nullptr ? pose->to_rest(image) : image, 0, pass_.now.around.grids, touches);
+      suspect.behind_wall = !is_finite(coordinate.direction);
+      suspect.whom = particle();
+      if (!suspect.behind_wall || touches.count > 0)
+        suspect.whom +=
+            fmt::format(", {:.6g} from the wall",
+                        suspect.behind_wall ? std::abs(touches.each[0].gap) : std::sqrt(coordinate.value));
     } else if (term.scope == Scope::pair || term.scope == Scope::bond) {
       suspect.whom = fmt::format("particles {} and {} at distance {:.6g}", id(), ids_[coordinate.other],
                                  std::sqrt(coordinate.value));
@@ -242,13 +249,16 @@ template <class Real> class Inquiry {
 
 std::string diagnose(AnyParticles slice, const IntegratorState& state, std::uint32_t culprit,
                      const Model& model, ForcePlan plan, const Geometry& geometry) {
-  const Instant now = model.clock.now();
+  Instant now = model.clock.now();
+  Scenery scenery = Scenery::on_host();
+  scenery.follow(plan.driving);
+  now.around = scenery.at(now);
   plan.follow_ramps(now.step);  // a GPU has queued steps past this one
   const auto explain = [&]<class Real>(HostParticles<Real>& arrays) -> std::string {
     Scene<Real> scene =
         scene_of(std::move(arrays), culprit, model, plan, geometry.metric<Real>().stretched(state.stretch));
     if (!model.share.is_first()) return {};
-    const Inquiry inquiry(scene, culprit, model, plan, geometry, state);
+    const Inquiry inquiry(scene, culprit, plan, geometry, state, now);
     if (const auto fault = inquiry.fault_of_attributes()) return *fault;
     const Suspect suspect = inquiry.worst();
     if (suspect.is_finite() && inquiry.is_far_out())

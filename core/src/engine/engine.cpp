@@ -33,6 +33,10 @@ std::uint64_t digest_of_cutoffs(const ForcePlan& plan, const Model& model) {
   return all.bits;
 }
 
+bool moves_tilts(const Model& model) {
+  return model.driving.shear || integrators::moves_tilts(model.integrator);
+}
+
 /// In a wide box, bonds that only exclude pairs may be of any length.
 bool takes_images_of_groups(const ForcePlan& plan, const Model& model, const Box& box) {
   return plan.has(Scope::bond) || plan.has(Scope::angle) || plan.has(Scope::dihedral) || model.is_held() ||
@@ -93,7 +97,8 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
   on_host_ = exact->on_host;
 }
 
-void Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due, const OnTotals& on_totals) {
+std::vector<Firing> Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due,
+                                    const OnTotals& on_totals) {
   std::uint64_t measured_below = 0;
   const auto measure_if_due = [&] {
     const std::uint64_t step = model_.clock.step;
@@ -116,7 +121,8 @@ void Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due, const
     if (!driver_.runs_ahead()) measure_if_due();
     Stopwatch watch(profile_, &Profile::steps);
     watch.count = 0;
-    const Advance done = driver_.advance(model_.clock, steps, is_due);
+    Advance done = driver_.advance(model_.clock, steps, is_due);
+    add_heats(done.heats);
     watch.count = done.steps;
     for (Clock clock = model_.clock; const auto& [step, queued] : done.measured) {
       clock.step = step;
@@ -133,14 +139,41 @@ void Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due, const
       contact_capacity_.grow(plan(), done.crowded);
       load(exact());
     }
+    if (!done.firings.empty()) return std::move(done.firings);
   }
+  return {};
+}
+
+void Engine::add_heats(const std::vector<double>& heats) {
+  for (std::size_t k = 0; k < heats.size(); ++k)
+    model_.counters[plan().driving.thermostats[k].settings.counter] += heats[k];
+}
+
+std::vector<FoundParticle> Engine::find_within(const Vector& low, const Vector& high) {
+  const Placement place = geometry().metric<double>().stretched(state().stretch).place;
+  const Matrix<double> to_fraction = inverse(place.edges);
+  const Triple<double> half = (as_triple(high) - as_triple(low)) * 0.5;
+  const Vector middle = as_vector(to_fraction.times(as_triple(low) + half - place.origin));
+  const std::array<Triple<double>, 3> sides = {to_fraction.times({half.x, 0, 0}),
+                                               to_fraction.times({0, half.y, 0}),
+                                               to_fraction.times({0, 0, half.z})};
+  const auto bits = [](double fraction) {
+    return std::uint64_t(std::min(fraction, 1 - 0x1p-53) * 0x1p53) << 11;
+  };
+  const auto at = [&](std::size_t k) { return bits(middle[k] - std::floor(middle[k])); };
+  const auto reach = [&](std::uint32_t k) {
+    return bits(std::abs(component(sides[0], k)) + std::abs(component(sides[1], k)) +
+                std::abs(component(sides[2], k)) + 0x1p-50);
+  };
+  return model_.share.joined(
+      backend_->particles().find_within({place, {at(0), at(1), at(2)}, {reach(0), reach(1), reach(2)}}));
 }
 
 void Engine::synchronize() {
   if (model_.clock.is_at_start() && state().fire.converged == 0) return;
   get_ready();
   const Stopwatch watch(profile_, &Profile::measurements);
-  driver_.synchronize(model_.clock.now());
+  add_heats(driver_.synchronize(model_.clock.now()));
   model_.clock.restart();
   on_host_.velocities = on_host_.attributes = false;
 }
@@ -221,7 +254,8 @@ ExactState Engine::save() {
           .cutoffs = geometry().seeks_missing_pairs ? digest_of_cutoffs(plan(), model_) : 0,
           .noise_stream = model_.noise_stream,
           .lineage = model_.lineage,
-          .on_host = on_host_};
+          .on_host = on_host_,
+          .counters = model_.counters};
 }
 
 std::map<std::string, double> Engine::variables() {
@@ -263,7 +297,7 @@ Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_dista
           .cutoffs = plan.cutoffs,
           .skin = model_.skin,
           .moves_box = model_.moves_box(),
-          .moves_tilts = integrators::moves_tilts(model_.integrator),
+          .moves_tilts = moves_tilts(model_),
           .tuning = tuning,
           .ranks = ranks,
           .is_graded = plan.classes->are_graded_by_size,
@@ -290,7 +324,7 @@ std::optional<std::string> Engine::fault_of_space(const Box& box, const Vector& 
 /// A box keeps its edges unless they lean far and make it too narrow for the cutoff, or may lean without end.
 std::optional<ReducedBox> Engine::reduction_for(const Box& box, const ForcePlan& plan) const {
   const bool is_too_narrow = plan.longest_cutoff() > least_width(box) / 2 && leans_far(box);
-  if (!is_too_narrow && !integrators::moves_tilts(model_.integrator)) return {};
+  if (!is_too_narrow && !moves_tilts(model_)) return {};
   return reduction_of(box, model_.box_ramps[0] || model_.box_ramps[1] || model_.box_ramps[2]);
 }
 
@@ -366,7 +400,9 @@ void Engine::follow_box() {
   const std::optional<ReducedBox> reduction = reduction_for(box(), plan());
   const Box next = reduction ? reduction->box : box();
   if (const auto fault = fault_of_space(next, geometry().room, plan())) fail(*fault);
-  ExactParticles particles = reduction ? exact() : ExactParticles();
+  // Ghosts, and the contacts of a small box, go by the edges.
+  const bool takes_host = reduction && (task_.domains || geometry().has_images());
+  ExactParticles particles = takes_host ? exact() : ExactParticles();
   Task task = task_;
   give_geometry(task, next, geometry().room, geometry().wanted,
                 task_.domains && !reduction ? task_.domains->partition() : Partition());
@@ -375,12 +411,12 @@ void Engine::follow_box() {
   follow(std::move(task));
   backend_->particles().set_zoom(geometry().zoom);
   driver_.set_state(unstretched);
-  if (reduction) {
-    particles.change_edges(reduction->to_new);
-    model_.lineage.first_basis = reduction->to_new.after(model_.lineage.first_basis);
-    load(particles);
-  }
   has_new_box_ = true;
+  if (!reduction) return;
+  model_.lineage.first_basis = reduction->to_new.after(model_.lineage.first_basis);
+  if (!takes_host) return backend_->particles().change_edges(reduction->to_new);
+  particles.change_edges(reduction->to_new);
+  load(particles);
 }
 
 void Engine::give_meshes(Task& task, double slab_thickness) const {

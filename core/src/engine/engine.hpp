@@ -38,12 +38,14 @@ class Engine {
   using OnTotals = std::function<void(const Tally&, const Clock&, const Box&)>;
 
   /// Stops early if FIRE has converged. It measures the states that its steps start from, if they are due.
-  void advance(std::uint64_t steps, const StepDriver::IsDue& is_due = {}, const OnTotals& on_totals = {});
+  /// It also stops after a step at which events fire, and returns those.
+  std::vector<Firing> advance(std::uint64_t steps, const StepDriver::IsDue& is_due = {},
+                              const OnTotals& on_totals = {});
   Measurement measure(const MeasureRequest& request = {});
   /// On the CPU: the encounters of the particles that this rank moves.
   std::vector<PairRow> list_pairs(std::int32_t interaction) {
     measure();
-    return backend_->list_pairs({.goal = Goal::measure, .now = model_.clock.now()}, interaction);
+    return driver_.list_pairs(model_.clock.now(), interaction);
   }
   /// Every particle, even if the forces on some have failed.
   Readings read_particles();
@@ -58,6 +60,8 @@ class Engine {
     refresh_lists();  // as a measurement does, which may take up a stretched box
     return frame_of(task_, state(), backend_->particles());
   }
+  /// The particles of all ranks that are in a rectangular region, with some that are around it.
+  std::vector<FoundParticle> find_within(const Vector& low, const Vector& high);
   /// All the model's, and the "bias_energy". It evaluates no force.
   std::map<std::string, double> variables();
   /// The slice as it is stored, which is as it is if the clock is at its start. It evaluates no force.
@@ -98,6 +102,7 @@ class Engine {
   void refresh_lists();
   void build_lists(bool references_kept);
   void follow_box();
+  void add_heats(const std::vector<double>& heats);
   void give_meshes(Task& task, double slab_thickness) const;
   void follow_slab();
   void throw_if_failed(std::uint32_t culprit, std::uint32_t unheld);

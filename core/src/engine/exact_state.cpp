@@ -36,7 +36,7 @@ void list_fields(auto& state, auto& archive, std::uint64_t version) {
           state.identity);
   archive(state.on_host.positions, state.on_host.velocities, state.on_host.attributes, state.cutoffs);
   archive(integrator.box.late_strain, integrator.stretch.shear, integrator.box.strain_rate.off_diagonal,
-          integrator.nvt.shrinking.shear, state.lineage.first_basis);
+          integrator.nvt.shrinking.shear, state.lineage.first_basis, state.counters);
 }
 
 bool has_particles(const ExactParticles& particles, std::size_t count) {

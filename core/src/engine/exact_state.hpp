@@ -46,6 +46,7 @@ struct ExactState {
   /// Whether each particle is in each region's set.
   std::map<std::string, std::vector<std::uint8_t>> regions;
   std::vector<std::vector<double>> force_samples;  ///< by interaction; see sample_force()
+  std::map<std::string, double> counters;
 };
 
 std::string encode(const ExactState& state);

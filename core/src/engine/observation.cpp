@@ -60,11 +60,13 @@ std::future<System> starting_state(std::shared_ptr<const System> slice, const Mo
   std::vector<bool> is_at_rest(slice->ids.size(), traits_of(model.clock.method).is_minimizer);
   for (std::size_t i = 0; !model.frozen.empty() && i < is_at_rest.size(); ++i)
     is_at_rest[i] = is_at_rest[i] || is_in_any(model.frozen, i);
-  return std::async(std::launch::deferred, [slice = std::move(slice), is_at_rest = std::move(is_at_rest)] {
+  return std::async(std::launch::deferred, [slice = std::move(slice), is_at_rest = std::move(is_at_rest),
+                                            rate = model.driving.shear_rate(model.clock.now())] {
     System system = *slice;
     for (std::size_t i = 0; i < is_at_rest.size(); ++i) {
       if (is_at_rest[i]) system.velocities[i] = {};
     }
+    add_flow(system, rate);
     return system;
   });
 }

@@ -66,7 +66,7 @@ Tails find_tails(const Model& model, const ForcePlan& plan) {
     for (std::size_t cell = 0; cell < sizes.size() * sizes.size(); ++cell) {
       const auto place = std::int32_t(term.place_of(cell));
       const std::int32_t index = term.interactions[place];
-      if (index == Term::none || !model.interactions[index].has_tail()) continue;
+      if (index == Term::none || term.event || !model.interactions[index].has_tail()) continue;
       const auto [entry, is_new] = known.try_emplace(term.potential_indices[place]);
       if (is_new)
         entry->second = (term.precision == Precision::mixed ? integrate<float>

@@ -68,7 +68,7 @@ class XyzReader {
     for (std::size_t k = 0; k < 3; ++k) {
       if (const auto column = columns_.image[k]) image[k] = reader_.small_integer(*column, "an image flag");
     }
-    if (columns_.move_mask && is_fixed(*columns_.move_mask)) fixed_rows_.push_back(system_.ids.size() - 1);
+    if (columns_.move_mask) read_move_mask(*columns_.move_mask);
     for (auto attribute = attributes_.begin(); attribute != attributes_.end();)
       attribute = read_attribute(*attribute) ? attribute + 1 : attributes_.erase(attribute);
   }
@@ -78,7 +78,6 @@ class XyzReader {
     // As in LAMMPS data, ids that are all 0 stand for none.
     if (std::ranges::count(system_.ids, 0) == std::ssize(system_.ids))
       std::iota(system_.ids.begin(), system_.ids.end(), 1);
-    refuse_fixed_atoms();
     request_.supply_masses(system_);
     add_attributes();
     sort_particles_by_id(system_);
@@ -118,10 +117,16 @@ class XyzReader {
     return number ? *number : reader_.integer(column, what);
   }
 
-  [[nodiscard]] bool is_fixed(const XyzColumns::Run& mask) const {
-    return std::ranges::any_of(reader_.fields().subspan(mask.first, mask.width), [](std::string_view field) {
-      return equal_in_any_case(field, "F") || equal_in_any_case(field, "false") || to_number(field) == 0.0;
-    });
+  /// One column serves all three axes.
+  void read_move_mask(const XyzColumns::Run& mask) {
+    if (mask.width != 1 && mask.width != 3)
+      reader_.fail_at(keys_line_, fmt::format("{} must have 1 or 3 columns", mask.name));
+    for (std::size_t k = 0; k < 3; ++k) {
+      const std::string_view field = reader_.fields()[mask.first + k % mask.width];
+      const bool is_fixed =
+          equal_in_any_case(field, "F") || equal_in_any_case(field, "false") || to_number(field) == 0.0;
+      move_mask_.push_back(is_fixed ? 0 : 1);
+    }
   }
 
   /// Reads the attribute's fields of the current row. Returns false if one is not a finite number.
@@ -137,21 +142,9 @@ class XyzReader {
     return true;
   }
 
-  void refuse_fixed_atoms() const {
-    if (!columns_.move_mask || fixed_rows_.empty() || request_.ignores("constraints")) return;
-    std::vector<std::string> ids;
-    ids.reserve(fixed_rows_.size());
-    for (const std::size_t row : fixed_rows_) ids.push_back(std::to_string(system_.ids[row]));
-    reader_.fail_at(
-        keys_line_,
-        fmt::format(
-            R"(the column {} fixes atoms (ids {}), and forcelink does not take constraints from a file; )"
-            R"(put those atoms in a set that the integrator lists as "frozen", and give )"
-            R"("ignore": ["constraints"] in the config's "system")",
-            columns_.move_mask->name, join_names(ids)));
-  }
-
   void add_attributes() {
+    if (std::ranges::count(move_mask_, 0) > 0 && !request_.ignores("constraints"))
+      add_column(system_.attributes, "move_mask", 3, move_mask_);
     for (const auto& [run, rows] : attributes_) add_column(system_.attributes, run.name, run.width, rows);
     for (std::string& name : drop_unusable_attributes(system_)) unread_.push_back(std::move(name));
     std::ranges::transform(unread_, unread_.begin(), quote);
@@ -171,7 +164,7 @@ class XyzReader {
   XyzVelocities velocities_;
   std::vector<std::string> unread_;  ///< the names of columns
   std::vector<AttributeRows> attributes_;
-  std::vector<std::size_t> fixed_rows_;
+  std::vector<double> move_mask_;
   bool has_unnamed_columns_ = false;
 };
 

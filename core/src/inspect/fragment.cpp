@@ -80,7 +80,8 @@ std::optional<Fragment> Fragment::around(std::size_t centre, const Model& model,
   system.box.periodic = {false, false, false};
   for (const std::size_t i : chosen)
     system.positions.push_back(as_vector(as_triple(whole.positions[centre]) + offset(whole, centre, i)));
-  if (const Surface& wall = subject.surface; wall.side != 0) {  // a round wall acts on the nearest image
+  if (const Surface& wall = subject.surface;
+      wall.shape == Surface::Shape::round) {  // a round wall acts on the nearest image
     const Triple<double> from_point = as_triple(system.positions[0]) - wall.point;
     const Triple<double> along = wall.axis * dot(from_point, wall.axis);
     system.positions[0] =
@@ -132,8 +133,7 @@ Fragment::Values Fragment::evaluate(Device& device, Precision precision, bool at
 
 double Fragment::gap() const {
   const Interaction& subject = model_.interactions[interaction_];
-  Triple<double> normal{};
-  if (subject.scope == Scope::wall) return subject.surface.distance(as_triple(system_.positions[0]), normal);
+  if (subject.scope == Scope::wall) return subject.surface.smooth_touch(as_triple(system_.positions[0])).gap;
   return system_.ids.size() > 1 ? norm(offset(system_, 0, 1)) : 0;
 }
 
@@ -149,8 +149,7 @@ double Fragment::cutoff() const {
 Fragment Fragment::with_gap(double gap) const {
   const Interaction& subject = model_.interactions[interaction_];
   if (subject.scope == Scope::wall) {
-    Triple<double> normal{};
-    const double distance = subject.surface.distance(as_triple(system_.positions[0]), normal);
+    const auto [distance, normal] = subject.surface.smooth_touch(as_triple(system_.positions[0]));
     return moved(0, normal * (gap - distance));
   }
   Fragment result = *this;

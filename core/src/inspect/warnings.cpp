@@ -106,8 +106,9 @@ void note_idle_pairs(const Model& model, const ForcePlan& plan, std::vector<std:
   }
   const auto acts = [&](std::size_t a, std::size_t b) {
     return std::ranges::any_of(plan.terms, [&](const Term& term) {
-      return term.scope == Scope::pair && (term.interactions[a * classes + b] != Term::none ||
-                                           term.interactions[b * classes + a] != Term::none);
+      return term.scope == Scope::pair && !term.event &&
+             (term.interactions[a * classes + b] != Term::none ||
+              term.interactions[b * classes + a] != Term::none);
     });
   };
   const auto is_idle = [&](std::size_t first, std::size_t second) {
@@ -140,7 +141,8 @@ void note_doubles(const Model& model, const ForcePlan& plan, std::vector<std::st
   std::set<std::pair<std::int32_t, std::int32_t>> doubles;
   for (auto later = plan.terms.begin(); later != plan.terms.end(); ++later) {
     for (const Term& earlier : std::span(plan.terms.begin(), later)) {
-      if (earlier.force != later->force || earlier.scope != later->scope || earlier.scope == Scope::wall)
+      if (earlier.force != later->force || earlier.scope != later->scope || earlier.scope == Scope::wall ||
+          earlier.event || later->event)
         continue;
       for (std::size_t cell = 0; cell < std::max(earlier.interactions.size(), later->interactions.size());
            ++cell) {
@@ -170,7 +172,7 @@ std::vector<std::string> warnings_about(const Interaction& interaction, const Mo
   std::vector<std::string> warnings;
   // A push that turns with the particle is a motor, and nobody expects an energy of that.
   const bool is_motor = interaction.scope == Scope::field && needs_rotation(force);
-  if (!force.info().has_energy && force.routine(FORCELINK_STAGE_FORCE) && !is_motor)
+  if (!force.info().has_energy && force.routine(FORCELINK_STAGE_FORCE) && !is_motor && !interaction.event)
     warnings.emplace_back("gives only a force, and adds nothing to the energy");
   if (force.info().has_energy && reads_orientation(force) && !force.gives(FORCELINK_TORQUE))
     warnings.emplace_back(

@@ -34,7 +34,7 @@ struct Brownian : Nve {
     const Mobility& mobility = step.parameters.brownian.rotation;
     const Triple<double> thermal =
         role == Role::thermostatted ? step.thermal_spin(i, body) : Triple<double>{};
-    body.spin = thermal * mobility.gain;
+    body.spin = thermal * mobility.gain + step.spin_of_flow(body) * step.now.dt;
     kick_spin(step, role, body, torque, mobility.damping * step.now.dt);
     if (!is_finite(dot(body.spin, body.spin))) return;  // the step fails on this spin
     body.rotate(Triple<double>(body.spin));

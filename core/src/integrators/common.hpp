@@ -33,6 +33,8 @@ struct StepVariant {
   Method method;
   bool moves_box;
   bool moves_tilts;
+  bool is_sheared;
+  bool is_guided;  ///< some motion is prescribed, or some wall reflects
   bool conserves_momentum;
   bool has_roles;  ///< some particles are frozen or unthermostatted
   bool flat;       ///< two dimensions

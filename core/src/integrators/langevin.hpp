@@ -38,7 +38,8 @@ struct Langevin : Nve {
     body.coast(role == Role::thermostatted ? step.now.dt / 2 : step.now.dt);
     if (role != Role::thermostatted) return;
     const Friction& friction = step.parameters.langevin.rotation;
-    body.spin += step.thermal_spin(i, body) * friction.gain - body.spin * friction.loss;
+    body.spin +=
+        step.thermal_spin(i, body) * friction.gain - (body.spin - step.spin_of_flow(body)) * friction.loss;
     body.coast(step.now.dt / 2);
   }
 };

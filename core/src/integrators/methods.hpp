@@ -52,6 +52,9 @@ inline constexpr int max_step_sums = 11;
 struct BoxParameters {
   Triple<double> next_stretch;         ///< 0 along an axis with no ramp
   double least_stretch, most_stretch;  ///< that the neighbour lists allow
+  double shear;                        ///< the strain that the step adds
+
+  [[nodiscard]] FORCELINK_SHARED Deformation shearing() const { return {{1, 1, 1}, {shear, 0, 0}}; }
 };
 
 /// The settings for one step. All that does not depend on the particles is worked out by the host.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "integrators/methods.hpp"
+#include "physics/surface.hpp"
 #include "physics/tally.hpp"
 
 namespace forcelink {
@@ -43,10 +44,11 @@ template <class Real, class OfIntegrator> struct ParticleStep {
                                            Sums& sums) const {
     Motion<Real> motion = particles.frame.motions[i];
     const Role role = role_of(packed);
-    const Triple<Real> drift =
-        role == Role::frozen
-            ? total.force * Real(0)  // which is not finite if the force is not
-            : Integrator::translate(*this, uint32_t(i), role, motion, in_plane(total.force), sums);
+    if (variant.is_guided && role != Role::frozen)
+      return accelerate_guided(next, uint32_t(i), role, total, sums);
+    const Triple<Real> drift = role == Role::frozen
+                                   ? total.force * Real(0)  // which is not finite if the force is not
+                                   : translate(uint32_t(i), role, motion, in_plane(total.force), sums);
     return complete(next, i, role, motion, total, sums) ? drift : Triple<Real>{not_a_number<Real>(), 0, 0};
   }
 
@@ -115,12 +117,15 @@ template <class Real, class OfIntegrator> struct ParticleStep {
         held_velocity != nullptr
             ? *held_velocity
             : velocity_now(i, finite ? total.force : Triple<Real>{}).template as<double>();
-    const Triple<double> momentum = velocity * double{particles.frame.motions[i].mass};
-    tally.motion.add_product(velocity, momentum * parameters.inertia);
+    // Prescribed motion is neither heat nor pressure.
+    const Triple<double> free =
+        variant.is_guided ? velocity * guide_of(i).free().template as<double>() : velocity;
+    const Triple<double> momentum = free * double{particles.frame.motions[i].mass};
+    tally.motion.add_product(free, momentum * parameters.inertia);
     tally.momentum += momentum;
     if (const ColumnLayout& layout = variant.columns; layout.rotates()) {
       const Rotor body = rotor_now(i, finite ? total.torque : Triple<Real>{});
-      tally.twice_rotational_energy += body.twice_energy() * parameters.inertia;
+      if (!is_wholly_driven(i)) tally.twice_rotational_energy += body.twice_energy() * parameters.inertia;
       const Triple<double> torque = total.torque.template as<double>();
       particles.labels.columns.set_vector(layout.spin_now(), i, body.in_box_axes(body.spin));
       particles.labels.columns.set_vector(layout.torque_now(), i,
@@ -131,8 +136,10 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     if (readout.readings != nullptr) {
       Triple<double> position = metric.place(particles.frame.position(i));
       if (variant.flat) position.z = 0;
-      readout.readings[particles.slot(i)] = {position, velocity, in_plane(total.force).template as<double>(),
-                                             particles.image(i), particles.labels.ordinals[i]};
+      const Triple<double> flow{variant.is_sheared ? flow_at(position, metric.place, now) : 0, 0, 0};
+      readout.readings[particles.slot(i)] = {position, variant.is_sheared ? velocity + flow : velocity,
+                                             in_plane(total.force).template as<double>(), particles.image(i),
+                                             particles.labels.ordinals[i]};
     }
     return finite;
   }
@@ -155,6 +162,29 @@ template <class Real, class OfIntegrator> struct ParticleStep {
   }
 
   // The rest serves the integrators and the SplitStep.
+
+  /// The integrator's own, and under shear the change to the flow at the particle's new height. The box's
+  /// shear then carries it along. At a constant rate this is Newton's motion among sliding images, exactly.
+  FORCELINK_SHARED Triple<Real> translate(uint32_t i, Role role, Motion<Real>& motion,
+                                          const Triple<Real>& force, Sums& sums) const {
+    if (!variant.is_sheared || !Integrator::has_inertia)
+      return Integrator::translate(*this, i, role, motion, force, sums);
+    const Real strain = Real(parameters.box.shear), dt = Real(now.dt);
+    // Friction acts half way through the move.
+    const Real early = Integrator::is_stochastic ? strain / 2 * motion.velocity.y : 0;
+    if (Integrator::is_stochastic)
+      motion.velocity = add_dithered(motion.velocity, Triple<Real>{-early, 0, 0}, now.dither);
+    Triple<Real> drift = Integrator::translate(*this, i, role, motion, force, sums);
+    const Real late = strain * drift.y / dt - early;
+    motion.velocity = add_dithered(motion.velocity, Triple<Real>{-late, 0, 0}, now.dither);
+    drift.x -= late * dt;
+    return drift;
+  }
+
+  /// Half the vorticity, in a particle's own axes.
+  [[nodiscard]] FORCELINK_SHARED Triple<double> spin_of_flow(const Rotor& body) const {
+    return variant.is_sheared ? body.in_own_axes({0, 0, -now.around.shear_rate / 2}) : Triple<double>{};
+  }
 
   [[nodiscard]] FORCELINK_SHARED Triple<Real> kicked(Role role, const Motion<Real>& motion,
                                                      const Triple<Real>& force, double duration) const {
@@ -185,15 +215,83 @@ template <class Real, class OfIntegrator> struct ParticleStep {
   [[nodiscard]] FORCELINK_SHARED Triple<Real> velocity_now(uint32_t i, const Triple<Real>& force) const {
     const Role role = role_of(particles.frame.packed_positions[i]);
     if (role == Role::frozen || Integrator::is_minimizer) return {};
-    return kicked(role, particles.frame.motions[i], in_plane(force), now.lag);
+    const Triple<Real> velocity = kicked(role, particles.frame.motions[i], in_plane(force), now.lag);
+    return variant.is_guided ? with_prescribed(i, velocity) : velocity;
   }
 
  private:
+  [[nodiscard]] FORCELINK_SHARED const Guide& guide_of(uint32_t i) const {
+    return now.around.guides[particles.frame.packed_positions[i].particle_class];
+  }
+  [[nodiscard]] FORCELINK_SHARED bool is_wholly_driven(uint32_t i) const {
+    return variant.is_guided && guide_of(i).drives_all();
+  }
+  [[nodiscard]] FORCELINK_SHARED Triple<double> unwrapped(uint32_t i) const {
+    const Triple<uint32_t>& open = metric.place.open;
+    const Triple<double> is_periodic = Triple<bool>{open.x == 0, open.y == 0, open.z == 0}.as<double>();
+    return metric.place(particles.frame.position(i)) +
+           metric.place.edges.times(particles.image(i).template as<double>() * is_periodic);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED_APART Triple<Real> with_prescribed(uint32_t i,
+                                                                    const Triple<Real>& velocity) const {
+    const Guide& guide = guide_of(i);
+    const Triple<double> wanted =
+        guide.pose != no_pose ? now.around.poses[guide.pose].velocity_at(unwrapped(i)) : Triple<double>{};
+    return velocity * guide.free().template as<Real>() +
+           in_plane(wanted.as<Real>()) * guide.driven.template as<Real>();
+  }
+
+  /// As accelerate(). The integrator sees only the axes that are free.
+  FORCELINK_SHARED_APART Triple<Real> accelerate_guided(const Frame<Real>& next, uint32_t i, Role role,
+                                                        const ForceTorque<Real>& total, Sums& sums) const {
+    const Guide& guide = guide_of(i);
+    const Triple<Real> free = guide.free().template as<Real>();
+    Motion<Real> motion = particles.frame.motions[i];
+    motion.velocity = motion.velocity * free;
+    Triple<Real> drift = translate(i, role, motion, in_plane(total.force) * free, sums);
+    if (guide.reflectors != 0) reflect(i, guide.reflectors, motion.velocity, drift);
+    motion.velocity = motion.velocity * free;
+    if (!complete(next, i, guide.drives_all() ? Role::frozen : role, motion, total, sums))
+      return {not_a_number<Real>(), 0, 0};
+    if (guide.pose == no_pose) return drift * free;
+
+    const Pose& pose = now.around.poses[guide.pose];
+    const Triple<Real> driven =
+        in_plane(pose.move_at(unwrapped(i)).template as<Real>()) * guide.driven.template as<Real>();
+    next.motions[i].velocity += driven * Real(1 / now.dt);
+    if (guide.drives_all() && variant.columns.rotates()) {
+      Rotor body(particles, variant.columns, variant.flat, i);
+      body.rotate(body.in_own_axes(pose.turn));
+      body.spin = body.in_own_axes(pose.turn) * (1 / now.dt);
+      body.store(next.columns, variant.columns, i, now.dither);
+    }
+    return drift * free + driven;
+  }
+
+  /// In a corner, one wall may send a particle behind another.
+  FORCELINK_SHARED void reflect(uint32_t i, uint32_t walls, Triple<Real>& velocity,
+                                Triple<Real>& drift) const {
+    constexpr int most_rounds = 8;
+    const Triple<double> position = metric.place(particles.frame.position(i));
+    Triple<double> v = velocity.template as<double>(), move = drift.template as<double>();
+    bool has_reflected = true;
+    for (int round = 0; has_reflected && round < most_rounds; ++round) {
+      has_reflected = false;
+      for (uint32_t k = 0; k < 32 && walls >> k != 0; ++k)
+        has_reflected |=
+            (walls >> k & 1) != 0 && now.around.reflectors[k].reflect(position, metric, now, v, move);
+    }
+    velocity = v.as<Real>(), drift = move.as<Real>();
+  }
+
   [[nodiscard]] FORCELINK_SHARED_APART Rotor rotor_now(uint32_t i, const Triple<Real>& torque) const {
     const Role role = role_of(particles.frame.packed_positions[i]);
     Rotor body(particles, variant.columns, variant.flat, i);
     Integrator::kick_spin(*this, role, body, torque.template as<double>(), now.lag);
-    if (role == Role::frozen || Integrator::is_minimizer) body.spin = {};
+    if (role == Role::frozen || Integrator::is_minimizer || is_wholly_driven(i)) body.spin = {};
+    if (is_wholly_driven(i) && guide_of(i).pose != no_pose)
+      body.spin = body.in_own_axes(now.around.poses[guide_of(i).pose].spin);
     return body;
   }
 

@@ -193,7 +193,7 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
                               ? step.velocity_now(member.index, member.force.as<Real>()).template as<double>()
                               : Triple<double>{};
       });
-      holds &= holder.hold_velocities();
+      holds &= holder.hold_velocities(step.variant.is_sheared ? now.around.shear_rate : 0);
       holds &= holder.hold_forces(step.parameters.inertia);
     } else {
       if (Integrator::is_minimizer) holds &= holder.hold_velocities();
@@ -213,8 +213,7 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
     if (member.inverse_mass > 0) {
       typename Step::Sums its = sums;
       motion.velocity = member.velocity.as<Real>();
-      member.move = Integrator::translate(step, member.index, role_of(member.index), motion,
-                                          member.force.as<Real>(), its)
+      member.move = step.translate(member.index, role_of(member.index), motion, member.force.as<Real>(), its)
                         .template as<double>();
       if (is_own) sums = its;
     }
@@ -226,9 +225,10 @@ template <class Step, class Real, bool measuring, class Events> struct SplitStep
     if (!step.variant.moves_box) return {};
     const auto [own, shear] = Integrator::next_growth(step.state, step.parameters, step.now.dt);
     const Triple<double> ramped = step.parameters.box.next_stretch * step.state.stretch.inverse().diagonal;
-    return {
+    const Deformation stretching{
         {ramped.x > 0 ? ramped.x : own.x, ramped.y > 0 ? ramped.y : own.y, ramped.z > 0 ? ramped.z : own.z},
         step.variant.moves_tilts ? shear : Triple<double>{}};
+    return step.variant.is_sheared ? step.parameters.box.shearing().after(stretching) : stretching;
   }
 
   FORCELINK_SHARED void keep(const ClusterMember& member) {

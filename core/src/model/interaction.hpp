@@ -8,12 +8,17 @@
 #include <forcelink/simulation.hpp>
 
 #include "model/sets.hpp"
+#include "physics/events.hpp"
 #include "physics/internal_coordinates.hpp"
+#include "physics/surface.hpp"
 #include "plugins/force.hpp"
 
 namespace forcelink {
 
 Reach reach_of(const Cutoff& cutoff);
+
+class RigidMotion;
+class WallMesh;
 
 /// One entry of a config's "interactions".
 struct Interaction {
@@ -37,8 +42,11 @@ struct Interaction {
   bool is_on_ends = false;
   bool is_one_part = false;  ///< whether only() has left out the others
   Surface surface{};
-  bool one_way = false;  ///< whether `second` feels nothing
-  Cutoff cutoff;         ///< of a pair force or a wall, as it was given
+  std::shared_ptr<const WallMesh> mesh{};       ///< if that is its shape
+  std::shared_ptr<const RigidMotion> motion{};  ///< if the wall moves
+  std::optional<EventTest> event{};             ///< if it is the test of one, and no force
+  bool one_way = false;                         ///< whether `second` feels nothing
+  Cutoff cutoff;                                ///< of a pair force or a wall, as it was given
   Ending ending = Shift::no;
   std::optional<BondedWeights> bonded_weights;  ///< in place of the exclusions
 

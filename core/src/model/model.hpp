@@ -9,6 +9,7 @@
 #include "integrators/methods.hpp"
 #include "model/bias.hpp"
 #include "model/contacts.hpp"
+#include "model/driving.hpp"
 #include "model/interaction.hpp"
 #include "parallel/communicator.hpp"
 
@@ -86,6 +87,8 @@ struct Model {
   Integrator integrator;
   std::vector<SetPointer> frozen, unthermostatted;
   std::array<std::optional<Ramp>, 3> box_ramps;
+  CheckedDriving driving;
+  std::map<std::string, double> counters;
   SymmetricTensor strain_rate{};  ///< of the barostat, for the next engine
   Contacts contacts;              ///< likewise
   std::uint64_t seed = 1, noise_stream = 0;
@@ -98,8 +101,10 @@ struct Model {
     return !constraints.empty() || !rigid.empty() || !system->constraints.members.empty();
   }
   [[nodiscard]] bool moves_box() const {
-    return traits_of(clock.method).has_barostat || box_ramps[0] || box_ramps[1] || box_ramps[2];
+    return traits_of(clock.method).has_barostat || box_ramps[0] || box_ramps[1] || box_ramps[2] ||
+           driving.shear;
   }
+
   /// Of all slices.
   [[nodiscard]] std::uint64_t particle_count() const { return share.particle_count(system->ids.size()); }
 };

@@ -13,9 +13,10 @@ std::string_view force_of_label(std::string_view text) { return text.substr(0, t
 
 std::string contact_label(const Interaction& interaction) {
   if (!interaction.force->gives(FORCELINK_HISTORY)) return {};
-  const auto& [point, axis, radius, side] = interaction.surface;
-  return fmt::format("{} {} {} {} {} {}\n{} {} {} {} {}", interaction.force->title(), interaction.is_bonded(),
-                     axis.x, axis.y, axis.z, side, interaction.target, point.x, point.y, point.z, radius);
+  const auto& [shape, point, axis, radius, side, half, pose, grid] = interaction.surface;
+  return fmt::format("{} {} {} {} {} {} {}\n{} {} {} {} {}", interaction.force->title(), int(shape),
+                     interaction.is_bonded(), axis.x, axis.y, axis.z, side, interaction.target, point.x,
+                     point.y, point.z, radius);
 }
 
 void ParkedContacts::park(const Contacts& contacts, std::size_t interaction, const std::string& label) {

@@ -24,11 +24,12 @@ Triple<double> direction_of(const char* name, const Vector& vector) {
 
 Surface round_surface(const Triple<double>& point, const Triple<double>& axis, double radius, Side side) {
   check_positive("radius", radius);
-  return {point, axis, radius, side == Side::outside ? 1.0 : -1.0};
+  return {Surface::Shape::round, point, axis, radius, side == Side::outside ? 1.0 : -1.0};
 }
 
 Surface surface_of(const Plane& plane) {
-  return {finite_point("point", plane.point), direction_of("normal", plane.normal), 0, 0};
+  return {Surface::Shape::plane, finite_point("point", plane.point), direction_of("normal", plane.normal), 0,
+          1};
 }
 Surface surface_of(const Sphere& sphere) {
   return round_surface(finite_point("center", sphere.center), {}, sphere.radius, sphere.side);
@@ -37,6 +38,31 @@ Surface surface_of(const Cylinder& cylinder) {
   return round_surface(finite_point("point", cylinder.point), direction_of("axis", cylinder.axis),
                        cylinder.radius, cylinder.side);
 }
+
+Surface surface_of(const Cuboid& cuboid) {
+  const Triple<double> low = finite_point("min", cuboid.min),
+                       half = (finite_point("max", cuboid.max) - low) * 0.5;
+  if (!(half.x > 0 && half.y > 0 && half.z >= 0))
+    throw ArgumentError("wall", R"(its "max" must be above its "min")");
+  return {.shape = Surface::Shape::cuboid,
+          .point = low + half,
+          .side = cuboid.side == Side::outside ? 1.0 : -1.0,
+          .half = half};
+}
+Surface surface_of(const Cone& cone) {
+  const Triple<double> from = finite_point("start", cone.from), along = finite_point("end", cone.to) - from;
+  const auto [first, last] = cone.radii;
+  if (!(std::min(first, last) >= 0 && first + last > 0 && std::isfinite(first + last)))
+    throw ArgumentError("wall", "its radii must not be negative, or both 0");
+  return {Surface::Shape::cone,
+          from + along * 0.5,
+          direction_of("axis", as_vector(along)),
+          first,
+          1,
+          {norm(along) / 2, (last - first) / 2, 0}};
+}
+/// Its middle is the WallMesh's.
+Surface surface_of(const TriangleMesh& /*mesh*/) { return {.shape = Surface::Shape::mesh, .side = 1}; }
 
 /// The sine or cosine below which directions count as parallel or at right angles.
 constexpr double alignment = 1e-9;
@@ -55,7 +81,13 @@ bool guards_face(const Surface& wall, const Box& box, std::size_t edge, bool upp
       face * (((dot(face, unit_edge(box, edge)) > 0) != upper ? 1 : -1) / norm(face));
   const double along = in_edges(box, as_vector(wall.point))[edge];
   const double depth = upper ? 1 - along : along;  // in widths
-  if (wall.side == 0)
+  if (wall.shape == Surface::Shape::cuboid) {
+    const double extent = std::abs(wall.half.x * inward.x) + std::abs(wall.half.y * inward.y) +
+                          std::abs(wall.half.z * inward.z);
+    return wall.side < 0 && depth > extent / widths(box)[edge] - alignment;
+  }
+  if (wall.is_shell()) return false;
+  if (wall.shape == Surface::Shape::plane)
     return is_parallel(wall.axis, inward) && dot(wall.axis, inward) > 0 && depth > -alignment;
   return wall.side < 0 && is_across(wall.axis, inward) &&
          std::min(depth, 1 - depth) > wall.radius / widths(box)[edge] - alignment;
@@ -69,6 +101,9 @@ bool is_confined(const ParticleSet& set, const Model& model, const Box& box, std
     for (const Interaction& other : model.interactions) {
       if (other.scope == Scope::wall && guards_face(other.surface, box, edge, upper))
         held.push_back(other.first);
+    }
+    for (const auto& [other, no_slip] : model.driving.reflecting_walls) {
+      if (guards_face(other.surface, box, edge, upper)) held.push_back(other.first);
     }
     for (std::size_t i = 0; confined && i < set.members.size(); ++i)
       confined = !set.members[i] || is_in_any(held, i);
@@ -129,15 +164,32 @@ std::optional<std::string> fault_of_round_wall(const Interaction& wall, const Mo
       width / 2, reach);
 }
 
+std::optional<std::string> fault_of_wall(const Interaction& wall, const Model& model, const Box& box) {
+  const Surface& surface = wall.surface;
+  const bool is_plane = surface.shape == Surface::Shape::plane;
+  if (model.driving.shear && !(is_plane && is_parallel(surface.axis, {0, 0, 1})))
+    return "under shear the images slide, so a wall must be a plane across z";
+  if (!surface.is_smooth()) return {};
+  return (is_plane ? fault_of_plane : fault_of_round_wall)(wall, model, box);
+}
+
 }  // namespace
 
 Interaction at_wall(const SetPointer& set, const Wall& wall, const Cutoff& cutoff, const Ending& ending,
                     const Box& box) {
-  const Surface surface = std::visit([](const auto& shape) { return surface_of(shape); }, wall);
+  Surface surface = std::visit([](const auto& shape) { return surface_of(shape); }, wall);
+  const auto* const triangles = std::get_if<TriangleMesh>(&wall);
+  const auto mesh = triangles != nullptr ? std::make_shared<const WallMesh>(*triangles) : nullptr;
+  if (mesh) surface.point = mesh->middle();
+  if (surface.shape == Surface::Shape::cuboid && box.dimensions == 2)
+    surface.point.z = 0, surface.half.z = 1e100;
+  if (surface.shape == Surface::Shape::cuboid && surface.half.z == 0)
+    throw ArgumentError("wall", R"(its "max" must be above its "min")");
   const Triple<double>& axis = surface.axis;
-  const bool is_in_plane = std::holds_alternative<Sphere>(wall)  ? surface.point.z == 0
-                           : std::holds_alternative<Plane>(wall) ? axis.z == 0
-                                                                 : axis.x == 0 && axis.y == 0;
+  const bool is_in_plane = std::holds_alternative<Sphere>(wall)     ? surface.point.z == 0
+                           : std::holds_alternative<Cylinder>(wall) ? axis.x == 0 && axis.y == 0
+                           : std::holds_alternative<Cone>(wall)     ? axis.z == 0 && surface.point.z == 0
+                                                                    : axis.z == 0;
   if (box.dimensions == 2 && !is_in_plane)
     throw ArgumentError("wall", "in two dimensions, it must meet the plane z = 0 at right angles");
   return {.scope = Scope::wall,
@@ -145,16 +197,48 @@ Interaction at_wall(const SetPointer& set, const Wall& wall, const Cutoff& cutof
           .first = set,
           .second = set,
           .surface = surface,
+          .mesh = mesh,
           .cutoff = cutoff,
           .ending = ending};
+}
+
+std::shared_ptr<const RigidMotion> motion_of(const Interaction& wall, const Movement& movement,
+                                             int dimensions) {
+  if (!moves(movement)) return nullptr;
+  return std::make_shared<RigidMotion>(movement, as_vector(wall.surface.point), dimensions);
+}
+
+PlacedWall::PlacedWall(const Interaction& wall, const Box& box, const Instant& now, double range)
+    : surface_(wall.surface),
+      index_(wall.mesh ? wall.mesh->index(range) : nullptr),
+      metric_{.place = {.edges = edges(box),
+                        .open = Triple<bool>{!box.periodic[0], !box.periodic[1], !box.periodic[2]}
+                                    .as<std::uint32_t>()},
+              .space_to_fraction = inverse_edges(box).with_rows_times({0x1p64, 0x1p64, 0x1p64})},
+      range_(range) {
+  if (wall.motion) pose_ = wall.motion->pose(now);
+}
+
+double PlacedWall::gap(const Vector& position) const {
+  const Triple<double> at = surface_.nearest_image(as_triple(position), metric_, pose_ ? &*pose_ : nullptr);
+  Touches touches;
+  surface_.find(pose_ ? pose_->to_rest(at) : at, range_ * range_, index_ ? &index_->grid : nullptr, touches);
+  double least = range_;
+  for (int k = 0; k < touches.count; ++k) least = std::min(least, touches.each[k].gap);
+  return least;
 }
 
 std::optional<std::string> fault_of_walls(const Model& model, const Box& box) {
   for (std::size_t index = 0; index < model.interactions.size(); ++index) {
     const Interaction& wall = model.interactions[index];
     if (wall.scope != Scope::wall) continue;
-    if (const auto fault = (wall.surface.side == 0 ? fault_of_plane : fault_of_round_wall)(wall, model, box))
+    if (const auto fault = fault_of_wall(wall, model, box))
       return fmt::format("interactions[{}] ({}): {}", index, wall.description(), *fault);
+  }
+  for (std::size_t index = 0; const auto& [wall, no_slip] : model.driving.reflecting_walls) {
+    if (const auto fault = fault_of_wall(wall, model, box))
+      return fmt::format("reflecting_walls[{}]: {}", index, *fault);
+    ++index;
   }
   return {};
 }

@@ -26,6 +26,11 @@ const std::map<std::string, std::string>& derived_names() {
                                         {'z', "xz*vx + virial_yz*vy + virial_zz"}})
       names[fmt::format("heat_flux_{}", axis)] =
           fmt::format("(kinetic_energy + energy)*v{} + virial_{}*vz", axis, virials);
+    for (auto& [name, text] : names) {
+      for (std::size_t at = 0; (at = text.find("vx", at)) != std::string::npos; at += 11)
+        text.replace(at, 2, "peculiar_vx");
+    }
+    names["peculiar_vx"] = "vx";
     return names;
   }();
   return table;
@@ -109,6 +114,11 @@ const formula::Expression& Observer::parsed(const std::string& argument, const s
 std::optional<Values> Observer::find(const std::string& name) {
   std::optional<Values> values;
   if (!computed_.contains(name) && definitions_.contains(name)) compute(*definitions_.at(name));
+  if (const Situation& now = frame_.now();
+      name == "peculiar_vx" && now.shear_rate != 0 && !computed_.contains(name))
+    computed_[name] = evaluate(
+        name, "vx - rate*(y - middle)",
+        {{"rate", now.shear_rate}, {"middle", now.box.origin[1] + edges(now.box).times({0.5, 0.5, 0.5}).y}});
   if (!computed_.contains(name) && derived_names().contains(name))
     computed_[name] = evaluate(name, derived_names().at(name));
   if (computed_.contains(name)) {
@@ -219,6 +229,13 @@ SortedCells Observer::cells_for(const std::string& over, double cutoff) {
   return frame_.cells(mask(over), cutoff);
 }
 
+Input Observer::of_pair(const std::string& name, const Values& values, Input::Source source) {
+  const double rate = frame_.now().shear_rate;
+  if (rate == 0 || (name != "vx" && name != "velocity_x")) return {values.column, source};
+  const double share = source == Input::Source::difference ? 1 : source == Input::Source::own ? 0.5 : -0.5;
+  return {evaluate("sum", "peculiar_vx").column, source, float(share * rate)};
+}
+
 Values Observer::sum_over_neighbors(const NeighborSum& sum, const Numbers& params) {
   const formula::Expression& expression = parsed("sum", sum.formula);
   const auto bind = [&](const std::string& given) -> Input {
@@ -226,7 +243,8 @@ Values Observer::sum_over_neighbors(const NeighborSum& sum, const Numbers& param
     if (pair_names.contains(given)) return {{}, pair_names.at(given)};
     if (given == "cutoff") return {Values::constant(sum.cutoff).column};
     if (relative_velocities.contains(given))
-      return {evaluate("sum", relative_velocities.at(given)).column, Input::Source::difference};
+      return of_pair(relative_velocities.at(given), evaluate("sum", relative_velocities.at(given)),
+                     Input::Source::difference);
     if (const auto number = frame_.constant(given)) return {Values::constant(*number).column};
     const std::string name = given == "qi" ? "charge_i" : given == "qj" ? "charge_j" : given;
     if (!name.ends_with("_i") && !name.ends_with("_j")) {
@@ -236,7 +254,7 @@ Values Observer::sum_over_neighbors(const NeighborSum& sum, const Numbers& param
     const std::string stem = name.substr(0, name.size() - 2);
     const std::optional<Values> values = find_as_attribute(stem);
     if (!values) fail_unknown(expression, stem, params);
-    return {values->column, name.ends_with("_i") ? Input::Source::own : Input::Source::other};
+    return of_pair(stem, *values, name.ends_with("_i") ? Input::Source::own : Input::Source::other);
   };
   const SortedCells sorted = cells_for(sum.over, sum.cutoff);
   return run(expression, bind, &sorted.cells);

@@ -72,6 +72,8 @@ class Observer {
   SortedCells cells_for(const std::string& over, double cutoff);
 
   void compute(Definition& definition);
+  /// Under shear, a pair's velocities are relative to the flow at its midpoint, as they are for a force.
+  Input of_pair(const std::string& name, const Values& values, Input::Source source);
   Values sum_over_neighbors(const NeighborSum& sum, const Numbers& params);
   Values total_over_group(const GroupTotal& total, const Numbers& params);
   // In plugin_quantities.cpp:

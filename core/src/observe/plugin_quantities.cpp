@@ -85,7 +85,10 @@ std::vector<Values> Observer::run_plugin(Definition& definition) {
       work.inputs[FORCELINK_PAIR_R_SQUARED].source = distance_squared;
       for (int slot = FORCELINK_PAIR_SEPARATION; const Input::Source axis : {x, y, z})
         work.inputs[slot++].source = axis;
-      if (needs(need_velocity)) set_vector(FORCELINK_PAIR_VELOCITY, "v{}", difference);
+      if (needs(need_velocity)) {
+        set_vector(FORCELINK_PAIR_VELOCITY, "v{}", difference);
+        work.inputs[FORCELINK_PAIR_VELOCITY] = of_pair("vx", {formula("vx")}, difference);
+      }
       if (needs(need_charge)) work.inputs[FORCELINK_PAIR_CHARGE_I] = {formula("charge")};
       if (needs(need_charge)) work.inputs[FORCELINK_PAIR_CHARGE_J] = {formula("charge"), other};
       work.inputs[FORCELINK_PAIR_TIME] = {formula("t")};
@@ -104,7 +107,7 @@ std::vector<Values> Observer::run_plugin(Definition& definition) {
         if (!values)
           throw ArgumentError("plugin", fmt::format("{} reads {}, which is no quantity or attribute",
                                                     force.title(), quote(name)));
-        input = {values->column, role == FORCELINK_OF_J ? other : own};
+        input = of_pair(work.is_sum ? name : "", *values, role == FORCELINK_OF_J ? other : own);
       }
     }
 

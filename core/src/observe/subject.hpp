@@ -20,6 +20,7 @@ struct Situation {
   std::uint32_t particle_count;
   Units units;
   Matrix<double> first_basis{1, 1, 1};  ///< as in Lineage
+  double shear_rate = 0;
 };
 
 /// Arrays in order of id. Those that were not asked for are null.

@@ -46,6 +46,13 @@ Measured Instruments::measure(const ObservableConfig& observable) {
     return {.values = {index ? simulation_.derivative(*index, derivative->parameter).energy : 0},
             .counts = {0}};
   }
+  if (const auto* const counter = std::get_if<Counter>(&observable.what))
+    return {.values = {simulation_.counters()[counter->name]}, .counts = {0}};
+  if (const auto* const wall = std::get_if<LoadOnWall>(&observable.what)) {
+    const std::optional<std::size_t> index = interactions_.index_of(wall->interaction);
+    const WallLoad load = index ? simulation_.wall_load(*index) : WallLoad();
+    return {.values = {(wall->is_torque ? load.torque : load.force).at(wall->axis)}, .counts = {0}};
+  }
   return observing::measure(observer_of(simulation_), std::get<Observable>(observable.what),
                             [&](const std::string& name) { return find_number(name); });
 }

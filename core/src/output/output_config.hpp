@@ -26,8 +26,19 @@ struct EnergyDerivative {
   std::string parameter;
 };
 
+struct LoadOnWall {
+  std::size_t interaction;  ///< likewise
+  bool is_torque;
+  std::size_t axis;
+};
+
+/// One of Simulation::counters().
+struct Counter {
+  std::string name;
+};
+
 struct ObservableConfig {
-  std::variant<Observable, EnergyDerivative> what;
+  std::variant<Observable, EnergyDerivative, LoadOnWall, Counter> what;
   Place place;
 
   [[nodiscard]] bool has_bins() const {

@@ -208,6 +208,7 @@ void Recorder::simulate(std::uint64_t most) {
     throw;
   }
   take(samples);
+  follow_particles();  // sources and events may have changed them
 }
 
 std::vector<double> Recorder::log_row(Instruments& now) const {

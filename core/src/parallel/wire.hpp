@@ -1,8 +1,9 @@
 // Any plain value as bytes, for another rank of the same program. An address means nothing there, so a
-// pointer arrives as null.
+// pointer or a function arrives as null.
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <ranges>
@@ -42,7 +43,7 @@ template <class T> decltype(auto) fields_of(T& value) {
 }
 
 template <class T> void put(Packer& out, const T& value) {
-  if constexpr (std::is_pointer_v<T>) {
+  if constexpr (std::is_pointer_v<T> || is<T, std::function>) {
     return;
   } else if constexpr (Flat<T>) {
     out(value);
@@ -74,7 +75,7 @@ template <class Variant, std::size_t index = 0> Variant take_choice(Unpacker& in
 }
 
 template <class T> T take(Unpacker& in) {
-  if constexpr (std::is_pointer_v<T>) {
+  if constexpr (std::is_pointer_v<T> || is<T, std::function>) {
     return nullptr;
   } else if constexpr (std::is_same_v<T, Function>) {
     throw InputError("a driver's own function cannot be given to other ranks by its address; use its name");
@@ -93,6 +94,9 @@ template <class T> T take(Unpacker& in) {
     } else if constexpr (is<T, std::map>) {
       for (auto left = take<std::size_t>(in); left > 0; --left)
         value.insert(take<std::pair<typename T::key_type, typename T::mapped_type>>(in));
+    } else if constexpr (requires { std::tuple_size<T>::value, value[0]; }) {
+      take<std::size_t>(in);
+      for (auto& element : value) element = take<typename T::value_type>(in);
     } else if constexpr (std::ranges::range<T>) {
       for (auto left = take<std::size_t>(in); left > 0; --left)
         value.push_back(take<typename T::value_type>(in));

@@ -18,20 +18,44 @@ template <class Real> union ContactCell {
 inline constexpr uint32_t contact_keys = 2;
 
 /// In a small box a particle can touch several images of one partner. A code of 0 is for whichever is
-/// nearest.
+/// nearest. It can also touch a wall at several places, whose codes are their directions.
 struct ContactImage {
   /// A contact's second key has the code above this many bits of the interaction.
   static constexpr int first_bit = 19;
 
   uint32_t code = 0;
   bool is_nearest = true;
+  bool is_direction = false;
+
+  /// To about 3 degrees, as a point on an octahedron whose lower half is folded out.
+  static FORCELINK_SHARED ContactImage towards(const Triple<float>& normal) {
+    const float size = fabsf(normal.x) + fabsf(normal.y) + fabsf(normal.z);
+    const Triple<float> at = folded(normal * (size > 0 ? 1 / size : 0));
+    return {0x1000 | uint32_t(at.x * 31 + 31.5F) << 6 | uint32_t(at.y * 31 + 31.5F), true, true};
+  }
 
   static FORCELINK_SHARED uint32_t interaction_of(uint32_t key) { return key & ((1U << first_bit) - 1); }
   [[nodiscard]] FORCELINK_SHARED uint32_t key(uint32_t interaction) const {
     return code << first_bit | interaction;
   }
   [[nodiscard]] FORCELINK_SHARED bool fits(uint32_t key) const {
-    return code == 0 || (key >> first_bit == 0 ? is_nearest : key >> first_bit == code);
+    if (code == 0 || key >> first_bit == 0) return code == 0 || is_nearest;
+    if (!is_direction) return key >> first_bit == code;
+    // A contact is the same if it has turned by less than 35 degrees, as it may from one facet to the next.
+    const Triple<float> now = direction_of(code), before = direction_of(key >> first_bit);
+    return dot(now, before) > 0.82F * norm(now) * norm(before);
+  }
+
+ private:
+  /// It is its own inverse.
+  static FORCELINK_SHARED Triple<float> folded(const Triple<float>& at) {
+    return at.z >= 0
+               ? at
+               : Triple<float>{copysignf(1 - fabsf(at.y), at.x), copysignf(1 - fabsf(at.x), at.y), at.z};
+  }
+  static FORCELINK_SHARED Triple<float> direction_of(uint32_t its_code) {
+    const float x = float(its_code >> 6 & 63) / 31 - 1, y = float(its_code & 63) / 31 - 1;
+    return folded({x, y, 1 - fabsf(x) - fabsf(y)});
   }
 };
 

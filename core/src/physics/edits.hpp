@@ -66,6 +66,68 @@ template <class Real> struct Rezoom {
   }
 };
 
+/// Takes a position and its image to other edges of the same lattice, with no bit lost. `to_new` is that of a
+/// ReducedBox.
+FORCELINK_SHARED void change_edges(const Matrix<double>& to_new, Fraction& position, Triple<int32_t>& image) {
+  const Matrix<int64_t> whole = to_new.with_columns_times<int64_t>({1, 1, 1});
+  // The centre of the box stays where it is, so the origin moves by these many half edges.
+  const Triple<int64_t> halves = Triple<int64_t>{1, 1, 1} - whole.times(Triple<int64_t>{1, 1, 1});
+  const Fraction moved = whole.with_columns_times<uint64_t>({1, 1, 1}).times(position) +
+                         halves.as<uint64_t>() * (uint64_t{1} << 63);
+  const Triple<double> crossed =
+      (to_new.times(position.as<double>()) - moved.as<double>()) * 0x1p-64 + halves.as<double>() * 0.5;
+  image = whole.times(image.as<int64_t>()).as<int32_t>() +
+          Triple<double>{rint(crossed.x), rint(crossed.y), rint(crossed.z)}.as<int32_t>();
+  position = moved;
+}
+
+template <class Real> struct ChangeEdges {
+  Particles<Real> particles;
+  Matrix<double> to_new;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    Fraction position = particles.frame.position(i);
+    Triple<int32_t> image = particles.image(i);
+    change_edges(to_new, position, image);
+    particles.frame.set_position(i, position, uint32_t(particles.frame.packed_positions[i].particle_class));
+    particles.labels.references[i] = particles.frame.reference(i);
+    particles.images[particles.slot(i)] = image;
+  }
+};
+
+struct FoundParticle {
+  Triple<double> position;
+  uint32_t ordinal;
+};
+
+/// A part of the box: so far either way from its middle, along each of the edges.
+struct Vicinity {
+  Placement place;
+  Fraction middle, reach;
+};
+
+/// In any order. It counts those too that it has no room for.
+template <class Real> struct FindWithin {
+  Particles<Real> particles;
+  Vicinity vicinity;
+  FoundParticle* found;
+  uint32_t room, *count;
+
+  FORCELINK_SHARED void operator()(uint32_t i) const {
+    const Fraction position = particles.frame.position(i), apart = position - vicinity.middle;
+    const auto is_near = [](uint64_t along, uint64_t reach) { return along <= reach || 0 - along <= reach; };
+    if (!is_near(apart.x, vicinity.reach.x) || !is_near(apart.y, vicinity.reach.y) ||
+        !is_near(apart.z, vicinity.reach.z))
+      return;
+#ifdef __CUDA_ARCH__
+    const uint32_t place = atomicAdd(count, 1);
+#else
+    const uint32_t place = (*count)++;
+#endif
+    if (place < room) found[place] = {vicinity.place(position), particles.labels.ordinals[i]};
+  }
+};
+
 struct AxisSpan {
   int32_t low = 0x7fffffff, high = -0x7fffffff;
 };

@@ -1,4 +1,4 @@
-// The geometry of potentials of one coordinate: walls, bonds, angles and dihedrals.
+// The geometry of potentials of one coordinate: bonds, angles and dihedrals.
 //
 // Each member of a bonded group works out the whole group and keeps its own force, so no thread adds to
 // another's.
@@ -22,52 +22,6 @@ template <class Real>
 FORCELINK_SHARED InternalCoordinate<Real> pair_coordinate(const Triple<Real>& separation, uint32_t other) {
   return {dot(separation, separation), separation, separation * Real(0.5), other};
 }
-
-/// A wall.
-struct Surface {
-  Triple<double> point;
-  Triple<double> axis;  ///< of unit length: a plane's normal or a cylinder's axis. It is 0 for a sphere.
-  double radius;
-  double side;  ///< 1 if the particles are outside, -1 if they are inside, and 0 for a plane
-
-  /// The periodic image of a position that is nearest to a sphere's centre or a cylinder's axis. A plane acts
-  /// on the position in the box.
-  template <class Real>
-  [[nodiscard]] FORCELINK_SHARED Triple<double> nearest_image(const Triple<double>& position,
-                                                              const Metric<Real>& metric) const {
-    if (side == 0) return position;
-    const Triple<double> outward = position - point - axis * dot(position - point, axis);
-    const Triple<Real> fraction = metric.space_to_fraction.times(outward.as<Real>());
-    const Triple<uint32_t>& open = metric.place.open;
-    const auto whole = [](Real part, uint32_t is_open) {
-      return is_open != 0 ? 0 : rint(double(part) * 0x1p-64);
-    };
-    return position - metric.place.edges.times(Triple<double>{
-                          whole(fraction.x, open.x), whole(fraction.y, open.y), whole(fraction.z, open.z)});
-  }
-
-  /// Returns the distance, which is negative behind the wall. `normal` is 0 where it has no direction.
-  FORCELINK_SHARED double distance(const Triple<double>& position, Triple<double>& normal) const {
-    const double along = dot(position - point, axis);
-    normal = axis;
-    if (side == 0) return along;
-    const Triple<double> outward = position - point - axis * along;
-    const double length = norm(outward);
-    normal = outward * (length > 0 ? side / length : 0);
-    return side * (length - radius);
-  }
-
-  /// Behind the wall the direction is NaN, so that the step fails, while the potential sees a distance that
-  /// it can take.
-  template <class Real>
-  [[nodiscard]] FORCELINK_SHARED InternalCoordinate<Real> coordinate(const Triple<double>& position,
-                                                                     Real cutoff_squared) const {
-    Triple<double> normal{};
-    const double gap = distance(position, normal);
-    if (gap > 0) return {Real(gap * gap), (normal * gap).template as<Real>(), {}, the_wall};
-    return {cutoff_squared / 2, (normal * not_a_number<double>()).template as<Real>(), {}, the_wall};
-  }
-};
 
 /// A vector as a direction and a length. Products of lengths would leave the range of single precision in SI
 /// units.

@@ -48,7 +48,10 @@ enum class Purpose : uint32_t {
   initial_positions,
   initial_types,
   initial_attributes,
-  thermal_motion
+  thermal_motion,
+  thermostat_noise,
+  insertion,
+  division
 };
 
 /// The key of an independent stream. `index` tells streams of one purpose apart.

@@ -42,7 +42,7 @@ FORCELINK_SHARED void set_vector(Inputs&& in, int slot, const Triple<Real>& v) {
   in[slot + 2] = v.z;
 }
 
-/// Stands for the other particle, where that is a wall: it is at rest, and has a charge of 1.
+/// Stands for the other particle, where that is a wall: it has a charge of 1.
 inline constexpr uint32_t the_wall = ~0U;
 
 /// The tag of the other particle, or the_wall.
@@ -93,12 +93,20 @@ FORCELINK_SHARED void set_pair_inputs(Inputs&& in, Needs needs, const PairMember
                                Real(now.motion);
 }
 
+/// The velocity along x that stored velocities are relative to.
+FORCELINK_SHARED double flow_at(const Triple<double>& position, const Placement& place, const Instant& now) {
+  return now.around.shear_rate * (position.y - place.center.y);
+}
+
 template <class Inputs, class Real>
 FORCELINK_SHARED void set_field_inputs(Inputs&& in, Needs needs, const Particles<Real>& particles, uint32_t i,
                                        const Placement& place, const Instant& now) {
-  set_vector(in, FORCELINK_FIELD_POSITION, place(particles.frame.position(i)));
-  if (needs & need_velocity)
+  const Triple<double> position = place(particles.frame.position(i));
+  set_vector(in, FORCELINK_FIELD_POSITION, position);
+  if (needs & need_velocity) {
     set_vector(in, FORCELINK_FIELD_VELOCITY, particles.frame.motions[i].velocity * Real(now.motion));
+    in[FORCELINK_FIELD_VELOCITY] += flow_at(position, place, now);
+  }
   if (needs & need_mass) in[FORCELINK_FIELD_MASS] = particles.frame.motions[i].mass;
   if (needs & need_charge) in[FORCELINK_FIELD_CHARGE] = particles.labels.charges[i];
   if (needs & need_time) in[FORCELINK_FIELD_TIME] = now.time;

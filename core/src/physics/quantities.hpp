@@ -29,8 +29,13 @@ struct Input {
 
   Column column;
   Source source = Source::own;
+  float slope = 0;  ///< it gains this times the separation along y, as a velocity does under shear
 
   FORCELINK_SHARED double operator()(const Encounter& at) const {
+    return slope != 0 ? value(at) + slope * at.separation.y : value(at);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED double value(const Encounter& at) const {
     switch (source) {
       case Source::own:
         return column[at.i];

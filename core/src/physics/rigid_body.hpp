@@ -78,12 +78,15 @@ template <class Members> class RigidBody {
     inertia_ = Inertia(second_moment);
   }
 
-  FORCELINK_SHARED bool hold_velocities() {
+  FORCELINK_SHARED bool hold_velocities(double shear_rate = 0) {
+    members_.each(
+        [&](ClusterMember& member, uint32_t) { member.velocity.x += shear_rate * member.offset.y; });
     const Moments momentum =
         moments_of([](const ClusterMember& member) { return member.velocity * member.mass; });
     spin_ = inertia_.solve(momentum.about_center);
     members_.each([&](ClusterMember& member, uint32_t) {
       member.velocity = momentum.sum * inverse_mass_ + cross(spin_, member.offset);
+      member.velocity.x -= shear_rate * member.offset.y;
     });
     return true;
   }

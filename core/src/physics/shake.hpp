@@ -17,9 +17,13 @@ template <class Team> struct Shake {
   uint32_t count;
   double tolerance;
   double slack = 0;  ///< as in Cluster; it counts only once the sweeps have had time to do better
+  double shear_rate = 0;
 
-  /// Takes from the velocities what would break a constraint.
-  [[nodiscard]] FORCELINK_SHARED bool hold_velocities() const { return project(&ClusterMember::velocity, 0); }
+  /// Takes from the velocities what would break a constraint. They are relative to the flow, if there is one.
+  [[nodiscard]] FORCELINK_SHARED bool hold_velocities(double its_shear_rate = 0) {
+    shear_rate = its_shear_rate;
+    return project(&ClusterMember::velocity, 0);
+  }
 
   /// Adds to the forces those that hold the cluster at this instant, with their virial. `inertia_unit` is
   /// that of the run if the velocities have been held, or 0 for a cluster at rest.
@@ -89,9 +93,13 @@ template <class Team> struct Shake {
     const double size = sqrt(squares / list.count);
     return relax(field, [&](int /*sweep*/, const HeldPair& pair, const Triple<double>& apart,
                             const ClusterMember& a, const ClusterMember& b) {
-      const double turning = inertia_unit * dot(a.velocity - b.velocity, a.velocity - b.velocity);
-      const double lack = -turning - dot(apart, a.*field - b.*field);
-      return fabs(lack) <= tolerance * (size * pair.length + turning) ? 0 : lack / dot(apart, apart);
+      const Triple<double> flow{shear_rate * apart.y, 0, 0}, relative = a.velocity - b.velocity + flow;
+      const bool of_velocities = field == &ClusterMember::velocity;
+      const double turning = inertia_unit * dot(relative, relative);
+      const double lack = -turning - dot(apart, of_velocities ? relative : a.*field - b.*field);
+      return fabs(lack) <= tolerance * ((of_velocities ? size + fabs(flow.x) : size) * pair.length + turning)
+                 ? 0
+                 : lack / dot(apart, apart);
     });
   }
 

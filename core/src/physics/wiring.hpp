@@ -78,6 +78,32 @@ FORCELINK_SHARED Real listed_input(const Wire& wire, const Party<Real>& party,
   }
 }
 
+/// What is added to the stored velocities of a pair, and to the other's spin, before a potential sees them.
+template <class Real> struct Carried {
+  Triple<Real> own, other, other_spin;
+
+  /// Stored velocities are relative to the flow where each particle is. A pair sees them relative to the flow
+  /// at its midpoint, which is the same for all its images.
+  static FORCELINK_SHARED Carried by_flow(const Triple<Real>& separation, const Instant& now) {
+    const Real half = Real(now.around.shear_rate / 2) * separation.y;
+    return {{half, 0, 0}, {-half, 0, 0}, {}};
+  }
+
+  template <class Inputs> FORCELINK_SHARED void add_to_numbered(Inputs&& in, Needs needs) const {
+    if ((needs & need_velocity) == 0) return;
+    for (uint32_t axis = 0; axis < 3; ++axis)
+      in[FORCELINK_PAIR_VELOCITY + axis] += component(own - other, axis);
+  }
+
+  [[nodiscard]] FORCELINK_SHARED Real for_listed(const Wire& wire, const ColumnLayout& layout) const {
+    if (wire.role == FORCELINK_OF_I) return wire.store == Store::velocity ? component(own, wire.index) : 0;
+    if (wire.role != FORCELINK_OF_J) return 0;
+    return wire.store == Store::velocity ? component(other, wire.index)
+           : wire.store == Store::spin   ? component(other_spin, wire.index - layout.spin())
+                                         : 0;
+  }
+};
+
 /// Number `index` of the role FORCELINK_EDGES.
 FORCELINK_SHARED double edges_input(const Placement& place, uint32_t index) {
   index %= 12;  // the energy and the force may each list them
@@ -93,6 +119,9 @@ FORCELINK_SHARED double listed_field_input(const Wire& wire, const Party<Real>& 
                                            const Particles<Real>& particles, const Placement& place,
                                            const Instant& now) {
   if (wire.role == FORCELINK_EDGES) return edges_input(place, wire.index);
+  if (wire.role == FORCELINK_OF_I && wire.store == Store::velocity && wire.index == 0)
+    return read(wire, particles, party.i, now) +
+           flow_at(place(particles.frame.position(party.i)), place, now);
   if (wire.role != FORCELINK_IMAGE_SHIFT) return listed_input(wire, party, particles, now);
   const Triple<double> is_periodic{edges_input(place, 9), edges_input(place, 10), edges_input(place, 11)};
   return component(place.edges.times(particles.image(party.i).template as<double>() * is_periodic),

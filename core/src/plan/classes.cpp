@@ -35,6 +35,9 @@ std::vector<const ParticleSet*> named_sets(const Model& model) {
   }
   std::ranges::for_each(model.frozen, add);
   std::ranges::for_each(model.unthermostatted, add);
+  for (const auto& entry : model.driving.movements) add(entry.set);
+  for (const auto& entry : model.driving.reflecting_walls) add(entry.wall.first);
+  for (const auto& entry : model.driving.thermostats) add(entry.set);
   return sets;
 }
 
@@ -118,6 +121,9 @@ std::set<std::string> deciding_attributes(const Model& model) {
         std::ranges::any_of(spin_names, is_name) || std::ranges::any_of(orientation_names, is_name);
     return name != "charge" && (!model.system->attributes.contains(name) || turns || changes(model, name));
   });
+  for (const char* const name : move_mask_names) {
+    if (model.system->attributes.contains(name)) names.insert(name);
+  }
   return names;
 }
 
@@ -146,6 +152,9 @@ Classes classify(const Model& model) {
   std::map<std::string, std::vector<double>> deciding;
   for (const std::string& name : deciding_attributes(model)) {
     const std::vector<double>& values = deciding[name] = values_of(*model.system, name);
+    if (2 * classes.count > max_classes && std::ranges::count(move_mask_names, name) > 0)
+      throw InputError(
+          fmt::format("with {}, the sets in use pass the limit of {} kinds of particle", name, max_classes));
     if (2 * classes.count > max_classes) continue;
     splits.push_back(
         {nullptr, 2, split(classes, model.share, 2, [&](std::size_t i) { return values[i] == 0 ? 0 : 1; })});

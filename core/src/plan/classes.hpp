@@ -30,7 +30,8 @@ struct Classes {
   }
 };
 
-/// The attributes, with "charge", that stay as they are during a run, and without which some pair force is 0.
+/// The attributes, with "charge", that stay as they are during a run, and without which some pair force is 0
+/// or a particle is held.
 std::set<std::string> deciding_attributes(const Model& model);
 
 Classes classify(const Model& model);

@@ -68,8 +68,8 @@ void add_to_drafts(std::vector<Draft>& drafts, const Interaction& interaction, O
   const bool is_wall = interaction.scope == Scope::wall;
   const auto is_alike = [&](const Interaction& other) {
     return &other == &interaction ||
-           (other.bonded_weights == interaction.bonded_weights && !other.is_long_range() &&
-            !interaction.is_long_range() && !interaction.force->has_neighborhood());
+           (other.bonded_weights == interaction.bonded_weights && !other.event && !interaction.event &&
+            !other.is_long_range() && !interaction.is_long_range() && !interaction.force->has_neighborhood());
   };
   const auto found = std::ranges::find_if(drafts, [&](const Draft& draft) {
     const Cutoff& theirs = draft.first->parts[0].cutoff;
@@ -128,6 +128,7 @@ Term fill_tables(Draft draft, const Model& model, std::vector<Origin>& origins) 
             .reach = reach_of(draft.first->parts[0].cutoff),
             .scale = draft.first->parts[0].cutoff.attribute,
             .some_cell = draft.some_cell};
+  term.event = draft.first->event;
   if (draft.cells.size() * draft.first->parts[0].potential->bytes.size() > max_table_bytes) {
     throw InputError(
         fmt::format("the parameters of {} for all pairs of sets take more than the limit of {} MB",
@@ -188,19 +189,32 @@ std::shared_ptr<const GroupTable> groups_of(const Model& model, std::shared_ptr<
   return std::make_shared<GroupTable>(with_end_pairs(GroupTable(model), model));
 }
 
+std::shared_ptr<const Model> with_event_tests(const Model& model) {
+  if (model.driving.events.empty()) return {std::shared_ptr<void>(), &model};
+  const auto copy = std::make_shared<Model>(model);
+  for (const auto& event : model.driving.events) copy->interactions.push_back(event.test);
+  return copy;
+}
+
 }  // namespace
 
 ForcePlan::ForcePlan(const Model& model) : ForcePlan(model, nullptr, nullptr) {}
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): two members need `known_classes`
 ForcePlan::ForcePlan(const Model& model, std::shared_ptr<const Classes> known_classes,
                      std::shared_ptr<const GroupTable> known_groups)
-    : particle_count(model.particle_count()),
-      classes(known_classes ? known_classes : std::make_shared<Classes>(classify(model))),
+    : ForcePlan(with_event_tests(model), std::move(known_classes), std::move(known_groups)) {}
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): two members need `known_classes`
+ForcePlan::ForcePlan(const std::shared_ptr<const Model>& with_tests,
+                     std::shared_ptr<const Classes> known_classes,
+                     std::shared_ptr<const GroupTable> known_groups)
+    : particle_count(with_tests->particle_count()),
+      classes(known_classes ? known_classes : std::make_shared<Classes>(classify(*with_tests))),
       class_count(static_cast<std::uint32_t>(classes->count)),
-      groups(groups_of(model, std::move(known_groups), !known_classes)),
-      external_forces(model.external_forces),
-      dt_(model.clock.dt) {
+      groups(groups_of(*with_tests, std::move(known_groups), !known_classes)),
+      external_forces(with_tests->external_forces),
+      dt_(with_tests->clock.dt) {
+  const Model& model = *with_tests;
   for (std::size_t c = 0; c < class_count; ++c) {
     const auto holds = [&](const SetPointer& set) { return classes->is_in(set, c); };
     roles.push_back(std::ranges::any_of(model.frozen, holds)            ? Role::frozen
@@ -211,6 +225,7 @@ ForcePlan::ForcePlan(const Model& model, std::shared_ptr<const Classes> known_cl
   add_terms(model);
   columns = plan_columns(model, terms, mesh_count);
   find_cutoffs(model);
+  driving = DrivingPlan(model, *this);
   if (!exclusions().empty() && std::ranges::count(terms, Reach::unlimited, &Term::reach) > 0)
     throw InputError("a force with no cutoff acts on every pair, so nothing can be excluded");
 }
@@ -222,7 +237,7 @@ void ForcePlan::add_terms(const Model& model) {
     Term& term = terms.emplace_back(fill_tables(std::move(draft), model, origins));
     for (std::size_t c = 0; !is_bonded(term.scope) && c < class_count; ++c)
       term.own_cells.push_back(own_cell(term, c, class_count));
-    if (term.scope == Scope::pair) add_weights(term, model);
+    if (term.scope == Scope::pair && !term.event) add_weights(term, model);
 
     for (std::size_t potential = 0; potential < origins.size(); ++potential) {
       const auto index = static_cast<std::size_t>(origins[potential].interaction);
@@ -343,13 +358,13 @@ bool ForcePlan::suits_tiles() const {
 
 bool ForcePlan::conserves_momentum() const {
   const auto conserves = [](const auto& external) { return external->momentum == Momentum::conserved; };
-  return !has_one_way_ && (!biases || biases->conserves_momentum()) &&
+  return !has_one_way_ && driving.conserves_momentum && (!biases || biases->conserves_momentum()) &&
          std::ranges::all_of(external_forces, conserves) && std::ranges::all_of(terms, [](const Term& term) {
            const bool is_outside = term.scope == Scope::field || term.scope == Scope::wall;
            const formula::Compiled* formula = term.force->formula();
            const bool is_reciprocal =
                formula != nullptr ? formula->is_symmetric() : term.force->is_reciprocal();
-           return !term.wirings[FORCELINK_STAGE_FORCE].exists || (!is_outside && is_reciprocal);
+           return !term.wirings[FORCELINK_STAGE_FORCE].exists || term.event || (!is_outside && is_reciprocal);
          });
 }
 
@@ -374,6 +389,7 @@ ForcePlan plan_alone(Interaction interaction, Precision precision, const Clock& 
     *set = everyone(*set);
   if (interaction.is_long_range() || interaction.has_tail()) interaction.ending = Shift::no;
   interaction.bonded_weights.reset();
+  interaction.mesh = nullptr;
   interaction.group_types = {0};
   interaction.is_on_ends = false;
   if (part.group_type) part.group_type = 0;

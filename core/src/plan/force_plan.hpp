@@ -10,6 +10,7 @@
 #include "model/model.hpp"
 #include "plan/classes.hpp"
 #include "plan/column_plan.hpp"
+#include "plan/driving_plan.hpp"
 #include "plan/group_table.hpp"
 
 namespace forcelink {
@@ -44,6 +45,12 @@ class ForcePlan {
   [[nodiscard]] double longest_cutoff() const { return std::ranges::max(cutoffs); }
   [[nodiscard]] bool conserves_momentum() const;
 
+  /// Whether no force moves the particles of a class.
+  [[nodiscard]] bool is_immovable(std::size_t of_class) const {
+    return roles[of_class] == Role::frozen ||
+           (!driving.guides.empty() && driving.guides[of_class].drives_all());
+  }
+
   [[nodiscard]] bool has(Scope scope) const;
   [[nodiscard]] const GroupList& exclusions() const { return (*groups)[GroupKind::excluded_pair]; }
   /// For particle i of this rank's slice.
@@ -60,11 +67,14 @@ class ForcePlan {
   std::vector<Term> terms;       ///< in order of scope
   std::uint32_t mesh_count = 0;  ///< how many of them are long-ranged
   std::shared_ptr<const GroupTable> groups;
+  DrivingPlan driving;
   ExternalForces external_forces;
   std::shared_ptr<const VariablePlan> biases;  ///< if there are any; an Engine fills it in
 
   /// Whether the host adds forces in each step.
-  [[nodiscard]] bool has_host_forces() const { return !external_forces.empty() || biases; }
+  [[nodiscard]] bool has_host_forces() const {
+    return !external_forces.empty() || biases || !driving.thermostats.empty();
+  }
 
  private:
   struct RampedPotential {
@@ -73,6 +83,10 @@ class ForcePlan {
     std::vector<Ramp> ramps;
     std::uint64_t step;  ///< that the potential is for
   };
+
+  /// The tests of the model's events follow its interactions.
+  ForcePlan(const std::shared_ptr<const Model>& with_tests, std::shared_ptr<const Classes> known_classes,
+            std::shared_ptr<const GroupTable> known_groups);
 
   void add_terms(const Model& model);
   void add_weights(Term& term, const Model& model);

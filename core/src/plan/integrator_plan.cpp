@@ -85,6 +85,8 @@ IntegratorPlan::IntegratorPlan(const Model& model, const ForcePlan& plan, double
   variant = {.method = method,
              .moves_box = model.moves_box(),
              .moves_tilts = integrators::moves_tilts(settings_),
+             .is_sheared = plan.driving.shear != nullptr,
+             .is_guided = !plan.driving.guides.empty(),
              .conserves_momentum = plan.conserves_momentum() && !has(Role::frozen) && !traits.is_stochastic &&
                                    !(rescales && has(Role::unthermostatted)),
              .has_roles = has(Role::frozen) || has(Role::unthermostatted),
@@ -114,7 +116,12 @@ void IntegratorPlan::count_freedoms(const Model& model, const ForcePlan& plan) {
   for (std::size_t c = 0; c < plan.class_count; ++c)
     particles[std::size_t(plan.roles[c])] += static_cast<double>(plan.classes->sizes[c]);
   const double fixed = variant.conserves_momentum ? 1 : 0;
-  const ByRole held(plan.groups->clusters.freedoms_held.begin(), plan.groups->clusters.freedoms_held.end());
+  ByRole held(plan.groups->clusters.freedoms_held.begin(), plan.groups->clusters.freedoms_held.end());
+  for (std::size_t c = 0; c < plan.driving.guides.size(); ++c) {
+    const Triple<float>& driven = plan.driving.guides[c].driven;
+    held[std::size_t(plan.roles[c])] +=
+        double(plan.classes->sizes[c]) * (driven.x + driven.y + (variant.flat ? 0 : driven.z));
+  }
   facts.freedoms = model.system->box.dimensions * (moving(particles) - fixed) - moving(held);
   facts.thermal_freedoms =
       model.system->box.dimensions * (thermostatted(particles) - fixed) - thermostatted(held);
@@ -124,7 +131,8 @@ void IntegratorPlan::count_freedoms(const Model& model, const ForcePlan& plan) {
   for (const char* name : std::span(inertia_names).subspan(variant.flat ? 2 : 0)) {
     const std::vector<double> moments = values_of(*model.system, name);
     for (std::size_t i = 0; i < moments.size(); ++i)
-      axes[std::size_t(plan.roles[plan.class_of(i)])] += moments[i] > 0 ? 1 : 0;
+      axes[std::size_t(plan.roles[plan.class_of(i)])] +=
+          moments[i] > 0 && !plan.is_immovable(plan.class_of(i)) ? 1 : 0;
   }
   axes = model.share.sum(axes);
   facts.freedoms += moving(axes);

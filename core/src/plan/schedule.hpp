@@ -19,7 +19,8 @@ enum class Goal {
 /// a step that fails or is refused can be thrown away.
 struct Pass {
   enum class Kind {
-    external,       ///< the caller's forces and the biases fill the force buffer, while the device waits
+    external,       ///< the caller's forces, the biases and the thermostats fill the force buffer, while the
+                    ///< device waits
     sum,            ///< one term's sum over neighbours and its update write attributes
     neighborhoods,  ///< each particle stores the derivatives of its many-body energies
     mesh,  ///< the long-range terms find and store their meshes' forces; the pass that follows need not wait

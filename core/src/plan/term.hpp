@@ -8,8 +8,10 @@
 #include <optional>
 #include <vector>
 
+#include "physics/events.hpp"
 #include "physics/internal_coordinates.hpp"
 #include "physics/sums.hpp"
+#include "physics/surface.hpp"
 #include "physics/tally.hpp"
 #include "plugins/force.hpp"
 
@@ -80,6 +82,7 @@ struct Term {
   std::array<double, pair_levels> bonded_weights{};
   bool has_weighted_pairs = false;  ///< it acts on some of the pairs that lists leave out
   std::optional<LongRangeTerm> long_range;
+  std::optional<EventTest> event;  ///< if it is the test of one, and no force
 
   std::array<Wiring, FORCELINK_STAGES> wirings;
   std::optional<std::uint32_t> energy_column;  ///< the label that its update's energy goes to
@@ -93,6 +96,11 @@ struct Term {
   [[nodiscard]] bool has_one_cutoff() const { return std::ranges::min(cutoffs) == std::ranges::max(cutoffs); }
   [[nodiscard]] bool has_history() const { return force->gives(FORCELINK_HISTORY); }
 
+  /// As for for_each_contact().
+  [[nodiscard]] bool has_general_walls() const {
+    return std::ranges::any_of(surfaces,
+                               [](const Surface& wall) { return !wall.is_smooth() || wall.pose != no_pose; });
+  }
   /// Whether it reads a velocity or a spin.
   [[nodiscard]] bool reads_motion() const {
     const auto is_motion = [](const Wire& wire) {
@@ -120,7 +128,7 @@ struct Term {
   [[nodiscard]] bool is_plain() const {
     const bool has_plain_weights = !long_range || long_range->attribute.empty() ||
                                    (long_range->attribute == "charge" && (force->needs() & need_charge) != 0);
-    return force->is_plain() && reach == Reach::fixed && has_plain_weights;
+    return force->is_plain() && reach == Reach::fixed && has_plain_weights && !event;
   }
 
   /// Whether it is a pair force that reads no more than distances, charges and the time.

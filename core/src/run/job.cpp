@@ -87,6 +87,11 @@ struct Job::Impl {
     for (const MoleculeConfig& kind : config.system.molecules) {
       if (kind.file) runner.inputs.push_back({*kind.file, "a molecule's file"});
     }
+    for (const StageConfig& stage : config.stages) {
+      for (const SourceConfig& source : stage.driving.sources) {
+        if (source.what.file) runner.inputs.push_back({*source.what.file, "a molecule's file"});
+      }
+    }
     runner.report = {.title = config.name(),
                      .config = config.text,
                      .overrides = config.overrides,
@@ -352,6 +357,18 @@ void Job::set_integrator(std::string_view integrator) {
   impl_->note_change("set_integrator", document);
 }
 
+void Job::set_driving(std::string_view keys) {
+  const nlohmann::json document = parse_json(keys, "driving");
+  const JsonCursor cursor(document, Place("driving"));
+  cursor.allow_keys(DrivingConfig::keys);
+  DrivingConfig read;
+  read.read(cursor, impl_->config.folder);
+  if (needs_stage_length(read.driving)) cursor.fail(ramp_without_length);
+  read.prepare(simulation());
+  read.apply_to(simulation(), {simulation().step()});
+  impl_->note_change("set_driving", document);
+}
+
 std::vector<std::string> Job::add_quantity(const std::string& name, std::string_view quantity) {
   const nlohmann::json document = parse_json(quantity, "quantity");
   const QuantityConfig entry = read_quantity(name, {document, Place("quantity")}, impl_->config.folder);
@@ -390,6 +407,10 @@ Derivative Job::derivative(std::size_t interaction, const std::string& parameter
 }
 
 Pairs Job::pairs(std::size_t interaction) { return simulation().pairs(impl_->staged.index_of(interaction)); }
+
+WallLoad Job::wall_load(std::size_t interaction) {
+  return simulation().wall_load(impl_->staged.index_of(interaction));
+}
 
 CheckReport Job::check() { return check_forces(impl_->config, simulation().state(), impl_->options); }
 

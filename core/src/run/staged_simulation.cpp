@@ -8,6 +8,7 @@
 
 #include <forcelink/start.hpp>
 
+#include "model/prescribed.hpp"
 #include "model/type_matrix.hpp"
 #include "simulation/observer_of.hpp"
 #include "system/attributes.hpp"
@@ -106,6 +107,30 @@ void restore_temperature(Simulation& simulation, double temperature) {
   simulation.set_velocities(system.velocities);
 }
 
+/// The velocities of a system that an earlier run has sheared have that flow already, and the stage has just
+/// added its own. They lose the earlier one, if it stands far out of their thermal noise and is at all like
+/// it.
+void keep_one_flow(Simulation& simulation, double rate) {
+  constexpr double least_significance = 6, least_count = 30;
+  System system = simulation.state();
+  const auto count = double(system.ids.size());
+  double mass = 0, y = 0, v = 0, yy = 0, yv = 0, vv = 0;
+  for (std::size_t i = 0; i < system.ids.size(); ++i) {
+    const double m = system.masses[i], height = system.positions[i][1] - system.box.origin[1];
+    const double velocity = system.velocities[i][0] - rate * height;
+    mass += m, y += m * height, v += m * velocity, yy += m * height * height, yv += m * height * velocity,
+        vv += m * velocity * velocity;
+  }
+  yy -= y * y / mass, yv -= y * v / mass, vv -= v * v / mass;
+  const double slope = yv / yy, variance = (vv - slope * yv) / ((count - 2) * yy);
+  if (count < least_count || !(slope * slope > least_significance * least_significance * variance) ||
+      slope * rate < 0)
+    return;
+  add_flow(system,
+           std::abs(slope - rate) < least_significance * std::sqrt(std::max(variance, 0.0)) ? -rate : -slope);
+  simulation.set_velocities(system.velocities);
+}
+
 }  // namespace
 
 StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, std::size_t first_stage)
@@ -114,6 +139,7 @@ StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, 
   for (std::size_t index = 0; index < config.plugins.size(); ++index) {
     top.member("plugins").element(index).blame([&] { simulation_.load_plugins(config.plugins[index]); });
   }
+  for (const StageConfig& stage : config.stages) driving_.emplace_back(stage.driving).prepare(simulation_);
   for (const SetConfig& set : config.sets) {
     top.member("sets").member(set.name).blame([&] { set.add_to(simulation_); });
   }
@@ -150,6 +176,8 @@ void StagedSimulation::begin(std::size_t index) {
   enter_stage({index, simulation_.step(), simulation_.box(),
                next.box ? next.box->solid_volume(simulation_.state()) : 0, simulation_.particle_count()});
   if (next.thermalize) simulation_.thermalize_spins(true);
+  if (const double rate = next.driving.driving.shear.rate.from; index == 0 && rate != 0 && !next.thermalize)
+    keep_one_flow(simulation_, rate);
   complete_temperature();
 }
 
@@ -197,6 +225,7 @@ void StagedSimulation::leave_stage() {
     simulation_.remove_interaction(first_own_ + count - 1);
   for (std::size_t count = config_->biases.size() + old.biases.size(); count > 0; --count)
     simulation_.remove_bias(first_bias_ + count - 1);
+  simulation_.set_driving({});
   if (old.box) simulation_.ramp_box({});
   if (old.integrator && !old.integrator->frozen.empty()) simulation_.set_frozen({});
   if (old.integrator && !old.integrator->unthermostatted.empty()) simulation_.set_unthermostatted({});
@@ -229,6 +258,7 @@ void StagedSimulation::enter_stage(const StageStart& start) {
   }
 
   ramp_box();
+  driving_[start.index].apply_to(simulation_, span());
   in_stage_ = true;
 }
 

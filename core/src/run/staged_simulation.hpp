@@ -92,6 +92,7 @@ class StagedSimulation {
   const Config* config_;
   Simulation simulation_;
   StageStart start_;
+  std::vector<DrivingConfig> driving_;       ///< by stage, prepared
   std::vector<std::string> quantity_names_;  ///< one of those that each of the config's quantities defines
   bool in_stage_ = false;
   bool has_common_interactions_ = false;

@@ -135,7 +135,13 @@ void LocalSimulation::set_images(const std::vector<Image>* images) {
 }
 
 void LocalSimulation::set_velocities(const std::vector<Vector>* velocities) {
-  edit([&](Edit& edit) { edit.set_velocities(*velocities); });
+  if (shear_rate() == 0) return edit([&](Edit& edit) { edit.set_velocities(*velocities); });
+  System now = gather(current(), share());
+  edit([&](Edit& edit) {
+    now.velocities = *velocities;
+    add_flow(now, -shear_rate());
+    edit.set_velocities(now.velocities);
+  });
 }
 
 void LocalSimulation::set_attributes(const Attributes* attributes) {
@@ -161,7 +167,14 @@ void LocalSimulation::set_box(const Box& box, Scale positions) {
 
 std::vector<std::int64_t> LocalSimulation::add_particles(const System* particles) {
   std::vector<std::int64_t> ids;
-  edit([&](Edit& edit) { ids = edit.add_particles(*particles); });
+  edit([&](Edit& edit) {
+    System added = *particles;
+    System moving{
+        .box = edit.system().box, .positions = added.positions, .velocities = std::move(added.velocities)};
+    add_flow(moving, -shear_rate());
+    added.velocities = std::move(moving.velocities);
+    ids = edit.add_particles(std::move(added));
+  });
   return ids;
 }
 

@@ -23,7 +23,8 @@ Situation LocalSimulation::situation() const {
           box(),
           std::uint32_t(model_.particle_count()),
           start().units,
-          model_.lineage.first_basis};
+          model_.lineage.first_basis,
+          shear_rate()};
 }
 
 ParticleView LocalSimulation::view(Detail detail) {

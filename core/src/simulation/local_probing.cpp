@@ -62,6 +62,7 @@ std::pair<Model, ExactState> LocalSimulation::copy_of_state(Precision precision)
   copy.precision = precision;
   copy.external_forces.clear();
   copy.biases.clear();
+  copy.driving.thermostats.clear();
   for (Interaction& entry : copy.interactions)
     entry = entry.prepared(precision, copy.clock.dt, copy.clock.step);
   copy.clock.restart();  // unless the exact state serves, which has its own start

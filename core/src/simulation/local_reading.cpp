@@ -54,9 +54,11 @@ std::vector<Vector> LocalSimulation::torques() {
 System LocalSimulation::current() {
   if (!engine_) return start();
   if (model_.clock.is_at_start()) return engine_->stored_state();
-  return with_measured_columns(
-             std::async(std::launch::deferred, state_from, model_.system, box(), engine_->read_particles()))
-      .get();
+  System slice = with_measured_columns(std::async(std::launch::deferred, state_from, model_.system, box(),
+                                                  engine_->read_particles()))
+                     .get();
+  add_flow(slice, -shear_rate());
+  return slice;
 }
 
 std::future<System> LocalSimulation::slice_later() {
@@ -64,7 +66,7 @@ std::future<System> LocalSimulation::slice_later() {
     return entry.force->has_early_pass() || needs_rotation(*entry.force);
   };
   const bool needs_forces = std::ranges::any_of(model_.interactions, changes_attributes);
-  if (needs_forces || model_.is_held()) engine();
+  if (needs_forces || model_.is_held() || is_guided(model_)) engine();
   if (!model_.clock.is_at_start())
     return with_measured_columns(
         std::async(std::launch::deferred, state_from, model_.system, box(), engine_->read_particles()));
@@ -110,6 +112,14 @@ CheckReport LocalSimulation::check() {
   now.clock.restart();
   now.external_forces.clear();
   now.biases.clear();
+  now.driving = {};
+  for (Interaction& wall : now.interactions) {  // its potential is the same at a plane that stays where it is
+    if (wall.scope != Scope::wall || (wall.surface.is_smooth() && !wall.motion)) continue;
+    const double lowest = std::ranges::min(now.system->positions)[0] -
+                          wall.longest_cutoff(wall.parts[0], *now.system, share()) / 4;
+    wall.surface = {Surface::Shape::plane, {lowest, 0, 0}, {1, 0, 0}, 0, 1};
+    wall.mesh = nullptr, wall.motion = nullptr;
+  }
   for (const std::string& warning : warnings_about(now, ForcePlan(now))) warn(warning);
   return check_interactions(now, device_, registry_);
 }

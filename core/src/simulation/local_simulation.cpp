@@ -89,6 +89,7 @@ Engine& LocalSimulation::engine() {
 void LocalSimulation::start_engine(std::optional<ExactState> exact) {
   if (!backend_) backend_ = device_.make_backend();
   if (model_.is_held() && !exact) put_on_constraints();
+  if (is_guided(model_) && !exact) model_.system = std::make_shared<System>(under_way(model_));
   engine_.emplace(model_, device_, backend_, std::move(exact), is_profiled_ ? &profile_ : nullptr);
   pending_.reset();
   if (const int domains = engine_->domain_count(); domains < share().count()) {
@@ -311,6 +312,8 @@ void LocalSimulation::set_integrator(const Integrator& integrator) {
   const double dt = std::visit([](const auto& settings) { return settings.dt; }, integrator);
   std::vector<Interaction> interactions = model_.interactions;
   for (Interaction& entry : interactions) entry = entry.prepared(model_.precision, dt, model_.clock.step);
+  std::vector<CheckedDriving::Testing> events = model_.driving.events;
+  for (auto& event : events) event.test = event.test.prepared(model_.precision, dt, model_.clock.step);
   if (engine_) {  // on the old clock
     engine_->synchronize();
     engine_->stop_barostat();
@@ -321,6 +324,7 @@ void LocalSimulation::set_integrator(const Integrator& integrator) {
   };
   const auto earlier = box_motion();
   model_.interactions = std::move(interactions);
+  model_.driving.events = std::move(events);
   model_.integrator = integrator;
   model_.strain_rate = {};
   model_.clock.dt = dt;
@@ -390,27 +394,28 @@ void LocalSimulation::simulate(std::uint64_t steps, const std::vector<Cadence>& 
   const std::uint64_t first_step = model_.clock.step;
   const bool may_need_stirring = rescales_velocities(model_);
   if (steps > 0 && engine_ && pending_ && pending_->flags == 0 && is_reviewed_ &&
-      is_stirred_ == may_need_stirring) {
+      is_stirred_ == may_need_stirring && model_.driving.is_empty()) {
     const std::uint64_t before = model_.clock.step;
     if (engine_->update(*pending_, /*may_step=*/true)) pending_.reset();
     steps -= model_.clock.step - before;
     parked_contacts_.clear();
   }
   review();
-  if (steps == 0) return engine().advance(0);
+  if (steps == 0) engine().advance(0);
+  if (steps == 0) return;
   if (may_need_stirring && !is_stirred_ && model_.clock.is_at_start()) {
     if (std::optional<System> slice = stirred(current(), model_)) start_from(std::move(*slice));
   }
   is_stirred_ = may_need_stirring;
   parked_contacts_.clear();
-  if (cadences.empty()) return engine().advance(steps);
+  if (cadences.empty()) return advance(steps);
 
   const auto is_due = [&](std::uint64_t step) {
     return step > first_step &&
            std::ranges::any_of(cadences, [&](const Cadence& cadence) { return cadence.is_due(step); });
   };
   bool has_left_range = false;
-  engine().advance(steps, is_due, [&](const Tally& tally, const Clock& clock, const Box& its_box) {
+  advance(steps, is_due, [&](const Tally& tally, const Clock& clock, const Box& its_box) {
     samples_.push_back({observables_from(tally, clock, its_box, engine_->integrator()), its_box});
     has_left_range |= tally.out_of_range > 0;
   });

@@ -64,6 +64,9 @@ class LocalSimulation {
   void set_frozen(const std::vector<std::string>& sets);
   void set_unthermostatted(const std::vector<std::string>& sets);
   void ramp_box(const std::array<std::optional<Ramp>, 3>& lengths);
+  void set_driving(const Driving& driving);
+  void declare_types(const Driving& driving);
+  void set_wall_movement(std::size_t index, const Movement& movement);
   void set_seed(std::uint64_t seed);
   void set_noise_stream(std::uint64_t stream);
   void set_skin(double skin);
@@ -84,6 +87,7 @@ class LocalSimulation {
   std::map<std::string, double> variables();
   Derivative derivative(std::size_t index, const std::string& parameter);
   Pairs pairs(std::size_t index);
+  WallLoad wall_load(std::size_t index);
 
   // These serve an Observer.
   [[nodiscard]] Situation situation() const;
@@ -153,7 +157,28 @@ class LocalSimulation {
   void review();
   void warn_of_ranges();
 
-  /// The slice that a new engine would start from.
+  [[nodiscard]] double shear_rate() const { return model_.driving.shear_rate(model_.clock.now()); }
+  /// As Engine::advance(), with the events and the sources acting on the way.
+  void advance(std::uint64_t steps, const StepDriver::IsDue& is_due = {},
+               const Engine::OnTotals& on_totals = {});
+  void react(std::vector<Firing> firings);
+  void divide(const Reactions& reactions);
+  void insert(std::size_t number);
+  void try_sources(const std::vector<ParticleSource>& sources);
+  /// Returns what work() does on the first rank. Every rank throws the InputError that it throws.
+  template <class Work> auto on_first_rank(const Work& work) {
+    decltype(work()) result{};
+    std::string refusal;
+    try {
+      if (share().is_first()) result = work();
+    } catch (const InputError& error) {
+      refusal = error.what();
+    }
+    if (refusal = share().from_first(refusal); !refusal.empty()) throw SharedRefusal(refusal);
+    return result;
+  }
+
+  /// The slice that a new engine would start from. Its velocities are relative to any flow.
   System current();
   std::future<System> slice_later();
   /// What a second engine needs to stand where this one does, without the external forces and the biases.

@@ -51,6 +51,7 @@ bool LocalSimulation::shares_origin(const Snapshot& snapshot) const {
 Snapshot LocalSimulation::snapshot() {
   ExactState exact = gather(engine().save(), share());
   System slice = current();
+  add_flow(slice, shear_rate());
   engine().add_missing_attributes(slice);
   System whole = gather(std::move(slice), share());
   for (const auto& [name, set] : sets_.all()) {
@@ -76,6 +77,9 @@ void LocalSimulation::restore(const Snapshot* snapshot) {
       saved.positions = snapshot->system.positions;
       saved.images = snapshot->system.images;
     }
+    Clock then = model_.clock;
+    then.step = then.start_step = snapshot->step, then.start_time = snapshot->time;
+    add_flow(saved, -model_.driving.shear_rate(then.now()));
     if (!snapshot->exact.empty()) exact = decode(snapshot->exact);
     if (!descends_from(model_.lineage.origin, exact, saved)) require_same_particles(saved, edit.system());
     if (!snapshot->exact.empty()) check_state(exact, saved);
@@ -94,6 +98,7 @@ void LocalSimulation::restore(const Snapshot* snapshot) {
   if (!is_exact) return start_engine({});
   exact = scatter(std::move(exact), share());
   model_.noise_stream = exact.noise_stream;
+  model_.counters = exact.counters;
   const Contacts contacts = exact.particles.contacts;
   start_engine(std::move(exact));
 

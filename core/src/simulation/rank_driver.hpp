@@ -55,7 +55,8 @@ using Commands = CommandList<
     &LocalSimulation::pairs, &LocalSimulation::add_changing_set, &LocalSimulation::add_variable,
     &LocalSimulation::add_bias, &LocalSimulation::remove_bias, &LocalSimulation::variables,
     &LocalSimulation::set_bonded_weights, &LocalSimulation::set_constraints, &LocalSimulation::set_rigid,
-    &LocalSimulation::degrees_of_freedom>;
+    &LocalSimulation::degrees_of_freedom, &LocalSimulation::set_driving, &LocalSimulation::declare_types,
+    &LocalSimulation::set_wall_movement, &LocalSimulation::wall_load>;
 
 class RankDriver {
  public:

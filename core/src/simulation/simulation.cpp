@@ -42,15 +42,18 @@ class Simulation::Impl {
   /// For this rank alone.
   template <auto method> auto call_here(auto&&... arguments) {
     if (is_in_call_) throw InputError("an external force cannot use the simulation that is calling it");
-    if (observer_ &&
-        !is_among<method, &LocalSimulation::observe, &LocalSimulation::energies, &LocalSimulation::members,
-                  &LocalSimulation::view, &LocalSimulation::variables, &LocalSimulation::named_values,
-                  &LocalSimulation::plan_observable, &LocalSimulation::conserves_momentum>) {
+    if (observer_ && !is_among<method, &LocalSimulation::observe, &LocalSimulation::energies,
+                               &LocalSimulation::members, &LocalSimulation::view, &LocalSimulation::variables,
+                               &LocalSimulation::named_values, &LocalSimulation::plan_observable,
+                               &LocalSimulation::conserves_momentum, &LocalSimulation::wall_load>) {
       constexpr bool keeps_particles =
           is_among<method, &LocalSimulation::simulate, &LocalSimulation::take_samples,
                    &LocalSimulation::forces, &LocalSimulation::state_later, &LocalSimulation::snapshot,
                    &LocalSimulation::derivative, &LocalSimulation::pairs>;
-      keeps_particles ? observer_->forget_step() : observer_->forget_all();
+      keeps_particles &&
+              !(is_among<method, &LocalSimulation::simulate> && local_->model().driving.changes_particles())
+          ? observer_->forget_step()
+          : observer_->forget_all();
     }
     is_in_call_ = true;
     const std::unique_ptr<bool, void (*)(bool*)> guard(&is_in_call_, [](bool* flag) { *flag = false; });
@@ -245,6 +248,17 @@ void Simulation::ramp_box(const std::array<std::optional<Ramp>, 3>& lengths) {
   impl_->call<&LocalSimulation::ramp_box>(lengths);
 }
 
+void Simulation::set_driving(const Driving& driving) { impl_->call<&LocalSimulation::set_driving>(driving); }
+void Simulation::declare_types(const Driving& driving) {
+  impl_->call<&LocalSimulation::declare_types>(driving);
+}
+void Simulation::set_wall_movement(std::size_t interaction, const Movement& movement) {
+  impl_->call<&LocalSimulation::set_wall_movement>(interaction, movement);
+}
+WallLoad Simulation::wall_load(std::size_t interaction) {
+  return impl_->call<&LocalSimulation::wall_load>(interaction);
+}
+std::map<std::string, double> Simulation::counters() const { return impl_->local().model().counters; }
 void Simulation::set_seed(std::uint64_t seed) { impl_->call<&LocalSimulation::set_seed>(seed); }
 
 void Simulation::set_noise_stream(std::uint64_t stream) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <forcelink/error.hpp>
 
+#include "physics/edits.hpp"
 #include "system/attributes.hpp"
 
 namespace forcelink {
@@ -71,7 +72,7 @@ std::vector<double> column_values(const std::string& name, const Model& model, c
   std::vector<double> values = values_of(*model.system, name);
   values.resize(model.system->ids.size());  // a force may write one that the particles lack
   for (std::size_t i = 0; name == inverse_mass_name && i < values.size(); ++i) {
-    if (plan.roles[plan.class_of(i)] == Role::frozen) values[i] = 0;
+    if (plan.is_immovable(plan.class_of(i))) values[i] = 0;
   }
   return values;
 }
@@ -83,22 +84,10 @@ void ExactParticle::renew_reference() {
 }
 
 void ExactParticles::change_edges(const Matrix<double>& to_new) {
-  const Matrix<std::int64_t> whole = to_new.with_columns_times<std::int64_t>({1, 1, 1});
-  // The centre of the box stays where it is, so the origin moves by these many half edges.
-  const Triple<std::int64_t> halves =
-      Triple<std::int64_t>{1, 1, 1} - whole.times(Triple<std::int64_t>{1, 1, 1});
   for (ExactParticle& particle : each) {
     particle.renew_reference();
-    const Fraction position = whole.with_columns_times<std::uint64_t>({1, 1, 1}).times(particle.position) +
-                              halves.as<std::uint64_t>() * (std::uint64_t{1} << 63);
-    const Triple<double> crossed =
-        (to_new.times(particle.position.as<double>()) - position.as<double>()) * 0x1p-64 +
-        halves.as<double>() * 0.5;
-    particle.image =
-        whole.times(particle.image.as<std::int64_t>()).as<std::int32_t>() +
-        Triple<double>{std::rint(crossed.x), std::rint(crossed.y), std::rint(crossed.z)}.as<std::int32_t>();
-    particle.position = position;
-    particle.reference = Fraction{position.x >> 32, position.y >> 32, position.z >> 32}.as<std::uint32_t>();
+    forcelink::change_edges(to_new, particle.position, particle.image);
+    particle.reference = without_class(reference_of(particle.position, 0));
   }
   for (Contacts::Key& key : contacts.keys) key.image = 0;
 }

@@ -20,6 +20,8 @@ inline constexpr std::array orientation_names = {"orientation_w", "orientation_x
 inline constexpr std::array spin_names = {"spin_x", "spin_y", "spin_z"};
 inline constexpr std::array inertia_names = {"inertia_x", "inertia_y", "inertia_z"};
 inline constexpr std::array velocity_names = {"velocity_x", "velocity_y", "velocity_z"};
+/// A particle is held along an axis for which this is 0, as in ASE's files.
+inline constexpr std::array move_mask_names = {"move_mask_x", "move_mask_y", "move_mask_z"};
 
 /// Whether forces read this name from one of a System's other arrays, so that no attribute can have it.
 bool is_built_in(std::string_view name);

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 import numpy as np
 from ase import Atoms
 from ase.calculators.singlepoint import SinglePointCalculator
+from ase.constraints import FixAtoms, FixCartesian
 from ase.data import atomic_numbers
 from ase.units import fs
 from numpy.typing import NDArray
@@ -188,16 +189,34 @@ def _in_order_of_id(atoms: Atoms) -> Atoms:
     return ordered
 
 
+def _move_mask(atoms: Atoms) -> NDArray[np.float64]:
+    mask = np.ones((len(atoms), 3))
+    for constraint in atoms.constraints:
+        if not isinstance(constraint, FixAtoms | FixCartesian):
+            raise InputError(
+                f"only FixAtoms and FixCartesian are read, not {type(constraint).__name__}: "
+                'give the config "constraints" or "movements", and remove these with `del atoms.constraints`'
+            )
+        mask[constraint.index] *= ~constraint.mask if isinstance(constraint, FixCartesian) else 0
+    return mask
+
+
+def _constraints(mask: NDArray[np.float64]) -> list[FixAtoms | FixCartesian]:
+    return [
+        FixAtoms(mask=members) if fixed.all() else FixCartesian(np.flatnonzero(members), fixed)
+        for fixed in np.unique(mask == 0, axis=0)
+        if fixed.any() and (members := ((mask == 0) == fixed).all(axis=1)).any()
+    ]
+
+
 def from_atoms(atoms: Atoms, given_units: Units | None) -> System:
-    if atoms.constraints:
-        raise InputError(
-            "the atoms have constraints, which forcelink does not take over: put the fixed atoms in a set "
-            'that the integrator lists as "frozen", and remove the constraints with `del atoms.constraints`'
-        )
     units = _units(atoms, given_units)
     is_own = "forcelink_types" in atoms.info  # then an array such as q is an attribute of that name
     arrays = _arrays_of(atoms, is_own)
+    if atoms.constraints:
+        arrays["move_mask"] = _move_mask(atoms)
     atoms = atoms.copy()
+    del atoms.constraints
     atoms.arrays = arrays
     atoms = _in_order_of_id(atoms)
     arrays = dict(atoms.arrays)
@@ -259,5 +278,8 @@ def to_atoms(system: System) -> Atoms:
     if not all(atomic_numbers.get(name) for name in names):
         atoms.new_array("type_name", np.array(names)[system.types])
     for name, values in (extras | _joined(system.attributes)).items():
-        atoms.new_array(name, values)
+        if name == "move_mask" and values.ndim == 2:
+            atoms.set_constraint(_constraints(values))
+        else:
+            atoms.new_array(name, values)
     return atoms

@@ -206,6 +206,11 @@ class Simulation(Particles):
         """Takes the keys of a config's "integrator", such as `dt`, for the rest of the present stage."""
         self._job.set_integrator(to_json({"kind": kind, **keys}))
 
+    def set_driving(self, **keys: object) -> None:
+        """Takes any of a stage's `shear_rate`, `shear_strain`, `movements`, `reflecting_walls`,
+        `thermostats`, `sources`, `sinks` and `events`. It replaces them all, for the rest of the stage."""
+        self._job.set_driving(to_json(keys))
+
     def resume(self) -> None:
         """Goes to the state in the config's checkpoint, so that `run` continues that run and its files.
 
@@ -337,6 +342,14 @@ class Simulation(Particles):
             energies=energies,
             histories=histories.reshape(len(first), width),
         )
+
+    def wall_load(self, interaction: int) -> NDArray[np.float64]:
+        """The force and the torque on an interaction's wall, as two rows."""
+        return self._job.wall_load(_count("interaction", interaction))
+
+    def counters(self) -> dict[str, float]:
+        """What thermostats, sources, sinks and events have added up so far, by their columns in the log."""
+        return self._job.counters()
 
     def members(self, name: str) -> NDArray[np.bool_]:
         """Whether each particle is in a set."""

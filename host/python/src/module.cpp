@@ -196,6 +196,14 @@ void bind_settings(nb::class_<SharedJob>& type) {
       .def("add_quantity", job_method(&Job::add_quantity))
       .def("add_variable", job_method(&Job::add_variable))
       .def("set_bias", job_method(&Job::set_bias))
+      .def("set_driving", job_method(&Job::set_driving))
+      .def("wall_load",
+           [](SharedJob& job, std::size_t interaction) {
+             const WallLoad load = job_method(&Job::wall_load)(job, interaction);
+             return to_array(std::vector{load.force, load.torque});
+           })
+      .def("counters",
+           [](SharedJob& job) { return job.read([](Simulation& physics) { return physics.counters(); }); })
       .def("set_exclusions", job_method(&Job::set_exclusions))
       .def("set_constraints", job_method(&Job::set_constraints))
       .def("set_rigid", job_method(&Job::set_rigid))

@@ -66,4 +66,13 @@ using forcelink_scope::cross, forcelink_scope::dot, forcelink_scope::max, forcel
 /// `update` that sets them, or both, and no force. docs/observables.md is the guide to it.
 #define FORCELINK_OBSERVABLE(name, Law, ...) FORCELINK_POTENTIAL(Pair, _##name, #name, (Law), __VA_ARGS__)
 
+/// Registers the test of an event of pairs or bonds. Law has `real rate(real r, ...) const`, a probability
+/// per time, with the further arguments that a force may take. docs/events.md is the guide to it.
+#define FORCELINK_PAIR_EVENT(name, Law, ...) \
+  FORCELINK_POTENTIAL(Pair, _##name, #name, (::forcelink::sdk::PairEventLaw<Law>), __VA_ARGS__)
+
+/// The same for an event of single particles. Law has `real rate(Vec3<real> position, ...) const`.
+#define FORCELINK_PARTICLE_EVENT(name, Law, ...) \
+  FORCELINK_FIELD(name, ::forcelink::sdk::ParticleEventLaw<Law>, __VA_ARGS__)
+
 // NOLINTEND(bugprone-macro-parentheses)

@@ -128,7 +128,7 @@ template <class Real> struct alignas(16) PassArguments {
 
   // For a measurement:
   Readout readout;
-  int32_t first_part;
+  int32_t first_part, loaded_wall;
   bool synchronizes;  ///< instead
 };
 

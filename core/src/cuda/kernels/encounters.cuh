@@ -60,10 +60,11 @@ template <class Program> class Encounters {
     Triple<Real> separation;
     Real r_squared;
     bool is_itself;
-    Real mass;               ///< of j; only for_each_other() sets it
-    PairMember<Real> other;  ///< only for_each_neighbor() sets it
-    uint32_t label;          ///< likewise; its last bits are the class of j
-    Triple<int32_t> shift;   ///< from the nearest image
+    Real mass;                      ///< of j; only for_each_other() sets it
+    PairMember<Real> other;         ///< only for_each_neighbor() sets it
+    uint32_t label;                 ///< likewise; its last bits are the class of j
+    Triple<int32_t> shift;          ///< from the nearest image
+    const WallContact<Real>* wall;  ///< for a wall alone
   };
 
   /// Calls each(pair) for every entry of this thread's share of the list, and four(pairs) for each quad of
@@ -183,6 +184,7 @@ template <class Program> class Encounters {
         is_gathered ? pair.other : pair_member<Term::scope == Scope::wall>(needs, args_.particles, pair.j),
         pair.separation, needs & need_noise ? noise_key<Term>(pair.cell) : 0, args_.now,
         Program::has_images ? pair.shift : Triple<int32_t>{});
+    if constexpr (is_carried<Term>) carried<Term>(pair).add_to_numbered(inputs, needs);
   }
 
   template <class Term, class Stage>
@@ -198,6 +200,9 @@ template <class Program> class Encounters {
                                              : is_in_tile
                                                  ? pair.mass
                                                  : listed_input(wire, party, args_.particles, args_.now);
+      if (is_carried<Term> && (wire.store == Store::velocity || wire.store == Store::spin))
+        inputs[FORCELINK_PAIR_INPUTS + slot] +=
+            carried<Term>(pair).for_listed(wire, Program::variant().columns);
     });
   }
 
@@ -249,6 +254,15 @@ template <class Program> class Encounters {
 
   const Seat<Program> seat_;
   OwnInputs own_[Program::term_count + 1];
+
+  template <class Term>
+  static constexpr bool is_carried = Term::scope == Scope::wall ? Term::has_general_walls
+                                                                : Program::variant().is_sheared;
+
+  template <class Term> __device__ __forceinline__ Carried<Real> carried(const Pair& pair) const {
+    if constexpr (Term::scope == Scope::wall) return {{}, pair.wall->velocity, pair.wall->spin};
+    return Carried<Real>::by_flow(pair.separation, args_.now);
+  }
 
   __device__ __forceinline__ uint32_t class_in(const Pair& pair) const { return pair.cell - cell_with(0); }
 

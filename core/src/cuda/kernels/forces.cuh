@@ -193,12 +193,14 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
   template <class Term>
   __device__ __forceinline__ void add_potential(const Pair& pair, const InternalCoordinate<Real>& coordinate,
                                                 Real factor = 1) {
+    if constexpr (Term::is_event) return test_pair<Term>(pair);
     using Force = typename Term::Force;
     Real inputs[FORCELINK_PAIR_INPUTS + Force::inputs], outputs[FORCELINK_PAIR_OUTPUTS + Force::outputs];
     const auto listed = [&](int slot) { return outputs[FORCELINK_PAIR_OUTPUTS + slot]; };
     const uint32_t partner =
         Term::has_history ? partner_of(args_.particles, pair.j, Term::scope == Scope::wall) : 0;
     ContactImage image;
+    if constexpr (Term::scope == Scope::wall) image = pair.wall->image;
     if constexpr (Term::has_history && Term::scope == Scope::pair && Program::has_images)
       image = contact_image(args_.particles, i_, pair.j, pair.shift);
     Base::template set_inputs<Term, Force>(
@@ -212,7 +214,8 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     if constexpr (Term::has_history)
       store_history(contacts.append(partner, interaction<Term>(pair.cell), image), history_size, Force{},
                     listed);
-    if constexpr (Term::gives_torque) total.torque += listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
+    const Triple<Real> torque = listed_vector<Real>(Force{}, FORCELINK_TORQUE, listed);
+    if constexpr (Term::gives_torque) total.torque += torque;
     const Triple<Real> vector = listed_vector<Real>(Force{}, FORCELINK_FORCE, listed);
     const Real shift = is_shifted<Term>(pair.cell)
                            ? evaluate<Term, Force, true>(
@@ -222,6 +225,30 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     const Contribution<Real> whole = contribution_of(
         Term::scope, coordinate, value, truncation<Term>(pair.cell, shift), Term::gives_vector, vector);
     add<Term>(pair.cell, {whole.force * factor, whole.lever, whole.energy * factor});
+    if constexpr (measuring && Term::scope == Scope::wall) {
+      if (interaction<Term>(pair.cell) == args_.loaded_wall)
+        add_reaction(parts_, pair.wall->arm, whole.force, torque);
+    }
+  }
+
+  template <class Term> __device__ __forceinline__ void test_pair(const Pair& pair) const {
+    if (measuring || !Term::event().is_due(args_.now) || !EventTest::is_for(args_.particles, i_, pair.j))
+      return;
+    using Test = typename Term::Force;
+    Real inputs[FORCELINK_PAIR_INPUTS + Test::inputs], outputs[FORCELINK_PAIR_OUTPUTS + Test::outputs];
+    Base::template set_inputs<Term, Test>(inputs, pair);
+    const Real over_r = evaluate<Term, Test, false>(args_, pair.cell, pair.r_squared, inputs, outputs).force;
+    if (over_r != 0) decide<Term>(over_r * sqrt(double{pair.r_squared}), pair.j);
+  }
+
+  /// The steps that are queued behind this one must wait for the event.
+  template <class Term> __device__ __forceinline__ void decide(double value, uint32_t j) const {
+    Term::event().decide(value, args_.particles, i_, j, args_.terms[Term::slot].noise_key, args_.now, [&] {
+      const uint32_t place = atomicAdd(&args_.control->firings, 1);
+      if (place >= args_.now.around.firing_room) args_.control->lost_firings = 1;
+      args_.control->halt_at = args_.place_in_queue + 1;
+      return place;
+    });
   }
 
   /// For a pair within the cutoff.
@@ -351,6 +378,13 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
     using Force = typename Term::Force;
     const auto cell = uint32_t(packed.particle_class);
     if (!Base::template acts_in<Term>(cell)) return;
+    if constexpr (Term::is_event) {
+      if (measuring || !Term::event().is_due(args_.now)) return;
+      return Base::template evaluate_alone<Term, Force>(cell,
+                                                        [&](double, const double* numbered, const auto&) {
+                                                          decide<Term>(numbered[FORCELINK_FIELD_FORCE], i_);
+                                                        });
+    }
     Base::template evaluate_alone<Term, Force>(
         cell, [&](double energy, const double* numbered, const auto& listed) {
           const double* xyz = numbered + FORCELINK_FIELD_FORCE;
@@ -368,9 +402,16 @@ template <class Program, bool measuring> class ForceSum : public Encounters<Prog
       const uint32_t cell = wall * Program::class_count + uint32_t(packed.particle_class);
       const Surface& surface = reinterpret_cast<const Surface*>(args_.tables + Term::surfaces)[wall];
       const Real limit = cutoff_squared<Term>(cell, the_wall);
-      const InternalCoordinate<Real> coordinate =
-          surface.coordinate(surface.nearest_image(position, metric_), limit);
-      if (coordinate.value < limit) add_coordinate<Term>(cell, coordinate);
+      for_each_contact<Term::has_general_walls>(surface, args_.particles, i_, position, metric_, args_.now,
+                                                limit, [&](const WallContact<Real>& contact) {
+                                                  const InternalCoordinate<Real>& at = contact.coordinate;
+                                                  add_potential<Term>({.j = the_wall,
+                                                                       .cell = cell,
+                                                                       .separation = at.direction,
+                                                                       .r_squared = at.value,
+                                                                       .wall = &contact},
+                                                                      at);
+                                                });
     }
   }
 

@@ -184,7 +184,8 @@ template <class Program, class Real> __device__ __forceinline__ void step(const 
 template <class Program, class Real> __device__ __forceinline__ void measure(const Arguments<Real>& args) {
   using Threads = typename Program::Threads;
   constexpr int totals = count_of_sums<Tally> - Tally::part_count;
-  const bool has_parts = args.first_part != Tally::no_part;
+  const bool has_parts =
+      args.first_part != Tally::no_part || (Program::has(Scope::wall) && args.loaded_wall >= 0);
   Tally tally{};
   double parts[Tally::part_count];
   for (int k = 0; has_parts && k < Tally::part_count; ++k) parts[k] = 0;

@@ -4,6 +4,7 @@
 #include "cuda/kernels/arguments.hpp"
 #include "cuda/kernels/overlap.cuh"
 #include "physics/bytecode.hpp"
+#include "physics/events.hpp"
 #include "physics/potential_inputs.hpp"
 
 namespace forcelink::cuda {

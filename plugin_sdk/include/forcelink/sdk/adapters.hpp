@@ -96,6 +96,21 @@ template <class Class> struct ObjectLaw<Class, true> : ObjectLaw<Class, false> {
   __device__ __forceinline__ real energy(real r) const { return this->object()->Class::energy(r); }
 };
 
+/// The engine reads an event's rate where it would read a force; of a field's, along x.
+template <class Law, class Result, class... Arguments> struct PairEvent : Law {
+  __device__ __forceinline__ Result force(Arguments... arguments) const { return Law::rate(arguments...); }
+};
+template <class Law, class Result, class... Arguments> struct ParticleEvent : Law {
+  __device__ __forceinline__ Vec3<Result> force(Arguments... arguments) const {
+    return {Law::rate(arguments...), 0, 0};
+  }
+};
+template <template <class...> class Adapter, class Law, class Owner, class Result, class... Arguments>
+__device__ Adapter<Law, Result, Arguments...> takes_a_const_rate(Result (Owner::*)(Arguments...) const);
+
+template <class Law> using PairEventLaw = decltype(takes_a_const_rate<PairEvent, Law>(&Law::rate));
+template <class Law> using ParticleEventLaw = decltype(takes_a_const_rate<ParticleEvent, Law>(&Law::rate));
+
 template <class Law>
 concept HasObject = requires(Law law) {
   law.forcelink_storage;
