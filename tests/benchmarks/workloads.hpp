@@ -176,7 +176,7 @@ inline Simulation tested_polymer(std::uint64_t count, const Options& options) {
 template <bool in_mesh> Simulation walled_grains(std::uint64_t count, const Options& options) {
   System system = granular(count, {.device = "cpu"}).state();
   set_periodic(system, {false, false, false});
-  const double low = -0.45, high = system.box.edges[0][0] * (1 - 0.5 / double(cells_for(count, 4))) + 0.45;
+  const double low = -0.53, high = system.box.edges[0][0] * (1 - 0.5 / double(cells_for(count, 4))) + 0.53;
   Simulation physics(std::move(system), options);
   physics.set_integrator(Langevin{.dt = 0.001, .temperature = 1, .damping = 1});
   const Parameters glass = {{"young", 1e5}, {"poisson", 0.3}, {"restitution", 0.5}, {"friction", 0.5}};
@@ -187,8 +187,8 @@ template <bool in_mesh> Simulation walled_grains(std::uint64_t count, const Opti
     const auto point = [&](int u, int v) {
       Vector at{};
       at[face % 3] = face < 3 ? low : high;
-      at[(face + 1) % 3] = low + (high - low) * u / squares,
-                      at[(face + 2) % 3] = low + (high - low) * v / squares;
+      at[(face + 1) % 3] = low + (high - low) * u / squares;
+      at[(face + 2) % 3] = low + (high - low) * v / squares;
       return at;
     };
     Vector normal{};

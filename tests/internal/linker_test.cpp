@@ -136,6 +136,29 @@ TEST(DeviceLinker, LinksTorquesHistoriesSumsAndAllPairs) {
   }
 }
 
+TEST(DeviceLinker, LinksShearGuidesMeshesAndEvents) {
+  const std::string events = R"(#include <forcelink/plugin.hpp>
+using namespace forcelink;
+struct Meet { __device__ real rate(real r, Both<"diameter"> d) const { return r < d.i; } };
+FORCELINK_PAIR_EVENT(meet, Meet);
+struct Leave { __device__ real rate(Vec3<real> at) const { return at.x; } };
+FORCELINK_PARTICLE_EVENT(leave, Leave);)";
+  const std::vector<std::pair<ForceChoice, Parameters>> forces = {
+      {"hertz_mindlin", {{"young", 1}, {"poisson", 0}, {"restitution", 1}, {"friction", 1}}},
+      of_every_sort[0],
+      {Source{.file = "events.cu", .force = "meet", .text = events}, {}},
+      {Source{.file = "events.cu", .force = "leave", .text = events}, {}}};
+  ForcePlan plan = plan_for(forces, Precision::mixed, Dispatch::fused, {Scope::wall});
+  for (Term& term : plan.terms) {
+    for (Surface& wall : term.surfaces) wall.shape = Surface::Shape::mesh;
+    if (term.force->info().name == "meet" || term.force->info().name == "leave") term.event = {0, 1, true};
+  }
+  const cuda::KernelSource source =
+      source_for(plan, Dispatch::fused, {.method = Method::langevin, .is_sheared = true, .is_guided = true});
+  EXPECT_THAT(source.text, AllOf(HasSubstr("is_event = true"), HasSubstr("has_general_walls = true")));
+  EXPECT_THAT(cuda::link_kernels(source, 90), HasSubstr(cuda::step_kernel));
+}
+
 TEST(DeviceLinker, LinksAnObservable) {
   for (const Dispatch dispatch : {Dispatch::fused, Dispatch::table}) {
     const ForcePlan alone = plan_for({{"steinhardt", {}}}, Precision::full, dispatch, {});
