@@ -239,10 +239,9 @@ class TestOtherFormats:
         with pytest.raises(InputError, match=f"{name}: this .*{named}"):
             System.read(name)
 
-    @pytest.mark.parametrize("name", ["m.dump", "dump.melt", "m.xyz"])
-    def test_a_dump_is_named_whatever_it_is_called(self, name):
-        with pytest.raises(InputError, match="this is a LAMMPS dump.*write_data"):
-            System.read(write(name, self.DUMP))
+    def test_a_dump_under_the_name_of_another_format_is_named(self):
+        with pytest.raises(InputError, match="this looks like a LAMMPS dump.*.dump"):
+            System.read(write("m.xyz", self.DUMP))
 
     @pytest.mark.parametrize("name", ["a.data", "a.xyz", "a.gsd"])
     def test_compression_is_named(self, name):

@@ -144,7 +144,7 @@ PLUGIN = """#include <forcelink/plugin.hpp>
 using namespace forcelink;
 struct Bell {
   real k;
-  __device__ real rate(real r, Both<"weakness"> weakness) const { return k * weakness.i * weakness.j * exp(r - 1); }
+  __device__ real rate(real r, Both<"weakness"> w) const { return k * w.i * w.j * exp(r - 1); }
 };
 FORCELINK_PAIR_EVENT(bell, Bell, k);
 struct Ripe {

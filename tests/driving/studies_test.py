@@ -51,8 +51,8 @@ def test_a_hopper_follows_beverloos_law(device):
         )
         log = table("log.csv")[15:]
         flows.append(np.polyfit(log["time"], log["removed_1"], 1)[0])
-    # The flow is C n sqrt(g) (D - k d)^(5/2), with n about 1.1 grains in a unit volume. A flat floor has C = 0.58 and
-    # k = 1.5, and a steep cone lets more through.
+    # The flow is C n sqrt(g) (D - k d)^(5/2), with n about 1.1 grains in a unit volume. A flat floor has
+    # C = 0.58 and k = 1.5, and a steep cone lets more through.
     slope, intercept = np.polyfit(openings, np.power(flows, 0.4), 1)
     assert np.power(flows, 0.4) == pytest.approx(slope * openings + intercept, rel=0.03)
     assert 0.45 < slope**2.5 / 1.1 < 0.9
@@ -65,7 +65,8 @@ def test_a_drum_holds_its_bed_at_the_angle_that_lammps_does(device):
     assert means["torque"] == pytest.approx(means["moment"], rel=0.03)
     rows = zip(start.attributes["diameter"], start.positions, strict=True)
     Path("grains.data").write_text(
-        f"grains\n\n{len(start)} atoms\n1 atom types\n-3 13 xlo xhi\n0 4.44 ylo yhi\n-3 13 zlo zhi\n\nAtoms\n\n"
+        f"grains\n\n{len(start)} atoms\n1 atom types\n"
+        "-3 13 xlo xhi\n0 4.44 ylo yhi\n-3 13 zlo zhi\n\nAtoms\n\n"
         + "".join(f"{k + 1} 1 {d} 1.91 {x} {y} {z}\n" for k, (d, (x, y, z)) in enumerate(rows))
     )
     law = "hertz/material 2e4 0.3 0.3 tangential mindlin NULL 1 0.5 damping tsuji"
@@ -74,7 +75,8 @@ def test_a_drum_holds_its_bed_at_the_angle_that_lammps_does(device):
         pair_style granular\npair_coeff * * {law}
         variable turn equal 0.1*step*dt
         region drum cylinder y 5 5 7.5 -9 19 rotate v_turn 5 0 5 0 1 0 units box
-        fix 1 all nve/sphere\nfix 2 all gravity 1 vector 0 0 -1\nfix 3 all wall/gran/region granular {law} region drum
+        fix 1 all nve/sphere\nfix 2 all gravity 1 vector 0 0 -1
+        fix 3 all wall/gran/region granular {law} region drum
         variable angle equal atan((5-xcm(all,x))/(5-xcm(all,z)))
         timestep 0.004\nrun 8000
         fix 4 all ave/time 20 800 24000 v_angle file angle.txt\nrun 16000

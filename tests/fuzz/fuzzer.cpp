@@ -126,6 +126,7 @@ const std::map<std::string, std::function<void(std::string_view)>> parsers = {
     {"formula", as_formula},
     {"lammps", std::bind_front(as_system, "in.data")},
     {"xyz", std::bind_front(as_system, "in.xyz")},
+    {"dump", std::bind_front(as_system, "in.dump")},
     {"gsd", std::bind_front(as_system, "in.gsd")},
     {"table", as_table},
     {"stl", as_mesh},

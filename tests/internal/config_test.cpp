@@ -93,6 +93,36 @@ std::vector<Json> samples() {
     result.push_back({{"system", system}, {"steps", 1}});
   }
   result.push_back(Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/measured.json")));
+  Json driven =
+      Json::parse(R"({"system": {"file": "a.data"}, "steps": 1, "integrator": {"kind": "nve", "dt": 1},
+    "shear_rate": 1,
+    "movements": [{"on": "a", "velocity": [0, 0, 0], "rotation": {"rate": 1, "axis": [0, 0, 1], "center": [0, 0, 0]}},
+                  {"on": "a", "displacement": ["t", 0, 0], "rotation": {"angle": "t"}}],
+    "reflecting_walls": [{"on": "a", "no_slip": true, "wall": {"box": {"min": [0, 0, 0], "max": [1, 1, 1], "side": "inside"},
+                          "velocity": [0, 0, 1], "rotation": {"rate": 1}}}],
+    "interactions": [{"force": "f", "on": 1, "wall": {"cone": {"from": [0, 0, 0], "to": [0, 0, 1], "radii": [1, 2]},
+                      "displacement": ["t", 0, 0]}},
+                     {"force": "f", "on": 1, "wall": {"mesh": {"scale": 1, "offset": [0, 0, 0]}}}],
+    "thermostats": [{"name": "n", "kind": "langevin", "temperature": 1, "damping": 1, "on": "a", "region": {"min": [0, 0, 0], "max": null}},
+                    {"kind": "rescale", "temperature": 1, "tau": 1, "axes": "x", "profile": [1, 1, 1]}],
+    "sources": [{"name": "n", "type": "A", "region": {}, "rate": 1, "every": 1, "count": 1, "attributes": {},
+                 "velocity": [0, 0, 0], "temperature": 1, "min_distance": 1, "when_full": "skip"},
+                {"file": "a.data", "frame": 0, "atom_style": "full", "ignore": ["coeffs"], "region": {}, "rate": 1}],
+    "sinks": [{"name": "n", "on": "a", "region": {"min": [0, 0, 0]}, "every": 1}, {"when": "k", "params": {}}, {"rate": 1}],
+    "events": [{"name": "n", "between": [1, 1], "cutoff": 1, "every": 1, "when": 1, "params": {}, "bond": 1, "angles": 1, "valence": 1},
+               {"bonds": 1, "rate": 1, "break": true, "become": {"A": "B"}}, {"on": 1, "plugin": "p", "remove": true},
+               {"on": 1, "source": "s.cu", "constants": {}, "divide": {"distance": 1, "scale": {}, "assign": {}}},
+               {"on": 1, "source_text": "text", "remove": true}],
+    "observables": {"f": {"wall_force": "x", "interaction": 0}, "g": {"wall_torque": "x", "interaction": 0}}})");
+  driven["interactions"][1]["wall"]["mesh"]["file"] =
+      FORCELINK_FROZEN "/v1/configs/blade.stl";  // which the parser reads
+  result.push_back(driven);
+  driven.erase("steps"), driven.erase("shear_rate");
+  driven["shear_strain"] = "t";
+  driven["stages"] =
+      Json::parse(R"([{"steps": 1, "shear_strain": "t", "box": {"strain_rates": [1, null, null]}},
+    {"steps": 1, "shear_rate": 1, "movements": [], "reflecting_walls": [], "thermostats": [], "sources": [], "sinks": [], "events": []}])");
+  result.push_back(driven);
   Json held = Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/held.json"));
   for (const char* const list : {"constraints", "interactions"})
     held[list][0]["coeffs"] = FORCELINK_FROZEN "/v1/configs/bent.data";  // which the parser reads

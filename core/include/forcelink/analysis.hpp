@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <forcelink/export.hpp>
@@ -78,5 +79,9 @@ class FORCELINK_API MeanSquaredDisplacement {
   Drift drift_;
   State state_;
 };
+
+/// The report's picture of a system, as a `data:` URL of a PNG file. Every array must be filled. Empty if the
+/// system cannot be drawn, as when it has blown up.
+FORCELINK_API std::string picture_url(const System& system);
 
 }  // namespace forcelink

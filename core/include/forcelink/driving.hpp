@@ -26,6 +26,7 @@ struct Shear {
 struct MovingSet {
   std::string set;
   Movement movement;
+  double start_time = 0;  ///< when the centre of its rotation is where the movement says
 };
 
 /// It is no shell.

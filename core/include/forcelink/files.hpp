@@ -1,5 +1,5 @@
-// Systems in the formats of other programs. A file's name gives its format: .gsd, .xyz or .extxyz in any
-// letter case, and otherwise LAMMPS data. docs/files.md says what each holds.
+// Systems in the formats of other programs. A file's name gives its format: .gsd, .xyz or .extxyz, .dump
+// or .lammpstrj, in any letter case, and otherwise LAMMPS data. docs/files.md says what each holds.
 #pragma once
 
 #include <cstdint>
@@ -63,7 +63,8 @@ FORCELINK_API void write_system(const std::filesystem::path& file, const System&
 FORCELINK_API std::pair<std::filesystem::path, std::filesystem::path> move_aside(
     const std::filesystem::path& file);
 
-/// A GSD or extended XYZ file that grows by frames. It can be read at any time, also after a kill.
+/// A GSD, extended XYZ or LAMMPS dump file that grows by frames. It can be read at any time, also after a
+/// kill.
 class FORCELINK_API Trajectory {
  public:
   /// Keeps the first `kept_frames` of an existing file and drops the rest. Throws an InputError, and changes

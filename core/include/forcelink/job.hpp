@@ -91,8 +91,7 @@ class FORCELINK_API Job {
   void set_integrator(std::string_view integrator);
 
   /// Takes a JSON object with any of a stage's keys for shear, movements, reflecting walls, thermostats,
-  /// sources,
-  /// sinks and events. It replaces them all for the rest of the present stage, with ramps as above.
+  /// sources, sinks and events. It replaces them all for the rest of the present stage, with ramps as above.
   void set_driving(std::string_view keys);
   /// Takes the JSON of one of a config's "quantities". It returns what Simulation::add_quantity() does.
   std::vector<std::string> add_quantity(const std::string& name, std::string_view quantity);
@@ -136,6 +135,10 @@ class FORCELINK_API Job {
   Observables run(std::optional<std::uint64_t> steps = {},
                   const std::function<void(const Progress&)>& on_progress = {},
                   const Callback& callback = {});
+
+  /// The files that run() writes, by their keys in "output", such as "log" and "averages[0]". It leaves out
+  /// streams.
+  [[nodiscard]] std::map<std::string, std::filesystem::path> output_files() const;
 
   /// Makes run() write its checkpoint and return soon. Any thread or a signal handler may call this.
   void request_stop() noexcept;

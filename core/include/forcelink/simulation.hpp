@@ -323,6 +323,7 @@ class FORCELINK_API Simulation {
 
   /// The number of steps made so far.
   [[nodiscard]] std::uint64_t step() const;
+  [[nodiscard]] double time() const;
 
   [[nodiscard]] Observables observe();
 

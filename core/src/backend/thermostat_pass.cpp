@@ -73,6 +73,8 @@ void ThermostatPass::run(const Task& task, const IntegratorState& state, const I
     const bool is_langevin = settings.kind == Thermostat::Kind::langevin;
     double loss = -std::expm1(-now.dt / settings.time);
     step.noise = is_langevin ? std::sqrt(2 * loss * thermal_energy * units.inertia) / now.dt : 0;
+    // After a restart the velocities have had half of this step's kick, and the rest must be as large.
+    if (const double rest = 1 / (1 - loss / 2); is_langevin && now.lag == 0) step.noise *= rest, loss *= rest;
     if (settings.profile) {
       const Thermal thermal = thermal_part(over_ranks(task, particles.add_up(step)));
       step.means = static_cast<const ThermalMeans*>(

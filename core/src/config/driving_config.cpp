@@ -176,12 +176,68 @@ Event read_sink(const JsonCursor& entry, const std::string& counter, const std::
   return event;
 }
 
+using ValuesByType = std::map<std::string, double>;
+
+/// The masses or the charges that a system's config gives whole types.
+ValuesByType given_by_type(const SystemConfig& system, const std::string& name) {
+  ValuesByType given;
+  for (const ParticleType& type :
+       std::visit([](const auto& recipe) { return recipe.types; }, system.recipe)) {
+    if (name == "mass" ? type.mass.has_value() : type.charge != 0)
+      given[type.name] = name == "mass" ? type.mass.value_or(0) : type.charge;
+  }
+  for (const AttributeConfig& attribute : system.attributes) {
+    for (const AttributeConfig::Rule& rule :
+         attribute.name == name ? attribute.rules : decltype(attribute.rules)()) {
+      const auto* const numbers = std::get_if<std::vector<double>>(&rule.value);
+      if (!rule.type) given.clear();
+      if (rule.type) given.erase(*rule.type);
+      if (rule.type && numbers != nullptr) given[*rule.type] = numbers->at(0);
+    }
+  }
+  return given;
+}
+
+/// NaN for a type whose particles differ.
+ValuesByType found_by_type(const System& start, const std::vector<double>& values) {
+  ValuesByType found;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    double& value = found.try_emplace(start.type_names[start.types[i]], values[i]).first->second;
+    if (value != values[i]) value = NAN;
+  }
+  return found;
+}
+
 /// One particle, or a molecule about its mean position.
-System pattern_of(const SourceConfig& config, const System& start) {
-  const bool sets_mass = std::ranges::count(config.attributes, "mass", &AttributeConfig::name) > 0;
-  System pattern{.box = start.box, .positions = {{}}, .type_names = {config.what.type}, .units = start.units};
+System pattern_of(const SourceConfig& config, const System& start, const SystemConfig& system) {
+  const auto sets = [&](const char* name) {
+    return std::ranges::count(config.attributes, name, &AttributeConfig::name) > 0;
+  };
+  const ValuesByType given_masses = given_by_type(system, "mass"),
+                     given_charges = given_by_type(system, "charge");
+  ValuesByType masses = given_masses, charges = given_charges;
+  masses.merge(found_by_type(start, start.masses));
+  charges.merge(found_by_type(start, start.charges));
+  const auto require_one = [&](const ValuesByType& values, const std::string& type, const char* name) {
+    if (!sets(name) && values.contains(type) && std::isnan(values.at(type)))
+      throw ArgumentError("attributes",
+                          fmt::format(R"(the particles of the type {} differ in {}, so it needs a "{}")",
+                                      quote(type), name, name));
+  };
+  if (!config.what.file) require_one(masses, config.what.type, "mass");
+  std::erase_if(masses, [](const auto& entry) { return std::isnan(entry.second); });
+  if (sets("mass")) masses["all"] = 1;
+
+  System pattern{.box = start.box,
+                 .positions = {{}},
+                 .charges = {0},
+                 .types = {0},
+                 .type_names = {config.what.type},
+                 .units = start.units};
   if (config.what.file) {
-    pattern = read_system(*config.what.file, start.units, config.what.file_options);
+    ReadOptions options = config.what.file_options;
+    options.masses = masses;
+    pattern = read_system(*config.what.file, start.units, options);
     join_molecules(pattern);
     Triple<double> sum{};
     for (std::size_t i = 0; i < pattern.ids.size(); ++i)
@@ -191,22 +247,25 @@ System pattern_of(const SourceConfig& config, const System& start) {
     pattern.box = start.box;
     pattern.images.clear(), pattern.velocities.clear();
   }
-  for (std::size_t i = 0; !config.what.file && i < start.ids.size(); ++i) {
-    if (start.type_names[start.types[i]] != config.what.type) continue;
-    if (!sets_mass && !pattern.masses.empty() && pattern.masses[0] != start.masses[i])
-      throw ArgumentError("attributes", R"(the particles of its type differ in mass, so it needs a "mass")");
-    pattern.masses = {start.masses[i]}, pattern.charges = {start.charges[i]};
+  fill_masses(pattern, masses);
+  const bool has_own_charges =
+      std::ranges::any_of(pattern.charges, [](double charge) { return charge != 0; });
+  const ValuesByType& new_charges = has_own_charges ? given_charges : charges;
+  for (std::size_t i = 0; i < pattern.types.size(); ++i) {
+    const std::string& type = pattern.type_names[pattern.types[i]];
+    require_one(new_charges, type, "charge");
+    if (given_masses.contains(type)) pattern.masses[i] = given_masses.at(type);
+    if (!sets("charge") && new_charges.contains(type)) pattern.charges[i] = new_charges.at(type);
   }
-  fill_masses(pattern, sets_mass ? MassesByType{{"all", 1}} : MassesByType());
   pattern.box.periodic = {false, false, false};
   return checked_system(std::move(pattern), Precision::full);
 }
 
 }  // namespace
 
-ParticleSource SourceConfig::made_for(const System& start) const {
+ParticleSource SourceConfig::made_for(const System& start, const SystemConfig& system) const {
   ParticleSource made = source;
-  made.make = [config = *this, pattern = place.blame([&] { return pattern_of(*this, start); })](
+  made.make = [config = *this, pattern = place.blame([&] { return pattern_of(*this, start, system); })](
                   std::uint64_t /*number*/, std::uint64_t seed) {
     System one = pattern;
     apply_attributes(config.attributes, one, seed);
@@ -273,16 +332,17 @@ void DrivingConfig::read(const JsonCursor& owner, const std::filesystem::path& f
   sink_count = sinks.size();
 }
 
-void DrivingConfig::prepare(Simulation& simulation) {
+void DrivingConfig::prepare(Simulation& simulation, const SystemConfig& system) {
   driving.sources.clear();
   const System start = sources.empty() ? System() : simulation.state();
-  for (const SourceConfig& source : sources) driving.sources.push_back(source.made_for(start));
+  for (const SourceConfig& source : sources) driving.sources.push_back(source.made_for(start, system));
   simulation.declare_types(driving);
 }
 
-void DrivingConfig::apply_to(Simulation& simulation, const Span& stage) const {
+void DrivingConfig::apply_to(Simulation& simulation, const Span& stage, double time) const {
   Driving now = scheduled(driving, stage);
   for (ParticleSource& source : now.sources) source.first_step = stage.first_step;
+  for (MovingSet& moving : now.movements) moving.start_time = time;
   try {
     simulation.set_driving(now);
   } catch (const ArgumentError& error) {

@@ -24,8 +24,9 @@ struct SourceConfig {
   Vector velocity{};
   double temperature = 0;
 
-  /// A particle that is given no mass takes the mass and the charge that its type has in `start`.
-  [[nodiscard]] ParticleSource made_for(const System& start) const;
+  /// Masses and charges are those that the system's config gives their types; or else a file's own; or else
+  /// those of their types in `start`.
+  [[nodiscard]] ParticleSource made_for(const System& start, const SystemConfig& system) const;
 };
 
 struct DrivingConfig {
@@ -40,9 +41,9 @@ struct DrivingConfig {
   /// Each key that the object has replaces what this has for it. Paths start from `folder`.
   void read(const JsonCursor& owner, const std::filesystem::path& folder);
   /// Makes its sources, and declares the types that they and its events bring.
-  void prepare(Simulation& simulation);
-  /// Follows prepare(). An InputError names the place in the config.
-  void apply_to(Simulation& simulation, const Span& stage) const;
+  void prepare(Simulation& simulation, const SystemConfig& system);
+  /// Follows prepare(). An InputError names the place in the config. `time` is when its movements start.
+  void apply_to(Simulation& simulation, const Span& stage, double time) const;
   [[nodiscard]] std::vector<std::string> counters() const;
 };
 

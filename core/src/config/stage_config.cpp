@@ -61,6 +61,7 @@ StageConfig read_stage(const JsonCursor& entry, const StageConfig& usual, Lammps
                     .biases = read_biases(entry),
                     .driving = usual.driving};
   stage.driving.read(entry, lammps.folder());
+  stage.has_own_movements = entry.find("movements").has_value();
   if (const auto name = entry.find("name")) stage.name = name->string();
   if (const auto integrator = entry.find("integrator")) {
     stage.integrator = read_integrator(*integrator);

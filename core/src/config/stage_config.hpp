@@ -42,7 +42,8 @@ struct StageConfig {
   std::vector<BiasConfig> biases{};               ///< likewise
   std::optional<double> thermalize{};
   std::optional<BoxTarget> box{};
-  DrivingConfig driving{};  ///< with the config's for each key that it lacks
+  DrivingConfig driving{};         ///< with the config's for each key that it lacks
+  bool has_own_movements = false;  ///< they start with it, and the config's with the run
 
   [[nodiscard]] bool minimises() const {
     return integrator && std::holds_alternative<Fire>(integrator->method);

@@ -264,8 +264,11 @@ std::string diagnose(AnyParticles slice, const IntegratorState& state, std::uint
     if (suspect.is_finite() && inquiry.is_far_out())
       return inquiry.particle() +
              " has left the open box by as far as coordinates reach. A wall would keep it in";
+    const bool watches_shells = std::ranges::any_of(
+        plan.driving.reflectors, [](const Reflector& wall) { return wall.surface.is_shell(); });
     const std::string too_far =
-        fmt::format("particle {} would move more than {:g} in one step", inquiry.id(), geometry.longest_move);
+        fmt::format("particle {} would {}move more than {:g} in one step", inquiry.id(),
+                    watches_shells ? "go through a wall, or " : "", geometry.longest_move);
     if (suspect.interaction == Term::none)
       return fmt::format("{}: its speed is {:.6g}, and dt is {:g}", too_far, inquiry.speed(), now.dt);
 

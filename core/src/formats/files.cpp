@@ -16,6 +16,7 @@
 #include "formats/foreign_formats.hpp"
 #include "formats/gsd.hpp"
 #include "formats/lammps_data.hpp"
+#include "formats/lammps_dump.hpp"
 #include "formats/limits.hpp"
 #include "formats/xyz.hpp"
 #include "system/arrays.hpp"
@@ -29,8 +30,9 @@ namespace {
 std::unique_ptr<FrameWriter> make_frame_writer(const std::filesystem::path& file) {
   const FileFormat format = format_of(file);
   if (format == FileFormat::lammps_data)
-    throw InputError(
-        fmt::format("{}: the name of a trajectory must end in .gsd, .xyz or .extxyz", file.string()));
+    throw InputError(fmt::format(
+        "{}: the name of a trajectory must end in .gsd, .xyz, .extxyz, .dump or .lammpstrj", file.string()));
+  if (format == FileFormat::lammps_dump) return make_dump_writer();
   return format == FileFormat::gsd ? make_gsd_writer() : make_xyz_writer();
 }
 

@@ -8,7 +8,6 @@
 
 #include <forcelink/error.hpp>
 
-#include "formats/file_format.hpp"
 #include "text/compression.hpp"
 #include "text/letter_case.hpp"
 #include "text/line_reader.hpp"
@@ -30,8 +29,6 @@ struct ForeignFormat {
 };
 
 constexpr auto foreign_formats = std::to_array<ForeignFormat>({
-    {"a LAMMPS dump", ".dump .lammpstrj", "ITEM: ", 0,
-     "write a data file with LAMMPS's write_data, or convert the dump with ASE or OVITO"},
     {"a LAMMPS restart file", "", "LammpS RestartT", 0, "convert it with lmp -restart2data"},
     {"a PDB file", ".pdb"},
     {"a CIF file", ".cif .mmcif", "data_"},
@@ -77,33 +74,53 @@ const ForeignFormat* foreign_format_by_content(std::string_view start) {
                                                                   : nullptr;
 }
 
+/// A byte order mark or blank lines may come first.
+bool starts_as_dump(std::string_view start) {
+  return start.substr(std::min(start.find_first_not_of("\xEF\xBB\xBF \t\r\n"), start.size()))
+      .starts_with("ITEM:");
+}
+
 /// Which of our own formats these first bytes belong to, if that shows.
 std::optional<FileFormat> own_format_by_content(std::string_view start) {
   if (start.starts_with("\xDF\x65\xDF\x65\xDF\x65\xDF\x65")) return FileFormat::gsd;
+  if (starts_as_dump(start)) return FileFormat::lammps_dump;
   const std::vector<std::string_view> first_line = split(start.substr(0, start.find('\n')), " \t\r");
   if (first_line.size() == 1 && to_integer(first_line[0])) return FileFormat::xyz;
   if (start.find("atom types") != std::string_view::npos) return FileFormat::lammps_data;
   return std::nullopt;
 }
 
-}  // namespace
-
-std::optional<std::string> describe_foreign_file(const std::filesystem::path& file) {
-  std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(file, unreadable))
-    return std::nullopt;  // a pipe cannot be read again
+/// Empty for a pipe, which cannot be read again.
+std::string start_of(const std::filesystem::path& file) {
+  if (std::error_code unreadable; !std::filesystem::is_regular_file(file, unreadable)) return {};
   std::ifstream stream(file, std::ios::binary);
   std::string start(4096, '\0');
   stream.read(start.data(), std::ssize(start));
   start.resize(stream.gcount());
+  return start;
+}
+
+}  // namespace
+
+FileFormat format_to_read(const std::filesystem::path& file) {
+  const FileFormat named = format_of(file);
+  if (named != FileFormat::lammps_data && named != FileFormat::lammps_dump) return named;
+  const std::string start = start_of(file);
+  if (starts_as_dump(start)) return FileFormat::lammps_dump;
+  return own_format_by_content(start) == FileFormat::lammps_data ? FileFormat::lammps_data : named;
+}
+
+std::optional<std::string> describe_foreign_file(const std::filesystem::path& file) {
+  const std::string start = start_of(file);
   if (start.empty()) return std::nullopt;
 
-  const FileFormat named = format_of(file);
+  const FileFormat named = format_to_read(file);
   if (auto compression = compression_of(start)) return named == FileFormat::gsd ? compression : std::nullopt;
   const std::optional<FileFormat> own = own_format_by_content(start);
   if (own == named) return std::nullopt;
   if (own) {
-    constexpr std::array names = {"GSD", "XYZ", "LAMMPS data"}, extensions = {".gsd", ".xyz", ".data"};
+    constexpr std::array names = {"GSD", "XYZ", "LAMMPS data", "a LAMMPS dump"},
+                         extensions = {".gsd", ".xyz", ".data", ".dump"};
     const auto index = static_cast<std::size_t>(*own);
     return fmt::format("this looks like {}, but a file's name gives its format; end the name in {}",
                        names.at(index), extensions.at(index));

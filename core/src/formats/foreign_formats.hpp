@@ -1,11 +1,16 @@
-// Well-known formats that forcelink neither reads nor writes, so that a message can name them.
+// Tells formats by their contents, also those that forcelink does not read, so that a message can name them.
 #pragma once
 
 #include <filesystem>
 #include <optional>
 #include <string>
 
+#include "formats/file_format.hpp"
+
 namespace forcelink {
+
+/// That of the file's name, but for LAMMPS's data and dumps, which go by any name and so by their contents.
+FileFormat format_to_read(const std::filesystem::path& file);
 
 /// Names the real format of a file that could not be read, with a remedy, if that format is not the one that
 /// the file's name implies.

@@ -18,13 +18,14 @@ namespace {
 
 using Losses = std::vector<std::string>;
 
-void add_xyz_losses(const System& system, Losses& losses) {
+void add_lost_groups(std::string_view format, const System& system, Losses& losses) {
   std::vector<std::string> kinds;
   for_each_group_kind(system, [&](const auto& groups, std::size_t kind) {
     if (!groups.members.empty()) kinds.emplace_back(lammps_kinds[kind].plural);
   });
   if (!kinds.empty())
-    losses.push_back(fmt::format("XYZ drops the {}; .gsd and .data files keep them", join_names(kinds)));
+    losses.push_back(
+        fmt::format("{} drops the {}; .gsd and .data files keep them", format, join_names(kinds)));
 }
 
 /// A default build of LAMMPS keeps each image flag in 10 bits.
@@ -66,9 +67,11 @@ void add_lammps_losses(const System& system, const RestrictedTriclinic& view, Lo
 std::vector<std::string> format_losses(const std::filesystem::path& file, const System& system) {
   Losses losses;
   const FileFormat format = format_of(file);
-  if (format == FileFormat::xyz) {
-    add_xyz_losses(system, losses);
-  } else {
+  const char* const name = format == FileFormat::xyz           ? "XYZ"
+                           : format == FileFormat::lammps_dump ? "a LAMMPS dump"
+                                                               : "LAMMPS data";
+  if (format == FileFormat::xyz || format == FileFormat::lammps_dump) add_lost_groups(name, system, losses);
+  if (format != FileFormat::xyz) {
     const RestrictedTriclinic view(system);
     if (format == FileFormat::lammps_data) add_lammps_losses(system, view, losses);
     if (view.is_turned()) {
@@ -78,8 +81,7 @@ std::vector<std::string> format_losses(const std::filesystem::path& file, const 
     }
   }
   if (format != FileFormat::gsd && !system.constraints.members.empty()) {
-    losses.push_back(fmt::format("{} drops the system's distance constraints; a .gsd file keeps them",
-                                 format == FileFormat::xyz ? "XYZ" : "LAMMPS data"));
+    losses.push_back(fmt::format("{} drops the system's distance constraints; a .gsd file keeps them", name));
   }
   for (std::string& loss : losses) loss = fmt::format("{}: {}", file.string(), loss);
   return losses;

@@ -1,6 +1,7 @@
 #include "formats/read_request.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include <fmt/format.h>
 
@@ -11,6 +12,30 @@
 #include "text/units_name.hpp"
 
 namespace forcelink {
+namespace {
+
+void sort_by_id(System& system) {
+  if (std::ranges::is_sorted(system.ids)) return;
+  std::vector<std::size_t> order(system.ids.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](std::size_t i) { return system.ids[i]; });
+  const auto reorder = [&](auto& array) {
+    const auto old = array;
+    for (std::size_t i = 0; i < order.size(); ++i) array[i] = old[order[i]];
+  };
+  const auto reorder_each = [&](auto&... arrays) { (reorder(arrays), ...); };
+  reorder_each(system.positions, system.velocities, system.ids, system.masses, system.charges, system.types,
+               system.images, system.molecules);
+  for (auto& [name, values] : system.attributes) reorder(values);
+}
+
+}  // namespace
+
+std::optional<std::int64_t> sort_particles_by_id(System& system) {
+  sort_by_id(system);
+  const auto twice = std::ranges::adjacent_find(system.ids);
+  return twice == system.ids.end() ? std::nullopt : std::optional(*twice);
+}
 
 bool ReadRequest::ignores(std::string_view part) const {
   return std::ranges::count(options.ignore, part) > 0;
@@ -22,6 +47,11 @@ void ReadRequest::note(std::string_view message) const {
 
 void ReadRequest::warn(std::string_view message) const {
   if (options.on_message) options.on_message(fmt::format("warning: {}: {}", file.string(), message));
+}
+
+void ReadRequest::warn_of_unread_columns(std::vector<std::string> names) const {
+  std::ranges::transform(names, names.begin(), quote);
+  if (!names.empty()) warn("these columns cannot be attributes, and are not read: " + join_names(names));
 }
 
 void ReadRequest::check_units(std::string_view recorded) const {

@@ -17,6 +17,10 @@ struct ParticleFile {
   Bodies bodies{};
 };
 
+/// Returns an id that two particles have, if there is one. The system must have no bonded groups, since their
+/// members are not renumbered.
+std::optional<std::int64_t> sort_particles_by_id(System& system);
+
 /// A file to read and the options for reading it, both borrowed.
 struct ReadRequest {
   const std::filesystem::path& file;
@@ -29,6 +33,7 @@ struct ReadRequest {
   /// note() and warn() put the file's name before the message.
   void note(std::string_view message) const;
   void warn(std::string_view message) const;
+  void warn_of_unread_columns(std::vector<std::string> names) const;
 
   /// Throws an InputError unless the name that the file records is that of `units`.
   void check_units(std::string_view recorded) const;

@@ -13,6 +13,7 @@
 #include "formats/foreign_formats.hpp"
 #include "formats/gsd.hpp"
 #include "formats/lammps_data.hpp"
+#include "formats/lammps_dump.hpp"
 #include "formats/limits.hpp"
 #include "formats/xyz.hpp"
 #include "text/names.hpp"
@@ -44,12 +45,13 @@ void check_read_options(const ReadRequest& request, std::optional<FileFormat> fo
     if (!(mass >= 0) || !std::isfinite(mass))
       throw ArgumentError("masses", fmt::format("that of {} must be finite and 0 or more", quote(type)));
   }
-  if (format != FileFormat::gsd && format != FileFormat::xyz) static_cast<void>(request.frame_among(1));
+  if (!format || format == FileFormat::lammps_data) static_cast<void>(request.frame_among(1));
 }
 
 ParticleFile read_in_format(const ReadRequest& request, FileFormat format) {
   try {
     if (format == FileFormat::gsd) return read_gsd(request);
+    if (format == FileFormat::lammps_dump) return read_lammps_dump(request);
     return format == FileFormat::xyz ? read_xyz(request) : read_lammps_data(request);
   } catch (const InputError&) {
     if (const auto description = describe_foreign_file(request.file))
@@ -61,7 +63,8 @@ ParticleFile read_in_format(const ReadRequest& request, FileFormat format) {
 }  // namespace
 
 ParticleFile read_particle_file(const ReadRequest& request) {
-  const auto format = is_checkpoint(request.file) ? std::nullopt : std::optional(format_of(request.file));
+  const auto format =
+      is_checkpoint(request.file) ? std::nullopt : std::optional(format_to_read(request.file));
   check_read_options(request, format);
   ParticleFile result;
   if (format) {

@@ -48,13 +48,17 @@ TriangleMesh read_text_stl(const std::filesystem::path& file) {
   bool is_in_solid = false;
   while (reader.next_row()) {
     const auto is = [&](std::string_view keyword) { return equal_in_any_case(reader.fields()[0], keyword); };
+    const auto is_end_of = [&](std::string_view part) {
+      return is("end") && equal_in_any_case(reader.words(1), part);
+    };
+    if (is("color") || is("\x1A")) continue;  // the second ended files under DOS
     if (!is_in_solid && !is("solid"))
       reader.fail(R"(expected "solid", with which an STL file in text starts)");
     if (is("vertex")) {
       reader.expect_fields(4, "vertex x y z");
       if (corners.size() == 3) reader.fail("a facet has more than 3 vertices");
       corners.push_back({reader.number(1, "x"), reader.number(2, "y"), reader.number(3, "z")});
-    } else if (is("endloop")) {
+    } else if (is("endloop") || is_end_of("loop")) {
       if (corners.size() != 3)
         reader.fail(fmt::format("a facet has {} vertices, and needs 3", corners.size()));
       if (mesh.triangles.size() == TriangleMesh::max_triangles) reader.fail_file(too_many_triangles());
@@ -62,9 +66,9 @@ TriangleMesh read_text_stl(const std::filesystem::path& file) {
       corners.clear();
     } else if (!corners.empty()) {
       reader.fail(R"(expected "vertex" or "endloop")");
-    } else if (is("solid") || is("endsolid") || is("end")) {
+    } else if (is("solid") || is("endsolid") || (is("end") && !is_end_of("facet"))) {
       is_in_solid = is("solid");
-    } else if (!is("facet") && !is("outer") && !is("endfacet")) {
+    } else if (!is("facet") && !is("outer") && !is("endfacet") && !is_end_of("facet")) {
       reader.fail(quote(reader.fields()[0]) + " is no keyword of STL");
     }
   }
@@ -86,7 +90,8 @@ TriangleMesh read_stl(const std::filesystem::path& file) {
   // A binary file's title may start with "solid" too. But no text has a count below 2^24, whose last byte is
   // 0.
   const bool is_binary = has_header && (header.back() == 0 || size == wanted);
-  if (is_binary && size != wanted)
+  // Some programs add a few bytes, but room for another triangle may mean a wrong count.
+  if (is_binary && (size < wanted || size >= wanted + stl_triangle_bytes))
     throw InputError(fmt::format("{}: as binary STL with {} triangles it would have {} bytes, and it has {}",
                                  file.string(), count, wanted, size));
   TriangleMesh mesh = is_binary ? read_binary_stl(stream, file.string(), count) : read_text_stl(file);

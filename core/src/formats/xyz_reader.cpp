@@ -19,22 +19,6 @@
 namespace forcelink {
 namespace {
 
-/// The system must have no bonded groups, since their members are not renumbered.
-void sort_particles_by_id(System& system) {
-  if (std::ranges::is_sorted(system.ids)) return;
-  std::vector<std::size_t> order(system.ids.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](std::size_t i) { return system.ids[i]; });
-  const auto reorder = [&](auto& array) {
-    const auto old = array;
-    for (std::size_t i = 0; i < order.size(); ++i) array[i] = old[order[i]];
-  };
-  const auto reorder_each = [&](auto&... arrays) { (reorder(arrays), ...); };
-  reorder_each(system.positions, system.velocities, system.ids, system.masses, system.charges, system.types,
-               system.images, system.molecules);
-  for (auto& [name, values] : system.attributes) reorder(values);
-}
-
 /// Reads the rows of one frame.
 class XyzReader {
  public:
@@ -80,8 +64,7 @@ class XyzReader {
       std::iota(system_.ids.begin(), system_.ids.end(), 1);
     request_.supply_masses(system_);
     add_attributes();
-    sort_particles_by_id(system_);
-    if (const auto twice = std::ranges::adjacent_find(system_.ids); twice != system_.ids.end()) {
+    if (const auto twice = sort_particles_by_id(system_)) {
       reader_.fail_at(
           keys_line_,
           fmt::format("two particles have the id {}; to number the rows from 1, rename the column id",
@@ -147,10 +130,7 @@ class XyzReader {
       add_column(system_.attributes, "move_mask", 3, move_mask_);
     for (const auto& [run, rows] : attributes_) add_column(system_.attributes, run.name, run.width, rows);
     for (std::string& name : drop_unusable_attributes(system_)) unread_.push_back(std::move(name));
-    std::ranges::transform(unread_, unread_.begin(), quote);
-    if (!unread_.empty())
-      request_.warn(
-          fmt::format("these columns cannot be attributes, and are not read: {}", join_names(unread_)));
+    request_.warn_of_unread_columns(unread_);
     if (has_unnamed_columns_)
       request_.warn("the columns after species, x, y and z are not read; name them with the key Properties");
   }

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include <fmt/format.h>
@@ -117,45 +116,18 @@ class FrameBody {
   bool has_numbers_ = false;  ///< ASE refuses a species that is no element, unless Z stands in for it
 };
 
-/// Reads past one frame. Returns false if the frame is truncated.
-bool skip_frame(std::istream& file) {
-  std::array<char, 32> first_line{};
-  file.getline(first_line.data(), first_line.size());
-  const std::int64_t count = to_integer(first_line.data()).value_or(0);
-  for (std::int64_t line = 0; line <= count && file.good(); ++line)
-    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
-  return count > 0 && file.good();
-}
-
-class XyzWriter final : public FrameWriter {
- public:
-  void start(std::ostream& /*file*/) override {}
-
-  std::uint64_t resume(std::istream& file, std::uint64_t /*size*/, std::uint64_t frames) override {
-    std::uint64_t found = 0;
-    for (; found < frames && skip_frame(file); ++found)
-      last_frame_ = {last_frame_.end, static_cast<std::uint64_t>(file.tellg())};
-    return found;
-  }
-
-  void forget_later_frames(std::ostream& /*file*/) override {}
-
-  [[nodiscard]] Bytes last_frame() const override { return last_frame_; }
+class XyzWriter final : public TextFrameWriter {
+  bool skip_frame(std::istream& file) const override { return skip_counted_lines(file, 0, 1); }
 
   /// The count goes in last. Until then its line is blank, which ASE takes for the end of the file.
-  void append(std::ostream& file, const System& system, std::uint64_t step, double time,
-              const Bodies& /*bodies*/) override {
+  void write_frame(std::ostream& file, const System& system, std::uint64_t step, double time) const override {
     FrameBody body(file, system, step, time);
     const std::string count = std::to_string(system.ids.size());
-    const std::streampos first_line = file.seekp(0, std::ios::end).tellp();
+    const std::streampos first_line = file.tellp();
     file << std::string(count.size(), ' ') << '\n';
     body.write();
-    last_frame_ = {static_cast<std::uint64_t>(first_line), static_cast<std::uint64_t>(file.tellp())};
     file.seekp(first_line) << count;
   }
-
- private:
-  Bytes last_frame_;
 };
 
 }  // namespace

@@ -269,10 +269,11 @@ template <class Real, class OfIntegrator> struct ParticleStep {
     return drift * free + driven;
   }
 
-  /// In a corner, one wall may send a particle behind another.
+  /// In a corner, one wall may send a particle behind another. Its way back may be too short for its move, so
+  /// after some rounds all walls act as mirrors, and in the end it stays where it is.
   FORCELINK_SHARED void reflect(uint32_t i, uint32_t walls, Triple<Real>& velocity,
                                 Triple<Real>& drift) const {
-    constexpr int most_rounds = 8;
+    constexpr int reversing_rounds = 8, most_rounds = 32;
     const Triple<double> position = metric.place(particles.frame.position(i));
     Triple<double> v = velocity.template as<double>(), move = drift.template as<double>();
     bool has_reflected = true;
@@ -280,9 +281,10 @@ template <class Real, class OfIntegrator> struct ParticleStep {
       has_reflected = false;
       for (uint32_t k = 0; k < 32 && walls >> k != 0; ++k)
         has_reflected |=
-            (walls >> k & 1) != 0 && now.around.reflectors[k].reflect(position, metric, now, v, move);
+            (walls >> k & 1) != 0 &&
+            now.around.reflectors[k].reflect(position, metric, now, round < reversing_rounds, v, move);
     }
-    velocity = v.as<Real>(), drift = move.as<Real>();
+    velocity = v.as<Real>(), drift = has_reflected ? Triple<Real>{} : move.as<Real>();
   }
 
   [[nodiscard]] FORCELINK_SHARED_APART Rotor rotor_now(uint32_t i, const Triple<Real>& torque) const {

@@ -146,9 +146,9 @@ CheckedDriving checked_driving(const Driving& given, const DrivingContext& conte
   result.movements =
       checked_entries("movements", given.movements, [&](const MovingSet& entry, std::uint32_t) {
         if (!moves(entry.movement)) throw InputError("it prescribes nothing");
-        return CheckedDriving::Moving{
-            context.find_set(entry.set, "on"),
-            std::make_shared<RigidMotion>(entry.movement, std::nullopt, box.dimensions)};
+        const auto motion = std::make_shared<RigidMotion>(entry.movement, std::nullopt, box.dimensions);
+        if (!entry.movement.angle.empty()) motion->start_at(entry.start_time);
+        return CheckedDriving::Moving{context.find_set(entry.set, "on"), motion};
       });
   result.reflecting_walls = checked_entries(
       "reflecting_walls", given.reflecting_walls, [&](const ReflectingWall& entry, std::uint32_t) {

@@ -38,7 +38,8 @@ struct Clock {
             lags ? dt / 2 : 0,
             elapsed > 0 ? dt : 0,
             1,
-            dither};
+            dither,
+            traits.has_inertia};
   }
   [[nodiscard]] Instant now() const { return after(0); }
   [[nodiscard]] bool is_at_start() const { return step == start_step; }

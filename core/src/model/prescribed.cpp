@@ -75,6 +75,11 @@ RigidMotion::RigidMotion(const Movement& movement, const std::optional<Vector>& 
     throw ArgumentError("rotation", "in two dimensions its axis must be along z");
 }
 
+void RigidMotion::start_at(double time) {
+  center_ = center_ -
+            Triple<double>{displacement_[0].at(time), displacement_[1].at(time), displacement_[2].at(time)};
+}
+
 Pose RigidMotion::pose(const Instant& now) const {
   const auto of_each = [&](const auto& value_of) {
     return Triple<double>{value_of(displacement_[0]), value_of(displacement_[1]), value_of(displacement_[2])};

@@ -35,6 +35,9 @@ class RigidMotion {
   /// Throws an ArgumentError. `middle` stands for a centre that is not given.
   RigidMotion(const Movement& movement, const std::optional<Vector>& middle, int dimensions);
 
+  /// Has the centre be where it was given at this time.
+  void start_at(double time);
+
   [[nodiscard]] Pose pose(const Instant& now) const;
   /// As in Guide.
   [[nodiscard]] const Triple<float>& driven() const { return driven_; }

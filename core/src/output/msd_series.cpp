@@ -71,8 +71,8 @@ void MsdSeries::set_drift(Drift drift) {
   rebase(drift, observing::center_of_mass(observer_of(*simulation_)));
 }
 
-void MsdSeries::follow_particles(const std::vector<std::int64_t>& ids) {
-  rebase(Drift::kept, last_center_);
+void MsdSeries::follow_particles(const std::vector<std::int64_t>& ids, bool keeps_center) {
+  if (!keeps_center) rebase(Drift::kept, last_center_);
   for (Cohort& cohort : cohorts_) {
     Cohort left{.members = std::vector<bool>(ids.size()), .origin = {cohort.origin.center}};
     for (std::size_t k = 0; k < cohort.ids.size(); ++k) {

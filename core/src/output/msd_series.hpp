@@ -34,9 +34,9 @@ class MsdSeries {
   /// so.
   void set_drift(Drift drift);
 
-  /// Goes on with the particles of these ids. The centre of mass has jumped, so its motion since the last row
+  /// Goes on with the particles of these ids. If the centre of mass has jumped, its motion since the last row
   /// is kept, until set_drift() says otherwise.
-  void follow_particles(const std::vector<std::int64_t>& ids);
+  void follow_particles(const std::vector<std::int64_t>& ids, bool keeps_center);
 
   /// Returns the present step's row. A set that has lost all its particles has NaN.
   std::vector<double> add();

@@ -70,6 +70,14 @@ std::vector<fs::path> files_of(const OutputConfig& output) {
   return files;
 }
 
+std::map<std::string, fs::path> files_by_key(const OutputConfig& output) {
+  std::map<std::string, fs::path> files;
+  for (const Target& target : targets_of(output)) {
+    if (!os::is_stream(target.file)) files[target.key] = target.file;
+  }
+  return files;
+}
+
 std::vector<fs::path> replaced_files_of(const OutputConfig& output) {
   std::vector<fs::path> files;
   for (const Target& target : targets_of(output)) {

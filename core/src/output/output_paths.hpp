@@ -27,6 +27,7 @@ using OutputLocks = std::map<std::filesystem::path, FileLock>;
 
 /// All outputs but the streams.
 std::vector<std::filesystem::path> files_of(const OutputConfig& output);
+std::map<std::string, std::filesystem::path> files_by_key(const OutputConfig& output);
 
 /// The outputs that are written whole each time, as opposed to those that grow.
 std::vector<std::filesystem::path> replaced_files_of(const OutputConfig& output);

@@ -161,14 +161,15 @@ void Recorder::begin_msd() {
   cadences_[msd] = {msd_->config().every, simulation_->step()};
 }
 
-void Recorder::follow_particles() {
+void Recorder::follow_particles(bool keeps_center) {
   const Revision earlier = std::exchange(revision_, simulation_->revision());
   if (earlier == revision_) return;
   wait();
   for (const TableSeries& table : tables_) table.accumulator().follow_edit();
   if (rdf_) rdf_->follow_particles(*simulation_);
   if (!msd_ || !msd_->origin()) return;
-  earlier.paths == revision_.paths ? msd_->follow_particles(simulation_->state().ids) : begin_msd();
+  earlier.paths == revision_.paths ? msd_->follow_particles(simulation_->state().ids, keeps_center)
+                                   : begin_msd();
 }
 
 void Recorder::follow_settings() {
@@ -208,7 +209,7 @@ void Recorder::simulate(std::uint64_t most) {
     throw;
   }
   take(samples);
-  follow_particles();  // sources and events may have changed them
+  follow_particles(/*keeps_center=*/true);  // as events do wherever momentum is conserved
 }
 
 std::vector<double> Recorder::log_row(Instruments& now) const {

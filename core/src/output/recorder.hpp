@@ -110,7 +110,7 @@ class Recorder {
   [[nodiscard]] Held held_in(const std::filesystem::path& file) const;
   void write_frame(const System& frame, Attributes quantities, const Held& held, const Observables& now);
   void begin_msd();
-  void follow_particles();
+  void follow_particles(bool keeps_center = false);
   void add_sections(Sections& sections) const;
   [[nodiscard]] std::string rdf_section() const;
 

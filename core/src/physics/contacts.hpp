@@ -27,6 +27,14 @@ struct ContactImage {
   bool is_nearest = true;
   bool is_direction = false;
 
+  /// A code has the edges between two unwrapped positions, modulo 16.
+  static FORCELINK_SHARED uint32_t code_of(const Triple<int32_t>& edges) {
+    return uint32_t(0x1000 | (edges.x & 15) << 8 | (edges.y & 15) << 4 | (edges.z & 15));
+  }
+  static FORCELINK_SHARED Triple<uint32_t> edges_of(uint32_t its_code) {
+    return {its_code >> 8 & 15, its_code >> 4 & 15, its_code & 15};
+  }
+
   /// To about 3 degrees, as a point on an octahedron whose lower half is folded out.
   static FORCELINK_SHARED ContactImage towards(const Triple<float>& normal) {
     const float size = fabsf(normal.x) + fabsf(normal.y) + fabsf(normal.z);

@@ -69,7 +69,7 @@ FORCELINK_SHARED ContactImage contact_image(const Particles<Real>& particles, ui
   const Triple<int32_t> edges =
       shift + particles.image(j) - particles.image(i) +
       Triple<int32_t>{wraps(a.x, b.x, nearest.x), wraps(a.y, b.y, nearest.y), wraps(a.z, b.z, nearest.z)};
-  return {uint32_t(0x1000 | (edges.x & 15) << 8 | (edges.y & 15) << 4 | (edges.z & 15)), is_nearest(shift)};
+  return {ContactImage::code_of(edges), is_nearest(shift)};
 }
 
 }  // namespace forcelink

@@ -30,7 +30,8 @@ struct Instant {
   double elapsed;  ///< since the stored attributes that have a rate: dt, or 0 before the first step
   float motion;    ///< multiplies the velocities and the noise that potentials see: 1, or 0 for a minimiser
   float dither;    ///< see rounding.hpp
-  Surroundings around{};  ///< the StepDriver fills it in
+  bool has_inertia = false;  ///< whether the particles move by their velocities
+  Surroundings around{};     ///< the StepDriver fills it in
 };
 
 }  // namespace forcelink

@@ -131,9 +131,11 @@ FORCELINK_SHARED void for_each_contact(const Surface& surface, const Particles<R
         contact.velocity = pose->velocity_at(at - touch.normal * touch.gap).template as<Real>();
         contact.spin = pose->spin.template as<Real>();
       }
-      // A shell has no back, but the last move shows whether the particle has just come through it.
-      if (surface.is_shell() && now.lag > 0 &&
-          dot((particles.frame.motions[i].velocity - contact.velocity).template as<double>(), touch.normal) *
+      // A shell has no back, so a particle fails if it is within one step's move of the surface. It has then
+      // either just come through, or is about to. Particles with no inertia have a Reflector to watch them.
+      if (surface.is_shell() && now.has_inertia &&
+          fabs(dot((particles.frame.motions[i].velocity - contact.velocity).template as<double>(),
+                   touch.normal)) *
                   now.dt >
               touch.gap)
         touch.gap = 0;
@@ -152,7 +154,8 @@ FORCELINK_SHARED void add_reaction(double* load, const Triple<double>& arm, cons
   load[3] -= moment.x, load[4] -= moment.y, load[5] -= moment.z;
 }
 
-/// A wall that has no force, and sends back the particles that would cross it.
+/// A wall that has no force, and sends back the particles that would cross it. A shell makes their move NaN
+/// instead.
 struct Reflector {
   Surface surface;
   bool reverses;  ///< the whole velocity, and not only its normal part
@@ -161,11 +164,16 @@ struct Reflector {
   /// has.
   template <class Real>
   FORCELINK_SHARED bool reflect(const Triple<double>& position, const Metric<Real>& metric,
-                                const Instant& now, Triple<double>& velocity, Triple<double>& move) const {
+                                const Instant& now, bool may_reverse, Triple<double>& velocity,
+                                Triple<double>& move) const {
     const Pose* const pose = surface.pose != no_pose ? now.around.poses + surface.pose : nullptr;
     const Triple<double> start = surface.nearest_image(position, metric, pose);
     const Triple<double> own_move = pose != nullptr ? pose->move_at(start) : Triple<double>{},
                          approach = move - own_move;
+    if (surface.is_shell()) {
+      if (is_crossed(start, approach, pose, now)) move.x = not_a_number<double>();
+      return false;
+    }
     Touches behind;
     surface.find(pose != nullptr ? pose->to_rest(start + approach) : start + approach, 0, nullptr, behind);
     Touch deepest{0, {}};
@@ -175,7 +183,7 @@ struct Reflector {
 
     const Triple<double> normal = pose != nullptr ? pose->rotation.times(deepest.normal) : deepest.normal;
     const Triple<double> relative = velocity - own_move * (1 / now.dt);
-    if (const double inward = dot(approach, normal); reverses && inward <= deepest.gap) {
+    if (const double inward = dot(approach, normal); may_reverse && reverses && inward <= deepest.gap) {
       move = move - approach * (2 * deepest.gap / inward);
       velocity = velocity - relative * 2.0;
     } else {
@@ -183,6 +191,18 @@ struct Reflector {
       velocity = velocity - normal * (2 * fmin(dot(relative, normal), 0.0));
     }
     return true;
+  }
+
+ private:
+  [[nodiscard]] FORCELINK_SHARED bool is_crossed(const Triple<double>& start, const Triple<double>& move,
+                                                 const Pose* pose, const Instant& now) const {
+    Touches in_reach;
+    surface.find(pose != nullptr ? pose->to_rest(start) : start, dot(move, move), now.around.grids, in_reach);
+    const Triple<double> at_rest = pose != nullptr ? pose->rotation.transposed().times(move) : move;
+    for (int k = 0; k < in_reach.count; ++k) {
+      if (dot(at_rest, in_reach.each[k].normal) < -in_reach.each[k].gap) return true;
+    }
+    return false;
   }
 };
 

@@ -14,12 +14,18 @@ namespace forcelink {
 
 DrivingPlan::DrivingPlan(const Model& model, ForcePlan& plan)
     : shear(model.driving.shear), has_events(!model.driving.events.empty()) {
+  guides.resize(plan.class_count);
   add_walls(model, plan);
   add_guides(model, plan);
   add_thermostats(model, plan);
-  const auto removes = [](const auto& event) { return event.settings.removes; };
+  const auto changes_mass = [](const auto& event) {
+    const auto& rule = event.settings.divide;
+    return event.settings.removes ||
+           (rule && (rule->assign.contains("mass") || !rule->scale.contains("mass") ||
+                     rule->scale.at("mass") != 0.5));
+  };
   conserves_momentum = conserves_momentum && guides.empty() && model.driving.sources.empty() &&
-                       std::ranges::none_of(model.driving.events, removes);
+                       std::ranges::none_of(model.driving.events, changes_mass);
   if (!shear) return;
   if (integrators::moves_tilts(model.integrator))
     throw InputError("the tilts cannot follow both a shear and a pressure");
@@ -36,6 +42,15 @@ std::int32_t DrivingPlan::pose_for(const std::shared_ptr<const RigidMotion>& mot
   return std::int32_t(motions.size() - 1);
 }
 
+void DrivingPlan::add_reflector(const Reflector& reflector, const ParticleSet& set, const ForcePlan& plan) {
+  if (reflectors.size() == Driving::max_entries)
+    throw InputError(
+        fmt::format("there can be {} reflecting walls, counting cones and meshes under brownian or fire",
+                    Driving::max_entries));
+  for (const std::size_t c : plan.classes->of_set.at(&set)) guides[c].reflectors |= 1U << reflectors.size();
+  reflectors.push_back(reflector);
+}
+
 void DrivingPlan::add_walls(const Model& model, ForcePlan& plan) {
   for (Term& term : plan.terms) {
     for (std::size_t wall = 0; wall < term.surfaces.size(); ++wall) {
@@ -47,10 +62,13 @@ void DrivingPlan::add_walls(const Model& model, ForcePlan& plan) {
       }
       const Interaction& interaction = model.interactions.at(index);
       term.surfaces[wall].pose = pose_for(interaction.motion);
-      if (!interaction.mesh) continue;
-      term.surfaces[wall].grid = std::int32_t(meshes.size());
-      // A cutoff that follows the sizes is half as long at a wall, which has none.
-      meshes.push_back(interaction.mesh->index(term.reach == Reach::scaled ? range / 2 : range));
+      if (interaction.mesh) {
+        term.surfaces[wall].grid = std::int32_t(meshes.size());
+        // A cutoff that follows the sizes is half as long at a wall, which has none.
+        meshes.push_back(interaction.mesh->index(term.reach == Reach::scaled ? range / 2 : range));
+      }
+      if (interaction.surface.is_shell() && !model.clock.now().has_inertia)
+        add_reflector({term.surfaces[wall], false}, *interaction.first, plan);
     }
   }
 }
@@ -58,7 +76,6 @@ void DrivingPlan::add_walls(const Model& model, ForcePlan& plan) {
 void DrivingPlan::add_guides(const Model& model, const ForcePlan& plan) {
   const Classes& classes = *plan.classes;
   const CheckedDriving& driving = model.driving;
-  guides.resize(plan.class_count);
   for (std::size_t c = 0; c < guides.size(); ++c) {
     const auto is_masked = [&](std::size_t axis) {
       return classes.lacks.contains(move_mask_names.at(axis)) &&
@@ -77,14 +94,13 @@ void DrivingPlan::add_guides(const Model& model, const ForcePlan& plan) {
         throw InputError(
             fmt::format("movements[{}]: some of its particles are frozen, or follow an earlier movement", k));
       guides[c] = {Triple<float>{1, 1, 1} - guides[c].free() * (Triple<float>{1, 1, 1} - motion->driven()),
-                   pose};
+                   pose, guides[c].reflectors};
     }
   }
   for (const auto& [wall, no_slip] : driving.reflecting_walls) {
-    for (const std::size_t c : classes.of_set.at(wall.first.get()))
-      guides[c].reflectors |= 1U << reflectors.size();
-    reflectors.push_back({wall.surface, no_slip});
-    reflectors.back().surface.pose = pose_for(wall.motion);
+    Surface surface = wall.surface;
+    surface.pose = pose_for(wall.motion);
+    add_reflector({surface, no_slip}, *wall.first, plan);
   }
 
   for (std::size_t c = 0; c < guides.size(); ++c) {
@@ -101,7 +117,7 @@ void DrivingPlan::add_guides(const Model& model, const ForcePlan& plan) {
   if (model.share.any(is_held))
     throw InputError(
         "a particle that a constraint or a rigid body holds cannot also follow a movement or a move_mask, "
-        R"(or be reflected; use "frozen", or a wall with a force)");
+        R"(or be reflected, or meet a cone or a mesh under brownian or fire; use "frozen", or another wall)");
 }
 
 void DrivingPlan::add_thermostats(const Model& model, const ForcePlan& plan) {

@@ -38,6 +38,7 @@ struct DrivingPlan {
 
  private:
   std::int32_t pose_for(const std::shared_ptr<const RigidMotion>& motion);
+  void add_reflector(const Reflector& reflector, const ParticleSet& set, const ForcePlan& plan);
   void add_walls(const Model& model, ForcePlan& plan);
   void add_guides(const Model& model, const ForcePlan& plan);
   void add_thermostats(const Model& model, const ForcePlan& plan);

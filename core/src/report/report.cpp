@@ -212,6 +212,10 @@ std::string section(const char* title, const std::string& html) {
 
 }  // namespace
 
+std::string picture_url(const System& system) {
+  return is_drawable(system) ? png_data_url(draw_picture(system, Appearance(system))) : "";
+}
+
 std::string render_report(const Report& report) {
   const UnitNames units = names_of(report.system.units, report.system.box.dimensions);
   const bool drawable = is_drawable(report.system);

@@ -364,8 +364,8 @@ void Job::set_driving(std::string_view keys) {
   DrivingConfig read;
   read.read(cursor, impl_->config.folder);
   if (needs_stage_length(read.driving)) cursor.fail(ramp_without_length);
-  read.prepare(simulation());
-  read.apply_to(simulation(), {simulation().step()});
+  read.prepare(simulation(), impl_->config.system);
+  read.apply_to(simulation(), {simulation().step()}, simulation().time());
   impl_->note_change("set_driving", document);
 }
 
@@ -421,6 +421,10 @@ void Job::allow_overwrite() { impl_->runner.may_overwrite = true; }
 Observables Job::run(std::optional<std::uint64_t> steps,
                      const std::function<void(const Progress&)>& on_progress, const Callback& callback) {
   return impl_->runner.run(steps, on_progress, callback);
+}
+
+std::map<std::string, std::filesystem::path> Job::output_files() const {
+  return files_by_key(impl_->config.output);
 }
 
 void Job::request_stop() noexcept { impl_->runner.stop_requested = true; }

@@ -92,7 +92,8 @@ Sections save_run(const RunRecord& record, const Config& config) {
   packer(record.stage.solid_volume);
   Sections sections = {{"stage", std::move(packer.bytes)},
                        {"config", config.json},
-                       {"stage_particles", pack(record.stage.particle_count)}};
+                       {"stage_particles", pack(record.stage.particle_count)},
+                       {"stage_time", pack(record.stage.time)}};
   if (!config.changes.empty()) sections["changes"] = config.changes;
   return sections;
 }
@@ -107,6 +108,8 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, StagedSim
   record.stage.particle_count = checkpoint.snapshot.system.ids.size();  // 0.1.0 had no edits
   if (sections.contains("stage_particles"))
     Unpacker{sections.at("stage_particles")}(record.stage.particle_count);
+
+  if (sections.contains("stage_time")) Unpacker{sections.at("stage_time")}(record.stage.time);
 
   const std::string changes = sections.contains("changes") ? sections.at("changes") : "";
   if (changes != config.changes) {

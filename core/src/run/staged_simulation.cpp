@@ -139,7 +139,8 @@ StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, 
   for (std::size_t index = 0; index < config.plugins.size(); ++index) {
     top.member("plugins").element(index).blame([&] { simulation_.load_plugins(config.plugins[index]); });
   }
-  for (const StageConfig& stage : config.stages) driving_.emplace_back(stage.driving).prepare(simulation_);
+  for (const StageConfig& stage : config.stages)
+    driving_.emplace_back(stage.driving).prepare(simulation_, config.system);
   for (const SetConfig& set : config.sets) {
     top.member("sets").member(set.name).blame([&] { set.add_to(simulation_); });
   }
@@ -174,10 +175,18 @@ void StagedSimulation::begin(std::size_t index) {
     });
   }
   enter_stage({index, simulation_.step(), simulation_.box(),
-               next.box ? next.box->solid_volume(simulation_.state()) : 0, simulation_.particle_count()});
+               next.box ? next.box->solid_volume(simulation_.state()) : 0, simulation_.particle_count(),
+               simulation_.time()});
   if (next.thermalize) simulation_.thermalize_spins(true);
-  if (const double rate = next.driving.driving.shear.rate.from; index == 0 && rate != 0 && !next.thermalize)
-    keep_one_flow(simulation_, rate);
+  const Shear& shear = next.driving.driving.shear;
+  if (flows(shear) && !next.thermalize &&
+      (index == 0 || !flows(config_->stages[index - 1].driving.driving.shear))) {
+    Instant now{};
+    now.time = start_.time, now.motion = 1;
+    if (const double rate = ShearFlow({shear.rate.from, shear.strain}, start_.box).rate(now);
+        rate != 0 && !next.minimises())
+      keep_one_flow(simulation_, rate);
+  }
   complete_temperature();
 }
 
@@ -258,7 +267,7 @@ void StagedSimulation::enter_stage(const StageStart& start) {
   }
 
   ramp_box();
-  driving_[start.index].apply_to(simulation_, span());
+  driving_[start.index].apply_to(simulation_, span(), now.has_own_movements ? start.time : 0);
   in_stage_ = true;
 }
 

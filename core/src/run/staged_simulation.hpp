@@ -20,6 +20,7 @@ struct StageStart {
   Box box;
   double solid_volume = 0;  ///< see BoxTarget
   std::uint64_t particle_count = 0;
+  double time = 0;
 };
 
 /// A config's simulation, with the settings of one stage at a time. An InputError gives the place in the

@@ -30,10 +30,10 @@ bool would_join(const ParticleSet& set, const std::string& type) {
   return !set.selection || (types != nullptr && std::ranges::count(types->names, type) > 0);
 }
 
-IsClearOfWalls walls_in_the_way(const Model& model, const Box& box, double range) {
+IsClearOfWalls walls_in_the_way(const Model& model, const Box& box, double range, bool with_shells = true) {
   std::vector<std::pair<SetPointer, PlacedWall>> walls;
   const auto add = [&](const Interaction& wall) {
-    if (wall.scope == Scope::wall)
+    if (wall.scope == Scope::wall && (with_shells || !wall.surface.is_shell()))
       walls.emplace_back(wall.first, PlacedWall(wall, box, model.clock.now(), range));
   };
   std::ranges::for_each(model.interactions, add);
@@ -43,6 +43,22 @@ IsClearOfWalls walls_in_the_way(const Model& model, const Box& box, double range
       return would_join(*wall.first, type) && wall.second.gap(position) < radius;
     });
   };
+}
+
+/// Half the separation of the two that particle i becomes, in a direction that leaves neither behind a wall.
+Triple<double> room_to_divide(const System& system, std::size_t i, double distance,
+                              const IsClearOfWalls& is_clear, Draws& draws) {
+  for (int tries = 0; tries < 100'000; ++tries) {
+    const auto [w, x, y, z] = draw_orientation(draws, system.box.dimensions);
+    const Triple<double> half = rotated(w, {x, y, z}, {distance / 2, 0, 0});
+    const auto fits = [&](double side) {
+      return is_clear(as_vector(as_triple(system.positions[i]) + half * side),
+                      system.type_names[system.types[i]], 0);
+    };
+    if (fits(1) && fits(-1)) return half;
+  }
+  throw InputError(
+      fmt::format(R"(particle {} has no room to divide before a wall; lower the "distance")", system.ids[i]));
 }
 
 std::vector<double>& array_called(const std::string& name, System& system) {
@@ -78,6 +94,12 @@ void LocalSimulation::try_sources(const std::vector<ParticleSource>& sources) {
     try {
       on_first_rank([&] {
         System one = sources[k].make(0, 0);
+        const auto is_joined = [&](const SetPointer& set) {
+          return would_join(
+              *set, one.type_names.empty() ? "A" : one.type_names.at(one.types.empty() ? 0 : one.types[0]));
+        };
+        if (one.positions.size() == 1 && std::ranges::any_of(model_.rigid, is_joined))
+          throw InputError("its single particles would join a rigid set, which takes only molecules");
         Model tried = model_;
         tried.share = {};
         Sets sets = sets_;
@@ -159,13 +181,13 @@ void LocalSimulation::divide(const Reactions& reactions) {
   System daughters{.box = all.box};
   std::set<std::string> changed;
   const std::uint64_t key = key_at_step(model_, Purpose::division, 0);
+  const IsClearOfWalls is_clear = walls_in_the_way(model_, box(), 0, /*with_shells=*/false);
   for (const auto& [i, rule] : reactions.divided) {
     for (const auto& [name, factor] : rule->scale)
       array_called(*changed.insert(name).first, all)[i] *= factor;
     for (const auto& [name, value] : rule->assign) array_called(*changed.insert(name).first, all)[i] = value;
     Draws draws(key, model_.lineage.tag_of(i));
-    const auto [w, x, y, z] = draw_orientation(draws, all.box.dimensions);
-    const Triple<double> half = rotated(w, {x, y, z}, {rule->distance / 2, 0, 0});
+    const Triple<double> half = room_to_divide(all, i, rule->distance, is_clear, draws);
     for_each_particle_array(
         [&, ordinal = i](auto array) { (daughters.*array).push_back((all.*array)[ordinal]); });
     for (const auto& [name, values] : all.attributes) daughters.attributes[name].push_back(values[i]);
@@ -174,13 +196,15 @@ void LocalSimulation::divide(const Reactions& reactions) {
   }
   edit([&](Edit& edit) {
     edit.set_positions(all.positions);
-    if (changed.erase("mass") > 0) edit.set_masses(all.masses);
-    if (changed.erase("charge") > 0) edit.set_charges(all.charges);
+    if (changed.contains("mass")) edit.set_masses(all.masses);
+    if (changed.contains("charge")) edit.set_charges(all.charges);
     Attributes attributes;
-    for (const std::string& name : changed) attributes[name] = all.attributes.at(name);
+    for (const auto& [name, values] : all.attributes) {
+      if (changed.contains(name)) attributes[name] = values;
+    }
     if (!attributes.empty()) edit.set_attributes(attributes);
   });
-  edit([&](Edit& edit) { edit.add_particles(std::move(daughters)); });
+  edit([&](Edit& edit) { edit.add_particles(daughters); });
 }
 
 void LocalSimulation::insert(std::size_t number) {
@@ -206,12 +230,12 @@ void LocalSimulation::insert(std::size_t number) {
   Vector low{}, high{};
   for (int k = 0; k < start().box.dimensions; ++k)
     low[k] = source.region[0][k] - margin, high[k] = source.region[1][k] + margin;
-  const std::vector<FoundParticle> near = engine().find_within(low, high);
+  const std::vector<FoundParticle> nearby = engine().find_within(low, high);
 
   std::uint64_t placed = 0;
-  System added = on_first_rank([&] {
+  const System placed_particles = on_first_rank([&] {
     std::vector<Obstacle> obstacles;
-    for (const auto& [position, ordinal] : near)
+    for (const auto& [position, ordinal] : nearby)
       obstacles.push_back({as_vector(position), diameters.empty() ? 0 : diameters[ordinal]});
     System found =
         insertion->place(std::move(obstacles), walls_in_the_way(model_, box(), own_size / 2), placed);
@@ -223,6 +247,7 @@ void LocalSimulation::insert(std::size_t number) {
   });
   if (!share().any(placed > 0)) return;
   edit([&](Edit& edit) {
+    System added = placed_particles;
     if (added.molecules[0] != 0) {
       const std::int64_t last = std::max(std::int64_t{0}, std::ranges::max(edit.system().molecules));
       for (std::int64_t& molecule : added.molecules) molecule += last;

@@ -185,6 +185,7 @@ class LocalSimulation {
   std::pair<Model, ExactState> copy_of_state(Precision precision);
   std::future<System> with_measured_columns(std::future<System> slice);
 
+  /// It is called again if the edit cannot be made in place, so it must leave what it captures as it is.
   using EditFunction = std::function<void(Edit&)>;
   void edit(const EditFunction& apply);
   bool edit_in_place(const EditFunction& apply);

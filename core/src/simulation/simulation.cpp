@@ -346,6 +346,8 @@ bool Simulation::shares_origin(const Snapshot& snapshot) const {
 
 std::uint64_t Simulation::step() const { return impl_->local().model().clock.step; }
 
+double Simulation::time() const { return impl_->local().model().clock.now().time; }
+
 Observables Simulation::observe() { return impl_->call<&LocalSimulation::observe>(); }
 
 std::vector<double> Simulation::energies() { return impl_->call<&LocalSimulation::energies>(); }

@@ -89,7 +89,13 @@ void ExactParticles::change_edges(const Matrix<double>& to_new) {
     forcelink::change_edges(to_new, particle.position, particle.image);
     particle.reference = without_class(reference_of(particle.position, 0));
   }
-  for (Contacts::Key& key : contacts.keys) key.image = 0;
+  for (Contacts::Key& key : contacts.keys) {
+    if (key.partner == the_wall || key.image == 0) continue;
+    const Triple<double> edges = to_new.times(ContactImage::edges_of(key.image).as<double>());
+    const std::uint32_t code =
+        ContactImage::code_of(Triple<double>{rint(edges.x), rint(edges.y), rint(edges.z)}.as<std::int32_t>());
+    key = Contacts::Key::of(key.ordinal, key.partner, key.interaction, code);
+  }
 }
 
 std::vector<ExactParticle> exact_particles(const System& slice, const Geometry& geometry, std::size_t first) {

@@ -9,6 +9,7 @@ import typing as _typing
 from . import _core
 from ._errors import Error, InputError, SimulationError
 from ._external import BySeparation, Frame, GpuArray
+from ._notebook import Report
 from ._plumed import Plumed
 from ._results import Derivative, DeviceState, Finding, Observables, Pairs, Profile
 from ._simulation import Simulation
@@ -31,6 +32,7 @@ __all__ = [
     "Pairs",
     "Plumed",
     "Profile",
+    "Report",
     "Simulation",
     "SimulationError",
     "Snapshot",

@@ -201,7 +201,7 @@ def _move_mask(atoms: Atoms) -> NDArray[np.float64]:
     return mask
 
 
-def _constraints(mask: NDArray[np.float64]) -> list[FixAtoms | FixCartesian]:
+def _constraints(mask: NDArray[Any]) -> list[FixAtoms | FixCartesian]:
     return [
         FixAtoms(mask=members) if fixed.all() else FixCartesian(np.flatnonzero(members), fixed)
         for fixed in np.unique(mask == 0, axis=0)

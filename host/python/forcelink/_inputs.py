@@ -89,6 +89,49 @@ def to_vectors(argument: str, values: ArrayLike | None, dimensions: int) -> NDAr
     return to_array(argument, values, np.float64, 3)
 
 
+def to_ids(argument: str, values: ArrayLike | None, width: int = 0) -> NDArray[np.int64]:
+    """A mask would pass for the ids 0 and 1."""
+    ids = to_array(argument, values, np.int64, width)
+    if is_mask(values):
+        raise InputError(f"{argument}: expected ids, found a mask")
+    return ids
+
+
+def is_mask(values: ArrayLike | None) -> bool:
+    return np.asarray(values).dtype == np.bool_
+
+
+class Attributes(dict[str, NDArray[np.float64]]):
+    """Arrays by name. A vector is kept as its parts, and its own name gives a read-only array of those."""
+
+    def _parts(self, name: object) -> list[str]:
+        for axes in sorted(_AXES.values(), key=len, reverse=True):
+            parts = [f"{name}_{axis}" for axis in axes]
+            if all(dict.__contains__(self, part) for part in parts):
+                return parts
+        return []
+
+    def __missing__(self, name: str) -> NDArray[np.float64]:
+        if not (parts := self._parts(name)):
+            raise KeyError(name)
+        vectors = np.column_stack([self[part] for part in parts])
+        vectors.flags.writeable = False
+        return vectors
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(name) or bool(self._parts(name))
+
+    def __setitem__(self, name: str, values: ArrayLike) -> None:
+        self.update(to_attributes({name: values}))
+
+    def __delitem__(self, name: str) -> None:
+        for part in [name] if super().__contains__(name) else self._parts(name) or [name]:
+            super().__delitem__(part)
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return self[name] if name in self else default
+
+
 def to_attributes(attributes: Mapping[str, ArrayLike]) -> dict[str, NDArray[np.float64]]:
     """A vector becomes NAME_x, NAME_y and NAME_z, and a quaternion NAME_w too."""
     columns: dict[str, NDArray[np.float64]] = {}

@@ -4,12 +4,25 @@ from __future__ import annotations
 
 import hashlib
 from collections import deque
+from collections.abc import Mapping
+from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _core
-from ._inputs import Number, shape_of, to_array, to_attributes, to_vectors
+from ._errors import InputError
+from ._inputs import (
+    Attributes,
+    Number,
+    is_mask,
+    refuse_masked,
+    shape_of,
+    to_array,
+    to_attributes,
+    to_ids,
+    to_vectors,
+)
 from ._system import (
     GROUP_SIZES,
     Box,
@@ -36,7 +49,7 @@ def _digest(positions: NDArray[np.float64]) -> bytes:
 def _groups(kind: str, ids: ArrayLike) -> list[list[int]]:
     """One group need not be in a list."""
     rows = ids if len(shape_of(kind, ids)) != 1 else np.asarray(ids)[None]
-    groups: list[list[int]] = to_array(kind, rows, np.int64, GROUP_SIZES[kind]).tolist()
+    groups: list[list[int]] = to_ids(kind, rows, GROUP_SIZES[kind]).tolist()
     return groups
 
 
@@ -124,6 +137,12 @@ class Particles:
     def velocities(self, values: ArrayLike) -> None:
         self._job.set_velocities(to_vectors("velocities", values, self.box.dimensions))
 
+    @property
+    def attributes(self) -> Mapping[str, NDArray[np.float64]]:
+        """Read-only copies, as in a `System`."""
+        arrays = self._job.state()["attributes"]
+        return MappingProxyType(Attributes({name: _frozen(values) for name, values in arrays.items()}))
+
     def set_attributes(self, **attributes: ArrayLike) -> None:
         """Adds attributes, or replaces them. Each is as in a `System`."""
         self._job.set_attributes(to_attributes(attributes))
@@ -132,6 +151,21 @@ class Particles:
     def ids(self) -> NDArray[np.int64]:
         """A read-only copy."""
         return _frozen(self._job.state()["ids"])
+
+    def indices_of(self, ids: ArrayLike) -> NDArray[np.intp]:
+        """The rows of these ids in the arrays, in the same shape. `ids[indices]` is the reverse."""
+        shape = shape_of("ids", ids)
+        wanted, present = to_ids("ids", np.ravel(ids)), self.ids
+        indices = np.searchsorted(present, wanted).clip(max=len(present) - 1)
+        if (missing := wanted[present[indices] != wanted]).size:
+            raise InputError(f"ids: no particle has the id {missing[0]}")
+        return indices.reshape(shape)
+
+    def _ids_in(self, argument: str, mask: ArrayLike) -> NDArray[np.int64]:
+        refuse_masked(argument, mask)
+        if shape_of(argument, mask) != (len(self),) or not is_mask(mask):
+            raise InputError(f"{argument}: a mask has True or False for each of the {len(self)} particles")
+        return self.ids[np.flatnonzero(mask)]
 
     @property
     def masses(self) -> NDArray[np.float64]:
@@ -181,10 +215,9 @@ class Particles:
         return self._job.add_particles(parts)
 
     def remove_particles(self, ids: ArrayLike) -> None:
-        """Removes the particles of these ids, and every bonded group or constraint that has one of them."""
-        self._job.remove_particles(
-            to_array("ids", ids if shape_of("ids", ids) else np.atleast_1d(ids), np.int64)
-        )
+        """Removes the particles of these ids, or of a mask, with their bonded groups and constraints."""
+        ids = ids if shape_of("ids", ids) else np.atleast_1d(ids)
+        self._job.remove_particles(self._ids_in("ids", ids) if is_mask(ids) else to_ids("ids", ids))
 
     def add_bonds(self, id_pairs: ArrayLike, type: str = "1") -> None:
         """Adds a bond for each pair of ids. The type may be a new one."""

@@ -1,10 +1,14 @@
 """What a simulation reports."""
 
+import csv
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+
+Columns = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,6 +36,12 @@ class Profile:
     values: NDArray[np.float64]
     counts: NDArray[np.float64]
 
+    def columns(self) -> Columns:
+        """A row for each bin, for `pandas.DataFrame`: "axis_0" and any others, "value" and "count"."""
+        grid = np.meshgrid(*self.axes, indexing="ij")
+        axes = {f"axis_{k}": middles.ravel() for k, middles in enumerate(grid)}
+        return axes | {"value": self.values.ravel(), "count": self.counts.ravel()}
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Derivative:
@@ -54,6 +64,15 @@ class Pairs:
     torques: NDArray[np.float64]
     energies: NDArray[np.float64]
     histories: NDArray[np.float64]
+
+    def columns(self) -> Columns:
+        """As `pandas.DataFrame` takes them: "id_i", "id_j", "energy", "force_x" and so on."""
+        vectors = {"separation": self.separations, "force": self.forces, "torque": self.torques}
+        return (
+            {"id_i": self.ids[:, 0], "id_j": self.ids[:, 1], "energy": self.energies}
+            | {f"{name}_{axis}": rows[:, k] for name, rows in vectors.items() for k, axis in enumerate("xyz")}
+            | {f"history_{k}": values for k, values in enumerate(self.histories.T)}
+        )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -83,3 +102,14 @@ class DeviceState:
     positions: DeviceArray
     velocities: DeviceArray
     forces: DeviceArray
+
+
+def read_columns(file: Path) -> Columns:
+    """Of a CSV file that a run has written. An empty field is NaN."""
+    with file.open(newline="", encoding="utf-8") as stream:
+        names, *rows = csv.reader(stream)
+    table = np.array([[field or "nan" for field in row] for row in rows], np.float64).reshape(-1, len(names))
+    return {
+        name: values.astype(np.int64) if name == "step" else values
+        for name, values in zip(names, table.T, strict=True)
+    }

@@ -11,16 +11,17 @@ from pathlib import Path
 from typing import Any, Literal, NoReturn, SupportsFloat
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._errors import InputError
 from ._external import Adapter, ExternalForce
 from ._inputs import choose, to_json
+from ._notebook import ProgressBar, Report
 from ._particles import Particles
-from ._results import Derivative, DeviceState, Finding, Observables, Pairs, Profile
+from ._results import Columns, Derivative, DeviceState, Finding, Observables, Pairs, Profile, read_columns
 from ._signals import deferring_signals
-from ._system import UNSTATED_LJ, System, from_core, to_core
+from ._system import UNSTATED_LJ, System, from_core, to_core, to_html
 
 PathLike = str | os.PathLike[str]
 
@@ -63,7 +64,8 @@ class Simulation(Particles):
     """Particles, the forces on them, and the device that moves them.
 
     `config` is a config's file, the same as a dict, or just a `System`. A dict's "system" may be a `System`
-    too, and its paths start from the present folder. The other arguments are the command line's flags.
+    too, and its paths start from the present folder. `seed` replaces the config's. The other arguments are
+    the command line's flags.
 
     >>> crystal = {"lattice": "fcc", "cells": [5, 5, 5], "density": 0.8, "temperature": 1}
     >>> melt = Simulation({"system": crystal})
@@ -77,7 +79,7 @@ class Simulation(Particles):
     they may only call `stop` on it.
     """
 
-    __slots__ = ("__weakref__", "_external_forces")
+    __slots__ = ("__weakref__", "_external_forces", "_has_run")
 
     def __init__(
         self,
@@ -88,9 +90,11 @@ class Simulation(Particles):
         dispatch: Literal["fused", "table"] | None = None,
         threads: int | None = None,
         plugins: PathLike | Sequence[PathLike] = (),
+        seed: int | None = None,
     ) -> None:
         super().__init__()
         self._external_forces: list[Adapter] = []
+        self._has_run = False
         options = _core.Options(
             device or "",
             choose("precision", precision, _core.Precision),
@@ -99,11 +103,14 @@ class Simulation(Particles):
             [plugins] if isinstance(plugins, str | os.PathLike) else plugins,
         )
         if isinstance(config, str | os.PathLike):
-            self._job = _core.Job(options, Path(config).absolute())
+            overrides = [] if seed is None else [f"seed={to_json(seed)}"]
+            self._job = _core.Job(options, Path(config).absolute(), overrides)
             return
         if not isinstance(config, Mapping | System):
             raise TypeError(f"expected a path, a dict or a System, not a {type(config).__name__}")
         keys: dict[str, Any] = {"system": config} if isinstance(config, System) else dict(config)
+        if seed is not None:
+            keys["seed"] = seed
         if isinstance(keys.get("system"), System):
             if keys["system"].units is not UNSTATED_LJ:
                 keys.setdefault("units", keys["system"].units)
@@ -116,8 +123,13 @@ class Simulation(Particles):
         """Makes the forces of every plugin in a folder available by name. This runs their code."""
         self._job.load_plugins(folder)
 
-    def add_set(self, name: str, **selection: object) -> None:
-        """Names a set by one of `types`, `ids`, `region` and `where`, as in a config's "sets"."""
+    def add_set(self, name: str, mask: ArrayLike | None = None, **selection: object) -> None:
+        """Names a set by a `mask`, which has True or False for each particle; or by one of `types`, `ids`,
+        `region` and `where`, as in a config's "sets"."""
+        if mask is not None:
+            if selection:
+                raise InputError(f"mask: it does not go with {', '.join(selection)}")
+            selection = {"ids": self._ids_in("mask", mask)}
         self._job.add_set(name, to_json(selection))
 
     def set_exclusions(self, *neighbors: Literal["1-2", "1-3", "1-4"]) -> None:
@@ -226,6 +238,7 @@ class Simulation(Particles):
         callback: Callable[[Simulation], object] | None = None,
         every: SupportsFloat = 1,
         overwrite: bool = False,
+        progress: bool = True,
     ) -> Observables:
         """Makes `steps` more steps, or else runs to the end of the config, and writes the config's output.
 
@@ -234,6 +247,7 @@ class Simulation(Particles):
         the exception, and can go on. SIGTERM, SIGHUP and the like end the process only after the checkpoint.
 
         An earlier run's files are moved aside, and its checkpoint is refused. `overwrite` replaces them all.
+        In a notebook, a run shows its `progress`.
         """
         if self in _running:
             raise InputError("this simulation is running already")
@@ -241,14 +255,58 @@ class Simulation(Particles):
         period = _count("every", every, 1)
         if overwrite:
             self._job.allow_overwrite()
+        first_step = self.step
+        bar = ProgressBar.in_notebook(first_step) if progress else None
         _running.add(self)
         try:
             with deferring_signals(_ask_all_to_stop, lambda: _stop_all(but=self)):
-                return Observables(
-                    **self._job.run(count, period, None if callback is None else lambda: callback(self))
-                )
+                last = self._job.run(count, period, None if callback is None else lambda: callback(self), bar)
         finally:
             _running.discard(self)
+            self._has_run |= self.step > first_step
+        self._has_run = True
+        return Observables(**last)
+
+    def record(self, steps: SupportsFloat, *formulas: str, every: SupportsFloat, **named: str) -> Columns:
+        """Runs as `run` does, and returns what it has measured at each multiple of `every`, with no file.
+
+        Each formula is one of `measure`, such as "pressure" or the name of one of the config's observables.
+        The result has an array for "step", "time" and each formula, as `pandas.DataFrame` takes them.
+        """
+        wanted = {"time": "time"} | {formula: formula for formula in formulas} | named
+        for name, formula in wanted.items():
+            if name == "step" or isinstance(self.measure(formula), Profile):
+                raise InputError(f'{name}: record takes single numbers, and has "step" already')
+        steps_seen: list[int] = []
+        rows: list[list[float | Profile]] = []
+
+        def add_row(now: Simulation) -> None:
+            steps_seen.append(now.step)
+            rows.append([now.measure(formula) for formula in wanted.values()])
+
+        self.run(steps, callback=add_row, every=every)
+        table = np.array(rows, np.float64).reshape(-1, len(wanted))
+        return {"step": np.array(steps_seen, np.int64)} | dict(zip(wanted, table.T, strict=True))
+
+    def results(self, output: str = "log") -> Columns:
+        """The columns of a CSV file that `run` has written, as `pandas.DataFrame` takes them.
+
+        `output` is its key in the config, such as "log", "rdf", "msd" or "averages[0]", or the file's name.
+        """
+        return read_columns(self._written(output, but=("trajectory", "checkpoint", "final", "report")))
+
+    def report(self) -> Report:
+        """The config's report, once `run` has written it."""
+        return Report(self._written("report"))
+
+    def _written(self, output: str, but: Sequence[str] = ()) -> Path:
+        files = {key: file for key, file in self._job.output_files().items() if key not in but}
+        file = files.get(output) or {file.name: file for file in files.values()}.get(output)
+        if file is None:
+            raise InputError(f'the config\'s "output" has no file for {output!r}; it has {list(files)}')
+        if self in _running or not self._has_run:
+            raise InputError(f"{file} is not this simulation's until a run has ended")
+        return file
 
     def stop(self) -> None:
         """Makes the `run` that is under way return soon. Any thread may call this."""
@@ -266,6 +324,9 @@ class Simulation(Particles):
         if self in _running:
             return "<forcelink.Simulation that is running>"
         return f"<forcelink.Simulation of {len(self)} particles at step {self.step} on {self.device}>"
+
+    def _repr_html_(self) -> str:
+        return to_html(self.state(), {"step": f"{self.step:,}", "device": self.device})
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a Simulation cannot be copied or pickled, but its state() can")

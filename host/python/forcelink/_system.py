@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _core
 from ._errors import InputError
-from ._inputs import choose, refuse_masked, shape_of, to_array, to_attributes, to_vectors
+from ._inputs import Attributes, choose, refuse_masked, shape_of, to_array, to_attributes, to_vectors
+from ._notebook import card, listed
 
 if TYPE_CHECKING:
     from ase import Atoms
@@ -120,9 +121,10 @@ class System:
     The defaults are no velocity, no charge, the type "A" and the ids 1, 2, 3, ..., which must increase. The
     default mass is 1 in `lj` units; in others, only an element has one, its atomic weight. `types` holds
     names, or places in `type_names`. `images` counts the edges between a position and the unwrapped one.
-    `attributes` are further numbers by name, where N rows of 3 become NAME_x, NAME_y and NAME_z. `elements`
-    gives the chemical symbol of each type that is not named for its element, or "". `constraints` are pairs
-    that are held at a distance, and the name of each type is its length: `Groups([[0, 1]], ["0.9572"])`.
+    `attributes` are further numbers by name. N rows of 3 are kept as NAME_x, NAME_y and NAME_z, and NAME
+    gives them back whole. `elements` gives the chemical symbol of each type that is not named for its
+    element, or "". Bonded groups go by index, from 0, and not by id. `constraints` are pairs that are held at
+    a distance, and the name of each type is its length: `Groups([[0, 1]], ["0.9572"])`.
     """
 
     box: Box
@@ -176,7 +178,7 @@ class System:
         self.types, self.type_names = numbered_types("types", types, type_names)
         self.images = to_array("images", images, np.int32, 3)
         self.molecules = to_array("molecules", molecules, np.int64)
-        self.attributes = to_attributes(attributes or {})
+        self.attributes = Attributes(to_attributes(attributes or {}))
         for (name, size), given in zip(
             GROUP_SIZES.items(), (bonds, angles, dihedrals, impropers, constraints), strict=True
         ):
@@ -196,6 +198,9 @@ class System:
     def __len__(self) -> int:
         return len(self.positions)
 
+    def _repr_html_(self) -> str:
+        return to_html(self, {})
+
     def unwrapped_positions(self) -> NDArray[np.float64]:
         """The positions as if no particle had been put back into the box."""
         return self.positions + (self.images @ self.box.edges if len(self.images) else 0)
@@ -211,7 +216,7 @@ class System:
         ignore: Sequence[str] = (),
         masses: Mapping[str, float] | None = None,
     ) -> System:
-        """Reads one frame of a LAMMPS data, extended XYZ or GSD file, or a checkpoint.
+        """Reads one frame of a LAMMPS data or dump, extended XYZ or GSD file, or a checkpoint.
 
         `frame` counts from 0, and -1 is the last. `masses` are by type name, for a file that has none. The
         other options are those of a config's "system".
@@ -231,8 +236,8 @@ class System:
         return system
 
     def write(self, file: str | os.PathLike[str]) -> None:
-        """Replaces a file by one frame. A name in .gsd, .xyz or .extxyz gives that format, and others
-        LAMMPS data. A warning names whatever the format cannot hold."""
+        """Replaces a file by one frame. A name in .gsd, .xyz, .extxyz, .dump or .lammpstrj gives that
+        format, and others LAMMPS data. A warning names whatever the format cannot hold."""
         _core.write_system(file, to_core(self))
 
     @staticmethod
@@ -296,3 +301,20 @@ def to_core(system: System) -> dict[str, Any]:
     return (
         parts | groups | {"box": box, "units": _core.Units[parts["units"]], "_generated": system._generated}
     )
+
+
+def to_html(system: System, further_facts: Mapping[str, str]) -> str:
+    lengths = np.linalg.norm(system.box.edges, axis=1)[: system.box.dimensions]
+    facts = {
+        "particles": f"{len(system):,}",
+        "types": listed(system.type_names),
+        **{kind: f"{count:,}" for kind in GROUP_SIZES if (count := len(getattr(system, kind).members))},
+        "attributes": listed(list(system.attributes)),
+        "box": " × ".join(f"{length:.4g}" for length in lengths),
+        "units": system.units,
+    }
+    try:
+        picture = _core.picture_url(to_core(system))
+    except InputError as error:  # the system is still being put together
+        picture, facts["no picture"] = "", str(error)
+    return card(picture, {**facts, **further_facts})

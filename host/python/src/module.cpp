@@ -84,7 +84,8 @@ class SharedJob {
   }
 
   /// An exception from Python, as for Ctrl-C, stops the run in good order and is raised after that.
-  Observables run(std::optional<std::uint64_t> steps, std::uint64_t every, const nb::object& function) {
+  Observables run(std::optional<std::uint64_t> steps, std::uint64_t every, const nb::object& function,
+                  const nb::object& on_progress) {
     std::exception_ptr raised;
     interruption_ = &raised;
     const std::unique_ptr<SharedJob, void (*)(SharedJob*)> guard(
@@ -98,15 +99,17 @@ class SharedJob {
         job_.request_stop();
       }
     };
-    const auto check_signals = [] {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const auto report = [&](const Progress& now) {
+      in_python([&] {
+        if (PyErr_CheckSignals() != 0) throw nb::python_error();
+        if (!on_progress.is_none()) on_progress(now.step, now.total_steps);
+      });
     };
     Callback callback{every};
     if (!function.is_none()) callback.function = [&] { in_python(function); };
     const Observables last = use([&](Job& job) {
       if (steps) *steps += job.simulation().step();
-      return job.run(
-          steps, [&](const Progress&) { in_python(check_signals); }, callback);
+      return job.run(steps, report, callback);
     });
     if (raised) std::rethrow_exception(raised);
     return last;
@@ -328,8 +331,10 @@ void bind_job(nb::module_& module) {
           nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg());
 
   nb::class_<SharedJob> type(module, "Job");
-  type.def("__init__", [](SharedJob* self, const Options& options,
-                          const Path& file) { new (self) SharedJob([&] { return Job(file, options); }); })
+  type.def("__init__",
+           [](SharedJob* self, const Options& options, const Path& file, const Overrides& overrides) {
+             new (self) SharedJob([&] { return Job(file, options, overrides); });
+           })
       .def("__init__",
            [](SharedJob* self, const Options& options, const std::string& json, const Path& folder) {
              new (self) SharedJob([&] { return Job(ConfigText{json, folder}, options); });
@@ -343,8 +348,11 @@ void bind_job(nb::module_& module) {
       .def(
           "run",
           [](SharedJob& job, std::optional<std::uint64_t> steps, std::uint64_t every,
-             const nb::object& function) { return to_fields(job.run(steps, every, function)); },
-          nb::arg().none(), nb::arg(), nb::arg().none())
+             const nb::object& function, const nb::object& on_progress) {
+            return to_fields(job.run(steps, every, function, on_progress));
+          },
+          nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg().none())
+      .def("output_files", [](SharedJob& job) { return job.use(&Job::output_files); })
       .def("request_stop", &SharedJob::request_stop);
   bind_settings(type);
   bind_state(type);
@@ -392,6 +400,7 @@ void bind_functions(nb::module_& module) {
       for (const std::string& loss : format_losses(file, system)) log("warning: " + loss);
     });
   });
+  module.def("picture_url", [](const nb::dict& fields) { return picture_url(completed(to_system(fields))); });
   module.def("completed",
              [](const nb::dict& fields) { return python::to_fields(completed(to_system(fields))); });
 }
