@@ -204,8 +204,8 @@ ForcePlan::ForcePlan(const Model& model, std::shared_ptr<const Classes> known_cl
                      std::shared_ptr<const GroupTable> known_groups)
     : ForcePlan(with_event_tests(model), std::move(known_classes), std::move(known_groups)) {}
 
-// NOLINTNEXTLINE(performance-unnecessary-value-param): two members need `known_classes`
 ForcePlan::ForcePlan(const std::shared_ptr<const Model>& with_tests,
+                     // NOLINTNEXTLINE(performance-unnecessary-value-param): two members need it
                      std::shared_ptr<const Classes> known_classes,
                      std::shared_ptr<const GroupTable> known_groups)
     : particle_count(with_tests->particle_count()),

@@ -121,9 +121,6 @@ class Attributes(dict[str, NDArray[np.float64]]):
     def __contains__(self, name: object) -> bool:
         return super().__contains__(name) or bool(self._parts(name))
 
-    def __setitem__(self, name: str, values: ArrayLike) -> None:
-        self.update(to_attributes({name: values}))
-
     def __delitem__(self, name: str) -> None:
         for part in [name] if super().__contains__(name) else self._parts(name) or [name]:
             super().__delitem__(part)

@@ -255,16 +255,17 @@ class Simulation(Particles):
         period = _count("every", every, 1)
         if overwrite:
             self._job.allow_overwrite()
-        first_step = self.step
-        bar = ProgressBar.in_notebook(first_step) if progress else None
+        bar = ProgressBar.in_notebook(self.step) if progress else None
+        had_run, self._has_run = self._has_run, True
         _running.add(self)
         try:
             with deferring_signals(_ask_all_to_stop, lambda: _stop_all(but=self)):
                 last = self._job.run(count, period, None if callback is None else lambda: callback(self), bar)
+        except InputError:
+            self._has_run = had_run  # the files may still be those of an earlier run
+            raise
         finally:
             _running.discard(self)
-            self._has_run |= self.step > first_step
-        self._has_run = True
         return Observables(**last)
 
     def record(self, steps: SupportsFloat, *formulas: str, every: SupportsFloat, **named: str) -> Columns:
