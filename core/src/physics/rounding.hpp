@@ -18,10 +18,11 @@ namespace forcelink {
 FORCELINK_SHARED float next_float(float x, float direction, int32_t steps = 1) {
 #ifdef __CUDA_ARCH__
   const int32_t bits = __float_as_int(x);
-  return __int_as_float(bits + ((bits ^ __float_as_int(direction)) >> 31 | 1) * steps);
+  return __uint_as_float(uint32_t(bits) + uint32_t(((bits ^ __float_as_int(direction)) >> 31 | 1) * steps));
 #else
   const auto bits = std::bit_cast<int32_t>(x);
-  return std::bit_cast<float>(bits + ((bits ^ std::bit_cast<int32_t>(direction)) >> 31 | 1) * steps);
+  return std::bit_cast<float>(uint32_t(bits) +
+                              uint32_t(((bits ^ std::bit_cast<int32_t>(direction)) >> 31 | 1) * steps));
 #endif
 }
 
