@@ -1,10 +1,7 @@
 """Many-body forces, small cells and moving tilts under mpirun."""
 
-from pathlib import Path
-
-import numpy as np
 import pytest
-from ranks_test import numbers, run, write
+from ranks_test import expect_as_one_rank_and_exact_resume
 
 pytest.importorskip("forcelink")
 from crystals import SW, TERSOFF, silicon  # noqa: E402
@@ -36,13 +33,4 @@ def test_several_ranks_do_as_one_does_and_resume_exactly(device, law, ranks, cel
             "final": {"file": "end.xyz"},
         },
     }
-    flags = "--precision", "double", "--device", device
-    run(1, write("one", config), *flags)
-    run(ranks, write("whole", config), *flags)
-    run(ranks, write("parts", config), "--steps", "53", *flags)
-    run(ranks, "parts/sim.json", "--resume", *flags)
-    for file in "log.csv", "end.xyz":
-        np.testing.assert_allclose(
-            numbers(Path("whole", file)), numbers(Path("one", file)), rtol=1e-6, atol=1e-7
-        )
-        assert Path("parts", file).read_bytes() == Path("whole", file).read_bytes(), file
+    expect_as_one_rank_and_exact_resume(config, ranks, device, 53)

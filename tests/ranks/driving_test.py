@@ -1,10 +1,7 @@
 """Shear, thermostats, moving things, sources and events under mpirun."""
 
-from pathlib import Path
-
-import numpy as np
 import pytest
-from ranks_test import numbers, run, write
+from ranks_test import expect_as_one_rank_and_exact_resume
 
 pytest.importorskip("forcelink")
 from driven import ALL, GLASS, GRAVITY, SPRINGS, WCA, fluid, grain_wall  # noqa: E402
@@ -59,13 +56,4 @@ def test_several_ranks_do_as_one_does_and_resume_exactly(device, study):
         "final": {"file": "end.xyz"},
     }
     config = study | {"integrator": {"kind": "nve", "dt": 0.003}, "steps": 150, "output": output}
-    flags = "--precision", "double", "--device", device
-    run(1, write("one", config), *flags)
-    run(2, write("whole", config), *flags)
-    run(2, write("parts", config), "--steps", "53", *flags)
-    run(2, "parts/sim.json", "--resume", *flags)
-    for file in "log.csv", "end.xyz":
-        np.testing.assert_allclose(
-            numbers(Path("whole", file)), numbers(Path("one", file)), rtol=1e-6, atol=1e-7
-        )
-        assert Path("parts", file).read_bytes() == Path("whole", file).read_bytes(), file
+    expect_as_one_rank_and_exact_resume(config, 2, device, 53)

@@ -1,10 +1,8 @@
 """Long-range forces, constraints and rigid bodies under mpirun."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
-from ranks_test import call, numbers, run, write
+from ranks_test import call, expect_as_one_rank_and_exact_resume, write
 
 pytest.importorskip("forcelink")
 from molecules import ALL, MOLECULES, copies_of  # noqa: E402
@@ -48,16 +46,8 @@ def config_for(name, periodic=True):
     [("water", 2, True), ("chain", 3, True), ("with_site", 2, False), ("lump", 2, True)],
 )
 def test_several_ranks_do_as_one_does_and_resume_exactly(device, name, ranks, periodic):
-    config, flags = config_for(name, periodic), ("--precision", "double", "--device", device)
-    run(1, write("one", config), *flags)
-    run(ranks, write("whole", config), *flags)
-    run(ranks, write("parts", config), "--steps", "33", *flags)
-    run(ranks, "parts/sim.json", "--resume", *flags)
-    for file in "log.csv", "end.xyz":
-        np.testing.assert_allclose(
-            numbers(Path("whole", file)), numbers(Path("one", file)), rtol=1e-6, atol=1e-7
-        )
-        assert Path("parts", file).read_bytes() == Path("whole", file).read_bytes(), file
+    config = config_for(name, periodic)
+    expect_as_one_rank_and_exact_resume(config, ranks, device, 33)
 
 
 def test_a_constraint_that_fails_on_any_rank_is_named(device):

@@ -205,6 +205,20 @@ def expect_close(a, b):
         np.testing.assert_allclose(numbers(Path(a, name)), numbers(Path(b, name)), rtol=1e-8, atol=1e-8)
 
 
+def expect_as_one_rank_and_exact_resume(config, ranks, device, stop):
+    """For a config that writes log.csv, end.xyz and a checkpoint."""
+    flags = "--precision", "double", "--device", device
+    run(1, write("one", config), *flags)
+    run(ranks, write("whole", config), *flags)
+    run(ranks, write("parts", config), "--steps", str(stop), *flags)
+    run(ranks, "parts/sim.json", "--resume", *flags)
+    for file in "log.csv", "end.xyz":
+        np.testing.assert_allclose(
+            numbers(Path("whole", file)), numbers(Path("one", file)), rtol=1e-6, atol=1e-7
+        )
+        assert Path("parts", file).read_bytes() == Path("whole", file).read_bytes(), file
+
+
 def expect_same_bytes(a, b):
     for name in ("log.csv", "final.xyz", "frames.gsd"):
         assert Path(a, name).read_bytes() == Path(b, name).read_bytes(), name
