@@ -100,6 +100,25 @@ def test_no_division_goes_through_a_wall(device):
     assert len(simulation) == 100 and simulation.positions[:, 2].min() >= 0
 
 
+@pytest.mark.parametrize("shape", ["mesh", "plane"])
+def test_nor_through_one_with_a_force_on_a_set_of_ids(shape, device):
+    shapes = {
+        "mesh": write_stl("sheet.stl", [[[-99, -99, 0], [99, -99, 0], [0, 99, 0]]]),
+        "plane": {"point": [0, 0, 0], "normal": [0, 0, 1]},
+    }
+    wall = {shape: shapes[shape], "displacement": [0, 0, 2]}
+    simulation = simulate(
+        loose(np.random.default_rng(0).random((50, 3)) * [9, 9, 0.1] + [0, 0, 2.01]),
+        {"energy_formula": "(1 - r)^2", "cutoff": 1, "on": "cells", "wall": wall},
+        device=device,
+        dt=1e-5,
+        sets={"cells": {"ids": range(1, 51)}},
+        events=[{"on": "all", "when": 1, "every": 10, "divide": {"distance": 0.3}}],
+    )
+    simulation.run(1)
+    assert len(simulation) == 100 and simulation.positions[:, 2].min() > 2
+
+
 def test_the_centre_of_a_moving_set_starts_with_its_stage(device):
     screw = {"on": "all", "velocity": [1, 0, 0], "rotation": {"rate": np.pi, "center": [1, 0, 0]}}
     stages = [{"steps": 500}, {"steps": 250, "movements": [screw]}]

@@ -228,6 +228,18 @@ double PlacedWall::gap(const Vector& position) const {
   return least;
 }
 
+bool PlacedWall::blocks(const Vector& from, Triple<double> move) const {
+  Pose standing = pose_.value_or(Pose{});
+  standing.move = {}, standing.turning = {};
+  Reflector wall{surface_, false};
+  wall.surface.pose = pose_ ? 0 : no_pose, wall.surface.grid = 0;
+  Instant now{};
+  now.dt = 1;
+  now.around = {.poses = &standing, .grids = index_ ? &index_->grid : nullptr};
+  Triple<double> velocity{};
+  return wall.reflect(as_triple(from), metric_, now, false, velocity, move) || !is_finite(move);
+}
+
 std::optional<std::string> fault_of_walls(const Model& model, const Box& box) {
   for (std::size_t index = 0; index < model.interactions.size(); ++index) {
     const Interaction& wall = model.interactions[index];

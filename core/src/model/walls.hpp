@@ -23,6 +23,8 @@ class PlacedWall {
 
   /// The range, if it is further; negative behind the wall.
   [[nodiscard]] double gap(const Vector& position) const;
+  /// Whether a move, no longer than the range, would end behind the wall or go through it.
+  [[nodiscard]] bool blocks(const Vector& from, Triple<double> move) const;
 
  private:
   Surface surface_;

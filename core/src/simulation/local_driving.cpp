@@ -30,15 +30,22 @@ bool would_join(const ParticleSet& set, const std::string& type) {
   return !set.selection || (types != nullptr && std::ranges::count(types->names, type) > 0);
 }
 
-IsClearOfWalls walls_in_the_way(const Model& model, const Box& box, double range, bool with_shells = true) {
+/// Each with the set that it acts on.
+std::vector<std::pair<SetPointer, PlacedWall>> placed_walls(const Model& model, const Box& box,
+                                                            double range) {
   std::vector<std::pair<SetPointer, PlacedWall>> walls;
   const auto add = [&](const Interaction& wall) {
-    if (wall.scope == Scope::wall && (with_shells || !wall.surface.is_shell()))
+    if (wall.scope == Scope::wall)
       walls.emplace_back(wall.first, PlacedWall(wall, box, model.clock.now(), range));
   };
   std::ranges::for_each(model.interactions, add);
   std::ranges::for_each(model.driving.reflecting_walls, add, &CheckedDriving::Reflecting::wall);
-  return [walls](const Vector& position, const std::string& type, double radius) {
+  return walls;
+}
+
+IsClearOfWalls walls_in_the_way(const Model& model, const Box& box, double range) {
+  return [walls = placed_walls(model, box, range)](const Vector& position, const std::string& type,
+                                                   double radius) {
     return std::ranges::none_of(walls, [&](const auto& wall) {
       return would_join(*wall.first, type) && wall.second.gap(position) < radius;
     });
@@ -47,15 +54,17 @@ IsClearOfWalls walls_in_the_way(const Model& model, const Box& box, double range
 
 /// Half the separation of the two that particle i becomes, in a direction that leaves neither behind a wall.
 Triple<double> room_to_divide(const System& system, std::size_t i, double distance,
-                              const IsClearOfWalls& is_clear, Draws& draws) {
+                              const std::vector<std::pair<std::vector<bool>, PlacedWall>>& walls_by_members,
+                              Draws& draws) {
   for (int tries = 0; tries < 100'000; ++tries) {
     const auto [w, x, y, z] = draw_orientation(draws, system.box.dimensions);
     const Triple<double> half = rotated(w, {x, y, z}, {distance / 2, 0, 0});
-    const auto fits = [&](double side) {
-      return is_clear(as_vector(as_triple(system.positions[i]) + half * side),
-                      system.type_names[system.types[i]], 0);
+    const auto blocks = [&](const auto& entry) {
+      const auto& [members, wall] = entry;
+      return members[i] &&
+             (wall.blocks(system.positions[i], half) || wall.blocks(system.positions[i], half * -1.0));
     };
-    if (fits(1) && fits(-1)) return half;
+    if (std::ranges::none_of(walls_by_members, blocks)) return half;
   }
   throw InputError(
       fmt::format(R"(particle {} has no room to divide before a wall; lower the "distance")", system.ids[i]));
@@ -181,13 +190,17 @@ void LocalSimulation::divide(const Reactions& reactions) {
   System daughters{.box = all.box};
   std::set<std::string> changed;
   const std::uint64_t key = key_at_step(model_, Purpose::division, 0);
-  const IsClearOfWalls is_clear = walls_in_the_way(model_, box(), 0, /*with_shells=*/false);
+  double reach = 0;
+  for (const auto& [i, rule] : reactions.divided) reach = std::max(reach, rule->distance / 2);
+  std::vector<std::pair<std::vector<bool>, PlacedWall>> walls;
+  for (const auto& [set, wall] : placed_walls(model_, box(), reach))
+    walls.emplace_back(gather(set->members, share()), wall);
   for (const auto& [i, rule] : reactions.divided) {
     for (const auto& [name, factor] : rule->scale)
       array_called(*changed.insert(name).first, all)[i] *= factor;
     for (const auto& [name, value] : rule->assign) array_called(*changed.insert(name).first, all)[i] = value;
     Draws draws(key, model_.lineage.tag_of(i));
-    const Triple<double> half = room_to_divide(all, i, rule->distance, is_clear, draws);
+    const Triple<double> half = room_to_divide(all, i, rule->distance, walls, draws);
     for_each_particle_array(
         [&, ordinal = i](auto array) { (daughters.*array).push_back((all.*array)[ordinal]); });
     for (const auto& [name, values] : all.attributes) daughters.attributes[name].push_back(values[i]);
