@@ -60,7 +60,7 @@ bool Engine::update(const Change& given, bool may_step) {
   variables_.reset();
 
   // First comes all that may be refused.
-  if (change.has(Change::masses) || change.added > 0) require_masses(model_);
+  require_masses(model_, change.has(Change::masses) ? 0 : first_added);
   const bool is_held = model_.is_held() || integrator().variant.is_held;
   if (is_held && (change.has(~unsigned{Change::ranges}) || change.has_other_count())) return false;
   if (const std::set<std::string> deciding = deciding_attributes(model_);

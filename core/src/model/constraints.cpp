@@ -156,9 +156,9 @@ std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constrai
   return std::move(list).with_own();
 }
 
-void require_masses(const Model& model) {
+void require_masses(const Model& model, std::size_t first) {
   const System& system = *model.system;
-  for (std::size_t i = 0; i < system.masses.size(); ++i) {
+  for (std::size_t i = first; i < system.masses.size(); ++i) {
     if (!has_mass(system.masses[i]) && !is_in_any(model.rigid, i))
       throw InputError(
           fmt::format("particle {}: its mass must be positive, unless it is in a rigid body", system.ids[i]));

@@ -22,7 +22,7 @@ std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constrai
 std::vector<HeldDistance> held_distances(const std::vector<Constraint>& constraints, const System& system,
                                          std::vector<std::int64_t> ids);
 
-/// Throws an InputError for a particle that has no mass and is in no rigid set.
-void require_masses(const Model& model);
+/// Throws an InputError for a particle, from the `first` on, that has no mass and is in no rigid set.
+void require_masses(const Model& model, std::size_t first = 0);
 
 }  // namespace forcelink

@@ -251,7 +251,7 @@ void LocalSimulation::insert(std::size_t number) {
     for (const auto& [position, ordinal] : nearby)
       obstacles.push_back({as_vector(position), diameters.empty() ? 0 : diameters[ordinal]});
     System found =
-        insertion->place(std::move(obstacles), walls_in_the_way(model_, box(), own_size / 2), placed);
+        std::move(*insertion).place(std::move(obstacles), walls_in_the_way(model_, box(), own_size / 2), placed);
     if (placed < end - first && !source.skips_if_full)
       throw InputError(fmt::format(
           R"(the source {} has room for only {} of the {} that are due. Enlarge its region, lower its rate, or give it "when_full": "skip")",

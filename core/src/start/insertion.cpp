@@ -68,7 +68,7 @@ Insertion::Insertion(const ParticleSource& source, std::uint64_t first, std::uin
 }
 
 System Insertion::place(std::vector<Obstacle> obstacles, const IsClearOfWalls& is_clear,
-                        std::uint64_t& placed) const {
+                        std::uint64_t& placed) && {
   constexpr int most_tries = 1000, most_failures = 10;
   double largest = largest_diameter_;
   for (const Obstacle& obstacle : obstacles) largest = std::max(largest, obstacle.diameter);
@@ -82,7 +82,8 @@ System Insertion::place(std::vector<Obstacle> obstacles, const IsClearOfWalls& i
   const auto& [low, high] = source_.region;
   placed = 0;
   for (std::size_t number = 0; number < items_.size() && number - placed < most_failures; ++number) {
-    System item = items_[number];
+    System& item = items_[number];
+    const std::vector<Vector> offsets = item.positions;
     std::vector<double> diameters = values_of(item, diameter_name);
     diameters.resize(item.ids.size());
     Draws draws(key_, number);
@@ -102,7 +103,7 @@ System Insertion::place(std::vector<Obstacle> obstacles, const IsClearOfWalls& i
       for (int k = 0; k < box_.dimensions; ++k) at[k] = draws.between(low[k], high[k]);
       const auto [w, x, y, z] = draw_orientation(draws, box_.dimensions);
       for (std::size_t i = 0; i < item.ids.size(); ++i) {
-        const Triple<double> offset = as_triple(items_[number].positions[i]);
+        const Triple<double> offset = as_triple(offsets[i]);
         item.positions[i] = as_vector(as_triple(at) + (item.attributes.contains(orientation_names[0])
                                                            ? offset
                                                            : rotated(w, {x, y, z}, offset)));

@@ -31,7 +31,7 @@ class Insertion {
   [[nodiscard]] double largest_diameter() const { return largest_diameter_; }
   /// Returns those that have found room, whose molecule ids count from 1 if they are molecules. `placed` gets
   /// their number.
-  System place(std::vector<Obstacle> obstacles, const IsClearOfWalls& is_clear, std::uint64_t& placed) const;
+  System place(std::vector<Obstacle> obstacles, const IsClearOfWalls& is_clear, std::uint64_t& placed) &&;
 
  private:
   const ParticleSource& source_;
