@@ -27,10 +27,6 @@
 
 namespace forcelink {
 
-namespace observing {
-class Observer;
-}
-
 struct OfTypes {
   std::vector<std::string> names;
 };
@@ -163,14 +159,6 @@ struct ExportedKernel {
   std::string prototype;  ///< the kernel's declaration, as CUDA source
 };
 
-/// Counts of the edits that a measurement over many steps must follow.
-struct Revision {
-  std::uint64_t particles = 0;  ///< they have come or gone, or got other types or masses
-  std::uint64_t paths = 0;  ///< unwrapped positions have jumped: by a restore, new images or an unscaled box
-
-  bool operator==(const Revision&) const = default;
-};
-
 /// Particles, the forces on them, and the device that moves them.
 ///
 /// Reading never changes the trajectory, and neither does the way a run is cut into calls of simulate().
@@ -242,7 +230,6 @@ class FORCELINK_API Simulation {
   /// With a cutoff, its frames have `pairs`.
   std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved,
                                  std::optional<double> cutoff = {});
-  [[nodiscard]] std::size_t external_force_count() const;
 
   /// Those after it move up.
   void remove_external_force(std::size_t number);
@@ -255,8 +242,6 @@ class FORCELINK_API Simulation {
   void set_constraints(const std::vector<Constraint>& constraints);
   /// The members of one of these sets that share a molecule id move as one body, in the shape that they have.
   void set_rigid(const std::vector<std::string>& sets);
-  /// Whether there are constraints or rigid sets.
-  [[nodiscard]] bool is_held() const;
 
   void set_integrator(const Integrator& integrator);
 
@@ -274,8 +259,7 @@ class FORCELINK_API Simulation {
   /// are
   /// read and set include the flow.
   void set_driving(const Driving& driving);
-  /// Adds the names of the types that its sources and events will bring, so that interactions can use them.
-  void declare_types(const Driving& driving);
+
   /// Seeds the noise of forces and integrators. The default is 1.
   void set_seed(std::uint64_t seed);
 
@@ -283,7 +267,6 @@ class FORCELINK_API Simulation {
   /// others, also those that are set before the first step, it is a digest of the state. So a simulation that
   /// starts from another's state does not repeat its noise.
   void set_noise_stream(std::uint64_t stream);
-  [[nodiscard]] std::uint64_t noise_stream() const;
 
   /// If the forces make particles turn, gives them random spins at the temperature of their velocities. Spins
   /// that they have already stay, unless `replace` is set.
@@ -319,8 +302,6 @@ class FORCELINK_API Simulation {
 
   [[nodiscard]] std::vector<std::string> type_names() const;
 
-  [[nodiscard]] Revision revision() const;
-
   /// The number of steps made so far.
   [[nodiscard]] std::uint64_t step() const;
   [[nodiscard]] double time() const;
@@ -337,7 +318,6 @@ class FORCELINK_API Simulation {
   /// move up.
   std::size_t add_bias(const std::string& energy, const Parameters& params = {});
   void remove_bias(std::size_t number);
-  [[nodiscard]] std::size_t bias_count() const;
 
   /// Names a number for each particle, for the formulas of observables, and returns the names that it has
   /// defined: NAME, or NAME_OUTPUT for each output of a plugin that has several.
@@ -387,17 +367,6 @@ class FORCELINK_API Simulation {
   /// change of a setting gives that up, so this comes last.
   void restore(const Snapshot& snapshot);
 
-  /// Whether the snapshot is of a simulation that began with the same particles as this one.
-  [[nodiscard]] bool shares_origin(const Snapshot& snapshot) const;
-
-  /// Takes only the contact histories from a snapshot of the same particles. Each goes to the same contact
-  /// force here, also if that is added later, before the next step.
-  void restore_contacts(const Snapshot& snapshot);
-
-  /// The first interaction whose force gives other values than it did in a snapshot with the same
-  /// interactions.
-  [[nodiscard]] std::optional<std::size_t> changed_force(const Snapshot& snapshot) const;
-
   /// They may be wrapped or unwrapped. Wrapped ones near the present positions are reached by the shortest
   /// way, so positions that are put back get their old images. Unrelated ones start with images of 0.
   void set_positions(const std::vector<Vector>& positions);
@@ -439,7 +408,7 @@ class FORCELINK_API Simulation {
   [[nodiscard]] ExportedKernel export_kernel(std::size_t interaction);
 
  private:
-  friend observing::Observer& observer_of(Simulation& simulation);
+  friend struct SimulationAccess;
 
   class Impl;
   std::unique_ptr<Impl> impl_;

@@ -14,6 +14,7 @@
 #include "config/observable_config.hpp"
 #include "config/wall_config.hpp"
 #include "physics/philox.hpp"
+#include "simulation/internals.hpp"
 #include "start/molecules.hpp"
 #include "system/box.hpp"
 #include "system/checked_system.hpp"
@@ -336,7 +337,7 @@ void DrivingConfig::prepare(Simulation& simulation, const SystemConfig& system) 
   driving.sources.clear();
   const System start = sources.empty() ? System() : simulation.state();
   for (const SourceConfig& source : sources) driving.sources.push_back(source.made_for(start, system));
-  simulation.declare_types(driving);
+  declare_types(simulation, driving);
 }
 
 void DrivingConfig::apply_to(Simulation& simulation, const Span& stage, double time) const {

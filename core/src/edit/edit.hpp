@@ -8,6 +8,7 @@
 #include "edit/reactions.hpp"
 #include "model/change.hpp"
 #include "model/model.hpp"
+#include "model/revision.hpp"
 
 namespace forcelink {
 

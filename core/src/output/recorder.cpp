@@ -9,6 +9,7 @@
 #include "observe/named_totals.hpp"
 #include "output/about.hpp"
 #include "output/held_parts.hpp"
+#include "simulation/internals.hpp"
 #include "system/attributes.hpp"
 #include "text/packing.hpp"
 #include "text/replace_file.hpp"
@@ -42,7 +43,7 @@ Recorder::Recorder(const OutputConfig& config, std::size_t stage_count, Simulati
     : config_(&config),
       simulation_(&simulation),
       interactions_(std::move(interactions)),
-      revision_(simulation.revision()) {
+      revision_(revision_of(simulation)) {
   if (config.log) cadences_[log] = {config.log->every};
   if (config.trajectory) cadences_[trajectory] = {config.trajectory->every};
   if (config.checkpoint) cadences_[checkpoint] = {config.checkpoint->every};
@@ -162,7 +163,7 @@ void Recorder::begin_msd() {
 }
 
 void Recorder::follow_particles(bool keeps_center) {
-  const Revision earlier = std::exchange(revision_, simulation_->revision());
+  const Revision earlier = std::exchange(revision_, revision_of(*simulation_));
   if (earlier == revision_) return;
   wait();
   for (const TableSeries& table : tables_) table.accumulator().follow_edit();

@@ -12,6 +12,7 @@
 #include <forcelink/simulation.hpp>
 
 #include "formats/checkpoint.hpp"
+#include "model/revision.hpp"
 #include "output/growing_files.hpp"
 #include "output/msd_series.hpp"
 #include "output/rdf_series.hpp"

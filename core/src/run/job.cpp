@@ -17,6 +17,7 @@
 #include "run/file_bodies.hpp"
 #include "run/memory_estimate.hpp"
 #include "run/runner.hpp"
+#include "simulation/internals.hpp"
 #include "system/checked_system.hpp"
 
 namespace forcelink {
@@ -126,7 +127,7 @@ struct Job::Impl {
     Simulation& simulation = staged.simulation();
     if (snapshot.exact.empty()) return;
     if (snapshot.system.ids.size() == simulation.particle_count())
-      return simulation.restore_contacts(snapshot);
+      return restore_contacts(simulation, snapshot);
     for (std::size_t k = 0; k < simulation.interaction_count(); ++k) {
       if (std::ranges::count(simulation.force_of(k).outputs, "history") > 0)
         options.on_message("warning: replicated particles start with no contact histories");

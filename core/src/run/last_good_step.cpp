@@ -5,6 +5,8 @@
 
 #include <forcelink/error.hpp>
 
+#include "simulation/internals.hpp"
+
 namespace forcelink {
 namespace {
 
@@ -33,9 +35,8 @@ std::optional<Snapshot> step_before(const Snapshot& failed, const Snapshot& earl
 void LastGoodStep::start(Simulation& simulation) {
   using Timer = std::chrono::steady_clock;
   const Timer::time_point before = Timer::now();
-  kept_.reset();  // first, so that two need not fit
-  if (simulation.external_force_count() > 0)
-    return;  // a caller's function does not expect steps to come again
+  kept_.reset();                                // first, so that two need not fit
+  if (has_external_forces(simulation)) return;  // a caller's function does not expect steps to come again
   kept_ = simulation.snapshot();
   next_time_ = before + std::max<Timer::duration>(200 * (Timer::now() - before), std::chrono::seconds(5));
 }
@@ -47,7 +48,7 @@ void LastGoodStep::follow(Simulation& simulation) {
 
 Snapshot LastGoodStep::find(Simulation& simulation) const {
   Snapshot failed = simulation.snapshot();
-  if (!kept_ || kept_->step >= failed.step || simulation.external_force_count() > 0 ||
+  if (!kept_ || kept_->step >= failed.step || has_external_forces(simulation) ||
       has_finite_forces(simulation))
     return failed;
   std::optional<Snapshot> before = step_before(failed, *kept_, simulation);

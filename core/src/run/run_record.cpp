@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "config/json_file.hpp"
+#include "simulation/internals.hpp"
 #include "text/packing.hpp"
 
 namespace forcelink {
@@ -140,7 +141,7 @@ RunRecord load_run(const Checkpoint& checkpoint, const Config& config, StagedSim
   }
   compare(course_of(std::move(then), stage, length_matters), course_of(std::move(now), stage, length_matters),
           Place("the config has changed"));
-  if (staged.simulation().shares_origin(checkpoint.snapshot))
+  if (shares_origin(staged.simulation(), checkpoint.snapshot))
     return record;  // whatever has been edited since
   const System system = staged.simulation().state();
   if (system.ids == checkpoint.snapshot.system.ids && system.masses != checkpoint.snapshot.system.masses) {

@@ -10,6 +10,7 @@
 
 #include "model/prescribed.hpp"
 #include "model/type_matrix.hpp"
+#include "simulation/internals.hpp"
 #include "simulation/observer_of.hpp"
 #include "system/attributes.hpp"
 #include "system/box.hpp"
@@ -155,7 +156,7 @@ StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, 
     if (config.exclusions) simulation_.set_exclusions(*config.exclusions);
     if (!config.rigid.empty()) simulation_.set_rigid(config.rigid);
     if (!config.constraints.empty()) simulation_.set_constraints(config.constraints);
-    if (config.system.temperature && simulation_.is_held())
+    if (config.system.temperature && has_constraints_or_bodies(simulation_))
       restore_temperature(simulation_, *config.system.temperature);
   });
   begin(first_stage);
@@ -168,10 +169,10 @@ void StagedSimulation::begin(std::size_t index) {
     System system = simulation_.state();
     next.place.member("thermalize").blame([&] {
       // Stream 0 is the starting system's.
-      draw_velocities(system, *temperature, config_->seed ^ simulation_.noise_stream(),
+      draw_velocities(system, *temperature, config_->seed ^ noise_stream_of(simulation_),
                       static_cast<std::uint32_t>(index + 1));
       simulation_.set_velocities(system.velocities);
-      if (simulation_.is_held()) restore_temperature(simulation_, *temperature);
+      if (has_constraints_or_bodies(simulation_)) restore_temperature(simulation_, *temperature);
     });
   }
   enter_stage({index, simulation_.step(), simulation_.box(),
@@ -201,7 +202,7 @@ void StagedSimulation::resume(const StageStart& start, const Snapshot& snapshot)
   const StageStart first_start = start_;
   const Snapshot first = simulation_.snapshot();
   go_to(start, snapshot);
-  const std::optional<std::size_t> changed = simulation_.changed_force(snapshot);
+  const std::optional<std::size_t> changed = changed_force(simulation_, snapshot);
   if (!changed) return;
   const std::vector<Active> entries = active();
   const auto entry = std::ranges::find(entries, *changed, &Active::index);
@@ -261,7 +262,7 @@ void StagedSimulation::enter_stage(const StageStart& start) {
   has_common_interactions_ = true;
   first_own_ = simulation_.interaction_count();
   for (const InteractionConfig& entry : now.interactions) entry.add_to(simulation_, span());
-  first_bias_ = simulation_.bias_count();
+  first_bias_ = bias_count_of(simulation_);
   for (const auto* const biases : {&config_->biases, &now.biases}) {
     for (const BiasConfig& bias : *biases) bias.add_to(simulation_, span());
   }
@@ -317,7 +318,7 @@ void StagedSimulation::set_params(std::size_t number, const Parameters& params) 
 
 void StagedSimulation::set_added_bias(const std::optional<BiasConfig>& bias) {
   const std::size_t of_config = config_->biases.size() + stage().biases.size();
-  const bool has_earlier = simulation_.bias_count() > of_config;
+  const bool has_earlier = bias_count_of(simulation_) > of_config;
   if (bias) bias->add_to(simulation_, {simulation_.step()});
   if (has_earlier) simulation_.remove_bias(std::exchange(first_bias_, 0) == 0 ? of_config : 0);
 }

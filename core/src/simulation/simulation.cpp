@@ -4,6 +4,7 @@
 
 #include "observe/measure.hpp"
 #include "observe/named_totals.hpp"
+#include "simulation/internals.hpp"
 #include "simulation/observer_of.hpp"
 #include "simulation/rank_driver.hpp"
 #include "start/lattice.hpp"
@@ -150,8 +151,6 @@ std::size_t Simulation::add_bias(const std::string& energy, const Parameters& pa
 
 void Simulation::remove_bias(std::size_t number) { impl_->call<&LocalSimulation::remove_bias>(number); }
 
-std::size_t Simulation::bias_count() const { return impl_->local().model().biases.size(); }
-
 Derivative Simulation::derivative(std::size_t interaction, const std::string& parameter) {
   return impl_->call<&LocalSimulation::derivative>(interaction, parameter);
 }
@@ -210,8 +209,6 @@ std::size_t Simulation::add_external_force(ExternalForce force, Momentum momentu
   return impl_->call_here<&LocalSimulation::add_external_force>(std::move(force), momentum, cutoff);
 }
 
-std::size_t Simulation::external_force_count() const { return impl_->local().model().external_forces.size(); }
-
 void Simulation::remove_external_force(std::size_t number) {
   impl_->call_here<&LocalSimulation::remove_external_force>(number);
 }
@@ -249,9 +246,6 @@ void Simulation::ramp_box(const std::array<std::optional<Ramp>, 3>& lengths) {
 }
 
 void Simulation::set_driving(const Driving& driving) { impl_->call<&LocalSimulation::set_driving>(driving); }
-void Simulation::declare_types(const Driving& driving) {
-  impl_->call<&LocalSimulation::declare_types>(driving);
-}
 void Simulation::set_wall_movement(std::size_t interaction, const Movement& movement) {
   impl_->call<&LocalSimulation::set_wall_movement>(interaction, movement);
 }
@@ -264,8 +258,6 @@ void Simulation::set_seed(std::uint64_t seed) { impl_->call<&LocalSimulation::se
 void Simulation::set_noise_stream(std::uint64_t stream) {
   impl_->call<&LocalSimulation::set_noise_stream>(stream);
 }
-
-std::uint64_t Simulation::noise_stream() const { return impl_->local().model().noise_stream; }
 
 void Simulation::thermalize_spins(bool replace) { impl_->call<&LocalSimulation::thermalize_spins>(replace); }
 
@@ -289,8 +281,6 @@ void Simulation::simulate(std::uint64_t steps, const std::vector<Cadence>& caden
   }
   keep();
 }
-
-observing::Observer& observer_of(Simulation& simulation) { return simulation.impl_->observer(); }
 
 std::vector<std::string> Simulation::add_quantity(const std::string& name, const Quantity& quantity,
                                                   const Parameters& params) {
@@ -327,7 +317,6 @@ bool Simulation::converged() const { return impl_->local().converged(); }
 bool Simulation::conserves_momentum() { return impl_->call<&LocalSimulation::conserves_momentum>(); }
 
 double Simulation::degrees_of_freedom() { return impl_->call<&LocalSimulation::degrees_of_freedom>(); }
-bool Simulation::is_held() const { return impl_->local().model().is_held(); }
 std::string Simulation::device() const { return impl_->local().device(); }
 
 Profile Simulation::profile() const { return impl_->local().profile(); }
@@ -337,12 +326,6 @@ Box Simulation::box() const { return impl_->local().box(); }
 std::size_t Simulation::particle_count() const { return impl_->local().model().particle_count(); }
 
 std::vector<std::string> Simulation::type_names() const { return impl_->local().model().system->type_names; }
-
-Revision Simulation::revision() const { return impl_->local().revision(); }
-
-bool Simulation::shares_origin(const Snapshot& snapshot) const {
-  return impl_->local().shares_origin(snapshot);
-}
 
 std::uint64_t Simulation::step() const { return impl_->local().model().clock.step; }
 
@@ -358,7 +341,8 @@ std::vector<Vector> Simulation::torques() { return impl_->call<&LocalSimulation:
 
 System Simulation::state() {
   System system = state_later().get();
-  return step() == 0 && noise_stream() == 0 ? marked_as_generated(std::move(system)) : std::move(system);
+  return step() == 0 && noise_stream_of(*this) == 0 ? marked_as_generated(std::move(system))
+                                                    : std::move(system);
 }
 
 std::future<System> Simulation::state_later() { return impl_->call<&LocalSimulation::state_later>(); }
@@ -368,14 +352,6 @@ DeviceState Simulation::state_on_device() { return impl_->call_here<&LocalSimula
 Snapshot Simulation::snapshot() { return impl_->call<&LocalSimulation::snapshot>(); }
 
 void Simulation::restore(const Snapshot& snapshot) { impl_->call<&LocalSimulation::restore>(&snapshot); }
-
-void Simulation::restore_contacts(const Snapshot& snapshot) {
-  impl_->call<&LocalSimulation::restore_contacts>(&snapshot);
-}
-
-std::optional<std::size_t> Simulation::changed_force(const Snapshot& snapshot) const {
-  return impl_->local().changed_force(snapshot);
-}
 
 void Simulation::set_images(const std::vector<Image>& images) {
   impl_->call<&LocalSimulation::set_images>(&images);
@@ -429,6 +405,49 @@ CheckReport Simulation::check() { return impl_->call_here<&LocalSimulation::chec
 
 ExportedKernel Simulation::export_kernel(std::size_t interaction) {
   return impl_->call_here<&LocalSimulation::export_kernel>(interaction);
+}
+
+struct SimulationAccess {
+  static Simulation::Impl& impl(Simulation& simulation) { return *simulation.impl_; }
+  static const LocalSimulation& local(const Simulation& simulation) { return simulation.impl_->local(); }
+};
+
+observing::Observer& observer_of(Simulation& simulation) {
+  return SimulationAccess::impl(simulation).observer();
+}
+
+std::size_t bias_count_of(const Simulation& simulation) {
+  return SimulationAccess::local(simulation).model().biases.size();
+}
+
+std::uint64_t noise_stream_of(const Simulation& simulation) {
+  return SimulationAccess::local(simulation).model().noise_stream;
+}
+
+Revision revision_of(const Simulation& simulation) { return SimulationAccess::local(simulation).revision(); }
+
+bool has_external_forces(const Simulation& simulation) {
+  return !SimulationAccess::local(simulation).model().external_forces.empty();
+}
+
+bool has_constraints_or_bodies(const Simulation& simulation) {
+  return SimulationAccess::local(simulation).model().is_held();
+}
+
+void declare_types(Simulation& simulation, const Driving& driving) {
+  SimulationAccess::impl(simulation).call<&LocalSimulation::declare_types>(driving);
+}
+
+bool shares_origin(const Simulation& simulation, const Snapshot& snapshot) {
+  return SimulationAccess::local(simulation).shares_origin(snapshot);
+}
+
+void restore_contacts(Simulation& simulation, const Snapshot& snapshot) {
+  SimulationAccess::impl(simulation).call<&LocalSimulation::restore_contacts>(&snapshot);
+}
+
+std::optional<std::size_t> changed_force(const Simulation& simulation, const Snapshot& snapshot) {
+  return SimulationAccess::local(simulation).changed_force(snapshot);
 }
 
 }  // namespace forcelink
