@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 #include <future>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -215,7 +216,7 @@ class FORCELINK_API Simulation {
   [[nodiscard]] std::size_t interaction_count() const;
   [[nodiscard]] ForceInfo force_of(std::size_t interaction) const;
 
-  /// Those after it move up.
+  /// Later interactions get a number that is one lower.
   void remove_interaction(std::size_t interaction);
 
   /// Gives an interaction another force or other parameters. They count from 0, in the order that they were
@@ -231,7 +232,7 @@ class FORCELINK_API Simulation {
   std::size_t add_external_force(ExternalForce force, Momentum momentum = Momentum::not_conserved,
                                  std::optional<double> cutoff = {});
 
-  /// Those after it move up.
+  /// Later external forces get a number that is one lower.
   void remove_external_force(std::size_t number);
 
   void set_exclusions(const Exclusions& exclusions);
@@ -255,9 +256,8 @@ class FORCELINK_API Simulation {
   /// axis with no ramp is left alone.
   void ramp_box(const std::array<std::optional<Ramp>, 3>& lengths);
 
-  /// Replaces all of it. Velocities relative to the flow stay as they are when the shear changes; those that
-  /// are
-  /// read and set include the flow.
+  /// Replaces all earlier driving. Velocities relative to the flow stay as they are when the shear changes;
+  /// those that are read and set include the flow.
   void set_driving(const Driving& driving);
 
   /// Seeds the noise of forces and integrators. The default is 1.
@@ -287,10 +287,11 @@ class FORCELINK_API Simulation {
 
   /// Whether the present forces and integrator keep the total momentum.
   [[nodiscard]] bool conserves_momentum();
-  /// Those that the temperature counts.
+
+  /// The degrees of freedom that the temperature counts.
   [[nodiscard]] double degrees_of_freedom();
 
-  /// In words.
+  /// The device in words, or those of all ranks.
   [[nodiscard]] std::string device() const;
 
   /// All 0 unless the options ask for it.
@@ -334,12 +335,14 @@ class FORCELINK_API Simulation {
   /// array. It is found by differences in double precision, on a copy of the state.
   [[nodiscard]] Derivative derivative(std::size_t interaction, const std::string& parameter);
 
-  /// Of a pair force, a wall or bonds. They are found on the CPU.
+  /// The pairs on which a pair force, a wall or a bond force acts. They are found on the CPU.
   [[nodiscard]] Pairs pairs(std::size_t interaction);
 
   [[nodiscard]] WallLoad wall_load(std::size_t interaction);
+
   /// What thermostats, sources and events have added up since the first step, by their `counter`.
   [[nodiscard]] std::map<std::string, double> counters() const;
+
   /// The force on each particle, in order of id.
   [[nodiscard]] std::vector<Vector> forces();
 
