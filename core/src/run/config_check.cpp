@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "run/rehearsal.hpp"
 #include "run/staged_simulation.hpp"
 
 namespace forcelink {

@@ -16,6 +16,7 @@
 #include "run/config_check.hpp"
 #include "run/file_bodies.hpp"
 #include "run/memory_estimate.hpp"
+#include "run/rehearsal.hpp"
 #include "run/runner.hpp"
 #include "simulation/internals.hpp"
 #include "system/checked_system.hpp"

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <map>
 #include <set>
 #include <vector>
@@ -102,10 +101,5 @@ class StagedSimulation {
   std::set<std::size_t> replaced_;
   std::map<std::size_t, Parameters> given_params_;  ///< by number, for the interactions of all stages
 };
-
-/// Calls `visit` at the start of each stage, on a simulation of its own that makes no step and has the box
-/// that the targets so far would give. It throws what the stages would.
-void rehearse(const Config& config, System system, const Options& options,
-              const std::function<void(StagedSimulation&)>& visit);
 
 }  // namespace forcelink
