@@ -7,6 +7,7 @@
 
 #include <forcelink/error.hpp>
 
+#include "system/arrays.hpp"
 #include "system/masses.hpp"
 #include "text/names.hpp"
 #include "text/units_name.hpp"
@@ -23,9 +24,7 @@ void sort_by_id(System& system) {
     const auto old = array;
     for (std::size_t i = 0; i < order.size(); ++i) array[i] = old[order[i]];
   };
-  const auto reorder_each = [&](auto&... arrays) { (reorder(arrays), ...); };
-  reorder_each(system.positions, system.velocities, system.ids, system.masses, system.charges, system.types,
-               system.images, system.molecules);
+  for_each_particle_array([&](auto array) { reorder(system.*array); });
   for (auto& [name, values] : system.attributes) reorder(values);
 }
 
