@@ -44,7 +44,7 @@ void as_system(const char* name, std::string_view bytes) { read_system(scratch()
 void as_table(std::string_view bytes) {
   const fs::path file = scratch().write(bytes.size() % 2 == 0 ? "in.table" : "in.csv", bytes);
   if (choice(bytes, 4) != 0) {
-    read_table_file(file, choice(bytes, 2) == 0 ? "" : "SOFT");
+    static_cast<void>(TableFile(file).section(choice(bytes, 2) == 0 ? "" : "SOFT"));
     return;
   }
   NumberFile numbers(file);

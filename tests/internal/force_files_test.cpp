@@ -16,6 +16,11 @@
 namespace forcelink {
 namespace {
 
+TableRows read_table_file(const std::filesystem::path& file, const std::string& keyword,
+                          Units units = Units::lj) {
+  return TableFile(file, units).section(keyword);
+}
+
 using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::ThrowsMessage;

@@ -34,10 +34,4 @@ class TableFile {
   std::map<std::string, std::size_t> index_;  ///< of the first section with each keyword
 };
 
-/// Reads one section of a table file, for a caller that needs no other section.
-inline TableRows read_table_file(const std::filesystem::path& file, const std::string& keyword,
-                                 Units units = Units::lj) {
-  return TableFile(file, units).section(keyword);
-}
-
 }  // namespace forcelink
