@@ -54,11 +54,10 @@ template <std::size_t size> struct Groups {
 ///
 /// - `diameter`
 /// - `orientation_w`, `_x`, `_y` and `_z`: the unit quaternion that turns the particle's own axes into the
-/// box's
+///   box's
 /// - `spin_x`, `_y` and `_z`: its angular velocity, in the box's axes
 /// - `inertia_x`, `_y` and `_z`: its moments about its own axes. It does not turn about one whose moment is
-/// 0.
-///   Without them, it is a solid sphere of its mass and diameter.
+///   0. Without them, it is a solid sphere of its mass and diameter.
 using Attributes = std::map<std::string, std::vector<double>>;
 
 inline constexpr std::size_t max_attributes = 256;
