@@ -22,14 +22,14 @@ struct Shear {
   std::string strain{};  ///< a formula of the run's time `t`, in place of a rate
 };
 
-/// The members follow it from where they are, whatever the forces.
+/// The members of a set follow a movement from where they are, whatever the forces.
 struct MovingSet {
   std::string set;
   Movement movement;
   double start_time = 0;  ///< when the centre of its rotation is where the movement says
 };
 
-/// It is no shell.
+/// Reflects the members of a set. The wall cannot be a cone or a mesh, which have no back.
 struct ReflectingWall {
   std::string set;
   Wall wall;
@@ -37,7 +37,7 @@ struct ReflectingWall {
   bool no_slip = false;  ///< it reverses the whole velocity
 };
 
-/// It acts on the members of a set while they are in a region.
+/// A thermostat that acts on the members of a set while they are in a region.
 struct Thermostat {
   static constexpr std::size_t max_bins = 4096;
   enum class Kind { langevin, rescale };
@@ -75,7 +75,7 @@ struct NewBond {
   std::string angle_type{};  ///< if given, it gets an angle with each other bond of either member
 };
 
-/// Both particles are as the one was, but for these.
+/// One particle becomes two, which are copies of it but for these changes.
 struct ParticleDivision {
   double distance = 0;                     ///< between them, in a random direction
   std::map<std::string, double> scale{};   ///< factors of "mass", "charge" or attributes

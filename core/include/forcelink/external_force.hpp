@@ -23,10 +23,10 @@ struct Configuration {
 /// further images, a particle's own too. Nothing is excluded.
 struct PairList {
   std::size_t count = 0;
-  const std::int64_t* indices =
-      nullptr;  ///< all the first particles, and then all the second, as places in order of id
-  const double* separations =
-      nullptr;  ///< x, y and z of each: the second's position plus the shift, less the first's
+  /// All the first particles, and then all the second, as places in order of id.
+  const std::int64_t* indices = nullptr;
+  /// x, y and z of each: the second's position plus the shift, less the first's.
+  const double* separations = nullptr;
   const std::int32_t* shifts = nullptr;  ///< likewise, in edges of the box
 };
 
