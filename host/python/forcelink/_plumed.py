@@ -43,9 +43,11 @@ class Plumed:
         import plumed
 
         system = simulation.state()
+        self._ids = np.array(system.ids)
         self._masses = np.array(system.masses, float)
         self._charges = np.array(system.charges, float)
         self._last: tuple[int, NDArray[np.float64], NDArray[np.float64], tuple[Any, ...]] | None = None
+        self._is_closed = False
         self._kernel = kernel = plumed.Plumed()
         if system.units == "lj":
             kernel.cmd("setNaturalUnits", 1)
@@ -67,6 +69,9 @@ class Plumed:
                 kernel.cmd("init")
             except plumed.PlumedError as error:
                 raise InputError(f"PLUMED refuses the script: {error}") from error
+        if "checkpoint" in simulation._job.output_files():
+            # PLUMED would keep hills in its buffers, and a run that was killed would resume without them.
+            kernel.cmd("readInputLine", "FLUSH STRIDE=1")
         self._simulation = simulation
         simulation.add_external_force(self, conserves_momentum=conserves_momentum)
 
@@ -74,8 +79,8 @@ class Plumed:
         """A step may be shown several times, but only its first showing adds to PLUMED's hills and files."""
         positions = np.asarray(frame.positions) + np.asarray(frame.images) @ frame.box.edges
         edges = frame.box.edges * np.array(frame.box.periodic)[:, None]
-        if len(positions) != len(self._masses):
-            raise InputError("PLUMED cannot follow a change in the number of particles")
+        if not np.array_equal(frame.ids, self._ids):
+            raise InputError("PLUMED cannot follow particles that are added or removed")
         if any(frame.box.periodic) and not all(frame.box.periodic):
             edges += np.diag(~np.array(frame.box.periodic) * 1e4 * np.abs(frame.box.edges).max())
         is_new = self._last is None or frame.step > self._last[0]
@@ -87,12 +92,8 @@ class Plumed:
                 return result
 
         # PLUMED keeps the addresses of these arrays until it has calculated.
-        forces, virial, bias, needs_energy = (
-            np.zeros_like(positions),
-            np.zeros((3, 3)),
-            np.zeros(1),
-            np.zeros(1, np.intc),
-        )
+        forces, virial, bias = np.zeros_like(positions), np.zeros((3, 3)), np.zeros(1)
+        needs_energy, must_stop = np.zeros(1, np.intc), np.zeros(1, np.intc)
         kernel = self._kernel
         kernel.cmd("setStepLong", np.array([frame.step], np.int64))
         arrays = {
@@ -102,6 +103,7 @@ class Plumed:
             "Positions": positions,
             "Forces": forces,
             "Virial": virial,
+            "StopFlag": must_stop,
         }
         for name, array in arrays.items():
             kernel.cmd(f"set{name}", array)
@@ -112,15 +114,24 @@ class Plumed:
         kernel.cmd("shareData")
         kernel.cmd("performCalc" if is_new else "performCalcNoUpdate")
         kernel.cmd("getBias", bias)
+        if must_stop[0]:
+            self._simulation.stop()
         self._last = frame.step, positions, edges, (bias[0], forces, -(virial + virial.T) / 2)
         return self._last[3]
 
     def close(self) -> None:
         """Takes the force away, and completes PLUMED's files."""
+        if self._is_closed:
+            return
         for number, adapter in enumerate(self._simulation._external_forces):
             if adapter.force is self:
                 self._simulation.remove_external_force(number)
-        self._kernel.finalize()
+        self._is_closed = True
+        try:
+            if self._last is not None:
+                self._kernel.cmd("runFinalJobs")  # such as a DUMPGRID with no STRIDE
+        finally:
+            self._kernel.finalize()
 
     def __enter__(self) -> Self:
         return self
