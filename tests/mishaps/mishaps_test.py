@@ -3,21 +3,33 @@
 $KILLS is the number of kills for each study on each device.
 """
 
+import json
 import os
 import random
 import shutil
 import signal
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import pytest
 from program import FROZEN, PROGRAM, call, flags_for
 
 KILLS = int(os.environ.get("KILLS", 4))
 
+HERE = Path(__file__).parent
+# Between them, these have each kind of state that a checkpoint keeps.
+STUDIES = json.loads((HERE / "studies.json").read_text())
+INPUTS = {
+    "molecules": FROZEN / "configs/bent.data",
+    "network": HERE / "soft.sw",
+    "pouring": FROZEN / "configs/blade.stl",
+}
+NAMES = ["melt", "grains", *STUDIES]
+
 # So much output that many a kill lands in the middle of a write.
 BUSY = [
-    "--steps=600",
     "--set=output.log.every=1",
     "--set=output.trajectory.every=3",
     "--set=output.checkpoint.every=20",
@@ -27,7 +39,8 @@ BUSY = [
 class Study:
     def __init__(self, folder, name, target="cpu-mixed"):
         self.folder, self.name = folder, name
-        self.run = ["run", folder / "sim.json", *BUSY, *flags_for(target)]
+        steps = 240 if name in STUDIES else 600
+        self.run = ["run", folder / "sim.json", f"--steps={steps}", *BUSY, *flags_for(target)]
         for _ in range(2):  # the first may have kernels to link
             self.clear()
             start = time.monotonic()
@@ -39,7 +52,11 @@ class Study:
     def clear(self):
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
-        shutil.copy(FROZEN / f"configs/{self.name}.json", self.folder / "sim.json")
+        if self.name in STUDIES:
+            (self.folder / "sim.json").write_text(json.dumps(STUDIES[self.name]))
+            shutil.copy(INPUTS[self.name], self.folder)
+        else:
+            shutil.copy(FROZEN / f"configs/{self.name}.json", self.folder / "sim.json")
 
     def files(self):
         """The report has timings."""
@@ -61,7 +78,7 @@ class Study:
 
 
 @pytest.mark.parametrize("target", ["cpu-mixed", "gpu-mixed"])
-@pytest.mark.parametrize("name", ["melt", "grains"])
+@pytest.mark.parametrize("name", NAMES)
 def test_a_run_is_killed_at_random_moments(tmp_path, name, target):
     study = Study(tmp_path / "study", name, target)
     moments = random.Random(1)
@@ -81,6 +98,40 @@ def test_a_run_is_killed_at_random_moments(tmp_path, name, target):
     print(f"{resumed} kills after the first checkpoint, and {early} before it")
 
 
+METADYNAMICS = r"""
+import os, sys, forcelink
+simulation = forcelink.Simulation({
+    "system": {"lattice": "sc", "cells": [3, 3, 3], "density": 1, "temperature": 1},
+    "integrator": {"kind": "nve", "dt": 0.005},
+    "output": {"checkpoint": {"file": "state.ckpt"}}}, device="cpu", precision="double", threads=1)
+script = "d: DISTANCE ATOMS=1,2\nMETAD ARG=d SIGMA=0.1 HEIGHT=1 PACE=5"
+with forcelink.Plumed(simulation, script, restart="resume" in sys.argv):
+    if "resume" in sys.argv:
+        simulation.resume()
+    if "kill" in sys.argv:
+        simulation.run(20)
+        os.kill(os.getpid(), 9)
+    print(simulation.run(40 - simulation.step).potential_energy)
+"""
+
+
+def test_plumeds_hills_outlast_a_kill(tmp_path):
+    pytest.importorskip("forcelink")
+    pytest.importorskip("plumed")
+    if "PLUMED_KERNEL" not in os.environ:
+        pytest.skip("PLUMED_KERNEL is not set")
+
+    def run(part):
+        command = [sys.executable, "-c", METADYNAMICS, part]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    unbroken = float(run("all").stdout)
+    for file in tmp_path.iterdir():
+        file.unlink()
+    assert run("kill").returncode == -signal.SIGKILL
+    assert float(run("resume").stdout) == pytest.approx(unbroken, rel=1e-9)
+
+
 def unshared(*flags):
     if (
         not shutil.which("unshare")
@@ -90,14 +141,14 @@ def unshared(*flags):
     return ["unshare", *flags]
 
 
-@pytest.mark.parametrize("name", ["melt", "grains"])
+@pytest.mark.parametrize("name", NAMES)
 def test_the_disk_fills(tmp_path, name):
     small_disk = unshared("--map-root-user", "--mount")
     study = Study(tmp_path / "study", name)
     script = """cp -a study/. kept && mount -t tmpfs -o size=$0 none study && cp -a kept/. study || exit 77
                 "$@"; status=$?; cp -a study/. kept; exit $status"""
     needed = sum(map(len, study.unbroken.values()))
-    for share in (0.3, 0.45, 0.6, 0.75, 0.9):
+    for share in (0.3, 0.6, 0.9) if name in STUDIES else (0.3, 0.45, 0.6, 0.75, 0.9):
         study.clear()
         command = [*small_disk, "sh", "-c", script, str(int(share * needed)), PROGRAM, *study.run]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
