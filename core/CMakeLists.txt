@@ -29,6 +29,8 @@ endforeach()
 target_link_libraries(forcelink_core_formats PRIVATE Boost::headers)
 target_link_libraries(forcelink_core_plan PRIVATE Boost::headers)
 target_link_libraries(forcelink_core_config PRIVATE Boost::headers nlohmann_json::nlohmann_json)
+forcelink_embed_text(forcelink_core_config lammps_style_table
+  ROOT "${PROJECT_SOURCE_DIR}/plugins" FILES "${PROJECT_SOURCE_DIR}/plugins/lammps_styles.json")
 target_link_libraries(forcelink_core_run PRIVATE Boost::headers nlohmann_json::nlohmann_json)
 target_link_libraries(forcelink_core_engine PRIVATE Boost::headers)
 target_link_libraries(forcelink_core_inspect PRIVATE Boost::headers)

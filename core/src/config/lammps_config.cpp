@@ -68,7 +68,7 @@ double read_dielectric(const JsonCursor& entry) {
 }
 
 bool is_of_charges(const LammpsStyle::Piece& piece) {
-  return piece.role == StyleRole::coulomb || piece.role == StyleRole::long_range;
+  return piece.role == StyleRole::of_charges || piece.role == StyleRole::long_range;
 }
 
 /// A key that nothing in the style would read must not be passed over.
@@ -95,7 +95,7 @@ void refuse_idle_keys(const JsonCursor& entry, const LammpsStyle& style) {
 }
 
 Ending ending_of_piece(const JsonCursor& entry, const LammpsStyle::Piece& piece) {
-  if (piece.role == StyleRole::coulomb) return Shift::no;
+  if (piece.role == StyleRole::of_charges) return Shift::no;
   if (piece.role != StyleRole::long_range) return read_ending(entry, /*with_long_range=*/false);
   const std::optional<JsonCursor> long_range = entry.find("long_range");
   return long_range ? read_long_range(*long_range) : LongRange{};

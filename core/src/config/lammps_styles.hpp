@@ -1,4 +1,5 @@
-// What the styles of LAMMPS mean, as data: the names of their numbers, and the forces that these become.
+// What the styles of LAMMPS mean: the names of their numbers, and the forces that these become. The table
+// itself is beside those forces, in plugins/lammps_styles.json.
 #pragma once
 
 #include <string>
@@ -17,14 +18,14 @@ struct LammpsStyle {
 
   /// The names of the numbers on a line, one string for each length that the line may have. Names that a
   /// comma joins get the same number. A column hides an argument of its name.
-  using Layouts = std::vector<std::string_view>;
+  using Layouts = std::vector<std::string>;
   /// The name of each parameter, and its expression.
   using Expressions = std::vector<std::pair<const char*, const char*>>;
 
   enum class Role {
     plain,
     with_tail,   ///< "tail" can correct it
-    coulomb,     ///< it is never shifted, and has the "coul" weights
+    of_charges,  ///< it is never shifted, and has the "coul" weights
     long_range,  ///< likewise, and it is summed over all images
     on_ends,     ///< it acts between the ends of the groups, unless its first parameter is 0 for all of them
   };
@@ -34,26 +35,25 @@ struct LammpsStyle {
     const char* label;  ///< names its energy
     ForceChoice force;
     Expressions params;
-    Role role = Role::plain;
-    const char* cutoff = "rc";  ///< of a pair style
+    Role role;
+    const char* cutoff;  ///< of a pair style
     /// A piece on ends may take further parameters from the coefficients of a pair style.
-    std::string_view pair_style{};
-    Expressions pair_params{};
+    std::string_view pair_style;
+    Expressions pair_params;
   };
 
   Kind kind;
   std::string_view name;
-  Layouts arguments = {""};
-  Layouts columns;
-  std::vector<Piece> pieces;
+  Layouts arguments, columns;
+  std::vector<Piece> pieces{};
   /// What must hold for each row, and what to say if it does not.
-  std::vector<std::pair<const char*, const char*>> conditions{};
+  Expressions conditions;
 
   /// The columns whose mean for unlike types is always geometric. The others follow the rule of "mix".
-  std::string_view geometric{};
-  Mean mix = Mean::none;  ///< the default rule; none if the style does not mix
+  std::string_view geometric;
+  Mean mix;  ///< the default rule; none if the style does not mix
 
-  const char* rest = nullptr;  ///< the length or angle at which a constraint holds the group
+  const char* rest;  ///< the length or angle at which a constraint holds the group, or null
 };
 
 const std::vector<LammpsStyle>& lammps_styles();
