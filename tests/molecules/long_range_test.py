@@ -143,7 +143,9 @@ def test_a_plugin_makes_periodic_gravity(device):
         FORCELINK_PAIR_POTENTIAL(newton, Newton, g);"""
     system = gas(40)
     truth = [-0.5 * part for part in ewald(system, system.masses)]
-    expect(summed(system, None, device=device, source_text=source, params={"g": 0.5}), truth, 1e-6)
+    simulation = summed(system, None, device=device, source_text=source, params={"g": 0.5})
+    expect(simulation, truth, 1e-6)
+    assert [each.test for each in simulation.check() if each.verdict == "failed"] == []
     with pytest.raises(forcelink.InputError, match="do not add up to the same law"):
         summed(system, None, source_text=source.replace("-4 * M_PI", "-M_PI"), params={"g": 1}).observe()
 

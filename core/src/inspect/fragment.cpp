@@ -99,6 +99,7 @@ std::optional<Fragment> Fragment::around(std::size_t centre, const Model& model,
     Interaction& other = fragment.model_.interactions[k];
     if (other.force != subject.force || !subject.force->is_many_body()) other.parts.clear();
     if (k == interaction) other = subject;
+    if (other.is_long_range()) other.ending = Shift::no;  // a fragment has no images
     narrow(other.first);
     narrow(other.second);
     for (Interaction::Part& its : other.parts) {
