@@ -146,7 +146,9 @@ def test_ovito_reads_frames_whose_particles_vary(name):
     "text",
     [
         PLAIN,
-        "\ufeff" + PLAIN.replace("\n", " \r\n").rstrip(),
+        "\ufeff" + PLAIN.replace("\n", " \r\n"),
+        PLAIN.replace("x y z", "xu yu z"),
+        HEADER + "id type xs y z zu\n7 2 0.25 2 3 3\n3 1 0.125 0 0 0\n",
         HEADER + "id type xs ys zs fx proc\n7 2 0.25 0.5 0.8 1 0\n3 1 0.125 0 0.2 1 0\n",
         PLAIN.replace("pp pp fm\n0 4\n0 4\n-1 4", "abc origin pp pp ss\n4 0 0 0\n0 4 0 0\n0 0 5 -1"),
     ],
@@ -173,6 +175,7 @@ def test_further_columns(caplog):
     [
         (PLAIN[:-12], ":10: the number of atoms is 2, but the frame ends after 1"),
         (PLAIN[:-3], ":11: .*ITEM: ATOMS"),
+        (PLAIN[:-1], ":11: the file ends in the middle of this line"),
         (PLAIN + "4 1 0 0 0\n", ":12: .*more rows"),
         (PLAIN.replace("7 2", "3 2"), "two atoms have the id 3"),
         (PLAIN.replace("7 2", "7 2000000000"), ":10: a type must be from 1 to"),

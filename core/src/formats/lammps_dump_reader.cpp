@@ -99,18 +99,28 @@ class DumpReader {
     return {along('x'), along('y'), along('z')};
   }
 
-  /// Wrapped positions have the most digits, but only unwrapped ones know the images without flags.
+  /// Wrapped positions have the most digits, but only unwrapped ones know the images without flags. Each axis
+  /// has its own choice, unless the box is tilted.
   void choose_positions() {
     using Suffixes = std::array<std::string_view, 4>;
-    for (const std::string_view suffix :
-         image_[0] ? Suffixes{"", "s", "u", "su"} : Suffixes{"u", "su", "", "s"}) {
-      position_ = find_vector("", suffix);
-      if (!position_[0] || !position_[1]) continue;
-      is_scaled_ = suffix.starts_with('s');
-      if (suffix.ends_with('u')) image_ = {};
-      return;
+    const Suffixes wrapped_first{"", "s", "u", "su"}, unwrapped_first{"u", "su", "", "s"};
+    const bool has_z =
+        std::ranges::any_of(wrapped_first, [&](auto one) { return find_vector("", one)[2].has_value(); });
+    const bool are_coupled = is_tilted(system_.box), has_flags = image_[0].has_value();
+    for (std::size_t k = 0; k < 3; ++k) {
+      for (const std::string_view suffix :
+           (are_coupled ? has_flags : image_[k].has_value()) ? wrapped_first : unwrapped_first) {
+        const DumpColumns columns = find_vector("", suffix);
+        if (!columns[k] || (are_coupled && !(columns[0] && columns[1] && (columns[2] || !has_z)))) continue;
+        position_[k] = columns[k];
+        is_scaled_[k] = suffix.starts_with('s');
+        if (suffix.ends_with('u')) image_[k].reset();
+        break;
+      }
     }
-    reader_.fail("there are no positions: the columns need x and y, or those with s, u or su");
+    if (!position_[0] || !position_[1])
+      reader_.fail(fmt::format("there are no positions: the columns need x and y, or those with s, u or su{}",
+                               are_coupled ? ", and in a tilted box all axes need the same kind" : ""));
   }
 
   [[nodiscard]] Vector read_vector(const DumpColumns& columns, std::string_view what) const {
@@ -122,11 +132,13 @@ class DumpReader {
   }
 
   [[nodiscard]] Vector read_position() const {
-    const Vector given = read_vector(position_, "a coordinate");
-    if (!is_scaled_) return given;
-    Triple<double> position = as_triple(system_.box.origin);
-    for (std::size_t k = 0; k < 3; ++k) position += as_triple(system_.box.edges[k]) * given[k];
-    return {position.x, position.y, position_[2] ? position.z : 0};
+    Vector position = read_vector(position_, "a coordinate");
+    Triple<double> from_scaled = as_triple(system_.box.origin);
+    for (std::size_t k = 0; k < 3; ++k) from_scaled += as_triple(system_.box.edges[k]) * position[k];
+    for (std::size_t k = 0; k < 3; ++k) {
+      if (is_scaled_[k]) position[k] = as_vector(from_scaled)[k];
+    }
+    return position;
   }
 
   /// Types go by their numbers, or where there are none by their first appearance.
@@ -180,7 +192,7 @@ class DumpReader {
   DumpColumn id_ = find("id"), molecule_ = find("mol"), mass_ = find("mass"), charge_ = find("q");
   DumpColumn type_ = find("type"), label_ = find("typelabel"), element_ = find("element");
   DumpColumns position_, velocity_ = find_vector("v", ""), image_ = find_vector("i", "");
-  bool is_scaled_ = false;
+  std::array<bool, 3> is_scaled_{};
   std::map<std::string, std::size_t> attributes_;  ///< their columns
   std::map<std::string, std::int64_t> numbers_;    ///< of the types that have only a label
   std::vector<std::string> unread_;
@@ -196,6 +208,10 @@ ParticleFile read_lammps_dump(const ReadRequest& request) {
     next_dump_row(reader, row, header.count);
     frame.read_row();
   }
+  if (!reader.line_is_ended())
+    reader.fail(
+        "the file ends in the middle of this line, so its last number may be cut short. If it is whole, end "
+        "the line");
   if (next_dump_frame(reader, header.count)) request.warn_unless_frame_is_chosen("several");
   return {frame.finish()};
 }

@@ -87,9 +87,10 @@ TriangleMesh read_stl(const std::filesystem::path& file) {
   std::error_code unknown;
   const std::uintmax_t size = std::filesystem::file_size(file, unknown),
                        wanted = stl_header_bytes + std::uintmax_t{count} * stl_triangle_bytes;
-  // A binary file's title may start with "solid" too. But no text has a count below 2^24, whose last byte is
-  // 0.
-  const bool is_binary = has_header && (header.back() == 0 || size == wanted);
+  // A binary file's title may start with "solid" too. But no 8-bit text has a count below 2^24, whose last
+  // byte is 0.
+  const bool is_utf16 = std::string_view(header.data(), header.size()).starts_with("\xFF\xFE");
+  const bool is_binary = has_header && ((header.back() == 0 && !is_utf16) || size == wanted);
   // Some programs add a few bytes, but room for another triangle may mean a wrong count.
   if (is_binary && (size < wanted || size >= wanted + stl_triangle_bytes))
     throw InputError(fmt::format("{}: as binary STL with {} triangles it would have {} bytes, and it has {}",

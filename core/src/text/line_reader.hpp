@@ -48,6 +48,7 @@ class LineReader {
   bool next_row();
 
   [[nodiscard]] bool at_end() const { return at_end_; }
+  [[nodiscard]] bool line_is_ended() const { return line_is_ended_; }
   [[nodiscard]] std::uint64_t line_number() const { return line_number_; }
   [[nodiscard]] std::span<const std::string_view> fields() const { return fields_; }
 
