@@ -270,6 +270,15 @@ def test_bad_bodies_are_refused(points, masses, molecule, message):
         forcelink.Simulation(system, device="cpu").set_rigid("all")
 
 
+def test_a_large_body_does_not_act_on_itself():
+    points = np.indices((8, 8, 8)).reshape(3, -1).T + 1.0
+    system = forcelink.System(forcelink.Box(np.eye(3) * 20), [*points, [0, 1, 1]], molecules=[1] * 512 + [2])
+    simulation = forcelink.Simulation(system, device="cpu", precision="double")
+    simulation.set_rigid("all")
+    simulation.add_interaction(**SOFT)
+    assert simulation.observe().potential_energy == pytest.approx((1 / 3) ** 3 + 2 * (1 - 2**0.5 / 1.5) ** 3)
+
+
 def test_a_massless_particle_needs_a_body():
     simulation = forcelink.Simulation(copies_of(MOLECULES["with_site"], 1, 5), device="cpu")
     with pytest.raises(

@@ -1,5 +1,6 @@
 #include "plan/excluded_pairs.hpp"
 
+#include <map>
 #include <utility>
 
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 
 #include "system/attributes.hpp"
 #include "system/box.hpp"
+#include "system/cell_list.hpp"
 
 namespace forcelink {
 namespace {
@@ -39,6 +41,13 @@ class BodyPairs {
     const Cluster& body = held_.each[held_.body_of[ordinal]];
     // A frozen body follows the box, and may be too large for its offsets to mean anything.
     const double reach = held_.is_frozen(ordinal) ? INFINITY : reach_;
+    if (constexpr std::uint32_t large = 256;
+        body.members > large && has_weight_[ordinal] == 0 && reach > 0 && std::isfinite(reach)) {
+      return cells_of(body).for_each_near(as_vector(held_.offsets[place_of_[ordinal]]),
+                                          [&](std::uint32_t other, double) {
+                                            if (other != ordinal) visit(other, false);
+                                          });
+    }
     for (std::uint32_t place = body.first_member; place < body.first_member + body.members; ++place) {
       const std::uint32_t other = held_.ordinals[place];
       const Triple<double> apart = held_.offsets[place] - held_.offsets[place_of_[ordinal]];
@@ -56,7 +65,17 @@ class BodyPairs {
   double longest_on_mesh = 0;
 
  private:
+  const CellList& cells_of(const Cluster& body) {
+    const Box open{.edges = {{{reach_, 0, 0}, {0, reach_, 0}, {0, 0, reach_}}},
+                   .periodic = {false, false, false}};
+    const auto [entry, is_new] = cells_.try_emplace(&body, open, reach_, body.members);
+    for (std::uint32_t place = body.first_member; is_new && place < body.first_member + body.members; ++place)
+      entry->second.add(as_vector(held_.offsets[place]), held_.ordinals[place]);
+    return entry->second;
+  }
+
   const Clusters& held_;
+  std::map<const Cluster*, CellList> cells_;
   std::vector<std::uint32_t> place_of_;
   double half_width_;
   std::vector<unsigned char> has_weight_;
