@@ -150,9 +150,8 @@ inline Simulation droplet_with_source(std::uint64_t count, const Options& option
   Simulation physics = droplet(count, options);
   const Box box = physics.box();
   const double side = box.edges[0][0];
-  const auto one = [box](std::uint64_t /*number*/, std::uint64_t /*seed*/) {
-    return completed({.box = box, .positions = {{}}});
-  };
+  const auto one = [pattern = completed({.box = box, .positions = {{}}})](
+                       std::uint64_t /*number*/, std::uint64_t /*seed*/) { return pattern; };
   physics.set_driving({.sources = {{.counter = "inserted",
                                     .make = one,
                                     .region = {Vector{side / 2, side / 2, side / 2},

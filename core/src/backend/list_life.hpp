@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <utility>
 
 namespace forcelink {
 
@@ -13,11 +12,15 @@ class ListLife {
   [[nodiscard]] std::uint64_t steps_to_queue() const {
     return age_ <= last_life_ ? last_life_ - age_ + 1 : age_ - last_life_ + 1;
   }
-  void add_steps(std::uint64_t steps) { age_ += steps; }
-  void renew() { last_life_ = std::exchange(age_, 0); }
+  void add_steps(std::uint64_t steps, bool has_expired) {
+    age_ += steps;
+    if (has_expired || age_ > last_life_) next_life_ = age_;
+  }
+  /// A list that was replaced early, as after an edit, leaves the guess as it was.
+  void renew() { last_life_ = next_life_, age_ = 0; }
 
  private:
-  std::uint64_t age_ = 0, last_life_ = 0;
+  std::uint64_t age_ = 0, last_life_ = 0, next_life_ = 0;
 };
 
 }  // namespace forcelink

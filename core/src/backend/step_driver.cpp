@@ -111,7 +111,7 @@ Advance StepDriver::advance(const Clock& clock, std::uint64_t most, const IsDue&
                : std::vector<double>();
   if (made % 2 == 1) backend_.particles().swap_frames(/*with_contacts=*/true);
   lists_are_stale_ = control.last_step_stands() && control.halt_at != absent;
-  life_.add_steps(made);
+  life_.add_steps(made, /*has_expired=*/lists_are_stale_ && control.firings == 0);
   Advance done{made, control.culprit, control.crowded, control.unheld};
   if (control.most_neighbors > 0) {  // any other failure may only follow from that
     done = {made};

@@ -35,7 +35,7 @@ Patch patch_for(const Change& change, const OnHost& on_host, const Model& model,
     patch.velocities = system.velocities;
   if (change.has(Change::masses)) patch.masses = system.masses;
   if (change.has(Change::charges)) patch.charges = system.charges;
-  if (has_new_classes) patch.classes = plan.classes->of_particle;
+  if (has_new_classes) patch.classes = plan.classes->of_particle();
   for (const Role role : plan.roles) patch.is_frozen.push_back(role == Role::frozen ? 1 : 0);
 
   if (!change.has(Change::sets | Change::masses | Change::attributes)) return patch;

@@ -61,8 +61,8 @@ bool changes(const Model& model, const std::string& attribute) {
 std::vector<std::size_t> split(Classes& classes, const Slicing& share, std::size_t grades,
                                const auto& grade_of) {
   std::vector<std::uint32_t> first_ordinals(grades * classes.count, UINT32_MAX);
-  for (std::uint32_t i = 0; i < classes.of_particle.size(); ++i) {
-    std::uint32_t& part = classes.of_particle[i];
+  for (std::uint32_t i = 0; i < classes.particle_count; ++i) {
+    std::uint32_t& part = (*classes.shared_array)[i];
     part = static_cast<std::uint32_t>(grades * part + grade_of(i));
     first_ordinals[part] = std::min(first_ordinals[part], share.first_ordinal() + i);
   }
@@ -75,7 +75,7 @@ std::vector<std::size_t> split(Classes& classes, const Slicing& share, std::size
   std::ranges::sort(parts, {}, [&](std::size_t part) { return first_ordinals[part]; });
   std::vector<std::uint32_t> class_of(first_ordinals.size());
   for (std::uint32_t k = 0; k < parts.size(); ++k) class_of[parts[k]] = k;
-  for (std::uint32_t& part : classes.of_particle) part = class_of[part];
+  for (std::uint32_t& part : *classes.shared_array) part = class_of[part];
   classes.count = parts.size();
   return parts;
 }
@@ -128,7 +128,8 @@ std::set<std::string> deciding_attributes(const Model& model) {
 }
 
 Classes classify(const Model& model) {
-  Classes classes{std::vector<std::uint32_t>(model.system->ids.size())};
+  const std::size_t count = model.system->ids.size();
+  Classes classes{std::make_shared<std::vector<std::uint32_t>>(count), count};
   std::vector<ClassSplit> splits;
   for (const ParticleSet* set : named_sets(model)) {
     const auto is_member = [&](std::size_t i) { return set->members[i] ? 1 : 0; };
@@ -162,28 +163,27 @@ Classes classify(const Model& model) {
   for (const auto& [name, values] : deciding) {
     std::vector<double> largest(classes.count);
     for (std::size_t i = 0; i < values.size(); ++i)
-      largest[classes.of_particle[i]] = std::max(largest[classes.of_particle[i]], std::abs(values[i]));
+      largest[classes.of_particle()[i]] = std::max(largest[classes.of_particle()[i]], std::abs(values[i]));
     for (const double size : model.share.max(largest)) classes.lacks[name].push_back(size == 0);
   }
   note_sets(classes, splits);
   classes.sizes.resize(classes.count);
-  for (const std::uint32_t of_class : classes.of_particle) ++classes.sizes[of_class];
+  for (const std::uint32_t of_class : classes.of_particle()) ++classes.sizes[of_class];
   classes.sizes = model.share.sum(classes.sizes);
   return classes;
 }
 
 std::optional<Classes> classify_added(const Classes& earlier, const Model& model) {
   if (earlier.are_graded_by_size || !earlier.lacks.empty()) return {};
-  Classes classes{
-      .count = earlier.count, .sizes = earlier.sizes, .in_set = earlier.in_set, .of_set = earlier.of_set};
-  classes.of_particle.reserve(model.system->ids.size());
-  classes.of_particle.assign(earlier.of_particle.begin(), earlier.of_particle.end());
-  for (std::size_t i = earlier.of_particle.size(); i < model.system->ids.size(); ++i) {
+  Classes classes = earlier;
+  classes.particle_count = model.system->ids.size();
+  classes.shared_array->resize(earlier.particle_count);
+  for (std::size_t i = earlier.particle_count; i < classes.particle_count; ++i) {
     std::uint32_t found = 0;
     const auto differs = [&](const auto& entry) { return entry.second[found] != entry.first->members[i]; };
     while (found < classes.count && std::ranges::any_of(classes.in_set, differs)) ++found;
     if (found == classes.count) return {};
-    classes.of_particle.push_back(found);
+    classes.shared_array->push_back(found);
     ++classes.sizes[found];
   }
   return classes;

@@ -54,7 +54,7 @@ class ForcePlan {
   [[nodiscard]] bool has(Scope scope) const;
   [[nodiscard]] const GroupList& exclusions() const { return (*groups)[GroupKind::excluded_pair]; }
   /// For particle i of this rank's slice.
-  [[nodiscard]] std::uint32_t class_of(std::size_t i) const { return classes->of_particle[i]; }
+  [[nodiscard]] std::uint32_t class_of(std::size_t i) const { return classes->of_particle()[i]; }
 
   std::uint64_t particle_count;  ///< of all slices
   std::shared_ptr<const Classes> classes;

@@ -34,7 +34,7 @@ LongRangeTerm long_range_term(const Term& term, const Interaction& interaction, 
       found.attribute.empty() ? std::vector(system.ids.size(), 1.0) : values_of(system, found.attribute);
   if (values.empty()) refuse("its weight is " + missing_attribute(system, found.attribute));
   for (std::size_t i = 0; i < values.size(); ++i) {
-    const double weight = found.factors[classes.of_particle[i]] * values[i];
+    const double weight = found.factors[classes.of_particle()[i]] * values[i];
     found.weights += {weight != 0 ? 1.0 : 0, weight, std::abs(weight), weight * weight};
   }
   found.weights = model.share.sum(found.weights);

@@ -54,6 +54,7 @@ Insertion::Insertion(const ParticleSource& source, std::uint64_t first, std::uin
   constexpr std::uint64_t most_at_once = 10'000'000;
   if (end - first > most_at_once)
     throw InputError("it would insert more than ten million at once; lower \"rate\" or \"every\"");
+  items_.reserve(end - first);
   for (std::uint64_t number = first; number < end; ++number) {
     System item = source.make(number, key + 1 + number - first);
     item.box = box;
@@ -98,15 +99,14 @@ System Insertion::place(std::vector<Obstacle> obstacles, const IsClearOfWalls& i
       return is_free && is_clear(item.positions[i], item.type_names[item.types[i]],
                                  std::max(source_.min_distance, diameters[i]) / 2);
     };
+    const bool turns = item.ids.size() > 1 && !item.attributes.contains(orientation_names[0]);
     const auto tries_once = [&] {
       Vector at{};
       for (int k = 0; k < box_.dimensions; ++k) at[k] = draws.between(low[k], high[k]);
-      const auto [w, x, y, z] = draw_orientation(draws, box_.dimensions);
+      const auto [w, x, y, z] =
+          turns ? draw_orientation(draws, box_.dimensions) : std::array{1.0, 0.0, 0.0, 0.0};
       for (std::size_t i = 0; i < item.ids.size(); ++i) {
-        const Triple<double> offset = as_triple(offsets[i]);
-        item.positions[i] = as_vector(as_triple(at) + (item.attributes.contains(orientation_names[0])
-                                                           ? offset
-                                                           : rotated(w, {x, y, z}, offset)));
+        item.positions[i] = as_vector(as_triple(at) + rotated(w, {x, y, z}, as_triple(offsets[i])));
         if (!fits(i)) return false;
       }
       return true;

@@ -11,7 +11,7 @@ void ContactCapacity::pack(const ForcePlan& plan, std::size_t first, const Conta
   const std::uint32_t size = plan.columns.layout.history_size;
   if (size == 0) return;
   by_class_.resize(plan.class_count, first_capacity);
-  const auto classes = std::span(plan.classes->of_particle).subspan(first);
+  const auto classes = plan.classes->of_particle().subspan(first);
   std::vector<std::uint64_t> counts(classes.size());
   for (const Contacts::Key& key : contacts.keys) ++counts[key.ordinal];
   for (std::size_t ordinal = 0; ordinal < classes.size(); ++ordinal)
