@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -75,6 +76,21 @@ def test_ctrl_c_stops_a_run_that_can_then_go_on(liquid, device):
         physics.run(FOREVER)
     total = physics.step + 5
     assert physics.run(5) == Simulation(liquid, device=device).run(total)
+
+
+def test_runs_on_threads_end_as_they_would_alone(liquid, device):
+    """On a GPU, their kernels then go in graphs."""
+    npt = {"kind": "npt", "dt": 0.004, "temperature": 1.5, "tau": 0.5, "pressure": 2, "tau_p": 1}
+    config = liquid | {"integrator": npt}
+    steps, count = (200, 4) if device == "cpu" else (5000, 8)
+    runs = [Simulation(config, device=device, threads=1) for _ in range(count + 1)]
+
+    def history(run):
+        return list(run.record(steps, "pressure", every=50)["pressure"]), run.positions.tolist()
+
+    alone = history(runs.pop())
+    with ThreadPoolExecutor(count) as pool:
+        assert list(pool.map(history, runs)) == [alone] * count
 
 
 def test_other_threads_run_meanwhile_but_are_kept_out(liquid):

@@ -147,6 +147,9 @@ class Backend {
 
   /// Whether run() returns before the pass is over, so that it pays to queue several steps.
   [[nodiscard]] virtual bool runs_ahead() const = 0;
+  /// Calls work(), and may hand the passes that it runs to the device many at a time. No code of the user's
+  /// may use the device meanwhile.
+  virtual void batch_passes(const std::function<void()>& work) { work(); }
   /// It does nothing if the Control halts the evaluation's place in the queue.
   virtual void run(const Pass& pass, const Evaluation& evaluation, Portion portion) = 0;
   virtual PassReport wait() = 0;

@@ -6,6 +6,7 @@
 #include <forcelink/error.hpp>
 
 #include "backend/particle_store_on.hpp"
+#include "cuda/launch_batch.hpp"
 #include "cuda/linked_terms.hpp"
 #include "cuda/mesh_sums.hpp"
 #include "cuda/neighbor_list.hpp"
@@ -122,7 +123,7 @@ template <class Real> class CudaBackend final : public Backend {
       if (shape.has_bricks) allow_shared_memory(found, gpu_.shared_memory);
       return found;
     };
-    step_ = kernel(step_kernel);
+    if (cudaKernel_t step = kernel(step_kernel); step != std::exchange(step_, step)) batch_.forget_graphs();
     measure_ = kernel(measure_kernel);
     if (plan.columns.layout.is_split) {
       step_motion_ = terms_.kernel(step_motion_kernel);
@@ -152,6 +153,11 @@ template <class Real> class CudaBackend final : public Backend {
   }
 
   [[nodiscard]] bool runs_ahead() const override { return true; }
+
+  void batch_passes(const std::function<void()>& work) override {
+    const DeviceScope scope(gpu_.index);
+    batch_.hold_during(work);
+  }
 
   void run(const Pass& pass, const Evaluation& evaluation, Portion portion) override {
     const DeviceScope scope(gpu_.index);
@@ -333,6 +339,7 @@ template <class Real> class CudaBackend final : public Backend {
   Task task_;
   Metric<Real> metric_{};
   LinkedTerms<Real> terms_;
+  LaunchBatch batch_{stream_};
   cudaKernel_t step_ = nullptr, measure_ = nullptr, step_motion_ = nullptr, measure_motion_ = nullptr;
   std::optional<MeshSums<Real>> meshes_;
   std::shared_ptr<const GroupTable> groups_;

@@ -8,10 +8,11 @@
 namespace forcelink::cuda {
 namespace {
 
-void check(cufftResult result, const char* call) {
+void check_cufft(cufftResult result, const char* call) {
   if (result != CUFFT_SUCCESS)
     throw Error(fmt::format("{} failed with code {}{}", call, int(result),
-                            result == CUFFT_ALLOC_FAILED ? ": the GPU is out of memory" : ""));
+                            result == CUFFT_ALLOC_FAILED ? ": the GPU is out of memory"
+                                                         : ", which cufft.h names under cufftResult"));
 }
 
 }  // namespace
@@ -20,17 +21,17 @@ Fft::Fft(unsigned x, unsigned y, unsigned z, Direction direction, bool in_double
     : direction_(direction), in_double_(in_double) {
   const cufftType type = direction == Direction::forward ? (in_double ? CUFFT_D2Z : CUFFT_R2C)
                                                          : (in_double ? CUFFT_Z2D : CUFFT_C2R);
-  check(cufft().cufftPlan3d(&plan_, int(z), int(y), int(x), type), "cufftPlan3d");
+  check_cufft(cufft().cufftPlan3d(&plan_, int(z), int(y), int(x), type), "cufftPlan3d");
   const cufftResult result = cufft().cufftSetStream(plan_, stream);
   if (result != CUFFT_SUCCESS) cufft().cufftDestroy(plan_);
-  check(result, "cufftSetStream");
+  check_cufft(result, "cufftSetStream");
 }
 
 Fft::~Fft() { cufft().cufftDestroy(plan_); }
 
 void Fft::queue(void* from, void* to) const {
   const auto call = [&]<class From, class To>(cufftResult (&function)(cufftHandle, From*, To*)) {
-    check(function(plan_, static_cast<From*>(from), static_cast<To*>(to)), "cuFFT's transform");
+    check_cufft(function(plan_, static_cast<From*>(from), static_cast<To*>(to)), "cuFFT's transform");
   };
   if (direction_ == Direction::forward)
     return in_double_ ? call(cufft().cufftExecD2Z) : call(cufft().cufftExecR2C);

@@ -102,8 +102,7 @@ template <class Real> class LinkedTerms {
   /// Queues one of this module's kernels. `more` follow the Arguments.
   void launch(cudaKernel_t kernel, Launch size, const PassArguments<Real>& pass, auto... more) {
     static_cast<PassArguments<Real>&>(arguments_) = pass;
-    void* parameters[] = {&arguments_, &more...};
-    stream_.launch(kernel, size, parameters);
+    stream_.launch(kernel, size, arguments_, more...);
   }
 
  private:

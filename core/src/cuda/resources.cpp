@@ -5,10 +5,15 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <boost/container/small_vector.hpp>
 #include <forcelink/error.hpp>
+
+#include "cuda/launch_batch.hpp"
 
 namespace forcelink::cuda {
 namespace {
+
+thread_local int device_in_scope = -1;
 
 /// Only the driver can tell. In case of doubt, it has.
 bool has_context(int device) {
@@ -32,9 +37,22 @@ void check(cudaError_t result, const char* call) {
   throw Error(fmt::format("{} failed: {} ({})", call, cudaGetErrorString(result), cudaGetErrorName(result)));
 }
 
+DeviceScope::DeviceScope(int device) : device_(device), previous_(device), outer_(device_in_scope) {
+  if (device == outer_) return;
+  check(cudaGetDevice(&previous_), "cudaGetDevice");
+  check(cudaSetDevice(device), "cudaSetDevice");
+  device_in_scope = device;
+}
+
 // cudaSetDevice() makes a context. A run on any other GPU would take memory on device 0, where threads start.
 DeviceScope::~DeviceScope() {
+  device_in_scope = outer_;
   if (previous_ != device_ && has_context(previous_)) cudaSetDevice(previous_);
+}
+
+void wait_for_device() {
+  LaunchBatch::release();
+  check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
 }
 
 void* allocate_on_device(std::size_t bytes) {
@@ -76,13 +94,21 @@ void allow_shared_memory(const void* kernel, std::size_t bytes) {
         "cudaFuncSetAttribute");
 }
 
-void Stream::launch(const void* kernel, Launch size, void** arguments) const {
-  if (size.blocks == 0) return;
+Stream::operator cudaStream_t() const {
+  LaunchBatch::release();
+  return stream_.get();
+}
+
+void Stream::queue(const void* kernel, Launch size, KernelArguments arguments) const {
+  if (size.blocks == 0 || LaunchBatch::hold(*this, kernel, size, arguments)) return;
+  boost::container::small_vector<void*, 16> addresses;
+  for (const std::span<const std::byte> bytes : arguments)
+    addresses.push_back(const_cast<std::byte*>(bytes.data()));
   cudaLaunchAttribute overlap{.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config{{size.blocks}, {size.threads}, size.shared_bytes,
                                   *this,         &overlap,       overlaps_kernels_ ? 1U : 0U};
-  check(cudaLaunchKernelExC(&config, kernel, arguments), "cudaLaunchKernelExC");
+  check(cudaLaunchKernelExC(&config, kernel, addresses.data()), "cudaLaunchKernelExC");
 }
 
 void Staging::upload(std::byte* to, std::span<const std::byte> bytes, const Stream& stream) {

@@ -15,19 +15,17 @@ namespace forcelink::cuda {
 /// Throws an Error that names the failed call.
 void check(cudaError_t result, const char* call);
 
-/// Makes a device current, and puts the caller's back if this process has used that one.
+/// Makes a device current, and puts the caller's back if this process has used that one. Within a scope of
+/// the same device it makes no call.
 class DeviceScope {
  public:
-  explicit DeviceScope(int device) : device_(device) {
-    check(cudaGetDevice(&previous_), "cudaGetDevice");
-    check(cudaSetDevice(device), "cudaSetDevice");
-  }
+  explicit DeviceScope(int device);
   DeviceScope(const DeviceScope&) = delete;
   DeviceScope& operator=(const DeviceScope&) = delete;
   ~DeviceScope();
 
  private:
-  int device_, previous_ = 0;
+  int device_, previous_, outer_;
 };
 
 template <auto release> struct Release {
@@ -36,6 +34,9 @@ template <auto release> struct Release {
 
 /// Throws an Error that says how much was asked for and how much is free.
 void* allocate_on_device(std::size_t bytes);
+
+/// Waits for all streams of the current device.
+void wait_for_device();
 
 /// Uninitialised memory on the device that is current when it is made.
 template <class T> class DeviceArray {
@@ -47,8 +48,8 @@ template <class T> class DeviceArray {
   void resize(std::size_t count) {
     if (count > capacity_) {
       const std::size_t capacity = count + (data_ ? spare_for(count * sizeof(T)) / sizeof(T) : 0);
-      if (data_) check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");  // a kernel may still use it
-      *this = {};  // first, so that the old and the new need not both fit
+      if (data_) wait_for_device();  // a kernel may still use it
+      *this = {};                    // first, so that the old and the new need not both fit
       data_.reset(static_cast<T*>(allocate_on_device(capacity * sizeof(T))));
       capacity_ = capacity;
     }
@@ -77,6 +78,8 @@ struct Launch {
   unsigned shared_bytes = 0;  ///< beside those that the kernel declares
 };
 
+using KernelArguments = std::initializer_list<std::span<const std::byte>>;
+
 /// Lets a kernel have this much shared memory in all on the current device, where the default is 48 KB.
 void allow_shared_memory(const void* kernel, std::size_t bytes);
 
@@ -86,16 +89,17 @@ class Stream {
 
   explicit Stream(Priority priority = Priority::normal);
 
-  operator cudaStream_t() const { return stream_.get(); }
+  /// What is queued through the handle comes after every earlier launch().
+  operator cudaStream_t() const;
 
   /// Queues a kernel that begins with wait_for_earlier_kernels().
-  void launch(const void* kernel, Launch size, void** arguments) const;
-
   template <class... Parameters>
   void launch(void (*kernel)(Parameters...), Launch size,
               std::type_identity_t<Parameters>... arguments) const {
-    void* addresses[] = {&arguments...};
-    launch(reinterpret_cast<const void*>(kernel), size, addresses);
+    queue(reinterpret_cast<const void*>(kernel), size, {std::as_bytes(std::span(&arguments, 1))...});
+  }
+  void launch(cudaKernel_t kernel, Launch size, const auto&... arguments) const {
+    queue(kernel, size, {std::as_bytes(std::span(&arguments, 1))...});
   }
 
   void wait() const { check(cudaStreamSynchronize(*this), "cudaStreamSynchronize"); }
@@ -122,6 +126,8 @@ class Stream {
   }
 
  private:
+  void queue(const void* kernel, Launch size, KernelArguments arguments) const;
+
   std::unique_ptr<CUstream_st, Release<cudaStreamDestroy>> stream_;
   bool overlaps_kernels_ = kernels_may_overlap();
 };

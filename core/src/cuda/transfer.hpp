@@ -32,7 +32,7 @@ class Transfer {
 
   void wait() const { stream_.wait(); }
   /// For all streams of the device.
-  static void wait_for_caller() { check(cudaDeviceSynchronize(), "cudaDeviceSynchronize"); }
+  static void wait_for_caller() { wait_for_device(); }
 
   void describe(ExternalFrame& frame) const {
     frame.gpu = device_;

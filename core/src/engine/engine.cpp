@@ -25,7 +25,7 @@ std::uint64_t digest_of_cutoffs(const ForcePlan& plan, const Model& model) {
   std::uint64_t of_particles = 0;
   for (std::size_t i = 0; plan.class_count > 1 && i < model.system->ids.size(); ++i) {
     Digest one;
-    one.add(model.system->ids[i], plan.classes->of_particle[i]);
+    one.add(model.system->ids[i], plan.class_of(i));
     of_particles += one.bits;
   }
   Digest all{model.share.sum(of_particles)};
@@ -99,6 +99,14 @@ Engine::Engine(Model& model, Device& device, std::shared_ptr<Backend> backend,
 
 std::vector<Firing> Engine::advance(std::uint64_t steps, const StepDriver::IsDue& is_due,
                                     const OnTotals& on_totals) {
+  if (!driver_.runs_ahead()) return make_steps(steps, is_due, on_totals);
+  std::vector<Firing> firings;
+  backend_->batch_passes([&] { firings = make_steps(steps, is_due, on_totals); });
+  return firings;
+}
+
+std::vector<Firing> Engine::make_steps(std::uint64_t steps, const StepDriver::IsDue& is_due,
+                                       const OnTotals& on_totals) {
   std::uint64_t measured_below = 0;
   const auto measure_if_due = [&] {
     const std::uint64_t step = model_.clock.step;

@@ -86,6 +86,8 @@ class Engine {
   }
 
   // In engine.cpp: starting, stepping and reading.
+  std::vector<Firing> make_steps(std::uint64_t steps, const StepDriver::IsDue& is_due,
+                                 const OnTotals& on_totals);
   [[nodiscard]] Task task_for(std::shared_ptr<ForcePlan> plan, double neighbor_distance,
                               double total_mass) const;
   [[nodiscard]] std::optional<std::string> fault_of_space(const Box& box, const Vector& room,
