@@ -21,6 +21,19 @@ def test_it_is_canonical_and_its_heat_is_the_energy_gained(device, kind):
     assert simulation.counters()["heat_1"] == pytest.approx(end.total_energy - start.total_energy, rel=0.02)
 
 
+def test_heat_comes_at_its_power_and_keeps_the_momentum(device):
+    source = {"name": "in", "kind": "heat", "power": 30, "region": {"max": [None, None, 3]}}
+    sink = {"name": "out", "kind": "heat", "power": -10, "region": {"min": [None, None, 4]}}
+    simulation = simulate(fluid(), WCA, device=device, dt=0.002, thermostats=[source, sink])
+    start, end = simulation.observe(), simulation.run(1000)
+    assert simulation.counters() == pytest.approx({"heat_in": 60, "heat_out": -20}, rel=0.005)
+    assert end.total_energy - start.total_energy == pytest.approx(40, rel=0.005)
+    assert_allclose(simulation.velocities.sum(0), 0, atol=1e-3)
+    simulation.set_driving(thermostats=[sink | {"power": -1e6}])
+    with pytest.raises(forcelink.SimulationError, match="heat_out would change the thermal energy"):
+        simulation.run(1)
+
+
 def test_langevin_gives_a_trap_its_width_at_a_long_step(device):
     trap = {"energy_formula": "((xu - 5)^2 + (yu - 5)^2 + (zu - 5)^2)/2", "on": "all"}
     bath = {"kind": "langevin", "damping": 0.5, "temperature": 1}

@@ -159,3 +159,22 @@ def test_stl_files_with_their_writers_quirks():
     for file in "padded.stl", "spaced.stl":
         wall = {"energy_formula": "r", "cutoff": 1, "on": "all", "wall": {"mesh": {"file": file}}}
         assert simulate(loose([[1, 1, 0.25]]), wall).observe().potential_energy == pytest.approx(0.25)
+
+
+def test_driving_that_is_refused_changes_nothing():
+    simulation = simulate(fluid(), WCA, stages=[{"steps": 10}, {"steps": 10}])
+    with pytest.raises(forcelink.InputError, match="nothing"):
+        simulation.set_driving(events=[{"on": "nothing", "rate": 1, "become": {"A": "B"}}])
+    assert simulation.type_names == ["A"]
+    simulation.run(10)
+    with pytest.raises(forcelink.InputError, match="stage is over"):
+        simulation.set_driving(shear_rate=1)
+
+
+def test_no_output_replaces_the_file_of_a_later_source():
+    Path("pair.xyz").write_text("2\n\nA 0 0 0\nA 1 0 0\n")
+    simulation = simulate(fluid(), WCA, steps=2, output={"final": {"file": "pair.xyz"}})
+    region = {"min": [0, 0, 0], "max": [5, 5, 5]}
+    simulation.set_driving(sources=[{"file": "pair.xyz", "region": region, "rate": 1, "min_distance": 0.5}])
+    with pytest.raises(forcelink.InputError, match="molecule's file"):
+        simulation.run(overwrite=True)

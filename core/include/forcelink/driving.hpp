@@ -40,7 +40,7 @@ struct ReflectingWall {
 /// A thermostat that acts on the members of a set while they are in a region.
 struct Thermostat {
   static constexpr std::size_t max_bins = 4096;
-  enum class Kind { langevin, rescale };
+  enum class Kind { langevin, rescale, heat };
 
   std::string counter;  ///< that its heat is added to
   Kind kind = Kind::rescale;
@@ -49,9 +49,10 @@ struct Thermostat {
   std::string set = "all";
   std::optional<std::array<Vector, 2>> region{};  ///< its low and its high corner
   std::array<bool, 3> axes{true, true, true};
-  /// Bins along each edge, whose mean velocities it leaves alone. By default `rescale` has one, and
+  /// Bins along each edge, whose mean velocities it leaves alone. By default there is one, but
   /// `langevin` acts about rest.
   std::optional<std::array<std::uint32_t, 3>> profile{};
+  double power = 0;  ///< the energy that `heat` adds in a unit of time; it has no temperature or time
 };
 
 /// Inserts particles or molecules at random places of a region, where they overlap nothing.

@@ -2,6 +2,9 @@
 
 #include <cmath>
 
+#include <fmt/format.h>
+#include <forcelink/error.hpp>
+
 #include "integrators/nvt.hpp"
 #include "system/box.hpp"
 
@@ -29,6 +32,19 @@ Thermal thermal_part(const std::vector<double>& numbers) {
     all.freedoms += sums.freedoms - std::round(dot(sums.mass, inverse));
   }
   return all;
+}
+
+/// The factor on the thermal velocities that adds one step's heat to them.
+double scale_for_heat(const Thermostat& settings, double twice_kinetic, const Instant& now) {
+  if (settings.power == 0) return 1;
+  const double squared = 1 + 2 * settings.power * now.dt / twice_kinetic;
+  if (!(squared > 0 && squared < 2))
+    throw SimulationError(
+        fmt::format("step {}: {} would change the thermal energy of its particles, {:.3g}, by all of that in "
+                    "one step. Lower "
+                    "its power, or give it more particles or a temperature to start from",
+                    now.step, settings.counter, twice_kinetic / 2));
+  return std::sqrt(squared);
 }
 
 }  // namespace
@@ -79,13 +95,15 @@ void ThermostatPass::run(const Task& task, const IntegratorState& state, const I
       const Thermal thermal = thermal_part(over_ranks(task, particles.add_up(step)));
       step.means = static_cast<const ThermalMeans*>(
           particles.keep(each_[k].means, std::as_bytes(std::span(thermal.means))));
-      const integrators::Nvt::Thermostat rescaling{
-          1 - loss, normal_noise<double>(step.noise_key, now.step, 0).x,
-          integrators::chi_squared(thermal.freedoms - 1, step.noise_key, now.step)};
-      if (!is_langevin)
-        loss = thermal.freedoms < 0.5
-                   ? 0
-                   : 1 - rescaling.scale(thermal_energy, thermal.twice_kinetic * units.inertia);
+      const double twice_kinetic = thermal.freedoms < 0.5 ? 0 : thermal.twice_kinetic * units.inertia;
+      if (settings.kind == Thermostat::Kind::heat) {
+        loss = 1 - scale_for_heat(settings, twice_kinetic, now);
+      } else if (!is_langevin) {
+        const integrators::Nvt::Thermostat rescaling{
+            1 - loss, normal_noise<double>(step.noise_key, now.step, 0).x,
+            integrators::chi_squared(thermal.freedoms - 1, step.noise_key, now.step)};
+        loss = thermal.freedoms < 0.5 ? 0 : 1 - rescaling.scale(thermal_energy, twice_kinetic);
+      }
     }
     step.friction = loss * units.inertia / now.dt;
     particles.add_to_force_buffer(step);

@@ -14,7 +14,6 @@
 #include "config/observable_config.hpp"
 #include "config/wall_config.hpp"
 #include "physics/philox.hpp"
-#include "simulation/internals.hpp"
 #include "start/molecules.hpp"
 #include "system/box.hpp"
 #include "system/checked_system.hpp"
@@ -43,13 +42,21 @@ auto read_counted(const JsonCursor& entries, const char* prefix, const auto& rea
 }
 
 Thermostat read_thermostat(const JsonCursor& entry, const std::string& counter) {
-  entry.allow_keys({"name", "kind", "temperature", "damping", "tau", "on", "region", "axes", "profile"});
-  const bool is_langevin = read_choice(entry.at("kind"), "thermostat", {"langevin", "rescale"}) == 0;
-  refuse_keys(entry, {is_langevin ? "tau" : "damping"},
-              is_langevin ? R"(goes with "rescale")" : R"(goes with "langevin")");
-  Thermostat thermostat{counter, is_langevin ? Thermostat::Kind::langevin : Thermostat::Kind::rescale,
-                        read_ramp(entry.at("temperature")),
-                        entry.at(is_langevin ? "damping" : "tau").number(), read_subject(entry)};
+  entry.allow_keys(
+      {"name", "kind", "temperature", "damping", "tau", "power", "on", "region", "axes", "profile"});
+  using Kind = Thermostat::Kind;
+  const auto kind = Kind(read_choice(entry.at("kind"), "thermostat", {"langevin", "rescale", "heat"}));
+  if (kind != Kind::langevin) refuse_keys(entry, {"damping"}, R"(goes with "langevin")");
+  if (kind != Kind::rescale) refuse_keys(entry, {"tau"}, R"(goes with "rescale")");
+  if (kind != Kind::heat) refuse_keys(entry, {"power"}, R"(goes with "heat")");
+  Thermostat thermostat{.counter = counter, .kind = kind, .set = read_subject(entry)};
+  if (kind == Kind::heat) {
+    refuse_keys(entry, {"temperature"}, R"(does not go with "heat")");
+    thermostat.power = entry.at("power").number();
+  } else {
+    thermostat.temperature = read_ramp(entry.at("temperature"));
+    thermostat.time = entry.at(kind == Kind::langevin ? "damping" : "tau").number();
+  }
   if (const auto region = entry.find("region")) thermostat.region = read_region(*region);
   if (const auto axes = entry.find("axes")) {
     const std::string names = axes->string();
@@ -333,11 +340,10 @@ void DrivingConfig::read(const JsonCursor& owner, const std::filesystem::path& f
   sink_count = sinks.size();
 }
 
-void DrivingConfig::prepare(Simulation& simulation, const SystemConfig& system) {
+void DrivingConfig::make_sources(Simulation& simulation, const SystemConfig& system) {
   driving.sources.clear();
   const System start = sources.empty() ? System() : simulation.state();
   for (const SourceConfig& source : sources) driving.sources.push_back(source.made_for(start, system));
-  declare_types(simulation, driving);
 }
 
 void DrivingConfig::apply_to(Simulation& simulation, const Span& stage, double time) const {

@@ -40,9 +40,8 @@ struct DrivingConfig {
 
   /// Each key that the object has replaces what this has for it. Paths start from `folder`.
   void read(const JsonCursor& owner, const std::filesystem::path& folder);
-  /// Makes its sources, and declares the types that they and its events bring.
-  void prepare(Simulation& simulation, const SystemConfig& system);
-  /// Follows prepare(). An InputError names the place in the config. `time` is when its movements start.
+  void make_sources(Simulation& simulation, const SystemConfig& system);
+  /// Follows make_sources(). An InputError names the place in the config. `time` is when its movements start.
   void apply_to(Simulation& simulation, const Span& stage, double time) const;
   [[nodiscard]] std::vector<std::string> counters() const;
 };

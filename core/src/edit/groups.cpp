@@ -165,6 +165,7 @@ void Edit::rewire(const Reactions& reactions) {
 }
 
 void Edit::declare_types(System names) {
+  replace(sets_, sets_);  // the sets of the new types may be added
   adopt_particle_types(names);
   for_each_kind_of_group([&](auto kind) {
     adopt_names((system_.*kind).type_names, (names.*kind).type_names, (names.*kind).types);

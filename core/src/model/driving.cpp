@@ -48,7 +48,9 @@ void check_corners(const std::array<Vector, 2>& region, int dimensions) {
 
 void check_thermostat(const Thermostat& thermostat, const Box& box) {
   check_temperature(thermostat.temperature);
-  check_positive(thermostat.kind == Thermostat::Kind::langevin ? "damping" : "tau", thermostat.time);
+  if (thermostat.kind != Thermostat::Kind::heat)
+    check_positive(thermostat.kind == Thermostat::Kind::langevin ? "damping" : "tau", thermostat.time);
+  if (!std::isfinite(thermostat.power)) throw ArgumentError("power", "it must be finite");
   if (thermostat.region) check_corners(*thermostat.region, box.dimensions);
   if (std::count(thermostat.axes.begin(), thermostat.axes.begin() + box.dimensions, true) == 0)
     throw ArgumentError("axes", "it has none of the box's");

@@ -135,7 +135,7 @@ void DrivingPlan::add_thermostats(const Model& model, const ForcePlan& plan) {
     for (const std::size_t c : plan.classes->of_set.at(set.get())) {
       if (plan.roles[c] != Role::frozen) one.axes[c] = guides.empty() ? axes : axes * guides[c].free();
     }
-    if (settings.kind == Thermostat::Kind::rescale && !settings.profile) one.settings.profile = {1, 1, 1};
+    if (settings.kind != Thermostat::Kind::langevin && !settings.profile) one.settings.profile = {1, 1, 1};
     conserves_momentum = conserves_momentum && one.settings.profile;
     thermostats.push_back(std::move(one));
   }

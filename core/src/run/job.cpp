@@ -89,11 +89,7 @@ struct Job::Impl {
     for (const MoleculeConfig& kind : config.system.molecules) {
       if (kind.file) runner.inputs.push_back({*kind.file, "a molecule's file"});
     }
-    for (const StageConfig& stage : config.stages) {
-      for (const SourceConfig& source : stage.driving.sources) {
-        if (source.what.file) runner.inputs.push_back({*source.what.file, "a molecule's file"});
-      }
-    }
+    for (const StageConfig& stage : config.stages) protect_inputs(stage.driving);
     runner.report = {.title = config.name(),
                      .config = config.text,
                      .overrides = config.overrides,
@@ -166,6 +162,12 @@ struct Job::Impl {
     };
     for (const std::filesystem::path& file : potential.possible_inputs()) protect(file, "a force's file");
     if (!info.file.empty()) protect(info.file, "a plugin");
+  }
+
+  void protect_inputs(const DrivingConfig& driving) {
+    for (const SourceConfig& source : driving.sources) {
+      if (source.what.file) runner.inputs.push_back({*source.what.file, "a molecule's file"});
+    }
   }
 
   void protect_inputs(const QuantityConfig& entry) {
@@ -366,8 +368,11 @@ void Job::set_driving(std::string_view keys) {
   DrivingConfig read;
   read.read(cursor, impl_->config.folder);
   if (needs_stage_length(read.driving)) cursor.fail(ramp_without_length);
-  read.prepare(simulation(), impl_->config.system);
+  if (!impl_->staged.in_last_stage() && impl_->runner.stage_is_over())
+    cursor.fail("the present stage is over, and the next has the config's driving");
+  read.make_sources(simulation(), impl_->config.system);
   read.apply_to(simulation(), {simulation().step()}, simulation().time());
+  impl_->protect_inputs(read);
   impl_->note_change("set_driving", document);
 }
 

@@ -76,8 +76,10 @@ StagedSimulation::StagedSimulation(const Config& config, Simulation simulation, 
   for (std::size_t index = 0; index < config.plugins.size(); ++index) {
     top.member("plugins").element(index).blame([&] { simulation_.load_plugins(config.plugins[index]); });
   }
-  for (const StageConfig& stage : config.stages)
-    driving_.emplace_back(stage.driving).prepare(simulation_, config.system);
+  for (const StageConfig& stage : config.stages) {
+    driving_.emplace_back(stage.driving).make_sources(simulation_, config.system);
+    declare_types(simulation_, driving_.back().driving);
+  }
   for (const SetConfig& set : config.sets) {
     top.member("sets").member(set.name).blame([&] { set.add_to(simulation_); });
   }

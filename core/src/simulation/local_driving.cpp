@@ -6,6 +6,7 @@
 
 #include "engine/slices.hpp"
 #include "model/walls.hpp"
+#include "parallel/wire.hpp"
 #include "simulation/local_simulation.hpp"
 #include "start/distributions.hpp"
 #include "start/insertion.hpp"
@@ -83,14 +84,24 @@ void LocalSimulation::declare_types(const Driving& driving) {
 }
 
 void LocalSimulation::set_driving(const Driving& driving) {
+  const auto check = [&] {
+    CheckedDriving checked = checked_driving(
+        driving, {start(), box(),
+                  [&](const std::string& name, const char* argument) { return find_set(name, argument); },
+                  [&](Interaction test, const ForceChoice& choice, const Parameters& params) {
+                    return with_force(std::move(test), choice, params);
+                  }});
+    try_sources(checked.sources);
+    return checked;
+  };
+  if (!driving.sources.empty() || !driving.events.empty()) {  // so that a refusal leaves no new type behind
+    const std::string names = on_first_rank([&] { return wire::encoded(types_brought_by(driving)); });
+    Edit undone(model_, sets_, {box()});
+    undone.declare_types(wire::decoded<System>(share().from_first(names)));
+    check();
+  }
   declare_types(driving);
-  CheckedDriving checked = checked_driving(
-      driving, {start(), box(),
-                [&](const std::string& name, const char* argument) { return find_set(name, argument); },
-                [&](Interaction test, const ForceChoice& choice, const Parameters& params) {
-                  return with_force(std::move(test), choice, params);
-                }});
-  try_sources(checked.sources);
+  CheckedDriving checked = check();
   if (checked.is_empty() && model_.driving.is_empty()) return;
   drop_engine();
   model_.driving = std::move(checked);
@@ -250,8 +261,8 @@ void LocalSimulation::insert(std::size_t number) {
     std::vector<Obstacle> obstacles;
     for (const auto& [position, ordinal] : nearby)
       obstacles.push_back({as_vector(position), diameters.empty() ? 0 : diameters[ordinal]});
-    System found =
-        std::move(*insertion).place(std::move(obstacles), walls_in_the_way(model_, box(), own_size / 2), placed);
+    System found = std::move(*insertion)
+                       .place(std::move(obstacles), walls_in_the_way(model_, box(), own_size / 2), placed);
     if (placed < end - first && !source.skips_if_full)
       throw InputError(fmt::format(
           R"(the source {} has room for only {} of the {} that are due. Enlarge its region, lower its rate, or give it "when_full": "skip")",
