@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(forcelink VERSION 0.1.0 LANGUAGES C CXX
+project(forcelink VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "Particle simulations with your own forces, on the GPU and the CPU")
 
 option(FORCELINK_CUDA "Build the GPU back end if there is a CUDA Toolkit" ON)

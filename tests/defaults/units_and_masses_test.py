@@ -40,7 +40,7 @@ class TestUnits:
         assert len(start(file=data(ATOMS, "repeat units = 20, real polymer"))) == 2
 
     def test_files_that_record_none_open_in_any(self):
-        assert start("real", file=FROZEN / "runs/melt/frames.gsd", frame=-1).units == "real"
+        assert start("real", file=FROZEN / "v1/runs/melt/frames.gsd", frame=-1).units == "real"
 
     def test_ases_momenta_are_not_taken_in_reduced_units(self):
         atoms = ase.Atoms("Ar2", [[1, 1, 1], [3, 1, 1]], cell=[9, 9, 9], pbc=True)

@@ -1,4 +1,4 @@
-"""The C headers have only grown since version 1, and the library exports what its list says."""
+"""The C headers have only grown since each release, and the library exports what its lists say."""
 
 import re
 import subprocess
@@ -27,11 +27,12 @@ def read(header):
     return members, {*macros, *split(block.sub(r"\2", text), ";")}
 
 
-@pytest.mark.parametrize("header", ["plugin_sdk/include/forcelink/abi.h", "core/include/forcelink/c_api.h"])
+@pytest.mark.parametrize("header", sorted(str(file.relative_to(FROZEN)) for file in FROZEN.glob("*/*/*/*.h")))
 def test_a_header_has_only_been_added_to(header):
-    old_members, old_rest = read(FROZEN / header.split("/", 1)[1])
-    members, rest = read(ROOT / header)
-    assert old_members and old_rest
+    old_members, old_rest = read(FROZEN / header)
+    (present,) = ROOT.glob("[cp]*/" + header.split("/", 1)[1])
+    members, rest = read(present)
+    assert old_rest
     assert old_rest <= rest
     assert {name: members[name][: len(old)] for name, old in old_members.items()} == old_members
 
@@ -52,4 +53,11 @@ def exported_symbols():
 
 
 def test_the_library_exports_exactly_the_listed_symbols():
-    assert exported_symbols() == (FROZEN / "symbols.txt").read_text().splitlines()
+    assert exported_symbols() == (FROZEN / "v2/symbols.txt").read_text().splitlines()
+
+
+def test_it_has_every_name_of_the_first_release():
+    def names(symbols):
+        return {symbol.split("(")[0] for symbol in symbols}
+
+    assert names((FROZEN / "v1/symbols.txt").read_text().splitlines()) <= names(exported_symbols())

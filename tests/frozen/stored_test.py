@@ -1,4 +1,4 @@
-"""Configs and half-finished runs of version 1 still end where they did when they were stored."""
+"""Configs and half-finished runs of each release still end where they did when they were stored."""
 
 import csv
 import json
@@ -9,8 +9,10 @@ import pytest
 from program import FROZEN, ROOT, call, flags_for
 
 # The kinetic and the potential energy at the last step, on the CPU in double.
-ENDS = json.loads((FROZEN / "ends.json").read_text())
-CONFIGS = sorted(file.stem for file in (FROZEN / "configs").glob("*.json"))
+ENDS = {
+    name: end for file in FROZEN.glob("*/ends.json") for name, end in json.loads(file.read_text()).items()
+}
+CONFIGS = sorted(FROZEN.glob("*/configs/*.json"))
 ROUNDING = 1e-8  # with what the steps make of it
 
 
@@ -21,10 +23,12 @@ def end_of(log):
 
 @pytest.fixture
 def study(tmp_path):
-    return shutil.copytree(FROZEN / "configs", tmp_path, dirs_exist_ok=True)
+    for folder in FROZEN.glob("*/configs"):
+        shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    return tmp_path
 
 
-@pytest.mark.parametrize("name", CONFIGS)
+@pytest.mark.parametrize("name", [file.stem for file in CONFIGS])
 def test_a_config_means_the_same(study, name):
     log = ["--set=output.log.file=log.csv", "--set=output.log.every=1"]
     call("run", study / f"{name}.json", *log, *flags_for("cpu-double"))
@@ -32,9 +36,9 @@ def test_a_config_means_the_same(study, name):
 
 
 @pytest.mark.parametrize("target", ["cpu-double", "gpu-double"])
-@pytest.mark.parametrize("name", ["melt", "grains"])
+@pytest.mark.parametrize("name", sorted(folder.name for folder in FROZEN.glob("*/runs/*")))
 def test_a_run_resumes_and_continues_its_files(study, name, target):
-    stored = FROZEN / "runs" / name
+    (stored,) = FROZEN.glob(f"*/runs/{name}")
     shutil.copytree(stored, study, dirs_exist_ok=True)
     call("run", study / f"{name}.json", "--resume", *flags_for(target))
     # The stored half of the melt was made with a piston that lacked the kT of the centre of mass.
@@ -43,8 +47,9 @@ def test_a_run_resumes_and_continues_its_files(study, name, target):
     assert (study / "log.csv").read_text().startswith((stored / "log.csv").read_text())
 
     def tables():
-        rows = [row for file in sorted(study.glob("[lmr]*.csv")) for row in file.read_text().split()[1:]]
-        return [float(cell) for row in rows for cell in row.split(",")]
+        files = sorted(set(study.glob("*.csv")) - {study / "soft.csv"})
+        rows = [row for file in files for row in file.read_text().split()[1:]]
+        return [float(cell or 0) for row in rows for cell in row.split(",")]
 
     resumed = tables()
     call("run", study / f"{name}.json", "--overwrite", *flags_for(target))
@@ -58,7 +63,7 @@ def test_a_trajectory_opens_as_the_state_that_it_began_with(study, name, frames)
         return [part for force in json.loads(done.stdout)["forces"] for part in force]
 
     start = forces()
-    read = forces("--set=system=" + json.dumps({"file": str(FROZEN / "runs" / name / frames)}))
+    read = forces("--set=system=" + json.dumps({"file": str(FROZEN / "v1/runs" / name / frames)}))
     assert read == pytest.approx(start, abs=1e-4 * max(start))  # GSD has single precision
 
 
@@ -74,11 +79,7 @@ def words_of(schema):
 
 
 def test_every_key_and_every_shipped_force_is_in_a_stored_config():
-    used = {
-        word
-        for file in (FROZEN / "configs").glob("*.json")
-        for word in re.findall('"(.*?)"', file.read_text())
-    }
+    used = {word for file in CONFIGS for word in re.findall('"(.*?)"', file.read_text())}
     offered = set(words_of(json.loads((ROOT / "docs/config.schema.json").read_text())))
     for force in json.loads(call("list", "--json").stdout)["forces"]:
         offered |= {force["name"], *(parameter["name"] for parameter in force["parameters"])}

@@ -22,11 +22,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const fs::path stored = FORCELINK_FROZEN "/v1";
-
 const TemporaryFolder& scratch() {
   static const TemporaryFolder folder;
   return folder;
+}
+
+/// The stored configs of all releases, with their inputs.
+const fs::path& configs() {
+  static const TemporaryFolder folder;
+  static const fs::path path = [] {
+    for (const char* const release : {FORCELINK_FROZEN "/v1/configs", FORCELINK_FROZEN "/v2/configs"})
+      fs::copy(release, folder.path());
+    return folder.path();
+  }();
+  return path;
 }
 
 /// The last byte picks among the ways to read the same input.
@@ -89,7 +98,7 @@ bool is_tame(const Config& config) {
 }
 
 void as_config(std::string_view bytes) {
-  const ConfigText text{std::string(bytes), stored / "configs"};
+  const ConfigText text{std::string(bytes), configs()};
   if (!is_tame(read_config(text, Overrides()))) return;
   Job job(text, on_one_thread(bytes));
   job.simulation().simulate(2);
@@ -108,14 +117,22 @@ std::string sealed(std::string bytes) {
 }
 
 void as_checkpoint(std::string_view bytes) {
-  const std::string name = bytes.find("hertz_mindlin") == std::string_view::npos ? "melt" : "grains";
+  const auto has = [&](const char* word) { return bytes.find(word) != std::string_view::npos; };
+  const fs::path run = has("inserted_1")      ? "v2/runs/pouring"
+                       : has("heat_1")        ? "v2/runs/network"
+                       : has("walk.csv")      ? "v2/runs/molecules"
+                       : has("hertz_mindlin") ? "v1/runs/grains"
+                                              : "v1/runs/melt";
+  const std::string name = run.filename().string();
   const std::string whole = sealed(std::string(bytes));
   read_checkpoint(scratch().write("in.ckpt", whole));  // most end here, which is quick
   const TemporaryFolder folder;
-  fs::copy(stored / "runs" / name, folder.path());
+  fs::copy(FORCELINK_FROZEN / run, folder.path());
+  for (const char* const input : {"bent.data", "soft.sw", "blade.stl"})
+    fs::copy(configs() / input, folder.path());
   folder.write("state.ckpt", whole);
   const bool spares_report = name == "melt" && std::hash<std::string_view>()(bytes) % 64 != 0;  // it is slow
-  Job job(ConfigText{read_file(stored / "configs" / (name + ".json")), folder.path()}, on_one_thread(bytes),
+  Job job(ConfigText{read_file(configs() / (name + ".json")), folder.path()}, on_one_thread(bytes),
           spares_report ? Overrides{"output.report=null"} : Overrides());
   job.resume();
   job.run(job.simulation().step() + 2);

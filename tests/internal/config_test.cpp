@@ -92,7 +92,7 @@ std::vector<Json> samples() {
         R"({"dimensions": 2, "periodic": [true, false], "replicate": [1, 2], "temperature": 1})"));
     result.push_back({{"system", system}, {"steps", 1}});
   }
-  result.push_back(Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/measured.json")));
+  result.push_back(Json::parse(testing::read_file(FORCELINK_FROZEN "/v2/configs/measured.json")));
   Json driven =
       Json::parse(R"({"system": {"file": "a.data"}, "steps": 1, "integrator": {"kind": "nve", "dt": 1},
     "shear_rate": 1,
@@ -104,7 +104,8 @@ std::vector<Json> samples() {
                       "displacement": ["t", 0, 0]}},
                      {"force": "f", "on": 1, "wall": {"mesh": {"scale": 1, "offset": [0, 0, 0]}}}],
     "thermostats": [{"name": "n", "kind": "langevin", "temperature": 1, "damping": 1, "on": "a", "region": {"min": [0, 0, 0], "max": null}},
-                    {"kind": "rescale", "temperature": 1, "tau": 1, "axes": "x", "profile": [1, 1, 1]}],
+                    {"kind": "rescale", "temperature": 1, "tau": 1, "axes": "x", "profile": [1, 1, 1]},
+                    {"kind": "heat", "power": 1}],
     "sources": [{"name": "n", "type": "A", "region": {}, "rate": 1, "every": 1, "count": 1, "attributes": {},
                  "velocity": [0, 0, 0], "temperature": 1, "min_distance": 1, "when_full": "skip"},
                 {"file": "a.data", "frame": 0, "atom_style": "full", "ignore": ["coeffs"], "region": {}, "rate": 1}],
@@ -115,7 +116,7 @@ std::vector<Json> samples() {
                {"on": 1, "source_text": "text", "remove": true}],
     "observables": {"f": {"wall_force": "x", "interaction": 0}, "g": {"wall_torque": "x", "interaction": 0}}})");
   driven["interactions"][1]["wall"]["mesh"]["file"] =
-      FORCELINK_FROZEN "/v1/configs/blade.stl";  // which the parser reads
+      FORCELINK_FROZEN "/v2/configs/blade.stl";  // which the parser reads
   result.push_back(driven);
   driven.erase("steps"), driven.erase("shear_rate");
   driven["shear_strain"] = "t";
@@ -123,9 +124,9 @@ std::vector<Json> samples() {
       Json::parse(R"([{"steps": 1, "shear_strain": "t", "box": {"strain_rates": [1, null, null]}},
     {"steps": 1, "shear_rate": 1, "movements": [], "reflecting_walls": [], "thermostats": [], "sources": [], "sinks": [], "events": []}])");
   result.push_back(driven);
-  Json held = Json::parse(testing::read_file(FORCELINK_FROZEN "/v1/configs/held.json"));
+  Json held = Json::parse(testing::read_file(FORCELINK_FROZEN "/v2/configs/held.json"));
   for (const char* const list : {"constraints", "interactions"})
-    held[list][0]["coeffs"] = FORCELINK_FROZEN "/v1/configs/bent.data";  // which the parser reads
+    held[list][0]["coeffs"] = FORCELINK_FROZEN "/v2/configs/bent.data";  // which the parser reads
   result.push_back(held);
   return result;
 }

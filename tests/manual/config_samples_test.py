@@ -72,8 +72,8 @@ def files_that_samples_name(in_empty_folder):
     labels = "Bond Type Labels\n\n1 OH\n\nAngle Type Labels\n\n1 HOH\n\nMasses"
     water = Path("water.data").read_text()
     Path("held.data").write_text(water.replace("1 O\n2 H", "1 OW\n2 HW").replace("Masses", labels))
-    shutil.copy(FROZEN / "configs/soft.table", "pairs.table")
-    shutil.copy(FROZEN / "configs/blade.stl", "drum.stl")
+    shutil.copy(FROZEN / "v1/configs/soft.table", "pairs.table")
+    shutil.copy(FROZEN / "v2/configs/blade.stl", "drum.stl")
     element = "29 60 3.6 fcc\n0 -1 -2 -3 -4\n0.04 0.03 0.02 0.01 0\n"
     Path("CuNi.eam.alloy").write_text("\n\n\n2 Cu Ni\n5 1 5 0.5 2\n" + 2 * element + 3 * "0 3 2 1 0\n")
 

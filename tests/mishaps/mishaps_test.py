@@ -3,7 +3,6 @@
 $KILLS is the number of kills for each study on each device.
 """
 
-import json
 import os
 import random
 import shutil
@@ -18,14 +17,8 @@ from program import FROZEN, PROGRAM, call, flags_for
 
 KILLS = int(os.environ.get("KILLS", 4))
 
-HERE = Path(__file__).parent
-# Between them, these have each kind of state that a checkpoint keeps.
-STUDIES = json.loads((HERE / "studies.json").read_text())
-INPUTS = {
-    "molecules": FROZEN / "configs/bent.data",
-    "network": HERE / "soft.sw",
-    "pouring": FROZEN / "configs/blade.stl",
-}
+# With the melt and the grains, these have each kind of state that a checkpoint keeps. Each reads a file.
+STUDIES = {"molecules": "bent.data", "network": "soft.sw", "pouring": "blade.stl"}
 NAMES = ["melt", "grains", *STUDIES]
 
 # So much output that many a kill lands in the middle of a write.
@@ -52,11 +45,10 @@ class Study:
     def clear(self):
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir()
+        (config,) = FROZEN.glob(f"*/configs/{self.name}.json")
+        shutil.copy(config, self.folder / "sim.json")
         if self.name in STUDIES:
-            (self.folder / "sim.json").write_text(json.dumps(STUDIES[self.name]))
-            shutil.copy(INPUTS[self.name], self.folder)
-        else:
-            shutil.copy(FROZEN / f"configs/{self.name}.json", self.folder / "sim.json")
+            shutil.copy(config.parent / STUDIES[self.name], self.folder)
 
     def files(self):
         """The report has timings."""
@@ -193,7 +185,7 @@ def test_threads_keep_to_a_containers_quota(monkeypatch, quota, threads):
     script = 'mount -t tmpfs none /sys/fs/cgroup && echo "$0" >/sys/fs/cgroup/cpu.max || exit 77; exec "$@"'
     private = [*unshared("--map-root-user", "--mount"), "sh", "-c", script, quota]
     done = subprocess.run(
-        [*private, PROGRAM, "eval", FROZEN / "configs/melt.json", "--device=cpu"],
+        [*private, PROGRAM, "eval", FROZEN / "v1/configs/melt.json", "--device=cpu"],
         capture_output=True,
         text=True,
     )

@@ -1,7 +1,7 @@
 """The Python API and the command line keep all that a release has promised.
 
-A line of the lists in tests/frozen is never changed or removed. To add to an interface, add a line: for a
-new parameter, the whole new signature below the old one.
+A line of the lists in tests/frozen is never changed or removed. Each release lists what it adds: for a
+new parameter, the whole new signature.
 """
 
 import dataclasses
@@ -15,12 +15,13 @@ import pytest
 
 import forcelink
 
-FROZEN = Path(__file__).parents[1] / "frozen/v1"
+FROZEN = Path(__file__).parents[1] / "frozen"
 PROTOCOLS = ("__len__",)
 
 
 def promised(name):
-    return [line for line in (FROZEN / name).read_text().splitlines() if line and not line.startswith("#")]
+    lines = [line for file in FROZEN.glob(f"*/{name}") for line in file.read_text().splitlines()]
+    return [line for line in lines if line and not line.startswith("#")]
 
 
 def signature_of(function):

@@ -9,7 +9,7 @@ import pytest
 
 PROGRAM = Path(os.environ["FORCELINK"])
 ROOT = Path(__file__).parents[2]
-FROZEN = ROOT / "tests/frozen/v1"
+FROZEN = ROOT / "tests/frozen"
 
 
 def call(*arguments, status=0):

@@ -122,7 +122,8 @@ class Windows(unittest.TestCase):
         (self.folder / "pair.xyz").write_text(PAIR.replace("A ", "Cu "))
         for name in ("copper.eam.alloy", "é.eam.alloy"):
             shutil.copy(PREFIX / "share/forcelink/host/examples/copper/copper.eam.alloy", self.folder / name)
-            results.append(self.call("eval", self.configure({"force": "eam", "params": {"file": name}}))[0])
+            config = self.configure({"force": "eam", "params": {"file": name}}, units="metal")
+            results.append(self.call("eval", config)[0])
         self.assertEqual(*results)
 
     def test_a_dropped_plugin_matches_the_closed_form_with_each_instruction_set(self):
