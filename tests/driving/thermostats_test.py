@@ -32,6 +32,8 @@ def test_heat_comes_at_its_power_and_keeps_the_momentum(device):
     simulation.set_driving(thermostats=[sink | {"power": -1e6}])
     with pytest.raises(forcelink.SimulationError, match="heat_out would change the thermal energy"):
         simulation.run(1)
+    simulation.set_driving(thermostats=[sink])
+    assert simulation.run(100).total_energy == pytest.approx(end.total_energy - 2, abs=0.1)
 
 
 def test_langevin_gives_a_trap_its_width_at_a_long_step(device):

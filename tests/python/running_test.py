@@ -78,11 +78,15 @@ def test_ctrl_c_stops_a_run_that_can_then_go_on(liquid, device):
     assert physics.run(5) == Simulation(liquid, device=device).run(total)
 
 
-def test_runs_on_threads_end_as_they_would_alone(liquid, device):
+@pytest.mark.parametrize("has_mesh", [False, True])
+def test_runs_on_threads_end_as_they_would_alone(liquid, device, has_mesh):
     """On a GPU, their kernels then go in graphs."""
     npt = {"kind": "npt", "dt": 0.004, "temperature": 1.5, "tau": 0.5, "pressure": 2, "tau_p": 1}
     config = liquid | {"integrator": npt}
-    steps, count = (200, 4) if device == "cpu" else (5000, 8)
+    if has_mesh:
+        mesh = {"force": "dispersion", "params": {"c6": 4, "c12": 4}, "long_range": {"accuracy": 1e-2}}
+        config["interactions"] = [liquid["interactions"][0] | mesh]
+    steps, count = (100, 4) if device == "cpu" else (5000, 8)
     runs = [Simulation(config, device=device, threads=1) for _ in range(count + 1)]
 
     def history(run):

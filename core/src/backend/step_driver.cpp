@@ -252,7 +252,7 @@ void StepDriver::queue(Evaluation& evaluation, bool tolerant) {
     if (pass.kind == Pass::Kind::external) {
       if (!lists_fit_) finish([] {});  // so that no retry calls the caller's forces twice
       external_.run(task_, state_, evaluation.now, backend_.particles(), tolerant);
-      thermostats_.run(task_, state_, evaluation.now, backend_.particles());
+      thermostats_.run(task_, state_, evaluation.now, backend_.particles(), evaluation.goal == Goal::step);
       evaluation.parameters.buffer_virial = external_.virial();
       evaluation.common_share = evaluation.common_share + external_.share_of_each(task_.plan->particle_count);
     } else if (task_.domains && pass.reads.any()) {

@@ -34,17 +34,16 @@ Thermal thermal_part(const std::vector<double>& numbers) {
   return all;
 }
 
-/// The factor on the thermal velocities that adds one step's heat to them.
-double scale_for_heat(const Thermostat& settings, double twice_kinetic, const Instant& now) {
-  if (settings.power == 0) return 1;
+/// The factor on the thermal velocities that adds one step's heat to them. If there is none, only a step
+/// fails, so that the state can still be read and changed.
+double scale_for_heat(const Thermostat& settings, double twice_kinetic, const Instant& now, bool is_step) {
   const double squared = 1 + 2 * settings.power * now.dt / twice_kinetic;
-  if (!(squared > 0 && squared < 2))
-    throw SimulationError(
-        fmt::format("step {}: {} would change the thermal energy of its particles, {:.3g}, by all of that in "
-                    "one step. Lower "
-                    "its power, or give it more particles or a temperature to start from",
-                    now.step, settings.counter, twice_kinetic / 2));
-  return std::sqrt(squared);
+  if (squared > 0 && squared < 2) return std::sqrt(squared);
+  if (!is_step || settings.power == 0) return 1;
+  throw SimulationError(fmt::format(
+      "step {}: {} would change the thermal energy of its particles, {:.3g}, by all of that in one step. "
+      "Lower its power, or give it more particles or a temperature to start from",
+      now.step, settings.counter, twice_kinetic / 2));
 }
 
 }  // namespace
@@ -72,7 +71,7 @@ void ThermostatPass::follow(const DrivingPlan& plan, ParticleStore& particles) {
 }
 
 void ThermostatPass::run(const Task& task, const IntegratorState& state, const Instant& now,
-                         ParticleStore& particles) {
+                         ParticleStore& particles, bool is_step) {
   const Box box = stretched(task.geometry->box, state.stretch);
   const UnitFactors& units = task.integrator->facts.units;
   for (std::size_t k = 0; k < each_.size(); ++k) {
@@ -97,7 +96,7 @@ void ThermostatPass::run(const Task& task, const IntegratorState& state, const I
           particles.keep(each_[k].means, std::as_bytes(std::span(thermal.means))));
       const double twice_kinetic = thermal.freedoms < 0.5 ? 0 : thermal.twice_kinetic * units.inertia;
       if (settings.kind == Thermostat::Kind::heat) {
-        loss = 1 - scale_for_heat(settings, twice_kinetic, now);
+        loss = 1 - scale_for_heat(settings, twice_kinetic, now, is_step);
       } else if (!is_langevin) {
         const integrators::Nvt::Thermostat rescaling{
             1 - loss, normal_noise<double>(step.noise_key, now.step, 0).x,

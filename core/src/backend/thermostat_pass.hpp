@@ -13,7 +13,8 @@ class ThermostatPass {
  public:
   void follow(const DrivingPlan& plan, ParticleStore& particles);
   /// Adds their forces to the force buffer.
-  void run(const Task& task, const IntegratorState& state, const Instant& now, ParticleStore& particles);
+  void run(const Task& task, const IntegratorState& state, const Instant& now, ParticleStore& particles,
+           bool is_step);
   /// The work of each, after a pass that has kicked the particles for so long.
   [[nodiscard]] std::vector<double> heats(const Task& task, double duration, ParticleStore& particles) const;
 

@@ -10,6 +10,7 @@ Graph::Graph(const Stream& stream, const std::function<void()>& queue) {
     recorded.reset(graph);
     return result;
   };
+  const std::scoped_lock lock(capture_mutex);
   check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "cudaStreamBeginCapture");
   try {
     queue();

@@ -50,8 +50,11 @@ DeviceScope::~DeviceScope() {
   if (previous_ != device_ && has_context(previous_)) cudaSetDevice(previous_);
 }
 
+std::mutex capture_mutex;
+
 void wait_for_device() {
   LaunchBatch::release();
+  const std::scoped_lock lock(capture_mutex);
   check(cudaDeviceSynchronize(), "cudaDeviceSynchronize");
 }
 

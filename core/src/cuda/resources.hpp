@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <type_traits>
 #include <utility>
@@ -34,6 +35,9 @@ template <auto release> struct Release {
 
 /// Throws an Error that says how much was asked for and how much is free.
 void* allocate_on_device(std::size_t bytes);
+
+/// Held while a stream is captured into a graph, since CUDA then lets no thread wait for the whole device.
+extern std::mutex capture_mutex;
 
 /// Waits for all streams of the current device.
 void wait_for_device();

@@ -106,7 +106,8 @@ class DumpReader {
     const Suffixes wrapped_first{"", "s", "u", "su"}, unwrapped_first{"u", "su", "", "s"};
     const bool has_z =
         std::ranges::any_of(wrapped_first, [&](auto one) { return find_vector("", one)[2].has_value(); });
-    const bool are_coupled = is_tilted(system_.box), has_flags = image_[0].has_value();
+    const bool are_coupled = is_tilted(system_.box),
+               has_flags = image_[0] && image_[1] && (image_[2] || !has_z);
     for (std::size_t k = 0; k < 3; ++k) {
       for (const std::string_view suffix :
            (are_coupled ? has_flags : image_[k].has_value()) ? wrapped_first : unwrapped_first) {
