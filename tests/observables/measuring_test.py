@@ -311,6 +311,10 @@ SLICES = {"sum": 1, "by": {"along": "x", "bins": 2}}
             "from 1 to 4194304 bins",
         ),
         ({"observables": {"a": {"derivative": "sigm"}}}, 'observables.a.*"sigm"'),
+        (
+            {"interactions": [], "observables": {"a": {"wall_force": "x", "interaction": "lid"}}},
+            'observables.a.interaction: unknown interaction "lid": there is none',
+        ),
         ({"quantities": {"a": "b + 1", "b": "a"}}, "quantities.a.*in terms of itself"),
         ({"quantities": {"a": {"sum": "mass", "cutoff": 1}}}, "quantities.a.sum: .*mass_i or mass_j"),
         ({"quantities": {"a": {"sum": 1, "cutoff": 5}}}, "quantities.a.cutoff: 5 is more than half"),

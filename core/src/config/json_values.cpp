@@ -14,6 +14,7 @@ std::size_t read_choice(const JsonCursor& value, std::string_view what,
   const std::string word = value.string();
   const auto found = std::ranges::find(words, word);
   if (found != words.end()) return found - words.begin();
+  if (words.empty()) value.fail(fmt::format("unknown {} {}: there is none", what, quote(word)));
   value.fail(fmt::format("unknown {} {}; the nearest is {} (valid here: {})", what, quote(word),
                          quote(nearest_name(word, words)), join_names(words)));
 }
