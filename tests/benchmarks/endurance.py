@@ -1,15 +1,12 @@
-"""Watches memory over one long run, and over many short ones in one process.
+"""Watches memory over one long run, and over many short ones in one process."""
 
-Usage: endurance.py BUILD DEVICE [STEPS] [SIMULATIONS]
-"""
-
+import argparse
 import csv
 import ctypes
 import json
 import re
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -35,7 +32,7 @@ def memory(process, device):
     return found
 
 
-def long_run(build, device, steps, folder):
+def long_run(build, device, precision, steps, folder):
     every = steps // 1000
     output = {
         "log": {"file": "log.csv", "every": every},
@@ -46,7 +43,8 @@ def long_run(build, device, steps, folder):
         "report": {"file": "report.html"},
     }
     (folder / "sim.json").write_text(json.dumps({**LIQUID, "steps": steps, "output": output}))
-    process = subprocess.Popen([build / "bin/forcelink", "run", folder / "sim.json", "--device", device])
+    flags = ["--device", device, "--precision", precision]
+    process = subprocess.Popen([build / "bin/forcelink", "run", folder / "sim.json", *flags])
     log = folder / "log.csv"
     for rows in (100, 300, 500, 700, 950):
         while process.poll() is None and not (log.exists() and log.read_text().count("\n") > rows):
@@ -63,7 +61,7 @@ def long_run(build, device, steps, folder):
     print(f"temperature: {rows[0]['temperature']} to {rows[-1]['temperature']}")
 
 
-def many_runs(build, device, count):
+def many_runs(build, device, precision, count):
     library = ctypes.CDLL(str(build / "lib/libforcelink.so"))
     library.forcelink_last_error.restype = ctypes.c_char_p
     laws = [LJ, {"energy_formula": "4*(r^-12 - r^-6)"}]
@@ -71,7 +69,7 @@ def many_runs(build, device, count):
         config = json.dumps({**LIQUID, "interactions": [{**laws[made % 2], **PAIRS}]}).encode()
         handle = ctypes.c_void_p()
         failed = library.forcelink_create_from_text(
-            config, b"", device.encode(), b"", b"", ctypes.byref(handle)
+            config, b"", device.encode(), precision.encode(), b"", ctypes.byref(handle)
         )
         assert not (
             failed or library.forcelink_simulate(handle, ctypes.c_int64(10))
@@ -82,8 +80,13 @@ def many_runs(build, device, count):
 
 
 if __name__ == "__main__":
-    build, device = Path(sys.argv[1]).resolve(), sys.argv[2]
-    steps, count = (int(float(number)) for number in (sys.argv[3:] + ["1e7", "1000"][len(sys.argv) - 3 :]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("build", type=Path)
+    parser.add_argument("device")
+    parser.add_argument("--precision", default="mixed")
+    parser.add_argument("--steps", type=int, default=10_000_000)
+    parser.add_argument("--simulations", type=int, default=1000)
+    args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        long_run(build, device, steps, Path(folder))
-    many_runs(build, device, count)
+        long_run(args.build.resolve(), args.device, args.precision, args.steps, Path(folder))
+    many_runs(args.build.resolve(), args.device, args.precision, args.simulations)

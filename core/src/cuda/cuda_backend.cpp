@@ -30,9 +30,7 @@ Tuning tuning_of(const Task& task, const Gpu& gpu) {
   return tuning;
 }
 
-/// Tiles slow a law that is called through the dispatch table.
 std::optional<Tiling> tiling_of(const Task& task, const Gpu& gpu) {
-  if (task.dispatch == Dispatch::table) return {};
   return tiling_for(*task.geometry, tuning_of(task, gpu).brick_size, gpu);
 }
 

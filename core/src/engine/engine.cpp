@@ -301,6 +301,8 @@ Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_dista
     *factor = model_.share.min(*factor);
   // A minimiser goes on until the forces are as small as rounding lets them be.
   const bool is_rough = model_.precision == Precision::mixed && !traits_of(model_.clock.method).is_minimizer;
+  // Tiles slow a law that is called through the dispatch table.
+  const bool is_inlined = device_.dispatch() == Dispatch::fused;
   return {.class_sizes = plan.classes->sizes,
           .cutoffs = plan.cutoffs,
           .skin = model_.skin,
@@ -309,7 +311,7 @@ Geometry::Wanted Engine::wanted_for(const ForcePlan& plan, double neighbor_dista
           .tuning = tuning,
           .ranks = ranks,
           .is_graded = plan.classes->are_graded_by_size,
-          .suits_tiles = is_rough && plan.suits_tiles(),
+          .suits_tiles = is_rough && is_inlined && plan.suits_tiles(),
           .neighbor_distance = neighbor_distance};
 }
 
