@@ -74,9 +74,10 @@ def test_an_ideal_gas_has_the_pressure_of_its_molecules(device, name, kind):
     simulation.set_integrator(kind, **INTEGRATORS[kind])
     simulation.run(600)
     samples = [simulation.run(60) for _ in range(60)]
-    # Four standard errors.
+    # Four standard errors. A ring's virial depends on its shape, which changes slowly.
     assert np.mean([now.temperature for now in samples]) == pytest.approx(1.5, rel=0.035)
-    assert np.mean([now.pressure * now.volume for now in samples]) == pytest.approx(125 * 1.5, rel=0.05)
+    pv = np.mean([now.pressure * now.volume for now in samples])
+    assert pv == pytest.approx(125 * 1.5, rel=0.11 if name == "ring" else 0.05)
 
 
 @pytest.mark.parametrize("name", ["water", "heavy_water", "with_site"])
@@ -287,13 +288,16 @@ def test_a_massless_particle_needs_a_body():
         simulation.observe()
 
 
-@pytest.mark.parametrize("name", ["water", "heavy_water", "lump"])
-def test_a_quick_piston_stays_stable(device, name):
-    simulation = held(MOLECULES[name], copies_of(MOLECULES[name], 3, 3), device=device)
+@pytest.mark.parametrize(
+    ("name", "spacing", "period"), [("water", 1.07, 200), ("heavy_water", 1.07, 200), ("lump", 1.5, 80)]
+)
+def test_a_quick_piston_stays_stable(device, name, spacing, period):
+    """It starts near its mean volume, which so thin a gas would take thousands of steps to reach."""
+    simulation = held(MOLECULES[name], copies_of(MOLECULES[name], 3, spacing), device=device)
     simulation.add_interaction(energy_formula="(1 - r/0.4)^3", between=ALL, cutoff=0.4)
     simulation.set_integrator("npt", dt=0.002, temperature=0.1, tau=0.1, pressure=0.1, tau_p=0.2)
-    simulation.run(12000)
-    rows = [simulation.run(20) for _ in range(200)]
+    simulation.run(2000)
+    rows = [simulation.run(period) for _ in range(200)]
     assert np.mean([row.temperature for row in rows]) == pytest.approx(0.1, rel=0.1)
     assert np.mean([row.pressure for row in rows]) == pytest.approx(0.1, rel=0.3)
 
