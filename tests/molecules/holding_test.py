@@ -74,10 +74,10 @@ def test_an_ideal_gas_has_the_pressure_of_its_molecules(device, name, kind):
     simulation.set_integrator(kind, **INTEGRATORS[kind])
     simulation.run(600)
     samples = [simulation.run(60) for _ in range(60)]
-    # Four standard errors. A ring's virial depends on its shape, which changes slowly.
+    # Four standard errors. A ring's virial depends on its shape, which changes slowly when overdamped.
     assert np.mean([now.temperature for now in samples]) == pytest.approx(1.5, rel=0.035)
     pv = np.mean([now.pressure * now.volume for now in samples])
-    assert pv == pytest.approx(125 * 1.5, rel=0.11 if name == "ring" else 0.05)
+    assert pv == pytest.approx(125 * 1.5, rel=0.11 if (name, kind) == ("ring", "brownian") else 0.05)
 
 
 @pytest.mark.parametrize("name", ["water", "heavy_water", "with_site"])
